@@ -1,0 +1,81 @@
+import * as z from 'zod';
+import { Id, Problem, Timestamp } from './common.ts';
+
+const MAX_PROMPT_LENGTH = 500_000;
+
+const Name = z.string().trim().min(1).max(120);
+
+export const Mode = z.enum(['read', 'auto']);
+export type Mode = z.infer<typeof Mode>;
+
+export const Project = z.object({ id: Id, name: z.string(), workspace: z.string(), created_at: Timestamp });
+export type Project = z.infer<typeof Project>;
+
+export const NewProject = z.strictObject({ name: Name });
+export type NewProject = z.infer<typeof NewProject>;
+
+export const Chat = z.object({
+  id: Id,
+  project_id: Id.nullable(),
+  /** Empty until the first prompt. */
+  title: z.string(),
+  workspace: z.string(),
+  mode: Mode,
+  /** Null means Codex's default. */
+  model: z.string().nullable(),
+  effort: z.string().nullable(),
+  status: z.enum(['idle', 'queued', 'running', 'waiting']),
+  /** The turn that is running, or next in the queue. */
+  active_turn_id: Id.nullable(),
+  created_at: Timestamp,
+  updated_at: Timestamp,
+});
+export type Chat = z.infer<typeof Chat>;
+
+const chatChoices = {
+  mode: Mode.optional(),
+  model: z.string().min(1).max(100).nullable().optional(),
+  effort: z.string().min(1).max(40).nullable().optional(),
+};
+
+export const NewChat = z.strictObject({ project_id: Id.nullable().optional(), ...chatChoices });
+export type NewChat = z.infer<typeof NewChat>;
+
+export const ChatPatch = z.strictObject(chatChoices);
+export type ChatPatch = z.infer<typeof ChatPatch>;
+
+export const TurnStatus = z.enum([
+  'queued',
+  'running',
+  'waiting',
+  'completed',
+  'failed',
+  'stopped',
+  'interrupted',
+  'blocked',
+]);
+export type TurnStatus = z.infer<typeof TurnStatus>;
+
+export const TurnSummary = z.object({
+  id: Id,
+  chat_id: Id,
+  status: TurnStatus,
+  error: Problem.nullable(),
+  created_at: Timestamp,
+  ended_at: Timestamp.nullable(),
+});
+export type TurnSummary = z.infer<typeof TurnSummary>;
+
+/** `text` is everything Codex has said in the turn so far. */
+export const Turn = TurnSummary.extend({ text: z.string() });
+export type Turn = z.infer<typeof Turn>;
+
+export const NewTurn = z.strictObject({
+  text: z
+    .string()
+    .max(MAX_PROMPT_LENGTH)
+    .refine((text) => text.trim() !== '', 'Write a message first')
+    .refine((text) => text.isWellFormed(), 'The message is not valid Unicode'),
+  idempotency_key: z.string().min(1).max(200).optional(),
+});
+export type NewTurn = z.infer<typeof NewTurn>;

@@ -1,0 +1,32 @@
+import * as z from 'zod';
+
+/** The API versions this Bridge speaks. A client names one in the `x-codex-bridge-api` header. */
+export const API_VERSIONS = { min: 1, max: 1 } as const;
+
+export const Id = z.string().regex(/^[\w-]{1,64}$/, 'Not an id');
+export const IdParams = z.strictObject({ id: Id });
+export const Timestamp = z.iso.datetime();
+
+/** A stable snake_case code, and a sentence that a householder can act on. */
+export const Problem = z.object({ code: z.string(), message: z.string() });
+export type Problem = z.infer<typeof Problem>;
+
+export const ErrorBody = z.object({ error: Problem });
+export type ErrorBody = z.infer<typeof ErrorBody>;
+
+export const PageQuery = z.strictObject({
+  cursor: z.string().max(100).optional(),
+  limit: z.coerce.number().int().min(1).max(200).default(100),
+});
+export type PageQuery = z.infer<typeof PageQuery>;
+
+export interface Page<T> {
+  items: T[];
+  next_cursor: string | null;
+}
+
+/** A page as routes serve it. It reflects every event up to `seq` and none after. */
+export type List<T> = Page<T> & { seq: number };
+
+export const listOf = <T extends z.ZodType>(item: T) =>
+  z.object({ items: z.array(item), next_cursor: z.string().nullable(), seq: z.number() });
