@@ -1,0 +1,63 @@
+// The folders of bridge/src, lowest floor first. A folder imports only from itself and from floors below its own.
+const FLOORS = [
+  ['contract', 'store', 'files', 'net', 'secrets'],
+  ['events', 'settings', 'sandbox'],
+  ['codex', 'link', 'audit', 'supervisor'],
+  ['account', 'workspaces', 'workers', 'inbox'],
+  ['gate'],
+  ['chats'],
+  ['schedules', 'assist', 'checkup', 'extensions', 'tools/(?:home|memory|mcp|browser|host)'],
+  ['server'],
+];
+const TOP = '^bridge/src/(?:cli/|app\\.ts$)';
+const TESTS = '\\.test\\.ts$';
+
+const inside = (folders) => `^bridge/src/(${folders.join('|')})/`;
+
+const floorRules = FLOORS.map((folders, floor) => ({
+  name: `floor-${floor}`,
+  comment: 'Import only from a lower floor. To reach up, declare an interface and let app.ts pass it in.',
+  from: { path: inside(folders), pathNot: TESTS },
+  to: { path: '^bridge/src/', pathNot: ['^bridge/src/$1/', ...FLOORS.slice(0, floor).map(inside)] },
+}));
+
+const rules = [
+  ...floorRules,
+  {
+    name: 'on-no-floor',
+    comment: 'Give this folder a floor in .dependency-cruiser.js.',
+    from: {},
+    to: { path: '^bridge/src/', pathNot: [TOP, ...FLOORS.map(inside)] },
+  },
+  {
+    name: 'codex-protocol',
+    comment: 'Only the codex folder knows the Codex protocol.',
+    from: { pathNot: '^bridge/src/codex/' },
+    to: { path: '^bridge/src/codex/generated/' },
+  },
+  {
+    name: 'panel-sees-only-the-contract',
+    from: { path: '^panel/' },
+    to: { path: '^bridge/', pathNot: inside(['contract']) },
+  },
+  {
+    name: 'panel-imports-only-types',
+    comment: 'A value from the contract would bring zod into the panel.',
+    from: { path: '^panel/' },
+    to: { path: '^bridge/', dependencyTypesNot: ['type-only'] },
+  },
+  { name: 'bridge-without-panel', from: { path: '^bridge/' }, to: { path: '^panel/' } },
+  {
+    name: 'no-stand-ins-shipped',
+    from: { path: '^(bridge|panel)/src/', pathNot: TESTS },
+    to: { path: ['^test/', TESTS] },
+  },
+];
+
+export default {
+  forbidden: rules.map((rule) => ({ severity: 'error', ...rule })),
+  options: {
+    tsPreCompilationDeps: true,
+    doNotFollow: { path: ['node_modules', '^bridge/src/codex/generated/', '^test/'] },
+  },
+};

@@ -1,0 +1,55 @@
+import type { ScriptedModel } from '../stack/model.ts';
+
+export interface TimedTurn {
+  firstTextMs: number;
+  totalMs: number;
+  /** The deltas, joined. */
+  text: string;
+}
+
+/** Sends a prompt in one chat and times the reply as a client sees it. */
+export type Prompt = (text: string) => Promise<TimedTurn>;
+
+/** One of the two things compared: the Bridge, or bare Codex. */
+export interface Side {
+  /** Opens a chat and runs a first turn in it, so that its thread is loaded. */
+  loadedChat(): Promise<Prompt>;
+  stop(): Promise<void>;
+}
+
+/** The default export of each file in `measures/`, and one row of the report. */
+export interface Measure {
+  title: string;
+  unit: string;
+  samples: number;
+  /** The most that the Bridge may cost, as a multiple of bare Codex. */
+  target: number;
+  /** Readies one side, and gives the function that takes one sample of it. */
+  prepare(side: Side, model: ScriptedModel): Promise<() => Promise<number>>;
+}
+
+/** Times a turn from its construction. Both sides use it, so both are timed alike. */
+export class Stopwatch {
+  readonly #began = performance.now();
+  readonly #result = Promise.withResolvers<TimedTurn>();
+  readonly result = this.#result.promise;
+  #firstTextMs: number | undefined;
+  #text = '';
+
+  delta(text: string): void {
+    this.#firstTextMs ??= performance.now() - this.#began;
+    this.#text += text;
+  }
+
+  end(status: string): void {
+    if (status !== 'completed' || this.#firstTextMs === undefined) {
+      this.#result.reject(new Error(`The turn ended as ${status}, with ${this.#text.length} characters streamed`));
+      return;
+    }
+    this.#result.resolve({
+      firstTextMs: this.#firstTextMs,
+      totalMs: performance.now() - this.#began,
+      text: this.#text,
+    });
+  }
+}

@@ -1,0 +1,53 @@
+// Runs each measure on the Bridge and on bare Codex, and prints a Markdown table. Exits with 1 if a target is missed.
+import { readdirSync } from 'node:fs';
+import { availableParallelism, cpus, loadavg } from 'node:os';
+import { basename, join } from 'node:path';
+import { startModel } from '../stack/model.ts';
+import { stateFolder, stopWith } from '../stack/parts.ts';
+import { startBareSide } from './bare-side.ts';
+import { startBridgeSide } from './bridge-side.ts';
+import type { Measure } from './measure.ts';
+
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+const row = (...cells: (string | number)[]) => console.log(`| ${cells.join(' | ')} |`);
+
+const known = readdirSync(join(import.meta.dirname, 'measures')).map((file) => basename(file, '.ts'));
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : known;
+if (chosen.some((name) => !known.includes(name))) {
+  console.error(`Choose measures from: ${known.join(', ')}`);
+  process.exit(2);
+}
+
+await using parts = new AsyncDisposableStack();
+const model = stopWith(parts, await startModel());
+const bareSide = stopWith(parts, await startBareSide(model, stateFolder(parts)));
+const bridgeSide = stopWith(parts, await startBridgeSide(model));
+
+async function compare(measure: Measure) {
+  const bare = { sample: await measure.prepare(bareSide, model), values: [] as number[] };
+  const bridge = { sample: await measure.prepare(bridgeSide, model), values: [] as number[] };
+  for (let round = 0; round < measure.samples; round += 1) {
+    // The sides take turns to go first, so that drift and left-over work fall on both alike.
+    for (const side of round % 2 ? [bare, bridge] : [bridge, bare]) side.values.push(await side.sample());
+  }
+  return { bare: median(bare.values), bridge: median(bridge.values) };
+}
+
+console.log(`${availableParallelism()} cores, ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)} at the start\n`);
+const columns = ['Measure', 'Samples', 'Bare Codex', 'Bridge', 'Ratio', 'Target'];
+row(...columns);
+row(...columns.map(() => '---'));
+for (const name of chosen) {
+  const measure: Measure = (await import(`./measures/${name}.ts`)).default;
+  const { bare, bridge } = await compare(measure);
+  const met = bridge / bare <= measure.target;
+  const medians = [bare, bridge].map((value) => `${Math.round(value)} ${measure.unit}`);
+  row(
+    measure.title,
+    measure.samples,
+    ...medians,
+    (bridge / bare).toFixed(2),
+    `${measure.target}, ${met ? 'met' : 'MISSED'}`,
+  );
+  if (!met) process.exitCode = 1;
+}
