@@ -66,7 +66,7 @@ function asJson(bridge: Bridge, ha?: HomeAssistant): string {
 
 function forPeople({ chatgpt }: Options, bridge: Bridge, ha?: HomeAssistant): string {
   const rows = ha
-    ? { Open: `${ha.url}/codex-bridge`, Username: ha.login.username, Password: ha.login.password }
+    ? { Open: `${ha.url}/codex`, Username: ha.login.username, Password: ha.login.password }
     : { Bridge: bridge.url, 'Token file': bridge.tokenFile };
   return [
     `\nCodex Bridge is ready. ${chatgpt ? 'Sign in with ChatGPT in the panel.' : 'The model is scripted: send any prompt.'}\n`,
