@@ -1,0 +1,40 @@
+"""Codex Bridge: a private wire between Home Assistant's administrators and the Bridge."""
+
+from homeassistant.components import websocket_api
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.typing import ConfigType
+
+from .client import BridgeClient
+from .const import DOMAIN
+from .feeds import DATA_FEEDS, Feeds
+from .link import Link
+from .proxy import ProxyView
+from .runtime import BridgeConfigEntry, BridgeRuntime
+from .sidebar import async_add_panel
+from .websocket import websocket_subscribe
+
+CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
+
+
+async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
+    """Register what outlives a reload of the entry."""
+    hass.data[DATA_FEEDS] = Feeds()
+    hass.http.register_view(ProxyView())
+    websocket_api.async_register_command(hass, websocket_subscribe)
+    return True
+
+
+async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bool:
+    """Load even while the Bridge is down, so that the panel is there to say so."""
+    client = BridgeClient(hass, entry.data)
+    link = Link(client, [hass.data[DATA_FEEDS]], on_token_refused=lambda: entry.async_start_reauth(hass))
+    entry.runtime_data = BridgeRuntime(client, link)
+    entry.async_create_background_task(hass, link.run(), "codex_bridge link")
+    await async_add_panel(hass, entry)
+    return True
+
+
+async def async_unload_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bool:
+    """Unload the entry, which owns the link's task and the panel."""
+    return True

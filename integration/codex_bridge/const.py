@@ -1,0 +1,7 @@
+"""Names that the integration's modules share."""
+
+from typing import Final
+
+DOMAIN: Final = "codex_bridge"
+API_VERSION: Final = 1
+CONF_FINGERPRINT: Final = "fingerprint"

@@ -1,0 +1,47 @@
+"""Puts the panel in administrators' sidebars."""
+
+import logging
+from pathlib import Path
+
+from homeassistant.components import frontend, panel_custom
+from homeassistant.components.http import StaticPathConfig
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.singleton import singleton
+
+from .const import DOMAIN
+
+_LOGGER = logging.getLogger(__name__)
+
+BUNDLE_FOLDER = Path(__file__).parent / "panel"
+_BUNDLE_URL = "/codex_bridge_panel"
+_PANEL_PATH = "codex"
+
+
+def _find_bundle() -> Path | None:
+    """Return the newest entry file; an update copied over the old one leaves both."""
+    return max(BUNDLE_FOLDER.glob("panel-*.js"), key=lambda file: file.stat().st_mtime, default=None)
+
+
+@singleton(f"{DOMAIN}_bundle", async_=True)
+async def _async_serve_bundle(hass: HomeAssistant) -> str:
+    """Serve the folder, once. It holds only code, named by its content, so anyone may fetch and cache it."""
+    await hass.http.async_register_static_paths([StaticPathConfig(_BUNDLE_URL, str(BUNDLE_FOLDER))])
+    return _BUNDLE_URL
+
+
+async def async_add_panel(hass: HomeAssistant, entry: ConfigEntry) -> None:
+    """Show the panel for as long as the entry is loaded."""
+    if (bundle := await hass.async_add_executor_job(_find_bundle)) is None:
+        _LOGGER.error("This copy of Codex Bridge has no panel. Install a release, or run `npm run build`")
+        return
+    await panel_custom.async_register_panel(
+        hass,
+        _PANEL_PATH,
+        "codex-bridge-panel",
+        sidebar_title="Codex",
+        sidebar_icon="mdi:console",
+        module_url=f"{await _async_serve_bundle(hass)}/{bundle.name}",
+        require_admin=True,
+    )
+    entry.async_on_unload(lambda: frontend.async_remove_panel(hass, _PANEL_PATH))

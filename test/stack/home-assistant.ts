@@ -1,0 +1,132 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Accounts, type BridgeAddress, connectBridge, isRunning, onboard } from './home-assistant-api.ts';
+import { writeConfig } from './home-assistant-config.ts';
+
+const PYTHON = join(import.meta.dirname, '../../.tools/venv/bin/python');
+const RESTART_EXIT_CODE = 100;
+const START_LIMIT_MS = 240_000;
+const STOP_LIMIT_MS = 30_000;
+
+interface HomeAssistantOptions {
+  /** Becomes the configuration folder. The same one again keeps all state. */
+  dir: string;
+  bridge: BridgeAddress;
+  port?: number;
+  /** YAML to append to configuration.yaml. */
+  configuration?: string;
+}
+
+export interface HomeAssistant extends Accounts {
+  url: string;
+  config: string;
+  restart(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Fails if the wanted port is taken, so that nothing here talks to somebody else's Home Assistant. */
+async function freePort(wanted = 0): Promise<number> {
+  const server = createServer().listen(wanted, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+class CoreProcess {
+  readonly #config: string;
+  readonly #log: string;
+  #child: ChildProcess | undefined;
+
+  constructor(config: string) {
+    this.#config = config;
+    this.#log = join(config, 'console.log');
+  }
+
+  start(): void {
+    const log = openSync(this.#log, 'w');
+    const child = spawn(
+      PYTHON,
+      ['-P', '-m', 'homeassistant', '--config', this.#config, '--skip-pip', '--log-no-color'],
+      {
+        stdio: ['ignore', log, log],
+      },
+    );
+    closeSync(log);
+    this.#child = child;
+    const ended = (code: unknown) => {
+      if (this.#child !== child) return;
+      this.#child = undefined;
+      // Home Assistant restarts by exiting, and leaves the rest to whoever started it.
+      if (code === RESTART_EXIT_CODE) this.start();
+    };
+    child.once('exit', ended).once('error', ended);
+  }
+
+  async stop(): Promise<void> {
+    const child = this.#child;
+    this.#child = undefined;
+    if (!child) return;
+    const overdue = setTimeout(() => child.kill('SIGKILL'), STOP_LIMIT_MS);
+    child.kill();
+    await once(child, 'exit');
+    clearTimeout(overdue);
+  }
+
+  async until(ready: () => Promise<boolean>): Promise<void> {
+    const deadline = Date.now() + START_LIMIT_MS;
+    while (!(await ready().catch(() => false))) {
+      if (!this.#child || Date.now() > deadline) {
+        const output = readFileSync(this.#log, 'utf8').slice(-4000);
+        throw new Error(`Home Assistant did not start.\n${output || 'Run script/setup first.'}`);
+      }
+      await sleep(100);
+    }
+  }
+}
+
+async function loadAccounts(config: string, url: string, core: CoreProcess): Promise<Accounts> {
+  const file = join(config, '.storage/stack_accounts');
+  if (existsSync(file)) return JSON.parse(readFileSync(file, 'utf8'));
+  // The frontend is set up after onboarding and the other APIs that are about to be used.
+  await core.until(async () => (await fetch(`${url}/manifest.json`)).ok);
+  const accounts = await onboard(url);
+  writeFileSync(file, JSON.stringify(accounts), { mode: 0o600 });
+  return accounts;
+}
+
+/** Real Home Assistant on loopback, onboarded and connected to the Bridge. */
+export async function startHomeAssistant(options: HomeAssistantOptions): Promise<HomeAssistant> {
+  const config = resolve(options.dir);
+  const port = await freePort(options.port);
+  const url = `http://127.0.0.1:${port}`;
+  writeConfig(config, port, options.configuration ?? '');
+
+  const core = new CoreProcess(config);
+  core.start();
+  try {
+    const accounts = await loadAccounts(config, url, core);
+    const running = () => core.until(() => isRunning(url, accounts.adminToken));
+    await running();
+    await connectBridge(url, accounts.adminToken, options.bridge);
+    await running();
+    return {
+      ...accounts,
+      url,
+      config,
+      stop: () => core.stop(),
+      async restart() {
+        await core.stop();
+        core.start();
+        await running();
+      },
+    };
+  } catch (error) {
+    await core.stop();
+    throw error;
+  }
+}
