@@ -1,0 +1,52 @@
+import { t } from '../strings/index.ts';
+import type { ErrorBody, Problem } from './contract.ts';
+import type { Hass } from './hass.ts';
+
+const BASE = '/api/codex_bridge/v1/';
+
+class ApiError extends Error {
+  readonly code: string;
+
+  constructor({ code, message }: Problem) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function problemOf(error: unknown): Problem {
+  if (error instanceof ApiError) return { code: error.code, message: error.message };
+  return { code: 'network', message: t('common.network') };
+}
+
+/** Calls the Bridge through Home Assistant's administrator-only proxy. */
+export class Api {
+  readonly #hass: () => Hass;
+
+  constructor(hass: () => Hass) {
+    this.#hass = hass;
+  }
+
+  get<T>(path: string): Promise<T> {
+    return this.send('GET', path);
+  }
+
+  async send<T>(method: 'GET' | 'POST' | 'PATCH' | 'DELETE', path: string, body?: object): Promise<T> {
+    const init = body ? { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } } : {};
+    const response = await this.#fetch(BASE + path, { method, ...init });
+    if (response.ok) return response.status === 204 ? (undefined as T) : response.json();
+    // Home Assistant and reverse proxies answer with plain text or HTML.
+    const answer: Partial<ErrorBody> | null = await response.json().catch(() => null);
+    throw new ApiError(
+      answer?.error ?? { code: 'http_error', message: t('common.http_error', { status: response.status }) },
+    );
+  }
+
+  async #fetch(url: string, init: RequestInit): Promise<Response> {
+    const hass = this.#hass();
+    const response = await hass.fetchWithAuth(url, init);
+    if (response.status !== 401) return response;
+    // By this device's clock the token was still good.
+    await hass.auth.refreshAccessToken();
+    return hass.fetchWithAuth(url, init);
+  }
+}

@@ -1,0 +1,7 @@
+// Types only: a value imported from the contract would pull zod into the bundle.
+export type * from '../../../bridge/src/contract/account.ts';
+export type * from '../../../bridge/src/contract/chats.ts';
+export type * from '../../../bridge/src/contract/common.ts';
+export type * from '../../../bridge/src/contract/events.ts';
+export type * from '../../../bridge/src/contract/items.ts';
+export type * from '../../../bridge/src/contract/system.ts';

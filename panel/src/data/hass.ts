@@ -1,0 +1,14 @@
+import type { Auth, Connection } from 'home-assistant-js-websocket';
+
+/** The part of the frontend's `hass` object that the panel uses. */
+export interface Hass {
+  auth: Auth;
+  connection: Connection;
+  user?: { id: string; is_admin: boolean };
+  config: { time_zone: string };
+  locale: { language: string; time_format: string; time_zone: 'local' | 'server' };
+  kioskMode?: boolean;
+  dockedSidebar: string;
+  /** Refreshes an expired token first. */
+  fetchWithAuth(path: string, init?: RequestInit): Promise<Response>;
+}

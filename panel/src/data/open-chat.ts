@@ -1,0 +1,34 @@
+import { fetchChat } from './chats.ts';
+import type { Chat } from './contract.ts';
+import { Resource } from './resource.ts';
+import type { Session } from './session.ts';
+import { Transcript } from './transcript.ts';
+
+/** The chat on screen. It is fetched by itself, since a link can name one far down the list. */
+export class OpenChat {
+  readonly chat: Resource<Chat>;
+  readonly transcript: Transcript;
+  readonly close: () => void;
+
+  constructor({ api, feed, chats }: Session, id: string) {
+    this.chat = new Resource(() => fetchChat(api, id));
+    this.chat.set(chats.find(id));
+    this.transcript = new Transcript(api, id);
+    this.close = feed.listen({
+      connected: (resumed) => {
+        this.chat.load();
+        this.transcript.connected(resumed);
+      },
+      receive: (event) => {
+        if (event.type === 'chat.updated' && event.chat.id === id) this.chat.set(event.chat);
+        this.transcript.receive(event);
+      },
+    });
+    if (feed.status === 'online') this.load();
+  }
+
+  load(): void {
+    this.chat.load();
+    this.transcript.load();
+  }
+}

@@ -1,0 +1,25 @@
+const ROOT = '/codex';
+
+/** The first segment names a screen; the second, what it shows. */
+export interface Route {
+  screen: string;
+  id?: string;
+}
+
+export function parseRoute(path: string): Route {
+  // An id goes into API paths, so nothing but an id's own characters is let through.
+  const [, screen = 'chat', id] = /^\/([a-z-]+)(?:\/([\w-]+))?\/?$/.exec(path) ?? [];
+  return { screen, id };
+}
+
+/** Home Assistant turns a click on a link to one of these into navigation without a page load. */
+export const paths = {
+  newChat: ROOT,
+  chat: (id: string) => `${ROOT}/chat/${id}`,
+  account: `${ROOT}/account`,
+};
+
+export function navigate(path: string): void {
+  history.pushState(null, '', path);
+  window.dispatchEvent(new CustomEvent('location-changed', { detail: { replace: false } }));
+}

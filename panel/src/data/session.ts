@@ -1,0 +1,63 @@
+import { Api } from './api.ts';
+import { ChatList } from './chats.ts';
+import type { Account, Capabilities, Health, List, Model, Problem, SequencedEvent, Usage } from './contract.ts';
+import { Drafts } from './drafts.ts';
+import { Feed, type FeedListener } from './feed.ts';
+import type { Hass } from './hass.ts';
+import { Resource } from './resource.ts';
+
+/** What every screen shares. Elements watch only the stores that they show. */
+export class Session implements FeedListener {
+  readonly hass: () => Hass;
+  readonly api: Api;
+  readonly feed: Feed;
+  readonly chats: ChatList;
+  readonly drafts: Drafts;
+  readonly health = new Resource(() => this.api.get<Health>('health'));
+  readonly capabilities = new Resource(() => this.api.get<Capabilities>('capabilities'));
+  readonly account = new Resource(() => this.api.get<Account>('account'));
+  readonly usage = new Resource(() => this.api.get<Usage>('account/usage'));
+  readonly models = new Resource(async () => (await this.api.get<List<Model>>('models')).items);
+
+  constructor(hass: () => Hass) {
+    this.hass = hass;
+    this.api = new Api(hass);
+    this.feed = new Feed(hass().connection);
+    this.chats = new ChatList(this.api);
+    this.drafts = new Drafts(localStorage, `codex-bridge:draft:${hass().user?.id}:`);
+    this.feed.listen(this);
+    this.feed.listen(this.chats);
+  }
+
+  /** Why something that every screen needs could not be fetched. */
+  get problem(): Problem | undefined {
+    return this.health.problem ?? this.capabilities.problem ?? this.account.problem;
+  }
+
+  can(name: keyof Capabilities): boolean {
+    return this.feed.status === 'online' && this.capabilities.value?.[name].available === true;
+  }
+
+  connected(): void {
+    this.health.load();
+    this.#loadAccount();
+  }
+
+  receive(event: SequencedEvent): void {
+    if (event.type === 'health.updated') this.health.set(event.health);
+    if (event.type === 'health.updated' || event.type === 'account.changed') this.#loadAccount();
+    if (event.type === 'settings.updated') this.capabilities.load();
+    if (event.type === 'usage.changed') this.#loadIfSignedIn(this.usage);
+  }
+
+  async #loadAccount(): Promise<void> {
+    await Promise.all([this.account.load(), this.capabilities.load()]);
+    this.#loadIfSignedIn(this.models);
+    this.#loadIfSignedIn(this.usage);
+  }
+
+  #loadIfSignedIn<T>(resource: Resource<T>): void {
+    if (this.account.value?.status === 'signed_in') resource.load();
+    else resource.set(undefined);
+  }
+}

@@ -1,0 +1,13 @@
+/** State that elements watch. */
+export class Store {
+  readonly #listeners = new Set<() => void>();
+
+  subscribe(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  protected notify(): void {
+    for (const listener of this.#listeners) listener();
+  }
+}

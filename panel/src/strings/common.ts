@@ -1,0 +1,15 @@
+export const common = {
+  'common.cancel': 'Cancel',
+  'common.retry': 'Try again',
+  'common.loading': 'Loading…',
+  'common.copy': 'Copy',
+  'common.copied': 'Copied',
+  'common.copy_failed': 'Could not copy. Select the text and copy it yourself.',
+  'common.network': 'Home Assistant did not answer. Check your connection and try again.',
+  'common.http_error': 'Home Assistant answered with error {status}. Try again in a moment.',
+  'markdown.image': 'Image: {name}',
+  'markdown.copy_code': 'Copy code',
+  'markdown.table': 'Table',
+  'markdown.task_done': 'Done',
+  'markdown.task_open': 'To do',
+};

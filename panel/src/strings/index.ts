@@ -1,0 +1,13 @@
+import { account } from './account.ts';
+import { chat } from './chat.ts';
+import { common } from './common.ts';
+import { shell } from './shell.ts';
+
+const table = { ...common, ...shell, ...account, ...chat };
+
+export type StringKey = keyof typeof table;
+
+/** The text for `key`, with each `{name}` filled in. */
+export function t(key: StringKey, values: Record<string, string | number> = {}): string {
+  return table[key].replace(/\{(\w+)\}/g, (placeholder, name: string) => String(values[name] ?? placeholder));
+}

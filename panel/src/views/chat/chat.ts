@@ -1,0 +1,102 @@
+import { mdiConsoleLine } from '@mdi/js';
+import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { keyed } from 'lit/directives/keyed.js';
+import { problemCallout } from '../../components/callout.ts';
+import { watch } from '../../components/element.ts';
+import { icon } from '../../components/icon.ts';
+import { base } from '../../components/styles.ts';
+import { needsSignIn } from '../../data/account.ts';
+import { OpenChat } from '../../data/open-chat.ts';
+import { paths } from '../../data/routes.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+import './composer.ts';
+import './transcript.ts';
+
+/** One chat, or without `chatId` the start of a new one. */
+@customElement('cb-chat')
+class ChatScreen extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  @property({ attribute: false }) chatId: string | undefined;
+  @state() private open: OpenChat | undefined;
+
+  constructor() {
+    super();
+    watch(this, () => [this.open?.chat, this.session.account, this.session.capabilities, this.session.health]);
+  }
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    if (this.hasUpdated) this.#openChat();
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.open?.close();
+  }
+
+  override willUpdate(changed: PropertyValues<this>): void {
+    if (changed.has('chatId')) this.#openChat();
+  }
+
+  #openChat(): void {
+    this.open?.close();
+    this.open = this.chatId ? new OpenChat(this.session, this.chatId) : undefined;
+  }
+
+  override render() {
+    const { open, session } = this;
+    if (open?.chat.problem && !open.chat.value) {
+      return html`<div class="hero">${problemCallout(open.chat.problem, () => open.load())}</div>`;
+    }
+    return html`${open ? this.#transcript(open) : this.#greeting()}
+      <div class="dock">
+        ${this.#obstacle()}
+        <cb-composer .session=${session} .chatId=${this.chatId} .chat=${open?.chat.value}></cb-composer>
+      </div>`;
+  }
+
+  #transcript({ transcript, chat }: OpenChat) {
+    return keyed(
+      transcript,
+      html`<cb-transcript .api=${this.session.api} .transcript=${transcript} .status=${chat.value?.status}></cb-transcript>`,
+    );
+  }
+
+  #greeting() {
+    return html`<div class="hero">
+      <div class="mark">${icon(mdiConsoleLine)}</div>
+      <h2>${t('chat.greeting')}</h2>
+      <p class="muted">${t('chat.greeting_help')}</p>
+    </div>`;
+  }
+
+  /** Why nothing can be sent. Bad health is not repeated here: the shell's banner has it. */
+  #obstacle() {
+    const { account, capabilities, health } = this.session;
+    if (needsSignIn(account.value)) {
+      return html`<cb-callout>
+        ${t('chat.signed_out')} <a slot="action" class="button" href=${paths.account}>${t('account.sign_in')}</a>
+      </cb-callout>`;
+    }
+    const reason = health.value?.status === 'ready' && capabilities.value?.chat.reason;
+    return reason ? html`<cb-callout level="warning">${reason}</cb-callout>` : nothing;
+  }
+
+  static override styles = [
+    base,
+    css`
+      :host { display: flex; flex: 1; flex-direction: column; min-height: 0; }
+      .hero { min-height: 0; overflow: hidden; }
+      .dock { display: grid; gap: 8px; width: min(100%, var(--cb-column) + 24px); margin: 0 auto; padding: 0 12px 16px; }
+      @media (max-width: 600px) { .dock { padding: 0 8px 8px; } }
+    `,
+  ];
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-chat': ChatScreen;
+  }
+}

@@ -1,0 +1,110 @@
+import { mdiAccountCircleOutline, mdiCircleMedium, mdiSquareEditOutline } from '@mdi/js';
+import { css, html, LitElement, nothing } from 'lit';
+import { customElement, property } from 'lit/decorators.js';
+import { repeat } from 'lit/directives/repeat.js';
+import { problemCallout } from '../../components/callout.ts';
+import { watch } from '../../components/element.ts';
+import { icon, spinner } from '../../components/icon.ts';
+import { base } from '../../components/styles.ts';
+import { needsSignIn, percentLeft, windowName } from '../../data/account.ts';
+import type { Chat } from '../../data/contract.ts';
+import { recency } from '../../data/format.ts';
+import { paths, type Route } from '../../data/routes.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+
+const current = (isCurrent: boolean) => (isCurrent ? 'page' : nothing);
+
+function activity({ status }: Chat) {
+  if (status === 'idle') return nothing;
+  const label = t(`chat.status.${status}`);
+  return html`<span class="activity" role="img" aria-label=${label} title=${label}>
+    ${status === 'running' ? spinner : icon(mdiCircleMedium)}
+  </span>`;
+}
+
+@customElement('cb-sidebar')
+class Sidebar extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  @property({ attribute: false }) route!: Route;
+
+  constructor() {
+    super();
+    watch(this, () => [this.session.chats, this.session.account, this.session.usage]);
+  }
+
+  override render() {
+    const { chats } = this.session;
+    const { screen, id } = this.route;
+    return html`<a class="row" href=${paths.newChat} aria-current=${current(screen === 'chat' && !id)}>
+        ${icon(mdiSquareEditOutline)} ${t('shell.new_chat')}
+      </a>
+      <nav aria-label=${t('shell.chats')}>
+        ${this.#chats()}
+        ${chats.loaded && !chats.items.length ? html`<p class="muted">${t('shell.no_chats')}</p>` : nothing}
+        ${chats.hasMore ? html`<button class="row muted" @click=${() => chats.loadMore()}>${t('shell.more_chats')}</button>` : nothing}
+        ${problemCallout(chats.problem, () => chats.load())}
+      </nav>
+      <footer>${this.#account()}</footer>`;
+  }
+
+  #chats() {
+    const { items } = this.session.chats;
+    const periodOf = recency(this.session.hass(), new Date());
+    const periods = items.map((chat) => periodOf(chat.updated_at));
+    const row = (chat: Chat, index: number) => {
+      const period = periods[index];
+      return html`${period && period !== periods[index - 1] ? html`<h3>${t(`shell.${period}`)}</h3>` : nothing}
+        <a class="row" href=${paths.chat(chat.id)} title=${chat.title} aria-current=${current(chat.id === this.route.id)}>
+          <span class="truncate" dir="auto">${chat.title || t('chat.untitled')}</span>${activity(chat)}
+        </a>`;
+    };
+    return repeat(items, (chat) => chat.id, row);
+  }
+
+  #account() {
+    const account = this.session.account.value;
+    const windows = this.session.usage.value?.windows ?? [];
+    const [tightest] = [...windows].sort((a, b) => b.used_percent - a.used_percent);
+    return html`<a class="row" href=${paths.account} aria-current=${current(this.route.screen === 'account')}>
+      ${icon(mdiAccountCircleOutline)}
+      <span class="who">
+        <span class="truncate">${needsSignIn(account) ? t('account.signed_out') : (account?.email ?? t('account.title'))}</span>
+        ${
+          tightest &&
+          html`<small class="truncate muted">
+            ${windowName(tightest.minutes)} · ${t('account.left', { percent: percentLeft(tightest.used_percent) })}
+          </small>`
+        }
+      </span>
+    </a>`;
+  }
+
+  static override styles = [
+    base,
+    css`
+      :host { display: flex; flex: 1; flex-direction: column; min-height: 0; }
+      :host > .row { width: auto; margin: 0 8px; font-weight: 500; }
+      nav { flex: 1; padding: 0 8px 8px; overflow-y: auto; }
+      nav p { padding: 16px 12px; }
+      h3 { padding: 18px 12px 4px; color: var(--cb-muted); font-size: 12px; }
+      .row {
+        display: flex; flex: none; align-items: center; gap: 10px; width: 100%; min-height: 38px; padding: 6px 12px;
+        border-radius: 10px; text-decoration: none;
+      }
+      a.row { color: inherit; }
+      .row:hover { background: var(--cb-tint); }
+      .row[aria-current] { background: var(--cb-hover); }
+      .activity { display: grid; flex: none; margin-inline-start: auto; color: var(--cb-accent); }
+      footer { --icon-size: 26px; padding: 8px; border-top: 1px solid var(--cb-line); }
+      .who { display: grid; min-width: 0; line-height: 1.35; }
+      @media (pointer: coarse) { .row { min-height: 44px; } }
+    `,
+  ];
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-sidebar': Sidebar;
+  }
+}
