@@ -1,0 +1,73 @@
+"""Records what crosses the wire, and misbehaves on request, which the real Bridge will not do."""
+
+import asyncio
+import secrets
+
+from aiohttp import web
+from support import PATIENCE, until
+
+
+class StandInBridge:
+    def __init__(self):
+        self.token = secrets.token_urlsafe()
+        self.info = {"instance_id": "first", "version": "1.0.0", "api": {"min": 1, "max": 1}}
+        self.port = 0
+        self.calls = []
+        self.answer = self._echo
+        self.socket = None
+        self._link_requests = asyncio.Queue()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    async def start(self, tls=None):
+        self._runner = web.ServerRunner(web.Server(self._handle), shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", self.port, ssl_context=tls).start()
+        self.port = self._runner.addresses[0][1]
+
+    async def stop(self):
+        if self.socket is not None:
+            await self.socket.close()
+            self.socket = None
+        await self._runner.cleanup()
+
+    async def linked(self):
+        await until(lambda: self.socket is not None)
+        # The pong to this shows that the other side is reading.
+        self._pong = False
+        await self.socket.ping()
+        await until(lambda: self._pong)
+
+    async def link_request(self):
+        return await asyncio.wait_for(self._link_requests.get(), PATIENCE)
+
+    async def feed(self, feed_id, frame):
+        await self.socket.send_json({"type": "feed", "id": feed_id, "frame": frame})
+
+    async def _echo(self, request):
+        return web.Response(body=await request.content.read(), content_type="application/octet-stream")
+
+    async def _handle(self, request):
+        if request.headers.get("Authorization") != f"Bearer {self.token}":
+            return web.json_response({"error": {"code": "unauthorized", "message": "No."}}, status=401)
+        if request.path == "/link/info":
+            return web.json_response(self.info)
+        if request.path == "/link/socket":
+            return await self._serve_link(request)
+        self.calls.append(request)
+        return await self.answer(request)
+
+    async def _serve_link(self, request):
+        socket = web.WebSocketResponse(autoping=False)
+        await socket.prepare(request)
+        self.socket = socket
+        async for message in socket:
+            if message.type is web.WSMsgType.TEXT:
+                self._link_requests.put_nowait(message.json())
+            elif message.type is web.WSMsgType.PING:
+                await socket.pong()
+            else:
+                self._pong = True
+        return socket

@@ -1,0 +1,26 @@
+from support import BUNDLE, until
+
+
+async def panels(browser):
+    return (await (await browser.socket()).command("get_panels"))["result"]
+
+
+async def test_administrators_get_the_hashed_bundle(entry, admin):
+    custom = (await panels(admin))["codex"]["config"]["_panel_custom"]
+    assert custom["name"] == "codex-bridge-panel"
+    assert custom["module_url"].endswith(f"/{BUNDLE}")
+    response = await admin.request("GET", custom["module_url"])
+    assert await response.text() == "export {};"
+    assert "max-age" in response.headers["Cache-Control"]
+
+
+async def test_members_have_no_panel(entry, member):
+    assert "codex" not in await panels(member)
+
+
+async def test_unloading_removes_the_panel_and_closes_the_link(hass, entry, bridge, admin):
+    socket = await admin.subscribe()
+    assert await hass.config_entries.async_unload(entry.entry_id)
+    assert await socket.event() == {"type": "offline"}
+    assert "codex" not in await panels(admin)
+    await until(lambda: bridge.socket.closed)
