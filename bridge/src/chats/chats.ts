@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto';
+import type { Models } from '../account/models.ts';
+import type { Chat, ChatPatch, NewChat } from '../contract/chats.ts';
+import type { Page, PageQuery } from '../contract/common.ts';
+import { notFound } from '../contract/refusal.ts';
+import type { Feed } from '../events/feed.ts';
+import type { Database } from '../store/database.ts';
+import { pageOf } from '../store/paging.ts';
+import type { Projects } from '../workspaces/projects.ts';
+import type { Workspaces } from '../workspaces/workspaces.ts';
+
+const TITLE_LENGTH = 60;
+const NEXT_RECENCY = '(SELECT coalesce(max(recency), 0) + 1 FROM chats)';
+
+export interface ChatRow extends Omit<Chat, 'workspace' | 'status' | 'active_turn_id'> {
+  folder: string;
+  thread_id: string | null;
+  thread_account: string | null;
+  recency: number;
+}
+
+interface Parts {
+  db: Database;
+  feed: Feed;
+  projects: Projects;
+  workspaces: Workspaces;
+  models: Models;
+}
+
+export class Chats {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  async create({ project_id = null, mode = 'auto', model = null, effort = null }: NewChat): Promise<Chat> {
+    const { db, projects, workspaces, models } = this.#parts;
+    await models.check({ model, effort });
+    const id = randomUUID();
+    const folder = project_id ? projects.row(project_id).folder : workspaces.create('chat');
+    db.run(
+      `INSERT INTO chats (id, project_id, folder, mode, model, effort, recency, created_at, updated_at)
+       VALUES (:id, :project_id, :folder, :mode, :model, :effort, ${NEXT_RECENCY}, :now, :now)`,
+      { id, project_id, folder, mode, model, effort, now: new Date().toISOString() },
+    );
+    return this.announce(id);
+  }
+
+  /** A change applies from the chat's next turn. */
+  async update(id: string, patch: ChatPatch): Promise<Chat> {
+    if (patch.model || patch.effort) {
+      await this.#parts.models.check({ model: { ...this.row(id), ...patch }.model, effort: patch.effort ?? null });
+    }
+    const { mode, model, effort } = { ...this.row(id), ...patch };
+    const sql = 'UPDATE chats SET mode = :mode, model = :model, effort = :effort WHERE id = :id';
+    this.#parts.db.run(sql, { id, mode, model, effort });
+    return this.announce(id);
+  }
+
+  row(id: string): ChatRow {
+    const row = this.#parts.db.get<ChatRow>('SELECT * FROM chats WHERE id = :id', { id });
+    if (!row) throw notFound('chat');
+    return row;
+  }
+
+  get(id: string): Chat {
+    return this.#present(this.row(id));
+  }
+
+  list(query: PageQuery): Page<Chat> {
+    const sql = 'SELECT * FROM chats WHERE recency < :before ORDER BY recency DESC LIMIT :limit';
+    const page = pageOf(
+      query,
+      (range) => this.#parts.db.all<ChatRow>(sql, range),
+      (row) => row.recency,
+    );
+    return { ...page, items: page.items.map((row) => this.#present(row)) };
+  }
+
+  /** Moves the chat to the top of the list. Its first prompt names it. */
+  notePrompt(id: string, prompt: string): void {
+    this.#parts.db.run(
+      `UPDATE chats SET title = iif(title = '', :title, title), recency = ${NEXT_RECENCY}, updated_at = :now
+       WHERE id = :id`,
+      { id, title: titleOf(prompt), now: new Date().toISOString() },
+    );
+  }
+
+  bindThread(id: string, thread_id: string, thread_account: string): void {
+    const sql = 'UPDATE chats SET thread_id = :thread_id, thread_account = :thread_account WHERE id = :id';
+    this.#parts.db.run(sql, { id, thread_id, thread_account });
+  }
+
+  announce(id: string): Chat {
+    const chat = this.get(id);
+    this.#parts.feed.publish({ type: 'chat.updated', chat });
+    return chat;
+  }
+
+  #present({ folder, thread_id, thread_account, recency, ...chat }: ChatRow): Chat {
+    const active = this.#parts.db.get<{ id: string; status: Chat['status'] }>(
+      'SELECT id, status FROM turns WHERE chat_id = :id AND ended_at IS NULL ORDER BY position LIMIT 1',
+      { id: chat.id },
+    );
+    return {
+      ...chat,
+      workspace: this.#parts.workspaces.pathOf(folder),
+      status: active?.status ?? 'idle',
+      active_turn_id: active?.id ?? null,
+    };
+  }
+}
+
+function titleOf(prompt: string): string {
+  const start = prompt.trimStart().slice(0, 10 * TITLE_LENGTH);
+  const characters = [...start.replace(/[\s\p{Cc}]+/gu, ' ').trim()];
+  const title = characters.slice(0, TITLE_LENGTH).join('');
+  return characters.length > TITLE_LENGTH ? `${title.trimEnd()}…` : title;
+}

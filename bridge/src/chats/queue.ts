@@ -1,0 +1,137 @@
+import type { ChatGptAccount } from '../account/account.ts';
+import type { CodexRuntime } from '../codex/runtime.ts';
+import type { Actor } from '../contract/actor.ts';
+import type { NewTurn, Turn } from '../contract/chats.ts';
+import type { Log } from '../contract/log.ts';
+import { problemOf, Refusal } from '../contract/refusal.ts';
+import type { Feed } from '../events/feed.ts';
+import type { SettingsStore } from '../settings/settings.ts';
+import type { Chats } from './chats.ts';
+import type { TurnRunner } from './runner.ts';
+import type { Outcome, TurnRow, Turns } from './turns.ts';
+
+const MAX_OPEN_TURNS = 1000;
+const STORE_RETRY_MS = 2000;
+
+const STOPPED: Outcome = { status: 'stopped' };
+const INTERRUPTED: Outcome = {
+  status: 'interrupted',
+  problem: { code: 'interrupted', message: 'A restart cut this turn short. Send a message to carry on.' },
+};
+
+interface Parts {
+  runtime: CodexRuntime;
+  account: ChatGptAccount;
+  settings: SettingsStore;
+  chats: Chats;
+  turns: Turns;
+  runner: TurnRunner;
+  feed: Feed;
+  log: Log;
+}
+
+interface Running {
+  turnId: string;
+  control: AbortController;
+  done: Promise<void>;
+}
+
+/** Starts turns in the order they were sent: one at a time in a chat, and a few chats at once. */
+export class TurnQueue {
+  readonly #parts: Parts;
+  readonly #runningByChat = new Map<string, Running>();
+  #closed = false;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Ends the turns that the last run left unfinished. Queued ones keep their place. */
+  start(): void {
+    const { turns, runtime, feed } = this.#parts;
+    for (const { id, status } of turns.open()) if (status !== 'queued') turns.end(id, INTERRUPTED);
+    runtime.on('ready', () => this.#advance());
+    feed.on('settings.updated', () => this.#advance());
+  }
+
+  send(chatId: string, request: NewTurn, actor: Actor): Turn {
+    const { chats, turns, runtime, account } = this.#parts;
+    chats.row(chatId);
+    const repeated = turns.repeatOf(chatId, request);
+    if (repeated) return turns.get(repeated);
+
+    const { cause } = runtime.health;
+    if (cause) throw new Refusal(503, cause.code, cause.message);
+    if (turns.open().length >= MAX_OPEN_TURNS) {
+      throw new Refusal(429, 'queue_full', 'Too many messages are waiting. Stop some, or let them finish.');
+    }
+    const id = turns.add(chatId, request, actor, account.acceptWork());
+    this.#advance();
+    return turns.get(id);
+  }
+
+  /** Resolves once the turn and its commands have ended. */
+  async stop(turnId: string): Promise<Turn> {
+    const { turns } = this.#parts;
+    const turn = turns.row(turnId);
+    if (turn.ended_at) throw new Refusal(409, 'turn_not_running', 'This turn has already ended.');
+    const running = this.#runningByChat.get(turn.chat_id);
+    if (running?.turnId === turnId) {
+      running.control.abort(STOPPED);
+      await running.done;
+    } else {
+      turns.end(turnId, STOPPED);
+    }
+    return turns.get(turnId);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    const running = [...this.#runningByChat.values()];
+    for (const { control } of running) control.abort(INTERRUPTED);
+    await Promise.all(running.map(({ done }) => done));
+  }
+
+  #advance(): void {
+    const { runtime, settings, turns } = this.#parts;
+    if (this.#closed || runtime.health.status !== 'ready') return;
+    for (const turn of turns.open()) {
+      if (this.#runningByChat.size >= settings.current.max_parallel_turns) return;
+      if (this.#runningByChat.has(turn.chat_id)) continue;
+      const control = new AbortController();
+      const done = this.#run(turn, control).then((outcome) => this.#finish(turn, outcome));
+      this.#runningByChat.set(turn.chat_id, { turnId: turn.id, control, done });
+    }
+  }
+
+  async #run(turn: TurnRow, control: AbortController): Promise<Outcome> {
+    const { signal } = control;
+    try {
+      this.#parts.turns.setStatus(turn.id, 'running');
+      const end = await this.#parts.runner.run(turn, control);
+      if (end.status !== 'completed') signal.throwIfAborted();
+      return end.status === 'interrupted' ? INTERRUPTED : end;
+    } catch (thrown) {
+      const error = signal.aborted ? signal.reason : thrown;
+      if (error === STOPPED || error === INTERRUPTED) return error;
+      if (!(error instanceof Refusal)) this.#parts.log.error({ err: error, turn: turn.id }, 'A turn failed');
+      const problem = problemOf(error);
+      return problem.code === 'codex_unavailable' ? INTERRUPTED : { status: 'failed', problem };
+    } finally {
+      control.abort();
+    }
+  }
+
+  /** The chat stays taken until the end is stored, so a full disk cannot make a turn run twice. */
+  #finish(turn: TurnRow, outcome: Outcome): void {
+    try {
+      this.#parts.turns.end(turn.id, outcome);
+    } catch (err) {
+      this.#parts.log.error({ err, turn: turn.id }, 'The end of a turn could not be stored');
+      if (!this.#closed) setTimeout(() => this.#finish(turn, outcome), STORE_RETRY_MS).unref();
+      return;
+    }
+    this.#runningByChat.delete(turn.chat_id);
+    this.#advance();
+  }
+}

@@ -1,0 +1,129 @@
+import type { ChatGptAccount } from '../account/account.ts';
+import type { Models } from '../account/models.ts';
+import type { TurnEnd, TurnObserver } from '../codex/thread.ts';
+import type { Threads } from '../codex/threads.ts';
+import { Refusal } from '../contract/refusal.ts';
+import type { Gate } from '../gate/gate.ts';
+import { readInstructions } from '../workspaces/instructions.ts';
+import type { Workspaces } from '../workspaces/workspaces.ts';
+import type { ChatRow, Chats } from './chats.ts';
+import type { Transcript } from './transcript.ts';
+import type { TurnRow, Turns } from './turns.ts';
+
+const CONTEXT_LOST = {
+  code: 'context_lost',
+  message: 'Codex no longer has the earlier messages of this chat, so it starts afresh. The files are still there.',
+};
+const OTHER_ACCOUNT = {
+  code: 'account_changed',
+  message: 'The earlier messages were sent under another ChatGPT account, so Codex does not see them now.',
+};
+
+interface Parts {
+  account: ChatGptAccount;
+  models: Models;
+  workspaces: Workspaces;
+  threads: Threads;
+  gate: Gate;
+  chats: Chats;
+  turns: Turns;
+  transcript: Transcript;
+}
+
+/** Takes one turn from its prompt to its end. */
+export class TurnRunner {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** The caller aborts `control` to stop the turn, and again once it has ended, which shuts the gate. */
+  async run(turn: TurnRow, control: AbortController): Promise<TurnEnd> {
+    const { account, threads, gate, chats, turns, transcript } = this.#parts;
+    const { signal } = control;
+    const prompt = transcript.promptOf(turn.id);
+    transcript.moveToEnd(prompt);
+
+    const { key: accountKey } = await account.require();
+    if (turn.account !== null && turn.account !== accountKey) {
+      throw new Refusal(409, 'account_changed', 'The ChatGPT account changed, so this message was not sent.');
+    }
+    const chat = chats.row(turn.chat_id);
+    const { model, effort } = await this.#chooseModel(turn, chat);
+    gate.admit({
+      chatId: chat.id,
+      turnId: turn.id,
+      actor: JSON.parse(turn.actor),
+      mode: chat.mode,
+      signal,
+      report: (problem) => transcript.notice(turn, 'warning', problem),
+    });
+
+    const thread = await this.#openThread(turn, chat, accountKey);
+    try {
+      const profile = chat.mode === 'read' ? 'observe' : 'work';
+      const end = await thread.run(
+        { text: prompt.text, profile, model, effort, signal },
+        {
+          ...this.#recorder(turn, control),
+          // Not earlier: a thread that never had a turn cannot be resumed.
+          started: (codexTurnId) => {
+            if (thread.id !== chat.thread_id) chats.bindThread(chat.id, thread.id, accountKey);
+            turns.bindCodexTurn(turn.id, thread.id, codexTurnId);
+          },
+        },
+      );
+      if (end.status === 'failed' && end.problem.code === 'signed_out') await account.refresh();
+      return end;
+    } finally {
+      threads.release(thread);
+    }
+  }
+
+  async #chooseModel(turn: TurnRow, chat: ChatRow) {
+    const choice = await this.#parts.models.settle(chat);
+    if (choice.retired) {
+      const message = `${chat.model} is no longer offered, so ${choice.model} answers instead.`;
+      this.#parts.transcript.warnOnce(turn, { code: 'model_retired', message });
+    }
+    return choice;
+  }
+
+  async #openThread(turn: TurnRow, chat: ChatRow, accountKey: string) {
+    const { workspaces, threads, gate, transcript } = this.#parts;
+    const workspace = workspaces.open(chat.folder);
+    const { text, ignored } = await readInstructions(workspace);
+    for (const problem of ignored) transcript.warnOnce(turn, problem);
+
+    const sameAccount = chat.thread_account === accountKey;
+    const thread = await threads.acquire(sameAccount ? chat.thread_id : null, {
+      workspace,
+      scratch: workspaces.scratchOf(chat.id),
+      instructions: text && `The workspace's AGENTS.md says:\n\n${text}`,
+      capability: gate.capabilityOf(chat.id),
+    });
+    if (chat.thread_id && chat.thread_id !== thread.id) {
+      transcript.notice(turn, 'warning', sameAccount ? CONTEXT_LOST : OTHER_ACCOUNT);
+    }
+    return thread;
+  }
+
+  #recorder(turn: TurnRow, control: AbortController): Omit<TurnObserver, 'started'> {
+    const { transcript } = this.#parts;
+    const running = new Map<string, string>();
+    const fail = (error: unknown) => control.abort(error);
+    return {
+      item(source, content, status) {
+        const id = running.get(source);
+        if (!id) running.set(source, transcript.add(turn, content, status, source));
+        else if (status !== 'running') transcript.finish(id, status, content);
+        if (status !== 'running') running.delete(source);
+      },
+      delta(source, text) {
+        const id = running.get(source);
+        if (id) transcript.append(id, text, fail);
+      },
+    };
+  }
+}

@@ -1,0 +1,56 @@
+import type { Schema } from '../store/migrate.ts';
+
+export const chatsSchema: Schema = {
+  feature: 'chats',
+  migrations: [
+    `CREATE TABLE chats (
+       id TEXT PRIMARY KEY,
+       project_id TEXT REFERENCES projects (id),
+       title TEXT NOT NULL DEFAULT '',
+       folder TEXT NOT NULL,
+       mode TEXT NOT NULL,
+       model TEXT,
+       effort TEXT,
+       -- Codex's thread, and the ChatGPT account that it belongs to.
+       thread_id TEXT,
+       thread_account TEXT,
+       -- Highest for the chat that was used last.
+       recency INTEGER NOT NULL UNIQUE,
+       created_at TEXT NOT NULL,
+       updated_at TEXT NOT NULL
+     ) STRICT;
+
+     CREATE TABLE turns (
+       position INTEGER PRIMARY KEY,
+       id TEXT NOT NULL UNIQUE,
+       chat_id TEXT NOT NULL REFERENCES chats (id) ON DELETE CASCADE,
+       status TEXT NOT NULL,
+       error TEXT,
+       actor TEXT NOT NULL,
+       account TEXT,
+       idempotency_key TEXT,
+       thread_id TEXT,
+       codex_turn_id TEXT,
+       created_at TEXT NOT NULL,
+       ended_at TEXT,
+       UNIQUE (chat_id, idempotency_key)
+     ) STRICT;
+     CREATE INDEX open_turns ON turns (chat_id, position) WHERE ended_at IS NULL;
+
+     CREATE TABLE items (
+       position INTEGER PRIMARY KEY AUTOINCREMENT,
+       id TEXT NOT NULL UNIQUE,
+       chat_id TEXT NOT NULL REFERENCES chats (id) ON DELETE CASCADE,
+       turn_id TEXT NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+       codex_item_id TEXT,
+       status TEXT NOT NULL,
+       kind TEXT NOT NULL,
+       text TEXT NOT NULL,
+       -- The other fields of the item's kind, as JSON.
+       details TEXT NOT NULL,
+       created_at TEXT NOT NULL
+     ) STRICT;
+     CREATE INDEX items_by_chat ON items (chat_id, position);
+     CREATE INDEX items_by_turn ON items (turn_id, position);`,
+  ],
+};

@@ -1,0 +1,141 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Page, PageQuery, Problem } from '../contract/common.ts';
+import type { Item, ItemContent, ItemStatus } from '../contract/items.ts';
+import { notFound } from '../contract/refusal.ts';
+import type { Feed } from '../events/feed.ts';
+import type { Database } from '../store/database.ts';
+import { pageOf } from '../store/paging.ts';
+import { TextStream } from './text-stream.ts';
+
+export interface TurnRef {
+  id: string;
+  chat_id: string;
+}
+
+type ItemRow = Pick<Item, 'id' | 'chat_id' | 'turn_id' | 'position' | 'status' | 'kind' | 'text' | 'created_at'> & {
+  codex_item_id: string | null;
+  details: string;
+};
+
+const columnsOf = ({ kind, text, ...details }: ItemContent) => ({ kind, text, details: JSON.stringify(details) });
+
+/** The items of every chat. The database holds whole items; text that is still arriving lives in the spool. */
+export class Transcript {
+  readonly #db: Database;
+  readonly #feed: Feed;
+  readonly #spool: string;
+  readonly #streams = new Map<string, TextStream>();
+
+  constructor(db: Database, feed: Feed, spoolFolder: string) {
+    this.#db = db;
+    this.#feed = feed;
+    this.#spool = spoolFolder;
+  }
+
+  add(turn: TurnRef, content: ItemContent, status: ItemStatus = 'completed', source: string | null = null): string {
+    const id = randomUUID();
+    this.#db.run(
+      `INSERT INTO items (id, chat_id, turn_id, codex_item_id, status, kind, text, details, created_at)
+       VALUES (:id, :chat, :turn, :source, :status, :kind, :text, :details, :now)`,
+      { id, chat: turn.chat_id, turn: turn.id, source, status, ...columnsOf(content), now: new Date().toISOString() },
+    );
+    this.#announce(id);
+    return id;
+  }
+
+  notice(turn: TurnRef, level: 'info' | 'warning' | 'error', { code, message }: Problem): void {
+    this.add(turn, { kind: 'notice', level, code, text: message });
+  }
+
+  /** For what stays true from turn to turn, and would otherwise be repeated in each. */
+  warnOnce(turn: TurnRef, problem: Problem): void {
+    const sql = "SELECT 1 FROM items WHERE chat_id = :chat AND kind = 'notice' AND text = :text";
+    if (!this.#db.get(sql, { chat: turn.chat_id, text: problem.message })) this.notice(turn, 'warning', problem);
+  }
+
+  /** Adds to a running item's text. `fail` hears of text that could not be saved, and so was not published. */
+  append(id: string, text: string, fail: (error: unknown) => void): void {
+    let stream = this.#streams.get(id);
+    if (!stream) {
+      const { chat_id, text: start } = this.row(id);
+      stream = new TextStream(join(this.#spool, id), start, {
+        publish: (offset, text) => this.#feed.publish({ type: 'item.delta', chat_id, item_id: id, offset, text }),
+        fail,
+      });
+      this.#streams.set(id, stream);
+    }
+    stream.append(text);
+  }
+
+  /** Stores an item's last state. Without `content`, or with no text in it, the item keeps what was streamed. */
+  finish(id: string, status: ItemStatus, content?: ItemContent): void {
+    const spoolFile = join(this.#spool, id);
+    const row = this.row(id);
+    const stream = this.#streams.get(id);
+    const streamed = stream?.close() ?? row.text + (existsSync(spoolFile) ? readFileSync(spoolFile, 'utf8') : '');
+    this.#streams.delete(id);
+    const { text, details } = content ? columnsOf(content) : { ...row, text: '' };
+    const sql = 'UPDATE items SET status = :status, text = :text, details = :details WHERE id = :id';
+    this.#db.run(sql, { id, status, text: text || streamed, details });
+    rmSync(spoolFile, { force: true });
+    this.#announce(id);
+  }
+
+  /** Ends whatever the turn left running, also after a crash. */
+  closeTurn(turn: string): void {
+    const sql = "SELECT id FROM items WHERE turn_id = :turn AND status = 'running'";
+    for (const { id } of this.#db.all<{ id: string }>(sql, { turn })) this.finish(id, 'interrupted');
+  }
+
+  /** Keeps a prompt that waited in the queue next to its answer. */
+  moveToEnd({ id, chat_id, position }: Item): void {
+    if (!this.#db.get('SELECT 1 FROM items WHERE chat_id = :chat_id AND position > :position', { chat_id, position })) {
+      return;
+    }
+    this.#db.run('UPDATE items SET position = (SELECT max(position) + 1 FROM items) WHERE id = :id', { id });
+    this.#announce(id);
+  }
+
+  row(id: string): ItemRow {
+    const row = this.#db.get<ItemRow>('SELECT * FROM items WHERE id = :id', { id });
+    if (!row) throw notFound('item');
+    return row;
+  }
+
+  promptOf(turn: string): Item {
+    const [prompt] = this.#ofKind(turn, 'user');
+    if (!prompt) throw notFound('prompt');
+    return prompt;
+  }
+
+  answerOf(turn: string): string {
+    const texts = this.#ofKind(turn, 'assistant').map(({ text }) => text);
+    return texts.filter(Boolean).join('\n\n');
+  }
+
+  /** The newest page, in reading order. Its cursor leads to older ones. */
+  list(chat: string, query: PageQuery): Page<Item> {
+    const sql = 'SELECT * FROM items WHERE chat_id = :chat AND position < :before ORDER BY position DESC LIMIT :limit';
+    const page = pageOf(
+      query,
+      (range) => this.#db.all<ItemRow>(sql, { chat, ...range }),
+      (row) => row.position,
+    );
+    return { ...page, items: page.items.reverse().map((row) => this.#present(row)) };
+  }
+
+  #ofKind(turn: string, kind: Item['kind']): Item[] {
+    const sql = 'SELECT * FROM items WHERE turn_id = :turn AND kind = :kind ORDER BY position';
+    return this.#db.all<ItemRow>(sql, { turn, kind }).map((row) => this.#present(row));
+  }
+
+  #announce(id: string): void {
+    this.#feed.publish({ type: 'item.updated', item: this.#present(this.row(id)) });
+  }
+
+  #present({ codex_item_id, details, ...item }: ItemRow): Item {
+    return { ...JSON.parse(details), ...item, text: this.#streams.get(item.id)?.published ?? item.text };
+  }
+}

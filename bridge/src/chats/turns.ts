@@ -1,0 +1,123 @@
+import { randomUUID } from 'node:crypto';
+import type { Actor } from '../contract/actor.ts';
+import type { NewTurn, Turn, TurnStatus, TurnSummary } from '../contract/chats.ts';
+import type { Problem } from '../contract/common.ts';
+import { notFound, Refusal } from '../contract/refusal.ts';
+import type { Feed } from '../events/feed.ts';
+import type { Database } from '../store/database.ts';
+import type { Chats } from './chats.ts';
+import type { Transcript } from './transcript.ts';
+
+export interface TurnRow extends Omit<TurnSummary, 'error'> {
+  position: number;
+  /** JSON. */
+  error: string | null;
+  /** JSON. */
+  actor: string;
+  account: string | null;
+  thread_id: string | null;
+  codex_turn_id: string | null;
+}
+
+export interface Outcome {
+  status: Exclude<TurnStatus, 'queued' | 'running' | 'waiting'>;
+  problem?: Problem;
+}
+
+interface Parts {
+  db: Database;
+  feed: Feed;
+  chats: Chats;
+  transcript: Transcript;
+}
+
+/** The record of turns. Each change is stored first and then announced. */
+export class Turns {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  add(chat_id: string, { text, idempotency_key }: NewTurn, actor: Actor, account: string | null): string {
+    const { db, chats, transcript } = this.#parts;
+    const id = randomUUID();
+    db.transaction(() => {
+      db.run(
+        `INSERT INTO turns (id, chat_id, status, actor, account, idempotency_key, created_at)
+         VALUES (:id, :chat_id, 'queued', :actor, :account, :key, :now)`,
+        {
+          id,
+          chat_id,
+          actor: JSON.stringify(actor),
+          account,
+          key: idempotency_key ?? null,
+          now: new Date().toISOString(),
+        },
+      );
+      chats.notePrompt(chat_id, text);
+      transcript.add({ id, chat_id }, { kind: 'user', text });
+    });
+    this.#announce(id);
+    return id;
+  }
+
+  /** Finds the turn that an earlier copy of this request made. */
+  repeatOf(chat_id: string, { text, idempotency_key: key }: NewTurn): string | undefined {
+    const sql = 'SELECT id FROM turns WHERE chat_id = :chat_id AND idempotency_key = :key';
+    const earlier = key === undefined ? undefined : this.#parts.db.get<{ id: string }>(sql, { chat_id, key });
+    if (earlier && this.#parts.transcript.promptOf(earlier.id).text !== text) {
+      throw new Refusal(409, 'idempotency_conflict', 'This idempotency key was already used for a different message.');
+    }
+    return earlier?.id;
+  }
+
+  row(id: string): TurnRow {
+    const row = this.#parts.db.get<TurnRow>('SELECT * FROM turns WHERE id = :id', { id });
+    if (!row) throw notFound('turn');
+    return row;
+  }
+
+  get(id: string): Turn {
+    return { ...summaryOf(this.row(id)), text: this.#parts.transcript.answerOf(id) };
+  }
+
+  /** Turns that have not ended, oldest first. */
+  open(): TurnRow[] {
+    const sql = 'SELECT * FROM turns INDEXED BY open_turns WHERE ended_at IS NULL ORDER BY position';
+    return this.#parts.db.all<TurnRow>(sql);
+  }
+
+  setStatus(id: string, status: 'running' | 'waiting'): void {
+    const sql = 'UPDATE turns SET status = :status WHERE id = :id AND ended_at IS NULL';
+    if (this.#parts.db.run(sql, { id, status })) this.#announce(id);
+  }
+
+  bindCodexTurn(id: string, thread_id: string, codex_turn_id: string): void {
+    const sql = 'UPDATE turns SET thread_id = :thread_id, codex_turn_id = :codex_turn_id WHERE id = :id';
+    this.#parts.db.run(sql, { id, thread_id, codex_turn_id });
+  }
+
+  end(id: string, { status, problem }: Outcome): void {
+    const { db, transcript } = this.#parts;
+    transcript.closeTurn(id);
+    if (problem) transcript.notice(this.row(id), status === 'interrupted' ? 'warning' : 'error', problem);
+    db.run('UPDATE turns SET status = :status, error = :error, ended_at = :now WHERE id = :id', {
+      id,
+      status,
+      error: problem ? JSON.stringify(problem) : null,
+      now: new Date().toISOString(),
+    });
+    this.#announce(id);
+  }
+
+  #announce(id: string): void {
+    const turn = summaryOf(this.row(id));
+    this.#parts.feed.publish({ type: 'turn.updated', turn });
+    this.#parts.chats.announce(turn.chat_id);
+  }
+}
+
+function summaryOf({ id, chat_id, status, error, created_at, ended_at }: TurnRow): TurnSummary {
+  return { id, chat_id, status, error: error ? JSON.parse(error) : null, created_at, ended_at };
+}

@@ -1,0 +1,34 @@
+import { Refusal } from '../contract/refusal.ts';
+import { VERSION } from '../settings/version.ts';
+import { usageError } from './flags.ts';
+import { serve } from './serve.ts';
+
+const USAGE = `Usage: codex-bridge serve --data DIR [options]
+
+  --data DIR               private state: the token, chats and the ChatGPT sign-in
+  --workspaces DIR         where Codex works (default: DIR/workspaces)
+  --host ADDRESS           default: 127.0.0.1
+  --port N                 default: 8766; 0 takes any free port
+  --tls-cert FILE          serve HTTPS with this certificate
+  --tls-key FILE           and this key
+  --max-parallel-turns N   default: 3
+  --log-level LEVEL        debug, info (default), warn or error
+  --scripted-service URL   use a stand-in for OpenAI on loopback, for demos and tests`;
+
+async function main([command, ...args]: string[]): Promise<void> {
+  if (command === '--version') console.log(VERSION);
+  else if ([command, ...args].some((arg) => arg === '--help' || arg === '-h')) console.log(USAGE);
+  else if (command === 'serve') await serve(args);
+  else throw usageError(command ? `There is no command called ${command}.` : 'Name a command.');
+}
+
+try {
+  await main(process.argv.slice(2));
+} catch (error) {
+  const misused = error instanceof Refusal && error.code === 'usage';
+  // System errors, such as a port in use, explain themselves. Anything else is a fault and needs its stack.
+  const explained = error instanceof Error && 'code' in error;
+  console.error(explained ? `codex-bridge: ${error.message}` : error);
+  if (misused) console.error(`\n${USAGE}`);
+  process.exitCode = misused ? 2 : 1;
+}

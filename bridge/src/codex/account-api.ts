@@ -1,0 +1,84 @@
+import type { Model, Usage } from '../contract/account.ts';
+import { CodexError } from './connection.ts';
+import type { CodexRuntime } from './runtime.ts';
+
+export interface Identity {
+  /** Tells one ChatGPT account from another. */
+  key: string;
+  email: string | null;
+  plan: string;
+}
+
+export interface AccountListener {
+  started(): void;
+  gone(): void;
+  accountChanged(): void;
+  usageChanged(): void;
+  loginEnded(loginId: string | null, error: string | null): void;
+}
+
+/** Codex's account calls, in the Bridge's words. */
+export class CodexAccountApi {
+  readonly #runtime: CodexRuntime;
+
+  constructor(runtime: CodexRuntime) {
+    this.#runtime = runtime;
+  }
+
+  listen(listener: AccountListener): void {
+    this.#runtime.on('ready', listener.started);
+    this.#runtime.on('gone', listener.gone);
+    this.#runtime.on('notification', ({ method, params }) => {
+      if (method === 'account/updated') listener.accountChanged();
+      if (method === 'account/rateLimits/updated') listener.usageChanged();
+      if (method === 'account/login/completed') {
+        listener.loginEnded(params.loginId, params.success ? null : (params.error ?? 'no reason was given'));
+      }
+    });
+  }
+
+  async identity(): Promise<Identity | null> {
+    const { account, userId } = await this.#runtime.connection.request('account/read', {});
+    if (account?.type !== 'chatgpt') return null;
+    return { key: `${userId} ${account.email}`, email: account.email, plan: account.planType };
+  }
+
+  async startLogin() {
+    const login = await this.#runtime.connection.request('account/login/start', { type: 'chatgptDeviceCode' });
+    if (login.type !== 'chatgptDeviceCode') throw new CodexError('a sign-in that is not by device code');
+    return login;
+  }
+
+  async cancelLogin(loginId: string): Promise<void> {
+    await this.#runtime.connection.request('account/login/cancel', { loginId });
+  }
+
+  async logout(): Promise<void> {
+    await this.#runtime.connection.request('account/logout', undefined);
+  }
+
+  async usage(): Promise<Usage> {
+    const { rateLimits } = await this.#runtime.connection.request('account/rateLimits/read', undefined);
+    const windows = [rateLimits.primary, rateLimits.secondary]
+      .filter((window) => window !== null)
+      .map(({ usedPercent, windowDurationMins, resetsAt }) => ({
+        used_percent: usedPercent,
+        minutes: windowDurationMins,
+        resets_at: resetsAt === null ? null : new Date(resetsAt * 1000).toISOString(),
+      }));
+    return { windows: windows.sort((a, b) => (a.minutes ?? 0) - (b.minutes ?? 0)) };
+  }
+
+  async models(): Promise<(Model & { hidden: boolean })[]> {
+    const { data } = await this.#runtime.connection.request('model/list', { includeHidden: true, limit: 200 });
+    return data.map((model) => ({
+      id: model.model,
+      name: model.displayName,
+      description: model.description,
+      is_default: model.isDefault,
+      hidden: model.hidden,
+      efforts: model.supportedReasoningEfforts.map(({ reasoningEffort: id, description }) => ({ id, description })),
+      default_effort: model.defaultReasoningEffort,
+    }));
+  }
+}

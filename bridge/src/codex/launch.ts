@@ -1,0 +1,48 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { Refusal } from '../contract/refusal.ts';
+import { replacePrivateFile } from '../files/private.ts';
+import { withPrivateEtc } from '../sandbox/private-etc.ts';
+import { CANARY_VARIABLE } from '../sandbox/proof.ts';
+import type { Paths } from '../settings/paths.ts';
+import { type CodexSetting, configToml, requirementsToml, SYSTEM_PATH } from './configuration.ts';
+import type { Launch } from './connection.ts';
+
+/** Finds the native package that npm installed beside the Bridge. */
+export function installedCodexFolder(): string {
+  const target = `${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}-unknown-linux-musl`;
+  try {
+    const manifest = createRequire(import.meta.url).resolve(`@openai/codex-linux-${process.arch}/package.json`);
+    return join(dirname(manifest), 'vendor', target);
+  } catch {
+    throw new Refusal(500, 'codex_missing', 'Codex is not installed. The Bridge needs Linux on x86-64 or arm64.');
+  }
+}
+
+/** Writes Codex's configuration, and says how to start it with nothing of the Bridge's own environment. */
+export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
+  replacePrivateFile(join(paths.codexHome, 'config.toml'), configToml(setting));
+  replacePrivateFile(join(paths.codexRequirements, 'requirements.toml'), requirementsToml(setting));
+  const { packageFolder, scriptedService } = setting;
+  return {
+    command: withPrivateEtc(paths.codexRequirements, [
+      join(packageFolder, 'bin/codex'),
+      'app-server',
+      '--strict-config',
+    ]),
+    cwd: paths.codexTemp,
+    env: {
+      // Only so that bubblewrap is found; commands get a fixed one.
+      PATH: process.env.PATH ?? SYSTEM_PATH,
+      HOME: paths.codexTemp,
+      TMPDIR: paths.codexTemp,
+      CODEX_HOME: paths.codexHome,
+      [CANARY_VARIABLE]: '1',
+      ...(scriptedService && {
+        CODEX_APP_SERVER_LOGIN_ISSUER: scriptedService,
+        CODEX_REFRESH_TOKEN_URL_OVERRIDE: `${scriptedService}/oauth/token`,
+        CODEX_REVOKE_TOKEN_URL_OVERRIDE: `${scriptedService}/oauth/revoke`,
+      }),
+    },
+  };
+}

@@ -1,0 +1,140 @@
+import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Log } from '../contract/log.ts';
+import { Refusal } from '../contract/refusal.ts';
+import type { Health } from '../contract/system.ts';
+import type { Feed } from '../events/feed.ts';
+import { sandboxUnavailable } from '../sandbox/proof.ts';
+import type { Paths } from '../settings/paths.ts';
+import { VERSION } from '../settings/version.ts';
+import type { CodexSetting } from './configuration.ts';
+import { Connection, codexGone } from './connection.ts';
+import { prepareLaunch } from './launch.ts';
+import type { Notification } from './protocol.ts';
+import { verifyCodex } from './verify.ts';
+
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 300_000;
+/** A Codex that ran for this long was healthy, so its end starts the back-off afresh. */
+const STABLE_MS = 10_000;
+
+/** Bulky, unused, or holding command output. */
+const UNWANTED_NOTIFICATIONS: Notification['method'][] = [
+  'item/commandExecution/outputDelta',
+  'item/fileChange/outputDelta',
+  'item/reasoning/textDelta',
+  'turn/diff/updated',
+  'hook/started',
+];
+
+interface Parts {
+  paths: Paths;
+  setting: CodexSetting;
+  feed: Feed;
+  log: Log;
+}
+
+/** Keeps one proven Codex running. Nothing can reach a Codex whose proof has not passed. */
+export class CodexRuntime extends EventEmitter<{ notification: [Notification]; ready: []; gone: [] }> {
+  readonly #parts: Parts;
+  readonly #stopping = new AbortController();
+  #health: Health;
+  #connection: Connection | undefined;
+  #supervision: Promise<void> | undefined;
+
+  constructor(parts: Parts) {
+    super();
+    this.#parts = parts;
+    this.#health = { status: 'starting', cause: null, version: VERSION, scripted: !!parts.setting.scriptedService };
+  }
+
+  get health(): Health {
+    return this.#health;
+  }
+
+  /** The running Codex. Throws the reason when there is none. */
+  get connection(): Connection {
+    const { status, cause } = this.#health;
+    if (status === 'ready' && this.#connection) return this.#connection;
+    throw cause ? new Refusal(503, cause.code, cause.message) : codexGone();
+  }
+
+  start(): void {
+    this.#supervision = this.#supervise();
+  }
+
+  async stop(): Promise<void> {
+    this.#report('stopping');
+    this.#stopping.abort();
+    await this.#connection?.close();
+    await this.#supervision;
+  }
+
+  async #supervise(): Promise<void> {
+    const { signal } = this.#stopping;
+    let delay = FIRST_RETRY_MS;
+    while (!signal.aborted) {
+      const began = performance.now();
+      try {
+        await this.#runOnce();
+      } catch (error) {
+        this.#reportFailure(error);
+      }
+      delay = performance.now() - began > STABLE_MS ? FIRST_RETRY_MS : Math.min(delay * 2, LONGEST_RETRY_MS);
+      await sleep(delay, undefined, { signal }).catch(() => {});
+    }
+  }
+
+  async #runOnce(): Promise<void> {
+    const { paths, setting, log } = this.#parts;
+    const codex = new Connection(prepareLaunch(paths, setting), (notification) => this.#forward(notification));
+    this.#connection = codex;
+    try {
+      await codex.request('initialize', {
+        clientInfo: { name: 'codex_bridge', title: 'Codex Bridge', version: VERSION },
+        capabilities: {
+          experimentalApi: true,
+          requestAttestation: false,
+          optOutNotificationMethods: UNWANTED_NOTIFICATIONS,
+        },
+      });
+      codex.send({ method: 'initialized' });
+      await verifyCodex(codex, paths, Number(new URL(setting.gateOrigin).port));
+    } catch (error) {
+      codex.kill();
+      const lastWords = await codex.closed;
+      if (!(error instanceof Refusal && error.code === 'codex_unavailable')) throw error;
+      throw lastWords.startsWith('bwrap')
+        ? sandboxUnavailable(lastWords)
+        : new Error(lastWords || 'it gave no reason.');
+    }
+    if (this.#report('ready')) this.emit('ready');
+    await codex.closed;
+    if (this.#report('starting')) log.warn({}, 'Codex ended unexpectedly and will be restarted');
+    this.emit('gone');
+  }
+
+  #forward(notification: Notification): void {
+    try {
+      this.emit('notification', notification);
+    } catch (err) {
+      this.#parts.log.error({ err, method: notification.method }, 'A notification from Codex could not be handled');
+    }
+  }
+
+  #reportFailure(error: unknown): void {
+    const sandbox = error instanceof Refusal && error.code === 'sandbox_unavailable';
+    const status = sandbox ? 'sandbox_unavailable' : 'codex_unavailable';
+    const { message } = error as Error;
+    const cause = { code: status, message: sandbox ? message : `Codex could not start: ${message}` };
+    if (this.#report(status, cause)) this.#parts.log.error({ code: status }, cause.message);
+  }
+
+  /** Returns false once the Bridge is stopping, which is final. */
+  #report(status: Health['status'], cause: Health['cause'] = null): boolean {
+    if (this.#stopping.signal.aborted) return false;
+    this.#health = { ...this.#health, status, cause };
+    this.#parts.feed.publish({ type: 'health.updated', health: this.#health });
+    return true;
+  }
+}

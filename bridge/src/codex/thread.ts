@@ -1,0 +1,149 @@
+import type { Problem } from '../contract/common.ts';
+import type { ItemContent, ItemStatus } from '../contract/items.ts';
+import type { Profile } from '../sandbox/proof.ts';
+import type { Connection } from './connection.ts';
+import type { Notification, v2 } from './protocol.ts';
+import { problemOfTurn } from './translate-error.ts';
+import { contentOf, endStatusOf } from './translate-item.ts';
+
+/** How long Codex gets to obey Stop before it is killed. */
+const STOP_TIMEOUT_MS = 8000;
+
+export interface TurnRequest {
+  text: string;
+  profile: Profile;
+  model: string;
+  effort: string;
+  signal: AbortSignal;
+}
+
+/** Ids here are Codex's own. */
+export interface TurnObserver {
+  started(turnId: string): void;
+  item(itemId: string, content: ItemContent, status: ItemStatus): void;
+  delta(itemId: string, text: string): void;
+}
+
+export type TurnEnd = { status: 'completed' | 'interrupted' } | { status: 'failed'; problem: Problem };
+
+interface RunningTurn {
+  id: string | undefined;
+  observer: TurnObserver;
+  started: PromiseWithResolvers<string>;
+  ended: PromiseWithResolvers<TurnEnd>;
+  commands: Set<string>;
+}
+
+/** A loaded thread, which runs one turn at a time. */
+export class Thread {
+  readonly id: string;
+  readonly #codex: Connection;
+  readonly #workspace: string;
+  #turn: RunningTurn | undefined;
+
+  constructor(codex: Connection, id: string, workspace: string) {
+    this.#codex = codex;
+    this.id = id;
+    this.#workspace = workspace;
+  }
+
+  async run({ text, profile, model, effort, signal }: TurnRequest, observer: TurnObserver): Promise<TurnEnd> {
+    signal.throwIfAborted();
+    const turn: RunningTurn = {
+      id: undefined,
+      observer,
+      started: Promise.withResolvers(),
+      ended: Promise.withResolvers(),
+      commands: new Set(),
+    };
+    this.#turn = turn;
+    let deadline: NodeJS.Timeout | undefined;
+    const stop = () => {
+      deadline = setTimeout(() => this.#codex.kill(), STOP_TIMEOUT_MS);
+      turn.started.promise
+        .then((turnId) => this.#codex.request('turn/interrupt', { threadId: this.id, turnId }))
+        // The turn has ended by itself, or the deadline will end it.
+        .catch(() => {});
+    };
+    signal.addEventListener('abort', stop);
+    try {
+      const input = [{ type: 'text' as const, text, text_elements: [] }];
+      await this.#codex.request('turn/start', {
+        threadId: this.id,
+        input,
+        permissions: profile,
+        model,
+        effort,
+        summary: 'auto',
+      });
+      const end = await turn.ended.promise;
+      // Codex lets commands outlive their turn, even an interrupted one. If it is gone, so are they.
+      if (signal.aborted || turn.commands.size > 0) {
+        await this.#codex.request('thread/backgroundTerminals/clean', { threadId: this.id }).catch(() => {});
+      }
+      return end;
+    } finally {
+      signal.removeEventListener('abort', stop);
+      clearTimeout(deadline);
+      this.#turn = undefined;
+    }
+  }
+
+  receive(notification: Notification): void {
+    const turn = this.#turn;
+    if (!turn) return;
+    try {
+      this.#follow(turn, notification);
+    } catch (error) {
+      // Work that cannot be recorded must not go on unseen.
+      this.#codex.kill();
+      throw error;
+    }
+  }
+
+  /** Codex has gone. */
+  abandon(): void {
+    this.#turn?.ended.resolve({ status: 'interrupted' });
+  }
+
+  async unload(): Promise<void> {
+    // A Codex that has gone holds nothing.
+    await this.#codex.request('thread/unsubscribe', { threadId: this.id }).catch(() => {});
+  }
+
+  #follow(turn: RunningTurn, { method, params }: Notification): void {
+    if (method === 'turn/started') {
+      turn.id = params.turn.id;
+      turn.observer.started(turn.id);
+      turn.started.resolve(turn.id);
+    } else if (method === 'turn/completed') {
+      const { status, error } = params.turn;
+      if (status === 'failed') turn.ended.resolve({ status, problem: problemOfTurn(error) });
+      else turn.ended.resolve({ status: status === 'completed' ? status : 'interrupted' });
+    }
+    // An earlier turn's command may report late.
+    if (!('turnId' in params) || params.turnId !== turn.id) return;
+    switch (method) {
+      case 'item/started':
+        this.#item(turn, params.item, 'running');
+        break;
+      case 'item/completed':
+        this.#item(turn, params.item, endStatusOf(params.item));
+        break;
+      case 'item/agentMessage/delta':
+      case 'item/plan/delta':
+      case 'item/reasoning/summaryTextDelta':
+        turn.observer.delta(params.itemId, params.delta);
+        break;
+      case 'item/reasoning/summaryPartAdded':
+        if (params.summaryIndex > 0) turn.observer.delta(params.itemId, '\n\n');
+    }
+  }
+
+  #item(turn: RunningTurn, item: v2.ThreadItem, status: ItemStatus): void {
+    if (item.type === 'commandExecution' && status === 'running') turn.commands.add(item.id);
+    else turn.commands.delete(item.id);
+    const content = contentOf(item, this.#workspace);
+    if (content) turn.observer.item(item.id, content, status);
+  }
+}

@@ -1,0 +1,127 @@
+import { sandboxUnavailable } from '../sandbox/proof.ts';
+import { CodexError } from './connection.ts';
+import type { Result } from './protocol.ts';
+import type { CodexRuntime } from './runtime.ts';
+import { Thread } from './thread.ts';
+
+const IDLE_UNLOAD_MS = 5 * 60_000;
+const MAX_IDLE_THREADS = 8;
+const HISTORY_PAGE = 100;
+
+/** Everything that is fixed while a thread is loaded. A change to any of it loads the thread again. */
+export interface ThreadSetting {
+  workspace: string;
+  scratch: string;
+  instructions: string;
+  /** Tells the gate which chat is calling. */
+  capability: string;
+}
+
+interface Loaded {
+  thread: Thread;
+  fingerprint: string;
+}
+
+/** The threads that Codex has in memory. Idle ones stay for a while, since loading one costs a third of a second. */
+export class Threads {
+  readonly #runtime: CodexRuntime;
+  readonly #loaded = new Map<string, Loaded>();
+  /** Longest idle first. */
+  readonly #idle = new Map<string, NodeJS.Timeout>();
+
+  constructor(runtime: CodexRuntime) {
+    this.#runtime = runtime;
+    runtime.on('notification', (notification) => {
+      const { threadId } = notification.params as { threadId?: string };
+      if (threadId) this.#loaded.get(threadId)?.thread.receive(notification);
+    });
+    runtime.on('gone', () => {
+      for (const [id, { thread }] of this.#loaded) {
+        this.#forget(id);
+        thread.abandon();
+      }
+    });
+  }
+
+  /** Gives the thread `id`, or a new one when `id` is null or Codex has no record of it. Release it afterwards. */
+  async acquire(id: string | null, setting: ThreadSetting): Promise<Thread> {
+    const codex = this.#runtime.connection;
+    const fingerprint = JSON.stringify(setting);
+    if (id) {
+      const loaded = this.#loaded.get(id);
+      this.#markBusy(id);
+      if (loaded?.fingerprint === fingerprint) return loaded.thread;
+      await this.#unload(id);
+    }
+    const params = paramsOf(setting);
+    const resumed =
+      id &&
+      (await codex.request('thread/resume', { ...params, threadId: id, excludeTurns: true }).catch(unlessUnknown));
+    const opened = resumed || (await codex.request('thread/start', params));
+    // Codex silently substitutes what its requirements allow.
+    if (opened.approvalPolicy !== 'never' || opened.activePermissionProfile?.id !== params.permissions) {
+      throw sandboxUnavailable('Codex did not apply its permission profile.');
+    }
+    const thread = new Thread(codex, opened.thread.id, setting.workspace);
+    this.#loaded.set(thread.id, { thread, fingerprint });
+    return thread;
+  }
+
+  release({ id }: Thread): void {
+    if (!this.#loaded.has(id)) return;
+    this.#idle.set(id, setTimeout(() => this.#unload(id), IDLE_UNLOAD_MS).unref());
+    const [oldest] = this.#idle.keys();
+    if (oldest && this.#idle.size > MAX_IDLE_THREADS) void this.#unload(oldest);
+  }
+
+  /** Reads a command's output from Codex's own history; the Bridge stores none. */
+  async commandOutput(threadId: string, turnId: string, itemId: string): Promise<string | undefined> {
+    const codex = this.#runtime.connection;
+    let cursor: string | null = null;
+    do {
+      const query = { threadId, turnId, cursor, limit: HISTORY_PAGE };
+      const page: Result<'thread/items/list'> = await codex.request('thread/items/list', query);
+      const found = page.data.find(({ item }) => item.id === itemId)?.item;
+      if (found?.type === 'commandExecution') return found.aggregatedOutput ?? '';
+      cursor = page.nextCursor;
+    } while (cursor);
+    return undefined;
+  }
+
+  async #unload(id: string): Promise<void> {
+    const loaded = this.#loaded.get(id);
+    this.#forget(id);
+    await loaded?.thread.unload();
+  }
+
+  #markBusy(id: string): void {
+    clearTimeout(this.#idle.get(id));
+    this.#idle.delete(id);
+  }
+
+  #forget(id: string): void {
+    this.#markBusy(id);
+    this.#loaded.delete(id);
+  }
+}
+
+function unlessUnknown(error: unknown): undefined {
+  if (!(error instanceof CodexError && /no rollout found|thread not found/i.test(error.message))) throw error;
+}
+
+function paramsOf({ workspace, scratch, instructions, capability }: ThreadSetting) {
+  return {
+    cwd: workspace,
+    runtimeWorkspaceRoots: [workspace, scratch],
+    permissions: 'work',
+    approvalPolicy: 'never' as const,
+    developerInstructions: instructions,
+    config: {
+      // Otherwise the workspace's own .codex folder could start commands outside the sandbox.
+      projects: { [workspace]: { trust_level: 'untrusted' } },
+      'shell_environment_policy.set.TMPDIR': scratch,
+      'shell_environment_policy.set.HOME': scratch,
+      'mcp_servers.gate.http_headers': { authorization: `Bearer ${capability}` },
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import { proveSandbox, sandboxUnavailable } from '../sandbox/proof.ts';
+import type { Paths } from '../settings/paths.ts';
+import { CodexError, type Connection } from './connection.ts';
+
+/** Generous, since a busy Raspberry Pi takes seconds to start a sandbox. */
+const COMMAND_TIMEOUT_MS = 60_000;
+
+/** Throws unless this Codex process confines commands and puts every tool call to the gate. */
+export async function verifyCodex(codex: Connection, paths: Paths, gatePort: number): Promise<void> {
+  try {
+    await Promise.all([
+      verifyHooks(codex, paths.proof),
+      proveSandbox({
+        paths,
+        openPort: gatePort,
+        run: (command, cwd, permissionProfile) =>
+          codex.request('command/exec', { command, cwd, permissionProfile, timeoutMs: COMMAND_TIMEOUT_MS }),
+      }),
+    ]);
+  } catch (error) {
+    throw error instanceof CodexError ? sandboxUnavailable(error.message) : error;
+  }
+}
+
+async function verifyHooks(codex: Connection, cwd: string): Promise<void> {
+  const [{ requirements }, listed] = await Promise.all([
+    codex.request('configRequirements/read', undefined),
+    codex.request('hooks/list', { cwds: [cwd] }),
+  ]);
+  if (requirements?.allowedApprovalPolicies?.join() !== 'never' || !requirements.allowManagedHooksOnly) {
+    throw sandboxUnavailable('Codex did not load its requirements.');
+  }
+  const active = listed.data.flatMap(({ hooks }) => hooks).filter((hook) => hook.enabled && hook.isManaged);
+  for (const event of ['PreToolUse', 'PostToolUse'] as const) {
+    const failsClosed = requirements.hooks?.[event].some(
+      ({ matcher, hooks }) =>
+        !matcher &&
+        hooks.some((hook) => hook.type === 'mcp_tool' && hook.server === 'gate' && hook.onFailure === 'block'),
+    );
+    if (!failsClosed || !active.some((hook) => hook.eventName.toLowerCase() === event.toLowerCase())) {
+      throw sandboxUnavailable(`Codex did not load its ${event} hook.`);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { LinkRequest } from '../contract/link.ts';
+import type { Feed } from '../events/feed.ts';
+
+const MAX_SUBSCRIPTIONS = 200;
+
+/** The part of a WebSocket that the link needs. */
+export interface LinkSocket {
+  send(message: string): void;
+  refuse(reason: string): void;
+}
+
+/** One connection from the integration, which carries a feed for each of its subscribers. */
+export class LinkSession {
+  readonly #feed: Feed;
+  readonly #socket: LinkSocket;
+  readonly #subscriptions = new Map<number, () => void>();
+
+  constructor(feed: Feed, socket: LinkSocket) {
+    this.#feed = feed;
+    this.#socket = socket;
+  }
+
+  receive(message: unknown): void {
+    const { data: request } = LinkRequest.safeParse(message);
+    if (!request) {
+      this.#socket.refuse('invalid_request');
+      return;
+    }
+    const { id } = request;
+    this.#subscriptions.get(id)?.();
+    this.#subscriptions.delete(id);
+    if (request.type === 'unsubscribe') return;
+    if (this.#subscriptions.size >= MAX_SUBSCRIPTIONS) {
+      this.#socket.refuse('too_many_subscriptions');
+      return;
+    }
+    const forward = (frame: string) => this.#socket.send(`{"type":"feed","id":${id},"frame":${frame}}`);
+    this.#subscriptions.set(id, this.#feed.subscribe(request.after, forward));
+  }
+
+  close(): void {
+    for (const unsubscribe of this.#subscriptions.values()) unsubscribe();
+    this.#subscriptions.clear();
+  }
+}

@@ -1,0 +1,34 @@
+import { commandOutput } from '../../chats/command-output.ts';
+import { Chat, ChatPatch, NewChat } from '../../contract/chats.ts';
+import { IdParams, listOf, PageQuery } from '../../contract/common.ts';
+import { CommandOutput, Item } from '../../contract/items.ts';
+import type { Server, Services } from '../services.ts';
+
+export function chatRoutes(server: Server, services: Services): void {
+  const { chats, transcript, feed } = services;
+  const response = { 200: Chat };
+
+  server.get('/v1/chats', { schema: { querystring: PageQuery, response: { 200: listOf(Chat) } } }, ({ query }) =>
+    feed.stamp(chats.list(query)),
+  );
+
+  server.post('/v1/chats', { schema: { body: NewChat.nullish(), response } }, ({ body }) => chats.create(body ?? {}));
+
+  server.get('/v1/chats/:id', { schema: { params: IdParams, response } }, ({ params }) => chats.get(params.id));
+
+  server.patch('/v1/chats/:id', { schema: { params: IdParams, body: ChatPatch, response } }, ({ params, body }) =>
+    chats.update(params.id, body),
+  );
+
+  server.get(
+    '/v1/chats/:id/items',
+    { schema: { params: IdParams, querystring: PageQuery, response: { 200: listOf(Item) } } },
+    ({ params, query }) => feed.stamp(transcript.list(chats.row(params.id).id, query)),
+  );
+
+  server.get(
+    '/v1/items/:id/output',
+    { schema: { params: IdParams, response: { 200: CommandOutput } } },
+    async ({ params }) => ({ output: await commandOutput(services, params.id) }),
+  );
+}

@@ -1,0 +1,29 @@
+import { API_VERSIONS } from '../../contract/common.ts';
+import { LinkInfo } from '../../contract/link.ts';
+import { LinkSession } from '../../link/link.ts';
+import { VERSION } from '../../settings/version.ts';
+import type { Server, Services } from '../services.ts';
+import { senderFor } from '../socket.ts';
+
+const POLICY_VIOLATION = 1008;
+
+export function linkRoutes(server: Server, { feed, instanceId }: Services): void {
+  server.get('/link/info', { schema: { response: { 200: LinkInfo } } }, () => ({
+    instance_id: instanceId,
+    version: VERSION,
+    api: API_VERSIONS,
+  }));
+
+  server.get('/link/socket', { websocket: true }, (socket) => {
+    const refuse = (reason: string) => socket.close(POLICY_VIOLATION, reason);
+    const session = new LinkSession(feed, { send: senderFor(socket), refuse });
+    socket.on('close', () => session.close());
+    socket.on('message', (data) => {
+      try {
+        session.receive(JSON.parse(String(data)));
+      } catch {
+        refuse('invalid_request');
+      }
+    });
+  });
+}

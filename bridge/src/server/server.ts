@@ -1,0 +1,77 @@
+import rateLimit from '@fastify/rate-limit';
+import websocket from '@fastify/websocket';
+import Fastify, { type FastifyServerOptions } from 'fastify';
+import { serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
+import { notFound, Refusal } from '../contract/refusal.ts';
+import { admit, tokenCheck } from './access.ts';
+import { sendError } from './errors.ts';
+import { accountRoutes } from './routes/account.ts';
+import { chatRoutes } from './routes/chats.ts';
+import { eventRoutes } from './routes/events.ts';
+import { linkRoutes } from './routes/link.ts';
+import { projectRoutes } from './routes/projects.ts';
+import { systemRoutes } from './routes/system.ts';
+import { turnRoutes } from './routes/turns.ts';
+import type { Server, Services } from './services.ts';
+
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const MAX_FRAME_BYTES = 64 * 1024;
+const READ_TIMEOUT_MS = 30_000;
+/** Callers without the token are counted apart, so they cannot use up Home Assistant's share. */
+const REQUESTS_PER_MINUTE = { withToken: 60_000, without: 600 };
+
+const ROUTES = [systemRoutes, accountRoutes, projectRoutes, chatRoutes, turnRoutes, eventRoutes, linkRoutes];
+
+export interface ServerOptions {
+  logLevel: string;
+  tls: { cert: Buffer; key: Buffer } | undefined;
+}
+
+/** Made before the services, which share its logger. */
+export function createServer({ logLevel, tls }: ServerOptions): Server {
+  const timeouts = { headersTimeout: READ_TIMEOUT_MS, connectionsCheckingInterval: 5000 };
+  const options: FastifyServerOptions = {
+    logger: { level: logLevel, stream: process.stderr, base: null },
+    disableRequestLogging: true,
+    bodyLimit: MAX_BODY_BYTES,
+    requestTimeout: READ_TIMEOUT_MS,
+    forceCloseConnections: true,
+    frameworkErrors: sendError,
+    ...(tls ? { https: { ...tls, ...timeouts } } : { http: timeouts }),
+  };
+  return Fastify(options).withTypeProvider();
+}
+
+export async function addRoutes(server: Server, token: string, services: Services): Promise<void> {
+  const hasToken = tokenCheck(token);
+  server.setValidatorCompiler(validatorCompiler).setSerializerCompiler(serializerCompiler).setErrorHandler(sendError);
+  server.setNotFoundHandler(() => {
+    throw notFound('route');
+  });
+
+  // Many clients label an empty body as JSON.
+  const parseJson = server.getDefaultJsonParser('error', 'error');
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, body, done) =>
+    body ? parseJson(request, body, done) : done(null),
+  );
+
+  await server.register(websocket, { options: { maxPayload: MAX_FRAME_BYTES } });
+  await server.register(rateLimit, { global: false });
+  const countRequest = server.createRateLimit({
+    timeWindow: 60_000,
+    keyGenerator: (request) => (hasToken(request) ? 'token' : request.ip),
+    max: (_request, key) => (key === 'token' ? REQUESTS_PER_MINUTE.withToken : REQUESTS_PER_MINUTE.without),
+  });
+  server.addHook('onRequest', async (request, reply) => {
+    reply.header('cache-control', 'no-store').header('x-content-type-options', 'nosniff');
+    const count = await countRequest(request);
+    if (!count.isAllowed && count.isExceeded) {
+      reply.header('retry-after', count.ttlInSeconds);
+      throw new Refusal(429, 'rate_limited', 'Too many requests. Wait a minute and try again.');
+    }
+    admit(request, hasToken(request));
+  });
+
+  for (const routes of ROUTES) routes(server, services);
+}

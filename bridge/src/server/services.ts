@@ -1,0 +1,38 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import type { ChatGptAccount } from '../account/account.ts';
+import type { Models } from '../account/models.ts';
+import type { Chats } from '../chats/chats.ts';
+import type { TurnQueue } from '../chats/queue.ts';
+import type { Transcript } from '../chats/transcript.ts';
+import type { Turns } from '../chats/turns.ts';
+import type { CodexRuntime } from '../codex/runtime.ts';
+import type { Threads } from '../codex/threads.ts';
+import type { Feed } from '../events/feed.ts';
+import type { SettingsStore } from '../settings/settings.ts';
+import type { Projects } from '../workspaces/projects.ts';
+
+/** What routes may call. */
+export interface Services {
+  instanceId: string;
+  feed: Feed;
+  settings: SettingsStore;
+  runtime: CodexRuntime;
+  threads: Threads;
+  account: ChatGptAccount;
+  models: Models;
+  projects: Projects;
+  chats: Chats;
+  turns: Turns;
+  transcript: Transcript;
+  queue: TurnQueue;
+}
+
+export type Server = FastifyInstance<
+  RawServerDefault,
+  IncomingMessage,
+  ServerResponse,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;

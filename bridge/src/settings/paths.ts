@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { Refusal } from '../contract/refusal.ts';
+import { privateFolder } from '../files/private.ts';
+
+export type Paths = ReturnType<typeof preparePaths>;
+
+/** Creates the state folders and gives every place where the Bridge keeps something. */
+export function preparePaths(dataFolder: string, workspacesFolder: string | undefined) {
+  const data = privateFolder(dataFolder);
+  const workspaces = privateFolder(workspacesFolder ?? join(data, 'workspaces'));
+  if (`${data}/`.startsWith(`${workspaces}/`)) {
+    throw new Refusal(400, 'data_in_workspaces', 'The data folder must not be, or lie inside, the workspaces folder.');
+  }
+  return {
+    data,
+    workspaces,
+    token: join(data, 'token'),
+    lock: join(data, 'bridge.lock'),
+    database: join(data, 'bridge.sqlite'),
+    spool: privateFolder(join(data, 'spool')),
+    codexHome: privateFolder(join(data, 'codex')),
+    codexRequirements: privateFolder(join(data, 'codex-requirements')),
+    codexTemp: privateFolder(join(data, 'codex-temp')),
+    // Dot names cannot collide with a workspace's.
+    scratch: privateFolder(join(workspaces, '.scratch')),
+    proof: privateFolder(join(workspaces, '.proof')),
+  };
+}
