@@ -8,6 +8,7 @@ from homeassistant.components.http import StaticPathConfig
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.singleton import singleton
+from homeassistant.util.hass_dict import HassKey
 
 from .const import DOMAIN
 
@@ -23,7 +24,7 @@ def _find_bundle() -> Path | None:
     return max(BUNDLE_FOLDER.glob("panel-*.js"), key=lambda file: file.stat().st_mtime, default=None)
 
 
-@singleton(f"{DOMAIN}_bundle", async_=True)
+@singleton(HassKey[str](f"{DOMAIN}_bundle"), async_=True)
 async def _async_serve_bundle(hass: HomeAssistant) -> str:
     """Serve the folder, once. It holds only code, named by its content, so anyone may fetch and cache it."""
     await hass.http.async_register_static_paths([StaticPathConfig(_BUNDLE_URL, str(BUNDLE_FOLDER))])

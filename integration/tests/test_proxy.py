@@ -122,6 +122,26 @@ async def test_a_download_cut_short_does_not_look_complete(entry, bridge, admin)
         await response.read()
 
 
+async def test_an_upload_cut_short_is_not_sent_again_without_its_start(entry, bridge, admin):
+    cut = asyncio.Event()
+
+    async def upload():
+        yield b"first"
+        await cut.wait()
+        yield b"second"
+
+    async def hang_up_once(request):
+        await request.content.readany()
+        if not cut.is_set():
+            request.transport.abort()
+            asyncio.get_running_loop().call_later(0.1, cut.set)
+        return web.Response()
+
+    bridge.answer = hang_up_once
+    assert await error_of(await admin.request("PUT", f"{API}/file", data=upload())) == (502, "bridge_unreachable")
+    assert len(bridge.calls) == 1
+
+
 async def test_a_refused_token_asks_for_reauth_and_is_no_401(hass, entry, bridge, admin):
     bridge.token = "changed"
     assert await error_of(await admin.request("GET", f"{API}/health")) == (502, "bridge_token_refused")
