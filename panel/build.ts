@@ -8,7 +8,7 @@ const OUTPUT = join(import.meta.dirname, '../integration/codex_bridge/panel');
 export async function buildPanel(): Promise<void> {
   const { outputFiles } = await build({
     absWorkingDir: import.meta.dirname,
-    entryPoints: ['src/panel.ts'],
+    entryPoints: ['src/main.ts'],
     outdir: OUTPUT,
     entryNames: 'panel-[hash]',
     chunkNames: 'chunk-[hash]',

@@ -1,0 +1,59 @@
+import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { afterAll, expect, onTestFinished } from 'vitest';
+import { startStack } from '../stack/stack.ts';
+import { Panel } from './panel.ts';
+
+/** Not localhost, which browsers treat as secure: on a LAN the clipboard and `crypto.randomUUID` are missing. */
+const HOST = 'homeassistant.test';
+const PATIENCE_MS = 60_000;
+
+export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
+
+interface Visit extends BrowserContextOptions {
+  path?: string;
+  /** Whose token the browser holds. With `nobody`, Home Assistant asks for a password. */
+  as?: 'admin' | 'member' | 'nobody';
+}
+
+/** Fails the test if the page throws in the panel's code or asks anything of another origin. */
+function supervise(page: Page, origin: string): void {
+  const faults: string[] = [];
+  page.context().on('request', (request) => {
+    if (new URL(request.url()).origin !== origin) faults.push(`Outside request: ${request.url()}`);
+  });
+  page.on('pageerror', ({ stack }) => stack?.includes('/codex_bridge') && faults.push(stack));
+  onTestFinished(async () => {
+    await page.context().close();
+    expect(faults).toEqual([]);
+  });
+}
+
+/** One stack and one Chromium for a whole test file. Each `open` is a fresh browser profile that lasts for one test. */
+export async function browserForFile(options?: Parameters<typeof startStack>[0]) {
+  const stack = await startStack(options);
+  afterAll(stack.stop);
+  const browser = await chromium.launch({
+    executablePath: process.env.CHROMIUM,
+    args: [`--host-resolver-rules=MAP ${HOST} 127.0.0.1`, '--no-proxy-server'],
+  });
+  afterAll(() => browser.close());
+  const origin = `http://${HOST}:${new URL(stack.ha.url).port}`;
+
+  async function open({ path = '/codex', as = 'admin', ...context }: Visit = {}): Promise<Panel> {
+    const access_token = as === 'admin' ? stack.ha.adminToken : stack.ha.userToken;
+    const tokens = { access_token, hassUrl: origin, clientId: null, refresh_token: '', expires: Date.now() + 1e9 };
+    const localStorage = as === 'nobody' ? [] : [{ name: 'hassTokens', value: JSON.stringify(tokens) }];
+    const profile = await browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      storageState: { cookies: [], origins: [{ origin, localStorage }] },
+      ...context,
+    });
+    profile.setDefaultTimeout(PATIENCE_MS);
+    const page = await profile.newPage();
+    supervise(page, origin);
+    await page.goto(origin + path);
+    return new Panel(page);
+  }
+
+  return { ...stack, open };
+}

@@ -1,0 +1,40 @@
+import type { Locator, Page } from 'playwright-core';
+
+/** The panel as a person finds things in it: by role and by name. */
+export class Panel {
+  readonly page: Page;
+  readonly root: Locator;
+  readonly message: Locator;
+  readonly transcript: Locator;
+
+  constructor(page: Page) {
+    this.page = page;
+    this.root = page.locator('codex-bridge-panel');
+    this.message = this.root.getByRole('textbox', { name: 'Message' });
+    this.transcript = this.root.getByRole('log');
+  }
+
+  button = (name: string) => this.root.getByRole('button', { name, exact: true });
+  link = (name: string) => this.root.getByRole('link', { name });
+  select = (name: string) => this.root.getByRole('combobox', { name, exact: true });
+  text = (text: string | RegExp) => this.root.getByText(text).first();
+
+  get chatId(): string {
+    return new URL(this.page.url()).pathname.split('/')[3] ?? '';
+  }
+
+  async send(text: string): Promise<void> {
+    await this.message.fill(text);
+    await this.button('Send').click();
+    await this.transcript.getByText(text).first().waitFor();
+  }
+
+  /** Reads the clipboard by pasting it, since a page on plain HTTP has no other way. */
+  async clipboard(): Promise<string> {
+    const field = await this.page.evaluateHandle(() => document.body.appendChild(document.createElement('textarea')));
+    await field.press('ControlOrMeta+V');
+    const text = await field.inputValue();
+    await field.evaluate((element) => element.remove());
+    return text;
+  }
+}
