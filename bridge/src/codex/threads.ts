@@ -20,6 +20,7 @@ export interface ThreadSetting {
 interface Loaded {
   thread: Thread;
   fingerprint: string;
+  unloading?: Promise<void>;
 }
 
 /** The threads that Codex has in memory. Idle ones stay for a while, since loading one costs a third of a second. */
@@ -44,16 +45,17 @@ export class Threads {
   }
 
   /** Gives the thread `id`, or a new one when `id` is null or Codex has no record of it. Release it afterwards. */
-  async acquire(id: string | null, setting: ThreadSetting): Promise<Thread> {
+  async acquire(id: string | null, setting: ThreadSetting, model: string): Promise<Thread> {
     const codex = this.#runtime.connection;
     const fingerprint = JSON.stringify(setting);
     if (id) {
       const loaded = this.#loaded.get(id);
       this.#markBusy(id);
-      if (loaded?.fingerprint === fingerprint) return loaded.thread;
+      if (loaded?.fingerprint === fingerprint && !loaded.unloading) return loaded.thread;
       await this.#unload(id);
     }
-    const params = paramsOf(setting);
+    // A turn can change the model, but Codex then sends the instructions of both with every request.
+    const params = { ...paramsOf(setting), model };
     const resumed =
       id &&
       (await codex.request('thread/resume', { ...params, threadId: id, excludeTurns: true }).catch(unlessUnknown));
@@ -90,8 +92,10 @@ export class Threads {
 
   async #unload(id: string): Promise<void> {
     const loaded = this.#loaded.get(id);
-    this.#forget(id);
-    await loaded?.thread.unload();
+    if (!loaded) return;
+    this.#markBusy(id);
+    loaded.unloading ??= loaded.thread.unload().then(() => this.#forget(id));
+    await loaded.unloading;
   }
 
   #markBusy(id: string): void {

@@ -1,6 +1,6 @@
 import rateLimit from '@fastify/rate-limit';
 import websocket from '@fastify/websocket';
-import Fastify, { type FastifyServerOptions } from 'fastify';
+import Fastify, { type FastifyServerOptions, LogController } from 'fastify';
 import { serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
 import { notFound, Refusal } from '../contract/refusal.ts';
 import { admit, tokenCheck } from './access.ts';
@@ -32,7 +32,7 @@ export function createServer({ logLevel, tls }: ServerOptions): Server {
   const timeouts = { headersTimeout: READ_TIMEOUT_MS, connectionsCheckingInterval: 5000 };
   const options: FastifyServerOptions = {
     logger: { level: logLevel, stream: process.stderr, base: null },
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: READ_TIMEOUT_MS,
     forceCloseConnections: true,
