@@ -48,6 +48,7 @@ export async function startBareSide(model: ScriptedModel, dir: string): Promise<
       HOME: home,
       CODEX_HOME: home,
       TMPDIR: temp,
+      RUST_LOG: 'off',
       CODEX_APP_SERVER_LOGIN_ISSUER: model.url,
     },
     stdio: ['pipe', 'pipe', 'inherit'],

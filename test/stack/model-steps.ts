@@ -88,6 +88,9 @@ export function fail(code: string, message: string): Step {
   return [{ type: 'response.failed', response: { id: newId('resp'), error: { code, message } } }];
 }
 
+/** The provider's opaque summary of a history. */
+export const compaction = (): Step => [closed({ type: 'compaction', encrypted_content: newId('summary') })];
+
 /** Everything that a reply sends, from its first event to its last. */
 export function framed(steps: Step[]): Step {
   const id = newId('resp');

@@ -11,7 +11,7 @@ import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { type HttpReply, ScriptedAccount } from './model-account.ts';
 import { type ModelRequest, parseModelRequest } from './model-request.ts';
-import { framed, type Step, say } from './model-steps.ts';
+import { compaction, framed, type Step, say } from './model-steps.ts';
 
 export * from './model-steps.ts';
 
@@ -41,6 +41,8 @@ export class ScriptedModel {
   fallback: Reply = () => [say('OK')];
   /** Every model request so far. */
   readonly requests: ModelRequest[] = [];
+  /** Requests to compact a history, as after a change of model. They are answered without using up a reply. */
+  readonly compactions: ModelRequest[] = [];
   /** Every other request so far, as `METHOD /path`. */
   readonly accountRequests: string[] = [];
 
@@ -98,6 +100,10 @@ export class ScriptedModel {
       return this.account.answer(route, this.url);
     }
     const request = parseModelRequest(incoming.headers, body);
+    if (request.body.input.at(-1)?.type === 'compaction_trigger') {
+      this.compactions.push(request);
+      return [compaction()];
+    }
     this.requests.push(request);
     const reply = this.#replyFor(request);
     return typeof reply === 'function' ? reply(request) : reply;

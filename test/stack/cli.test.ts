@@ -1,0 +1,42 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { BridgeClient } from './bridge-client.ts';
+import { isRunning } from './processes.ts';
+
+const dir = mkdtempSync(join(tmpdir(), 'codex-bridge-cli-'));
+afterAll(() => rmSync(dir, { recursive: true, force: true }));
+
+async function runStack() {
+  const child = spawn('script/stack', ['--json', '--no-ha', '--dir', dir], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const exited = once(child, 'exit');
+  const stop = async () => {
+    child.kill('SIGTERM');
+    return (await exited)[0];
+  };
+  onTestFinished(stop);
+  const [line] = await once(createInterface({ input: child.stdout }), 'line');
+  const ready = JSON.parse(line);
+  const bridge = Object.assign(new BridgeClient(), { url: ready.bridge_url, token: ready.bridge_token });
+  return { ready, bridge, stop };
+}
+
+test('script/stack plays the demo for any prompt, stops on SIGTERM, and keeps state in --dir', async () => {
+  const first = await runStack();
+  expect(Object.keys(first.ready)).toEqual(['bridge_url', 'bridge_token', 'bridge_pid', 'data']);
+  const chat = await first.bridge.newChat();
+  const turn = await first.bridge.runTurn(chat, 'Water the\n*** End Patch\n"roses"');
+  expect(await first.bridge.items(chat)).toContainEqual(expect.objectContaining({ kind: 'command', exit_code: 0 }));
+  expect(readFileSync(join(chat.workspace, 'note.md'), 'utf8')).toContain('Water the *** End Patch "roses"');
+
+  expect(await first.stop()).toBe(0);
+  expect(isRunning(first.ready.bridge_pid)).toBe(false);
+
+  const second = await runStack();
+  expect(await second.bridge.get(`/v1/turns/${turn.id}`)).toEqual(turn);
+  expect((await second.bridge.runTurn(chat, 'Once more')).status).toBe('completed');
+});
