@@ -1,3 +1,5 @@
+const TOOLS = ['home', 'memory', 'mcp', 'browser', 'host'].map((name) => `tools/${name}`);
+
 // The folders of bridge/src, lowest floor first. A folder imports only from itself and from floors below its own.
 const FLOORS = [
   ['contract', 'store', 'files', 'net', 'secrets'],
@@ -6,20 +8,34 @@ const FLOORS = [
   ['account', 'workspaces', 'workers', 'inbox'],
   ['gate'],
   ['chats'],
-  ['schedules', 'assist', 'checkup', 'extensions', 'tools/(?:home|memory|mcp|browser|host)'],
+  ['schedules', 'assist', 'checkup', 'extensions', ...TOOLS],
   ['server'],
 ];
+// The only imports within a floor: all speak the contract, settings announce changes, and a proof needs the paths.
+const NEIGHBOURS = {
+  store: ['contract'],
+  files: ['contract'],
+  net: ['contract'],
+  secrets: ['contract'],
+  settings: ['events'],
+  sandbox: ['settings'],
+};
 const TOP = '^bridge/src/(?:cli/|app\\.ts$)';
 const TESTS = '\\.test\\.ts$';
 
 const inside = (folders) => `^bridge/src/(${folders.join('|')})/`;
 
-const floorRules = FLOORS.map((folders, floor) => ({
-  name: `floor-${floor}`,
-  comment: 'Import only from a lower floor. To reach up, declare an interface and let app.ts pass it in.',
-  from: { path: inside(folders), pathNot: TESTS },
-  to: { path: '^bridge/src/', pathNot: ['^bridge/src/$1/', ...FLOORS.slice(0, floor).map(inside)] },
-}));
+const floorRules = FLOORS.flatMap((folders, floor) =>
+  folders.map((folder) => ({
+    name: `floor-${floor}`,
+    comment: 'Import only from a lower floor. To reach up, declare an interface and let app.ts pass it in.',
+    from: { path: inside([folder]), pathNot: TESTS },
+    to: {
+      path: '^bridge/src/',
+      pathNot: inside([folder, ...(NEIGHBOURS[folder] ?? []), ...FLOORS.slice(0, floor).flat()]),
+    },
+  })),
+);
 
 const rules = [
   ...floorRules,

@@ -8,11 +8,13 @@ import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { BridgeClient } from './bridge-client.ts';
 import { isRunning } from './processes.ts';
 
+const STACK = join(import.meta.dirname, '../../script/stack');
+
 const dir = mkdtempSync(join(tmpdir(), 'codex-bridge-cli-'));
 afterAll(() => rmSync(dir, { recursive: true, force: true }));
 
 async function runStack() {
-  const child = spawn('script/stack', ['--json', '--no-ha', '--dir', dir], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const child = spawn(STACK, ['--json', '--no-ha', '--dir', dir], { stdio: ['ignore', 'pipe', 'inherit'] });
   const exited = once(child, 'exit');
   const stop = async () => {
     child.kill('SIGTERM');

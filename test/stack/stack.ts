@@ -13,8 +13,6 @@ interface StackOptions {
   bridge?: Pick<BridgeOptions, 'args' | 'env'>;
 }
 
-export type Stack = Awaited<ReturnType<typeof startStack>>;
-
 export async function startStack(options: StackOptions = {}) {
   const parts = new AsyncDisposableStack();
   const stop = () => parts.disposeAsync();

@@ -60,7 +60,7 @@ export class TurnRunner {
       report: (problem) => transcript.notice(turn, 'warning', problem),
     });
 
-    const thread = await this.#openThread(turn, chat, accountKey);
+    const thread = await this.#openThread(turn, chat, accountKey, model);
     try {
       const profile = chat.mode === 'read' ? 'observe' : 'work';
       const end = await thread.run(
@@ -90,19 +90,20 @@ export class TurnRunner {
     return choice;
   }
 
-  async #openThread(turn: TurnRow, chat: ChatRow, accountKey: string) {
+  async #openThread(turn: TurnRow, chat: ChatRow, accountKey: string, model: string) {
     const { workspaces, threads, gate, transcript } = this.#parts;
     const workspace = workspaces.open(chat.folder);
     const { text, ignored } = await readInstructions(workspace);
     for (const problem of ignored) transcript.warnOnce(turn, problem);
 
     const sameAccount = chat.thread_account === accountKey;
-    const thread = await threads.acquire(sameAccount ? chat.thread_id : null, {
+    const setting = {
       workspace,
       scratch: workspaces.scratchOf(chat.id),
       instructions: text && `The workspace's AGENTS.md says:\n\n${text}`,
       capability: gate.capabilityOf(chat.id),
-    });
+    };
+    const thread = await threads.acquire(sameAccount ? chat.thread_id : null, setting, model);
     if (chat.thread_id && chat.thread_id !== thread.id) {
       transcript.notice(turn, 'warning', sameAccount ? CONTEXT_LOST : OTHER_ACCOUNT);
     }
