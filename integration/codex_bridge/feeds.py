@@ -12,6 +12,8 @@ from .link import Message, Send
 
 DATA_FEEDS: HassKey[Feeds] = HassKey(f"{DOMAIN}_feeds")
 
+# Below the number at which the Bridge would close the link on everyone.
+_MAX_FEEDS = 100
 _OFFLINE = {"type": "offline"}
 
 
@@ -29,6 +31,11 @@ class Feeds:
         self._ids = count(1)
         self._send: Send | None = None
         self._instance_id: str | None = None
+
+    @property
+    def is_full(self) -> bool:
+        """Whether another subscriber must be turned away."""
+        return len(self._feeds) >= _MAX_FEEDS
 
     def subscribe(self, deliver: Send, after: int | None = None) -> Callable[[], None]:
         """Deliver the frames after a cursor, and `offline` once per outage. Return the way to stop."""

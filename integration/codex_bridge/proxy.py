@@ -31,6 +31,8 @@ _PROTECTIVE_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; sandbox",
     "X-Content-Type-Options": "nosniff",
 }
+# The Bridge's own limit. Past it the Bridge hangs up mid-upload, which can look as if it were down.
+_MAX_BODY_BYTES = 4 * 1024 * 1024
 _DOT_SEGMENT = re.compile(r"(^|[/\\])\.\.?($|[/\\;])")
 
 
@@ -47,6 +49,8 @@ class ProxyView(HomeAssistantView):
         # aiohttp would unpack the body, which then no longer has its stated length.
         if hdrs.CONTENT_ENCODING in request.headers:
             return self._refuse(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "compressed_body", "Send the body uncompressed.")
+        if (request.content_length or 0) > _MAX_BODY_BYTES:
+            return self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_large", "A request can be 4 MiB at most.")
         hass = request.app[KEY_HASS]
         if (entry := loaded_entry(hass)) is None:
             message = "The Codex Bridge integration is not running. Check it under Settings > Devices & services."

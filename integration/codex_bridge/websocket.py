@@ -32,5 +32,9 @@ def websocket_subscribe(hass: HomeAssistant, connection: websocket_api.ActiveCon
         if connection.user.is_admin:
             connection.send_event(msg["id"], frame)
 
+    feeds = hass.data[DATA_FEEDS]
+    if feeds.is_full:
+        connection.send_error(msg["id"], "too_many_subscriptions", "Codex is open in too many tabs. Close some.")
+        return
     connection.send_result(msg["id"])
-    connection.subscriptions[msg["id"]] = hass.data[DATA_FEEDS].subscribe(deliver, msg.get("after"))
+    connection.subscriptions[msg["id"]] = feeds.subscribe(deliver, msg.get("after"))

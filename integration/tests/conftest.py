@@ -57,7 +57,7 @@ async def _no_entry_left(hass):
 
 @pytest.fixture
 async def session(hass):
-    async with aiohttp.ClientSession() as session:
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
         yield session
 
 

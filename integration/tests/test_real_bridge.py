@@ -1,6 +1,7 @@
 """The integration and the real Bridge agree on the wire."""
 
 import asyncio
+import io
 import json
 from pathlib import Path
 
@@ -68,13 +69,31 @@ async def test_a_browsers_call_makes_a_chat_and_its_event_comes_back(entry, admi
 
 @pytest.mark.parametrize(
     ("path", "body", "status"),
-    [("chats", {"unknown": 1}, 400), ("/link/info", {}, 404), ("chats", {"mode": "a" * 12_000_000}, 413)],
-    ids=["invalid", "unknown", "too large"],
+    [("chats", {"unknown": 1}, 400), ("/link/info", {}, 404)],
+    ids=["invalid", "unknown"],
 )
 async def test_the_bridges_own_errors_pass_through(entry, admin, path, body, status):
     response = await admin.request("POST", f"{API}/{path}", json=body)
     assert response.status == status
     assert set((await response.json())["error"]) == {"code", "message"}
+
+
+@pytest.mark.parametrize(("excess", "status"), [(0, 400), (1, 413), (20_000_000, 413)])
+async def test_the_body_limit_is_the_bridges(entry, admin, excess, status):
+    body = io.BytesIO(b'{"unknown":1}'.ljust(4 * 1024 * 1024 + excess))
+    response = await admin.request("POST", f"{API}/chats", {"Content-Type": "application/json"}, data=body)
+    assert response.status == status
+
+
+async def test_one_subscriber_too_many_does_not_cost_the_others_their_feed(entry, admin):
+    sockets = []
+    while (result := await (socket := await admin.socket()).command("codex_bridge/subscribe"))["success"]:
+        await next_of(socket, "hello")
+        sockets.append(socket)
+    assert result["error"]["code"] == "too_many_subscriptions"
+    chat = await admin.json("POST", f"{API}/chats", {})
+    for socket in sockets:
+        assert (await next_of(socket, "chat.updated"))["chat"]["id"] == chat["id"]
 
 
 async def test_a_feed_carries_on_after_the_bridge_restarts(entry, bridge, admin):
