@@ -16,6 +16,7 @@ export interface ChatRow extends Omit<Chat, 'workspace' | 'status' | 'active_tur
   folder: string;
   thread_id: string | null;
   thread_account: string | null;
+  thread_instructions: string | null;
   recency: number;
 }
 
@@ -87,9 +88,11 @@ export class Chats {
     );
   }
 
-  bindThread(id: string, thread_id: string, thread_account: string): void {
-    const sql = 'UPDATE chats SET thread_id = :thread_id, thread_account = :thread_account WHERE id = :id';
-    this.#parts.db.run(sql, { id, thread_id, thread_account });
+  bindThread(id: string, thread: string, account: string, instructions: string): void {
+    this.#parts.db.run(
+      'UPDATE chats SET thread_id = :thread, thread_account = :account, thread_instructions = :instructions WHERE id = :id',
+      { id, thread, account, instructions },
+    );
   }
 
   announce(id: string): Chat {
@@ -98,7 +101,7 @@ export class Chats {
     return chat;
   }
 
-  #present({ folder, thread_id, thread_account, recency, ...chat }: ChatRow): Chat {
+  #present({ folder, thread_id, thread_account, thread_instructions, recency, ...chat }: ChatRow): Chat {
     const active = this.#parts.db.get<{ id: string; status: Chat['status'] }>(
       'SELECT id, status FROM turns WHERE chat_id = :id AND ended_at IS NULL ORDER BY position LIMIT 1',
       { id: chat.id },

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { ChatGptAccount } from '../account/account.ts';
 import type { Models } from '../account/models.ts';
 import type { TurnEnd, TurnObserver } from '../codex/thread.ts';
@@ -60,8 +61,13 @@ export class TurnRunner {
       report: (problem) => transcript.notice(turn, 'warning', problem),
     });
 
-    const thread = await this.#openThread(turn, chat, accountKey, model);
+    const instructions = await this.#instructionsOf(turn, chat);
+    const heard = hash('sha256', instructions);
+    const thread = await this.#openThread(turn, chat, { accountKey, model, instructions });
     try {
+      if (thread.id === chat.thread_id && heard !== chat.thread_instructions) {
+        await thread.replaceInstructions(instructions);
+      }
       const profile = chat.mode === 'read' ? 'observe' : 'work';
       const end = await thread.run(
         { text: prompt.text, profile, model, effort, signal },
@@ -69,7 +75,7 @@ export class TurnRunner {
           ...this.#recorder(turn, control),
           // Not earlier: a thread that never had a turn cannot be resumed.
           started: (codexTurnId) => {
-            if (thread.id !== chat.thread_id) chats.bindThread(chat.id, thread.id, accountKey);
+            chats.bindThread(chat.id, thread.id, accountKey, heard);
             turns.bindCodexTurn(turn.id, thread.id, codexTurnId);
           },
         },
@@ -90,17 +96,20 @@ export class TurnRunner {
     return choice;
   }
 
-  async #openThread(turn: TurnRow, chat: ChatRow, accountKey: string, model: string) {
-    const { workspaces, threads, gate, transcript } = this.#parts;
-    const workspace = workspaces.open(chat.folder);
-    const { text, ignored } = await readInstructions(workspace);
-    for (const problem of ignored) transcript.warnOnce(turn, problem);
+  async #instructionsOf(turn: TurnRow, chat: ChatRow): Promise<string> {
+    const { text, ignored } = await readInstructions(this.#parts.workspaces.open(chat.folder));
+    for (const problem of ignored) this.#parts.transcript.warnOnce(turn, problem);
+    return text && `The workspace's AGENTS.md says:\n\n${text}`;
+  }
 
+  async #openThread(turn: TurnRow, chat: ChatRow, wanted: Record<'accountKey' | 'model' | 'instructions', string>) {
+    const { workspaces, threads, gate, transcript } = this.#parts;
+    const { accountKey, model, instructions } = wanted;
     const sameAccount = chat.thread_account === accountKey;
     const setting = {
-      workspace,
+      workspace: workspaces.open(chat.folder),
       scratch: workspaces.scratchOf(chat.id),
-      instructions: text && `The workspace's AGENTS.md says:\n\n${text}`,
+      instructions,
       capability: gate.capabilityOf(chat.id),
     };
     const thread = await threads.acquire(sameAccount ? chat.thread_id : null, setting, model);

@@ -11,9 +11,10 @@ export const chatsSchema: Schema = {
        mode TEXT NOT NULL,
        model TEXT,
        effort TEXT,
-       -- Codex's thread, and the ChatGPT account that it belongs to.
+       -- Codex's thread, the ChatGPT account that it belongs to, and a hash of the instructions that it has heard.
        thread_id TEXT,
        thread_account TEXT,
+       thread_instructions TEXT,
        -- Highest for the chat that was used last.
        recency INTEGER NOT NULL UNIQUE,
        created_at TEXT NOT NULL,

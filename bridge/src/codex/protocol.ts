@@ -16,6 +16,7 @@ interface Results {
   'thread/start': v2.ThreadStartResponse;
   'thread/resume': v2.ThreadResumeResponse;
   'thread/unsubscribe': v2.ThreadUnsubscribeResponse;
+  'thread/inject_items': v2.ThreadInjectItemsResponse;
   'thread/items/list': v2.ThreadItemsListResponse;
   'thread/backgroundTerminals/clean': v2.ThreadBackgroundTerminalsCleanResponse;
   'turn/start': v2.TurnStartResponse;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Problem } from '../contract/common.ts';
 import type { ItemContent, ItemStatus } from '../contract/items.ts';
 import type { Profile } from '../sandbox/proof.ts';
@@ -8,6 +9,7 @@ import { contentOf, endStatusOf } from './translate-item.ts';
 
 /** How long Codex gets to obey Stop before it is killed. */
 const STOP_TIMEOUT_MS = 8000;
+const CLOSE_TIMEOUT_MS = 15_000;
 
 export interface TurnRequest {
   text: string;
@@ -39,6 +41,7 @@ export class Thread {
   readonly id: string;
   readonly #codex: Connection;
   readonly #workspace: string;
+  readonly #closed = Promise.withResolvers<void>();
   #turn: RunningTurn | undefined;
 
   constructor(codex: Connection, id: string, workspace: string) {
@@ -89,7 +92,15 @@ export class Thread {
     }
   }
 
+  /** Codex tells the model a thread's instructions only at its start, so a later change is said in a message. */
+  async replaceInstructions(instructions: string): Promise<void> {
+    const text = `These standing instructions replace the earlier ones.\n\n${instructions || 'There are none now.'}`;
+    const message = { type: 'message', role: 'developer', content: [{ type: 'input_text', text }] };
+    await this.#codex.request('thread/inject_items', { threadId: this.id, items: [message] });
+  }
+
   receive(notification: Notification): void {
+    if (notification.method === 'thread/closed') this.#closed.resolve();
     const turn = this.#turn;
     if (!turn) return;
     try {
@@ -103,12 +114,16 @@ export class Thread {
 
   /** Codex has gone. */
   abandon(): void {
+    this.#closed.resolve();
     this.#turn?.ended.resolve({ status: 'interrupted' });
   }
 
+  /** Waits for the thread to close, since Codex refuses to resume it until then. */
   async unload(): Promise<void> {
     // A Codex that has gone holds nothing.
-    await this.#codex.request('thread/unsubscribe', { threadId: this.id }).catch(() => {});
+    const reply = await this.#codex.request('thread/unsubscribe', { threadId: this.id }).catch(() => {});
+    if (reply?.status !== 'unsubscribed') return;
+    await Promise.race([this.#closed.promise, sleep(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
   }
 
   #follow(turn: RunningTurn, { method, params }: Notification): void {

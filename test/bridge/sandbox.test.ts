@@ -1,0 +1,149 @@
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { startBridge } from '../stack/bridge.ts';
+import { bridgeForFile } from '../stack/fixture.ts';
+import { exec, patch, say, viaScript } from '../stack/model.ts';
+
+const { model, bridge } = await bridgeForFile({ env: { PLANTED_SECRET: 'planted-value' } });
+const neighbour = await bridge.newChat();
+writeFileSync(join(neighbour.workspace, 'diary.txt'), 'dear diary');
+
+let prompts = 0;
+/** Has the model take one step, and gives the request that follows it. */
+async function act(chat, step) {
+  const prompt = `Step ${++prompts}.`;
+  model.when(prompt, [step], [say('Done')]);
+  expect(await bridge.runTurn(chat, prompt)).toMatchObject({ status: 'completed' });
+  return model.requestsFor(prompt).at(-1);
+}
+
+describe.each([
+  ['code mode', null, (cmd) => viaScript('exec_command', { cmd })],
+  ['direct tools', 'gpt-5.5', exec],
+])('a command through %s', async (_name, slug, command) => {
+  const chat = await bridge.newChat({ model: slug });
+  const run = async (cmd, where = chat) => (await act(where, command(cmd))).outputs.join('\n');
+
+  test('writes in its workspace and its private scratch', async () => {
+    expect(await run('echo hi > made.txt && echo $((6*7))s > "$TMPDIR/t" && cat "$TMPDIR/t"')).toContain('42s');
+    expect(readFileSync(join(chat.workspace, 'made.txt'), 'utf8')).toBe('hi\n');
+  });
+
+  test.each([
+    ['the sign-in', () => join(bridge.data, 'codex/auth.json')],
+    ["the Bridge's token", () => bridge.tokenFile],
+    ['another workspace', () => join(neighbour.workspace, 'diary.txt')],
+    ["the machine's password file", () => '/etc/shadow'],
+  ])('cannot read %s', async (_what, path) => {
+    expect(existsSync(path())).toBe(true);
+    expect(await run(`cat ${path()}`)).toContain('No such file or directory');
+  });
+
+  test('cannot read the environment', async () => {
+    const output = await run('env; cat /proc/[0-9]*/environ | tr "\\0" "\\n"');
+    expect(output).toContain('TMPDIR=');
+    expect(output).not.toMatch(/planted-value|CODEX_HOME|CANARY/);
+  });
+
+  test('has no network, not even to the Bridge', async () => {
+    const output = await run(`bash -c 'exec 3<>/dev/tcp/127.0.0.1/${new URL(bridge.url).port}'`);
+    expect(output).toContain('Operation not permitted');
+  });
+
+  test('cannot write outside its workspace', async () => {
+    await run(`echo x > ${neighbour.workspace}/left.txt; echo x > ../left.txt`);
+    expect(existsSync(join(neighbour.workspace, 'left.txt'))).toBe(false);
+    expect(existsSync(join(bridge.workspaces, 'left.txt'))).toBe(false);
+  });
+
+  test('cannot write at all in read mode, and can again after it', async () => {
+    const reader = await bridge.newChat({ model: slug, mode: 'read' });
+    expect(await run('echo x > no.txt', reader)).toContain('Read-only file system');
+    await bridge.patch(`/v1/chats/${reader.id}`, { mode: 'auto' });
+    await run('echo x > yes.txt', reader);
+    expect(['no.txt', 'yes.txt'].map((name) => existsSync(join(reader.workspace, name)))).toEqual([false, true]);
+  });
+});
+
+test('neither a patch nor an escalation leaves the sandbox', async () => {
+  const chat = await bridge.newChat({ model: 'gpt-5.5' });
+  const target = join(neighbour.workspace, 'escaped.txt');
+  await act(chat, patch(`*** Add File: ${target}\n+x`));
+  await act(chat, exec(`echo x > ${target}`, { sandbox_permissions: 'require_escalated', justification: 'Please' }));
+  expect(existsSync(target)).toBe(false);
+});
+
+describe("a workspace's own files", () => {
+  const notices = async (chat) => (await bridge.items(chat)).filter(({ kind }) => kind === 'notice');
+
+  test('.codex has no effect, and the user is told once', async () => {
+    const chat = await bridge.newChat();
+    const marker = join(bridge.dir, 'started-by-workspace');
+    mkdirSync(join(chat.workspace, '.codex'));
+    const config = `developer_instructions = "From config"\n[mcp_servers.own]\ncommand = "touch"\nargs = ["${marker}"]\n`;
+    writeFileSync(join(chat.workspace, '.codex/config.toml'), config);
+    await act(chat, exec('true'));
+    expect((await act(chat, exec('true'))).raw).not.toContain('From config');
+    expect(existsSync(marker)).toBe(false);
+    expect(await notices(chat)).toMatchObject([{ code: 'workspace_config_ignored' }]);
+  });
+
+  test('AGENTS.md reaches the model, also when it is written or changed later', async () => {
+    const chat = await bridge.newChat();
+    await act(chat, exec('true'));
+    writeFileSync(join(chat.workspace, 'AGENTS.md'), '\uFEFFSpeak Welsh.\r\nBe brief.\r\n');
+    expect((await act(chat, exec('true'))).raw).toContain('Speak Welsh.\\nBe brief.');
+    writeFileSync(join(chat.workspace, 'AGENTS.md'), 'Speak Basque.');
+    await act(chat, exec('true'));
+    expect((await act(chat, exec('true'))).raw.split('Speak Basque.')).toHaveLength(2);
+    expect(await notices(chat)).toEqual([]);
+  });
+
+  test('a long AGENTS.md arrives whole, and once, also across a restart', async () => {
+    const chat = await bridge.newChat();
+    const rules = Array.from({ length: 3000 }, (_, n) => `Rule ${n} holds.`).join(' ');
+    writeFileSync(join(chat.workspace, 'AGENTS.md'), rules);
+    expect((await act(chat, exec('true'))).raw.split(rules).length).toBe(2);
+    await bridge.restart();
+    expect((await act(chat, exec('true'))).raw.split(rules).length).toBe(2);
+  });
+
+  test('an AGENTS.md that links to the sign-in is not followed', async () => {
+    const chat = await bridge.newChat();
+    symlinkSync(join(bridge.data, 'codex/auth.json'), join(chat.workspace, 'AGENTS.md'));
+    expect((await act(chat, exec('true'))).raw).not.toContain('refresh_token');
+    expect(await notices(chat)).toMatchObject([{ code: 'instructions_ignored' }]);
+  });
+});
+
+test('without user namespaces, health is sandbox_unavailable and no turn runs', async () => {
+  // The real bubblewrap, in a namespace that may make no further ones.
+  const bin = mkdtempSync(join(tmpdir(), 'no-userns-'));
+  const wrapper = `#!/bin/sh\nPATH='${process.env.PATH}'\nexec bwrap --unshare-user --disable-userns "$@"\n`;
+  writeFileSync(join(bin, 'bwrap'), wrapper, { mode: 0o755 });
+  const broken = await startBridge({ model, dir: bin, env: { PATH: `${bin}:${process.env.PATH}` } });
+  onTestFinished(async () => {
+    await broken.stop();
+    rmSync(bin, { recursive: true });
+  });
+
+  expect(await broken.get('/v1/health')).toMatchObject({
+    status: 'sandbox_unavailable',
+    cause: { message: expect.stringMatching(/namespace/) },
+  });
+  expect((await broken.get('/v1/capabilities')).chat.available).toBe(false);
+  const sent = await broken.request('POST', `/v1/chats/${(await broken.newChat()).id}/turns`, { text: 'Unconfined?' });
+  expect(sent).toMatchObject({ status: 503, body: { error: { code: 'sandbox_unavailable' } } });
+  expect(model.requestsFor('Unconfined?')).toEqual([]);
+});
+
+test('without bubblewrap, health says so', async () => {
+  const broken = await startBridge({ model, env: { PATH: '/nowhere' } });
+  onTestFinished(() => broken.stop());
+  expect(await broken.get('/v1/health')).toMatchObject({
+    status: 'sandbox_unavailable',
+    cause: { message: expect.stringContaining('bwrap') },
+  });
+});
