@@ -1,8 +1,9 @@
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
 const OUTPUT = join(import.meta.dirname, '../integration/codex_bridge/panel');
+const KEEP_MS = 24 * 60 * 60 * 1000;
 
 /** Names carry a content hash, because Home Assistant's service worker serves a known name from its cache. */
 export async function buildPanel(): Promise<void> {
@@ -22,8 +23,9 @@ export async function buildPanel(): Promise<void> {
   await mkdir(OUTPUT, { recursive: true });
   await Promise.all(outputFiles.map((file) => writeFile(file.path, file.contents)));
 
-  // Old files go last, so that a running Home Assistant never finds the folder empty.
-  const current = new Set(outputFiles.map((file) => file.path));
-  const stale = (await readdir(OUTPUT)).map((name) => join(OUTPUT, name)).filter((path) => !current.has(path));
-  await Promise.all(stale.map((path) => rm(path, { force: true })));
+  // A running Home Assistant still names the bundle that it started with, so recent ones stay.
+  for (const name of await readdir(OUTPUT)) {
+    const path = join(OUTPUT, name);
+    if (Date.now() - (await stat(path)).mtimeMs > KEEP_MS) await rm(path, { force: true });
+  }
 }

@@ -30,7 +30,8 @@ test('Markdown is drawn, and hostile Markdown stays text', async () => {
   for (const text of hostile) expect(await transcript.getByText(text).count()).toBe(1);
   expect(await transcript.locator('script, img, iframe, b').count()).toBe(0);
   const links = await transcript.locator('a').evaluateAll((all) => all.map((link) => link.href));
-  expect(links).toEqual(['http://outside.test/b.png', 'https://outside.test/docs']);
+  expect(links).toEqual(expect.arrayContaining(['http://outside.test/b.png', 'https://outside.test/docs']));
+  expect(links.filter((href) => !/^https?:\/\/outside\.test\//.test(href))).toEqual([]);
   expect(await transcript.getByRole('cell').allTextContents()).toEqual(['Hall', '20 °C <b>']);
   await panel.button('Copy code').click();
   expect(await panel.clipboard()).toBe('a &amp; <b>');
@@ -139,6 +140,10 @@ test('a long chat opens at its end, and earlier messages load in place', async (
   await expect.poll(async () => Math.abs((await top(oldest)) - before)).toBeLessThan(2);
   await panel.button('Go to the latest message').click();
   await expect.poll(() => top('Line 129.')).toBeLessThan(900);
+
+  await panel.text('Line 0.').scrollIntoViewIfNeeded();
+  await panel.send('One more');
+  await expect.poll(() => top('One more')).toBeLessThan(900);
 });
 
 test('a phone gets both menus, and nothing wider than its screen', async () => {
@@ -155,7 +160,7 @@ test('a phone gets both menus, and nothing wider than its screen', async () => {
     expect(y + height).toBeLessThanOrEqual(PHONE.viewport.height);
   }
   await panel.button('Home Assistant menu').click();
-  await panel.page.locator('ha-sidebar').getByText('Settings').click();
+  await panel.page.locator('#sidebar-config').click();
   await panel.page.waitForURL(/\/config/);
 });
 

@@ -33,7 +33,7 @@ test('an administrator signs in, and Codex answers, runs a command and writes a 
   await page.locator('input[name=username]').fill(ha.login.username);
   await page.locator('input[name=password]').fill(ha.login.password);
   await page.keyboard.press('Enter');
-  await page.locator('ha-sidebar').getByText('Codex').click();
+  await page.locator('#sidebar-panel-codex').click();
   await panel.text('the model is scripted').waitFor();
 
   model.account.login = 'pending';
@@ -67,6 +67,7 @@ test('an administrator signs in, and Codex answers, runs a command and writes a 
 });
 
 test('the account shows its usage, and chats stay readable after signing out', async () => {
+  model.account.login = 'approved';
   await bridge.signIn();
   const chat = await bridge.newChat();
   await bridge.runTurn(chat, 'Remember me');

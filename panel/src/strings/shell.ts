@@ -10,7 +10,7 @@ export const shell = {
   'shell.yesterday': 'Yesterday',
   'shell.this_week': 'Previous 7 days',
   'shell.older': 'Older',
-  'shell.scripted': 'Demo: the model is scripted. These answers do not come from OpenAI.',
+  'shell.scripted': 'Demo: the model is scripted. OpenAI is not used.',
   'shell.admin_only': 'Only Home Assistant administrators can use Codex.',
   'shell.screen_failed': 'This screen could not be loaded. Reload the page to get the newest version.',
   'shell.reload': 'Reload',

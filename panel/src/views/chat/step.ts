@@ -27,7 +27,7 @@ export const stepStyles = css`
   .glyph, .chevron { display: grid; flex: none; place-items: center; width: 18px; }
   .verb { flex: none; }
   summary.step { margin: 0 -6px; padding: 0 6px; border-radius: 8px; list-style: none; }
-  summary.step:hover { background: var(--cb-tint); }
+  @media (hover: hover) { summary.step:hover { background: var(--cb-tint); } }
   summary::-webkit-details-marker { display: none; }
   .chevron { margin-inline-start: -4px; transition: rotate 0.15s; }
   [open] > summary .chevron { rotate: 90deg; }

@@ -25,6 +25,7 @@ class TranscriptView extends LitElement {
   @query('.scroller') private scroller!: HTMLElement;
   @query('.column') private column!: HTMLElement;
   #scrollTop = 0;
+  #lastPromptId: string | undefined;
 
   readonly #resizes = new ResizeObserver(() => {
     if (this.following) this.#follow();
@@ -44,6 +45,14 @@ class TranscriptView extends LitElement {
   protected override async scheduleUpdate(): Promise<void> {
     await new Promise(requestAnimationFrame);
     super.scheduleUpdate();
+  }
+
+  /** A new prompt brings the end back into view. */
+  override willUpdate(): void {
+    const promptId = this.transcript.items.findLast(({ kind }) => kind === 'user')?.id;
+    const isNewest = promptId === this.transcript.items.at(-1)?.id;
+    if (promptId !== this.#lastPromptId && (this.#lastPromptId || isNewest)) this.following = true;
+    this.#lastPromptId = promptId;
   }
 
   override firstUpdated(): void {
@@ -110,7 +119,7 @@ class TranscriptView extends LitElement {
     css`
       :host { position: relative; display: flex; flex: 1; min-height: 0; }
       .scroller { flex: 1; overflow: hidden auto; overscroll-behavior: contain; }
-      .column { max-width: var(--cb-column); margin: 0 auto; padding: 12px 16px 8px; font-size: 15px; }
+      .column { max-width: var(--cb-column); margin: 0 auto; padding: 12px 20px 8px; font-size: 15px; }
       .earlier { display: flex; margin: 8px auto; font-size: 14px; }
       [role='status'] .spinner { margin: 0 2px; }
       .latest {

@@ -98,7 +98,7 @@ class Shell extends LitElement {
       :host { display: flex; flex: 1; min-width: 0; }
       main { display: flex; flex: 1; flex-direction: column; min-width: 0; }
       header, .top { display: flex; flex: none; align-items: center; height: var(--cb-header); padding: 0 8px; }
-      header { --icon-size: 22px; border-bottom: 1px solid var(--cb-line); }
+      header, .top { --icon-size: 22px; border-bottom: 1px solid var(--cb-line); }
       h1, .top h2 { flex: 1; padding: 0 12px; font-size: 16px; }
       .top h2 { font-size: 20px; font-weight: 400; }
       .side {
@@ -114,7 +114,7 @@ class Shell extends LitElement {
       main > cb-callout { border-radius: 0; }
       .scripted {
         padding: 5px 16px; font-size: 13px; text-align: center;
-        background: color-mix(in srgb, var(--cb-warning) 15%, transparent);
+        background: color-mix(in srgb, var(--cb-accent) 10%, transparent);
       }
       .hero { max-width: 520px; overflow: auto; overflow-wrap: anywhere; }
       .mark .spinner { width: 24px; height: 24px; }

@@ -84,7 +84,7 @@ class Sidebar extends LitElement {
     base,
     css`
       :host { display: flex; flex: 1; flex-direction: column; min-height: 0; }
-      :host > .row { width: auto; margin: 0 8px; font-weight: 500; }
+      :host > .row { width: auto; margin: 8px 8px 0; font-weight: 500; }
       nav { flex: 1; padding: 0 8px 8px; overflow-y: auto; }
       nav p { padding: 16px 12px; }
       h3 { padding: 18px 12px 4px; color: var(--cb-muted); font-size: 12px; }
