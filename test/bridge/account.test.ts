@@ -125,6 +125,17 @@ test('a prompt queued before signing out is not sent under the next sign-in', as
   expect(model.requestsFor('Left in the queue')).toEqual([]);
 });
 
+test('signing out ends a running turn, so that it cannot go on under the next account', async () => {
+  await bridge.signIn();
+  const held = hold();
+  model.when('Still at work', [held, say('Late')]);
+  const turn = await bridge.send(await bridge.newChat(), 'Still at work');
+  await held.reached;
+
+  await bridge.post('/v1/account/logout');
+  expect(await bridge.waitForTurn(turn)).toMatchObject({ status: 'failed', error: { code: 'signed_out' } });
+});
+
 test('models, efforts and usage windows come from Codex', async () => {
   model.account.usage = [{ percent: 61, minutes: 10_080 }];
   await bridge.signIn();

@@ -154,6 +154,13 @@ describe('bad input', () => {
   });
 });
 
+test.each(['/v1/events?after=0', '/link/socket'])('a plain request for %s is told to use a WebSocket', async (path) => {
+  expect(await bridge.request('GET', path)).toMatchObject({
+    status: 426,
+    body: { error: { code: 'websocket_required' } },
+  });
+});
+
 test('a list is paged without gap or repeat', async () => {
   const made = [];
   for (let count = 0; count < 5; count += 1) made.push((await bridge.newChat()).id);

@@ -100,3 +100,13 @@ test('Stop works when Codex is frozen', async () => {
   await bridge.waitForHealth('ready');
   expect((await bridge.runTurn(chat, 'Thawed?')).status).toBe('completed');
 });
+
+test('Stop works when Codex froze before the turn had a thread', async () => {
+  const chat = await bridge.newChat();
+  process.kill(codexPid(), 'SIGSTOP');
+  const turn = await bridge.send(chat, 'Frozen from the start');
+
+  expect((await bridge.post(`/v1/turns/${turn.id}/stop`)).status).toBe('stopped');
+  await bridge.waitForHealth('ready');
+  expect((await bridge.runTurn(chat, 'Thawed now?')).status).toBe('completed');
+});

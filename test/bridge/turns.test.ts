@@ -246,6 +246,12 @@ describe('a provider failure', () => {
     });
   });
 
+  test('in the middle of a reply, once retried, does not repeat the start of the answer', async () => {
+    model.when('Stumble', [say(['Hello wor', fail('server_error', 'Oops'), 'ld'])], [say('Hello world')]);
+    const turn = await bridge.runTurn(await bridge.newChat(), 'Stumble');
+    expect(turn).toMatchObject({ status: 'completed', text: 'Hello world' });
+  });
+
   test('that passes is retried', async () => {
     model.when('Hiccup', { status: 500 }, [say('Recovered')]);
     expect(await bridge.runTurn(await bridge.newChat(), 'Hiccup')).toMatchObject({

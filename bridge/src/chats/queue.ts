@@ -12,6 +12,8 @@ import type { Outcome, TurnRow, Turns } from './turns.ts';
 
 const MAX_OPEN_TURNS = 1000;
 const STORE_RETRY_MS = 2000;
+/** How long Codex gets to obey Stop, at any stage of a turn, before it is killed. */
+const STOP_TIMEOUT_MS = 8000;
 
 const STOPPED: Outcome = { status: 'stopped' };
 const INTERRUPTED: Outcome = {
@@ -52,6 +54,7 @@ export class TurnQueue {
     for (const { id, status } of turns.open()) if (status !== 'queued') turns.end(id, INTERRUPTED);
     runtime.on('ready', () => this.#advance());
     feed.on('settings.updated', () => this.#advance());
+    feed.on('account.changed', () => this.#endIfSignedOut());
   }
 
   send(chatId: string, request: NewTurn, actor: Actor): Turn {
@@ -92,6 +95,13 @@ export class TurnQueue {
     await Promise.all(running.map(({ done }) => done));
   }
 
+  /** Codex would carry on, and send the rest of the turn under whichever account signs in next. */
+  #endIfSignedOut(): void {
+    if (this.#parts.account.current.status !== 'signed_out') return;
+    const reason = new Refusal(409, 'signed_out', 'The ChatGPT sign-in ended during this turn. Sign in again.');
+    for (const { control } of this.#runningByChat.values()) control.abort(reason);
+  }
+
   #advance(): void {
     const { runtime, settings, turns } = this.#parts;
     if (this.#closed || runtime.health.status !== 'ready') return;
@@ -106,6 +116,10 @@ export class TurnQueue {
 
   async #run(turn: TurnRow, control: AbortController): Promise<Outcome> {
     const { signal } = control;
+    let deadline: NodeJS.Timeout | undefined;
+    signal.addEventListener('abort', () => {
+      deadline = setTimeout(() => this.#parts.runtime.kill(), STOP_TIMEOUT_MS);
+    });
     try {
       this.#parts.turns.setStatus(turn.id, 'running');
       const end = await this.#parts.runner.run(turn, control);
@@ -119,6 +133,7 @@ export class TurnQueue {
       return problem.code === 'codex_unavailable' ? INTERRUPTED : { status: 'failed', problem };
     } finally {
       control.abort();
+      clearTimeout(deadline);
     }
   }
 

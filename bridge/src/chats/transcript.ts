@@ -110,9 +110,11 @@ export class Transcript {
     return prompt;
   }
 
+  /** An unfinished message with another after it broke off and was retried, so it would read as a repeat. */
   answerOf(turn: string): string {
-    const texts = this.#ofKind(turn, 'assistant').map(({ text }) => text);
-    return texts.filter(Boolean).join('\n\n');
+    const said = this.#ofKind(turn, 'assistant').filter(({ text }) => text);
+    const kept = said.filter((item) => item.status === 'completed' || item === said.at(-1));
+    return kept.map(({ text }) => text).join('\n\n');
   }
 
   /** The newest page, in reading order. Its cursor leads to older ones. */

@@ -63,6 +63,11 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
     this.#supervision = this.#supervise();
   }
 
+  /** Ends a Codex that no longer answers. Another starts in its place. */
+  kill(): void {
+    this.#connection?.kill();
+  }
+
   async stop(): Promise<void> {
     this.#report('stopping');
     this.#stopping.abort();

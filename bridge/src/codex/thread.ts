@@ -7,8 +7,6 @@ import type { Notification, v2 } from './protocol.ts';
 import { problemOfTurn } from './translate-error.ts';
 import { contentOf, endStatusOf } from './translate-item.ts';
 
-/** How long Codex gets to obey Stop before it is killed. */
-const STOP_TIMEOUT_MS = 8000;
 const CLOSE_TIMEOUT_MS = 15_000;
 
 export interface TurnRequest {
@@ -60,12 +58,10 @@ export class Thread {
       commands: new Set(),
     };
     this.#turn = turn;
-    let deadline: NodeJS.Timeout | undefined;
     const stop = () => {
-      deadline = setTimeout(() => this.#codex.kill(), STOP_TIMEOUT_MS);
       turn.started.promise
         .then((turnId) => this.#codex.request('turn/interrupt', { threadId: this.id, turnId }))
-        // The turn has ended by itself, or the deadline will end it.
+        // The turn has ended by itself, or the queue's deadline will end it.
         .catch(() => {});
     };
     signal.addEventListener('abort', stop);
@@ -87,7 +83,6 @@ export class Thread {
       return end;
     } finally {
       signal.removeEventListener('abort', stop);
-      clearTimeout(deadline);
       this.#turn = undefined;
     }
   }

@@ -3,7 +3,7 @@ import { LinkInfo } from '../../contract/link.ts';
 import { LinkSession } from '../../link/link.ts';
 import { VERSION } from '../../settings/version.ts';
 import type { Server, Services } from '../services.ts';
-import { senderFor } from '../socket.ts';
+import { senderFor, socketOnly } from '../socket.ts';
 
 const POLICY_VIOLATION = 1008;
 
@@ -14,7 +14,7 @@ export function linkRoutes(server: Server, { feed, instanceId }: Services): void
     api: API_VERSIONS,
   }));
 
-  server.get('/link/socket', { websocket: true }, (socket) => {
+  server.get('/link/socket', socketOnly, (socket) => {
     const refuse = (reason: string) => socket.close(POLICY_VIOLATION, reason);
     const session = new LinkSession(feed, { send: senderFor(socket), refuse });
     socket.on('close', () => session.close());
