@@ -7,7 +7,7 @@ const DELTAS = Array.from({ length: 20_000 }, (_, index) => `w${index % 1000} `)
 export default {
   title: 'A 20,000-delta reply',
   unit: 'ms',
-  samples: 7,
+  samples: 11,
   target: 1.25,
   prepare: async (side, model) => async () => {
     // A new chat each time keeps earlier replies out of the request.
