@@ -61,6 +61,10 @@ describe.each([
     const [next] = model.requestsFor(`Go on after ${cause}`);
     expect(next.raw).toContain('Noted: the heron');
     expect(next.raw).toContain('Tell a story');
+    await bridge.runTurn(talking, `And again after ${cause}`);
+    for (const { raw } of [next, ...model.requestsFor(`And again after ${cause}`)]) {
+      expect(raw.split('Once upon a time')).toHaveLength(2);
+    }
     await feed.close();
   });
 });

@@ -65,8 +65,10 @@ export class TurnRunner {
     const heard = hash('sha256', instructions);
     const thread = await this.#openThread(turn, chat, { accountKey, model, instructions });
     try {
-      if (thread.id === chat.thread_id && heard !== chat.thread_instructions) {
-        await thread.replaceInstructions(instructions);
+      if (thread.id === chat.thread_id) {
+        const cutShort = turns.cutShort(chat.id);
+        if (cutShort) await thread.recall(cutShort);
+        if (heard !== chat.thread_instructions) await thread.replaceInstructions(instructions);
       }
       const profile = chat.mode === 'read' ? 'observe' : 'work';
       const end = await thread.run(

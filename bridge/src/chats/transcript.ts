@@ -117,6 +117,11 @@ export class Transcript {
     return kept.map(({ text }) => text).join('\n\n');
   }
 
+  unfinishedOf(turn: string): string | undefined {
+    const last = this.#ofKind(turn, 'assistant').at(-1);
+    return last?.status === 'interrupted' ? last.text : undefined;
+  }
+
   /** The newest page, in reading order. Its cursor leads to older ones. */
   list(chat: string, query: PageQuery): Page<Item> {
     const sql = 'SELECT * FROM items WHERE chat_id = :chat AND position < :before ORDER BY position DESC LIMIT :limit';

@@ -88,6 +88,14 @@ export class Turns {
     return this.#parts.db.all<TurnRow>(sql);
   }
 
+  /** The message that a restart cut short, if that is how the chat's last turn in Codex ended. */
+  cutShort(chat_id: string): string | undefined {
+    const sql = `SELECT turns.id, turns.status FROM items JOIN turns ON turns.id = items.turn_id
+      WHERE items.chat_id = :chat_id AND codex_turn_id IS NOT NULL ORDER BY items.position DESC LIMIT 1`;
+    const last = this.#parts.db.get<Pick<TurnRow, 'id' | 'status'>>(sql, { chat_id });
+    return last?.status === 'interrupted' ? this.#parts.transcript.unfinishedOf(last.id) : undefined;
+  }
+
   setStatus(id: string, status: 'running' | 'waiting'): void {
     const sql = 'UPDATE turns SET status = :status WHERE id = :id AND ended_at IS NULL';
     if (this.#parts.db.run(sql, { id, status })) this.#announce(id);

@@ -90,7 +90,16 @@ export class Thread {
   /** Codex tells the model a thread's instructions only at its start, so a later change is said in a message. */
   async replaceInstructions(instructions: string): Promise<void> {
     const text = `These standing instructions replace the earlier ones.\n\n${instructions || 'There are none now.'}`;
-    const message = { type: 'message', role: 'developer', content: [{ type: 'input_text', text }] };
+    await this.#inject('developer', 'input_text', text);
+  }
+
+  /** Codex records a message only once it is whole, so it does not know what it said before a crash. */
+  async recall(text: string): Promise<void> {
+    await this.#inject('assistant', 'output_text', text);
+  }
+
+  async #inject(role: string, type: string, text: string): Promise<void> {
+    const message = { type: 'message', role, content: [{ type, text }] };
     await this.#codex.request('thread/inject_items', { threadId: this.id, items: [message] });
   }
 
