@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { bundleNotices, codexNotice, NOTICES_FILE } from './notices.ts';
 
 const DIST = 'dist';
 const STAMPS = 'node_modules/.cache/codex-bridge';
@@ -19,12 +20,12 @@ interface Target {
 const targets: Record<string, Target> = {
   protocol: { inputs: ['node_modules/@openai/codex/package.json'], output: PROTOCOL, build: generateProtocol },
   bridge: {
-    inputs: ['bridge/src/**/*', 'package.json', 'package-lock.json', 'script/build.ts'],
+    inputs: ['bridge/src/**/*', 'package.json', 'package-lock.json', 'script/{build,notices}.ts', 'script/licences/*'],
     output: join(DIST, 'codex-bridge.js'),
     build: bundleBridge,
   },
   panel: {
-    inputs: ['panel/**/*', 'package-lock.json'],
+    inputs: ['panel/**/*', 'package-lock.json', 'script/notices.ts'],
     output: 'integration/codex_bridge/panel',
     build: async () => (await import('../panel/build.ts')).buildPanel(),
   },
@@ -43,7 +44,7 @@ function generateProtocol() {
 
 async function bundleBridge() {
   const { build } = await import('esbuild');
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: { 'codex-bridge': 'bridge/src/cli/main.ts' },
     outdir: DIST,
     bundle: true,
@@ -52,11 +53,15 @@ async function bundleBridge() {
     platform: 'node',
     target: 'node24',
     // Fastify and its plugins are CommonJS, and call `require` for Node's own modules.
-    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+    banner: {
+      js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule('node:module').createRequire(import.meta.url);",
+    },
     write: false,
+    metafile: true,
     logLevel: 'warning',
   });
   fs.mkdirSync(DIST, { recursive: true });
+  fs.writeFileSync(join(DIST, NOTICES_FILE), bundleNotices(metafile, '.', codexNotice()));
   // The entry goes last, so that it never names a chunk that is not there yet.
   const isEntry = ({ path }: { path: string }) => Number(path.endsWith('/codex-bridge.js'));
   for (const { path, contents } of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {

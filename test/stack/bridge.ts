@@ -15,6 +15,8 @@ export interface BridgeOptions {
   dir?: string;
   /** The scripted service. Null means OpenAI's real one. */
   model: { url: string } | null;
+  /** An installed copy to run in place of the checkout's. */
+  bundle?: string;
   /** More arguments for `serve`. */
   args?: string[];
   /** Added to this process's environment. */
@@ -70,11 +72,11 @@ export class Bridge extends BridgeClient {
 
   /** Gives the line that the Bridge prints once it listens. */
   async #launch(): Promise<string> {
-    const { model, args = [], env, onLog } = this.#options;
+    const { model, bundle = BUNDLE, args = [], env, onLog } = this.#options;
     const port = this.url ? new URL(this.url).port : '0';
     const serve = ['serve', '--data', this.data, '--workspaces', this.workspaces, '--port', port];
     if (model) serve.push('--scripted-service', model.url);
-    const child = spawn(process.execPath, [BUNDLE, ...serve, ...args], {
+    const child = spawn(process.execPath, [bundle, ...serve, ...args], {
       env: { ...process.env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
