@@ -4,4 +4,5 @@ export type * from '../../../bridge/src/contract/chats.ts';
 export type * from '../../../bridge/src/contract/common.ts';
 export type * from '../../../bridge/src/contract/events.ts';
 export type * from '../../../bridge/src/contract/items.ts';
+export type * from '../../../bridge/src/contract/restore.ts';
 export type * from '../../../bridge/src/contract/system.ts';

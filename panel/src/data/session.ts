@@ -1,6 +1,6 @@
 import { Api } from './api.ts';
 import { ChatList } from './chats.ts';
-import type { Account, Capabilities, Health, List, Model, Problem, SequencedEvent, Usage } from './contract.ts';
+import type { Account, Capabilities, Health, List, Model, Problem, RestoreState, SequencedEvent, Usage } from './contract.ts';
 import { Drafts } from './drafts.ts';
 import { Feed, type FeedListener } from './feed.ts';
 import type { Hass } from './hass.ts';
@@ -17,6 +17,7 @@ export class Session implements FeedListener {
   readonly capabilities = new Resource(() => this.api.get<Capabilities>('capabilities'));
   readonly account = new Resource(() => this.api.get<Account>('account'));
   readonly usage = new Resource(() => this.api.get<Usage>('account/usage'));
+  readonly restore = new Resource(() => this.api.get<RestoreState>('restore'));
   readonly models = new Resource(async () => (await this.api.get<List<Model>>('models')).items);
 
   constructor(hass: () => Hass) {
@@ -40,6 +41,7 @@ export class Session implements FeedListener {
 
   connected(): void {
     this.health.load();
+    this.restore.load();
     this.#loadAccount();
   }
 
@@ -47,6 +49,7 @@ export class Session implements FeedListener {
     if (event.type === 'health.updated') this.health.set(event.health);
     if (event.type === 'health.updated' || event.type === 'account.changed') this.#loadAccount();
     if (event.type === 'settings.updated') this.capabilities.load();
+    if (event.type === 'restore.changed') this.restore.load();
     if (event.type === 'usage.changed') this.#loadIfSignedIn(this.usage);
   }
 

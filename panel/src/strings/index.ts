@@ -1,9 +1,10 @@
 import { account } from './account.ts';
 import { chat } from './chat.ts';
 import { common } from './common.ts';
+import { restore } from './restore.ts';
 import { shell } from './shell.ts';
 
-const table = { ...common, ...shell, ...account, ...chat };
+const table = { ...common, ...shell, ...account, ...chat, ...restore };
 
 export type StringKey = keyof typeof table;
 

@@ -75,7 +75,7 @@ class Composer extends LitElement {
     const turnId = this.chat?.active_turn_id;
     return html`${problemCallout(this.#sending.problem ?? this.#stopping.problem ?? this.#choosing.problem)}
       <div class="box">
-        <textarea rows="1" dir="auto" aria-label=${t('composer.message')} placeholder=${t('composer.placeholder')}
+        <textarea rows="1" aria-label=${t('composer.message')} placeholder=${t('composer.placeholder')}
           .value=${live(text)} @input=${this.#typed} @keydown=${this.#keyPressed}></textarea>
         <div class="bar">
           <div class="choices">
@@ -157,6 +157,8 @@ class Composer extends LitElement {
       .box:has(textarea:focus) { border-color: var(--cb-accent); }
       /* Below 16px, iOS zooms in on a focused field. */
       textarea { display: block; width: 100%; max-height: 35vh; padding: 14px 16px 6px; font-size: 16px; resize: none; }
+      /* Does the job of dir="auto", which freezes Chromium for seconds on a long paste. */
+      textarea { unicode-bidi: plaintext; }
       textarea:focus-visible { outline: none; }
       textarea::placeholder { color: var(--cb-muted); }
       .bar { --button-size: 36px; display: flex; align-items: center; gap: 6px; padding: 2px 8px 8px; }

@@ -7,6 +7,7 @@ import { base } from '../../components/styles.ts';
 import { parseRoute, paths, type Route } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import './restore-card.ts';
 import { screenFor } from './screens.ts';
 import './sidebar.ts';
 import { statusBanner, statusOf, statusPage } from './status.ts';
@@ -58,6 +59,7 @@ class Shell extends LitElement {
       <main>
         ${this.#header(blocking ? t('shell.name') : screen.title(session, route))}
         ${session.health.value?.scripted ? html`<p class="scripted">${t('shell.scripted')}</p>` : nothing}
+        <cb-restore-card .session=${session}></cb-restore-card>
         ${blocking ? statusPage(session, blocking) : html`${statusBanner(session, status)}${screen.render(session, route)}`}
       </main>`;
   }
