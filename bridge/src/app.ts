@@ -7,6 +7,7 @@ import { chatsSchema } from './chats/schema.ts';
 import { Transcript } from './chats/transcript.ts';
 import { Turns } from './chats/turns.ts';
 import { CodexAccountApi } from './codex/account-api.ts';
+import { APP_GATE_PORT } from './codex/image.ts';
 import { installedCodexFolder } from './codex/launch.ts';
 import { CodexRuntime } from './codex/runtime.ts';
 import { Threads } from './codex/threads.ts';
@@ -16,16 +17,21 @@ import { Gate } from './gate/gate.ts';
 import { hookService } from './gate/hook-service.ts';
 import { serveMcp } from './gate/mcp-endpoint.ts';
 import { readModeCheck } from './gate/read-mode.ts';
+import type { AppStart } from './sandbox/start-record.ts';
 import { addRoutes, createServer, type ServerOptions } from './server/server.ts';
-import { preparePaths } from './settings/paths.ts';
+import { APP, preparePaths } from './settings/paths.ts';
 import { instanceId, SettingsStore, settingsSchema } from './settings/settings.ts';
 import { loadToken } from './settings/token.ts';
 import { lockData } from './store/lock.ts';
 import { openDatabase } from './store/migrate.ts';
+import { Restore, restoreSchema } from './store/restore.ts';
+import { adoptSnapshot, sweepSnapshots } from './store/snapshot.ts';
+import { StateFiles } from './store/state-files.ts';
+import { announce, type Supervisor } from './supervisor/discovery.ts';
 import { Projects, projectsSchema } from './workspaces/projects.ts';
 import { Workspaces } from './workspaces/workspaces.ts';
 
-const SCHEMAS = [settingsSchema, projectsSchema, chatsSchema];
+const SCHEMAS = [settingsSchema, projectsSchema, chatsSchema, restoreSchema];
 
 export interface BridgeOptions extends ServerOptions {
   data: string;
@@ -33,7 +39,13 @@ export interface BridgeOptions extends ServerOptions {
   host: string;
   port: number;
   settings: SettingsPatch;
+  /** What the owner permits. A feature also has to exist, and to pass its proof. */
+  features: Record<'mcp' | 'local_mcp' | 'stdio_mcp' | 'browser', boolean>;
   scriptedService: string | undefined;
+  /** Set in the App. */
+  appStart?: AppStart;
+  /** Set in the App, and by `serve --supervisor`. */
+  supervisor?: Supervisor | undefined;
 }
 
 /** Wires the Bridge together and starts it. What started last stops first. */
@@ -41,6 +53,8 @@ export async function startBridge(options: BridgeOptions) {
   await using started = new AsyncDisposableStack();
   const paths = preparePaths(options.data, options.workspaces);
   started.defer(lockData(paths.lock));
+  const stateFiles = new StateFiles(paths.data);
+  adoptSnapshot(stateFiles, SCHEMAS);
   const db = openDatabase(paths.database, SCHEMAS);
   started.defer(() => db.close());
   const token = await loadToken(paths.token);
@@ -48,18 +62,20 @@ export async function startBridge(options: BridgeOptions) {
   const server = createServer(options);
   const { log } = server;
   const feed = new Feed();
+  const restore = new Restore(db, () => feed.publish({ type: 'restore.changed' }));
   const settings = new SettingsStore(db, feed, options.settings);
 
   const gate = new Gate([readModeCheck]);
-  const endpoint = await serveMcp({ gate: hookService(gate) }, 0, log);
+  const { scriptedService, appStart } = options;
+  const endpoint = await serveMcp({ gate: hookService(gate) }, appStart ? APP_GATE_PORT : 0, log);
   started.defer(endpoint.close);
 
-  const { scriptedService } = options;
-  const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService };
+  const packageFolder = appStart ? APP.codex : installedCodexFolder();
+  const setting = { packageFolder, gateOrigin: endpoint.origin, scriptedService, appStart };
   const runtime = new CodexRuntime({ paths, setting, feed, log });
   const threads = new Threads(runtime);
   const accountApi = new CodexAccountApi(runtime);
-  const account = new ChatGptAccount(accountApi, feed);
+  const account = new ChatGptAccount(accountApi, feed, restore);
   const models = new Models(accountApi, feed);
 
   const workspaces = new Workspaces(paths);
@@ -70,14 +86,17 @@ export async function startBridge(options: BridgeOptions) {
   const parts = { feed, log, settings, runtime, threads, gate, account, models, workspaces, chats, turns, transcript };
   const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
 
+  restore.start(stateFiles, () => queue.dropRestored());
+  started.defer(sweepSnapshots(stateFiles));
   queue.start();
   runtime.start();
   started.defer(() => runtime.stop());
   started.defer(() => queue.close());
 
-  await addRoutes(server, token, { ...parts, projects, queue, instanceId: instanceId(db) });
+  await addRoutes(server, token, { ...parts, projects, queue, restore, instanceId: instanceId(db) });
   started.defer(() => server.close());
   const url = await server.listen({ host: options.host, port: options.port });
+  if (options.supervisor) started.defer(announce(options.supervisor, { port: Number(new URL(url).port), token }, log));
 
   const running = started.move();
   return { url, tokenFile: paths.token, stop: () => running.disposeAsync() };

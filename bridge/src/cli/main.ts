@@ -1,9 +1,12 @@
 import { Refusal } from '../contract/refusal.ts';
 import { VERSION } from '../settings/version.ts';
+import { app, prepareImage } from './app.ts';
+import { backup } from './backup.ts';
 import { usageError } from './flags.ts';
 import { serve } from './serve.ts';
 
 const USAGE = `Usage: codex-bridge serve --data DIR [options]
+       codex-bridge backup begin|end --data DIR
 
   --data DIR               private state: the token, chats and the ChatGPT sign-in
   --workspaces DIR         where Codex works (default: DIR/workspaces)
@@ -13,12 +16,23 @@ const USAGE = `Usage: codex-bridge serve --data DIR [options]
   --tls-key FILE           and this key
   --max-parallel-turns N   default: 3
   --log-level LEVEL        debug, info (default), warn or error
-  --scripted-service URL   use a stand-in for OpenAI on loopback, for demos and tests`;
+  --enable-mcp, --enable-local-mcp, --enable-stdio-mcp, --enable-browser
+                           permit these features, in a version that has them
+  --supervisor URL         announce the Bridge to this Supervisor, with SUPERVISOR_TOKEN
+  --scripted-service URL   use a stand-in for OpenAI on loopback, for demos and tests
+
+In the App's image, as root:
+  codex-bridge prepare-image   write Codex's requirements and sandbox files
+  codex-bridge app [--supervisor URL] [--scripted-service URL]
+                               serve as the user codex, with the App's options`;
 
 async function main([command, ...args]: string[]): Promise<void> {
   if (command === '--version') console.log(VERSION);
   else if ([command, ...args].some((arg) => arg === '--help' || arg === '-h')) console.log(USAGE);
   else if (command === 'serve') await serve(args);
+  else if (command === 'app') await app(args);
+  else if (command === 'prepare-image') prepareImage(args);
+  else if (command === 'backup') backup(args);
   else throw usageError(command ? `There is no command called ${command}.` : 'Name a command.');
 }
 

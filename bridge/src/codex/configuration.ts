@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
+import type { AppStart } from '../sandbox/start-record.ts';
 
 /** A hook may wait for a person for this long. */
 const HOOK_TIMEOUT_SECONDS = 86_400;
@@ -13,6 +14,8 @@ export interface CodexSetting {
   gateOrigin: string;
   /** Stands in for OpenAI in the demo and in tests. */
   scriptedService: string | undefined;
+  /** Set in the App, whose image supplies what confines Codex. */
+  appStart?: AppStart | undefined;
 }
 
 const placeholder = (name: string) => `\${${name}}`;
@@ -26,7 +29,10 @@ function gateHook(payload: Record<string, string>) {
 }
 
 /** /etc/codex/requirements.toml: what no thread, workspace or other configuration can loosen. Commands can read it. */
-export function requirementsToml({ packageFolder, gateOrigin }: CodexSetting): string {
+export function requirementsToml({
+  packageFolder,
+  gateOrigin,
+}: Pick<CodexSetting, 'packageFolder' | 'gateOrigin'>): string {
   const system = { ':root': 'deny', ':minimal': 'read', [packageFolder]: 'read' };
   return stringify({
     allowed_approval_policies: ['never'],
@@ -47,7 +53,7 @@ export function requirementsToml({ packageFolder, gateOrigin }: CodexSetting): s
 }
 
 /** $CODEX_HOME/config.toml, written afresh before every start. */
-export function configToml({ packageFolder, gateOrigin, scriptedService }: CodexSetting): string {
+export function configToml({ packageFolder, gateOrigin, scriptedService }: CodexSetting, shimFolder: string): string {
   return stringify({
     forced_login_method: 'chatgpt',
     cli_auth_credentials_store: 'file',
@@ -80,7 +86,8 @@ export function configToml({ packageFolder, gateOrigin, scriptedService }: Codex
     },
     shell_environment_policy: {
       inherit: 'none',
-      set: { PATH: `${SYSTEM_PATH}:${join(packageFolder, 'codex-path')}`, LANG: 'C.UTF-8' },
+      // Codex looks for bubblewrap on the command's own PATH.
+      set: { PATH: `${shimFolder}:${SYSTEM_PATH}:${join(packageFolder, 'codex-path')}`, LANG: 'C.UTF-8' },
     },
     mcp_servers: {
       gate: {

@@ -4,7 +4,9 @@ import { Refusal } from '../contract/refusal.ts';
 import { replacePrivateFile } from '../files/private.ts';
 import { withPrivateEtc } from '../sandbox/private-etc.ts';
 import { CANARY_VARIABLE } from '../sandbox/proof.ts';
-import type { Paths } from '../settings/paths.ts';
+import { shimFiles } from '../sandbox/shim.ts';
+import { requireProof } from '../sandbox/start-record.ts';
+import { APP, type Paths } from '../settings/paths.ts';
 import { type CodexSetting, configToml, requirementsToml, SYSTEM_PATH } from './configuration.ts';
 import type { Launch } from './connection.ts';
 
@@ -19,21 +21,30 @@ export function installedCodexFolder(): string {
   }
 }
 
+/** Outside the App, the data folder holds what the image would. */
+function writeConfinement(paths: Paths, setting: CodexSetting): void {
+  replacePrivateFile(join(paths.codexRequirements, 'requirements.toml'), requirementsToml(setting));
+  const bubblewrap = join(setting.packageFolder, 'codex-resources/bwrap');
+  for (const { path, content, executable } of shimFiles(paths.codexShim, bubblewrap)) {
+    replacePrivateFile(path, content, executable ? 0o700 : 0o600);
+  }
+}
+
 /** Writes Codex's configuration, and says how to start it with nothing of the Bridge's own environment. */
 export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
-  replacePrivateFile(join(paths.codexHome, 'config.toml'), configToml(setting));
-  replacePrivateFile(join(paths.codexRequirements, 'requirements.toml'), requirementsToml(setting));
-  const { packageFolder, scriptedService } = setting;
+  const { packageFolder, scriptedService, appStart } = setting;
+  if (appStart) requireProof(appStart, 'image');
+  else writeConfinement(paths, setting);
+  const shimFolder = appStart ? APP.shim : paths.codexShim;
+  replacePrivateFile(join(paths.codexHome, 'config.toml'), configToml(setting, shimFolder));
+  const codex = [join(packageFolder, 'bin/codex'), 'app-server', '--strict-config'];
+  const codexPath = `${shimFolder}:${SYSTEM_PATH}`;
   return {
-    command: withPrivateEtc(paths.codexRequirements, [
-      join(packageFolder, 'bin/codex'),
-      'app-server',
-      '--strict-config',
-    ]),
+    command: appStart ? codex : withPrivateEtc(paths.codexRequirements, codexPath, codex),
     cwd: paths.codexTemp,
     env: {
-      // Only so that bubblewrap is found; commands get a fixed one.
-      PATH: process.env.PATH ?? SYSTEM_PATH,
+      // The Bridge's own serves only to find the outer bubblewrap.
+      PATH: appStart ? codexPath : (process.env.PATH ?? SYSTEM_PATH),
       HOME: paths.codexTemp,
       TMPDIR: paths.codexTemp,
       CODEX_HOME: paths.codexHome,

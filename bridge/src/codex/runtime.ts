@@ -11,6 +11,7 @@ import type { CodexSetting } from './configuration.ts';
 import { Connection, codexGone } from './connection.ts';
 import { prepareLaunch } from './launch.ts';
 import type { Notification } from './protocol.ts';
+import { discardTraceLog } from './trace-log.ts';
 import { verifyCodex } from './verify.ts';
 
 const FIRST_RETRY_MS = 100;
@@ -104,7 +105,8 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
         },
       });
       codex.send({ method: 'initialized' });
-      await verifyCodex(codex, paths, Number(new URL(setting.gateOrigin).port));
+      discardTraceLog(paths.codexHome);
+      await verifyCodex(codex, paths, setting);
     } catch (error) {
       codex.kill();
       const lastWords = await codex.closed;

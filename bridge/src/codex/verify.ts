@@ -1,18 +1,20 @@
 import { proveSandbox, sandboxUnavailable } from '../sandbox/proof.ts';
 import type { Paths } from '../settings/paths.ts';
+import type { CodexSetting } from './configuration.ts';
 import { CodexError, type Connection } from './connection.ts';
 
 /** Generous, since a busy Raspberry Pi takes seconds to start a sandbox. */
 const COMMAND_TIMEOUT_MS = 60_000;
 
 /** Throws unless this Codex process confines commands and puts every tool call to the gate. */
-export async function verifyCodex(codex: Connection, paths: Paths, gatePort: number): Promise<void> {
+export async function verifyCodex(codex: Connection, paths: Paths, setting: CodexSetting): Promise<void> {
   try {
     await Promise.all([
       verifyHooks(codex, paths.proof),
       proveSandbox({
         paths,
-        openPort: gatePort,
+        openPort: Number(new URL(setting.gateOrigin).port),
+        appArmor: !!setting.appStart,
         run: (command, cwd, permissionProfile) =>
           codex.request('command/exec', { command, cwd, permissionProfile, timeoutMs: COMMAND_TIMEOUT_MS }),
       }),

@@ -20,10 +20,10 @@ export function privateFolder(path: string): string {
 }
 
 /** Replaces a file in the Bridge's own folders, so that a power cut leaves the old content or the new. */
-export function replacePrivateFile(path: string, content: string): void {
+export function replacePrivateFile(path: string, content: string | Buffer, mode = 0o600): void {
   const draft = `${path}.${randomUUID()}`;
   try {
-    writeFileSync(draft, content, { mode: 0o600, flag: 'wx', flush: true });
+    writeFileSync(draft, content, { mode, flag: 'wx', flush: true });
     renameSync(draft, path);
   } finally {
     rmSync(draft, { force: true });

@@ -21,7 +21,7 @@ const SYSTEM_ENTRIES = [
 ];
 
 /** Wraps a command in a mount namespace whose /etc/codex is `requirementsFolder`. The machine's own is not touched. */
-export function withPrivateEtc(requirementsFolder: string, command: string[]): string[] {
+export function withPrivateEtc(requirementsFolder: string, searchPath: string, command: string[]): string[] {
   const entries = SYSTEM_ENTRIES.flatMap((name) => {
     const path = `/etc/${name}`;
     const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -31,6 +31,7 @@ export function withPrivateEtc(requirementsFolder: string, command: string[]): s
   });
   return [
     ...['bwrap', '--die-with-parent', '--dev-bind', '/', '/', '--tmpfs', '/etc', ...entries],
-    ...['--ro-bind', requirementsFolder, '/etc/codex', '--remount-ro', '/etc', '--', ...command],
+    ...['--ro-bind', requirementsFolder, '/etc/codex', '--remount-ro', '/etc'],
+    ...['--setenv', 'PATH', searchPath, '--', ...command],
   ];
 }

@@ -27,6 +27,6 @@ test('every attempt of the proof succeeds where there is no sandbox, and is name
     return runs.at(-1);
   };
   await expect(proveSandbox({ paths, openPort: server.address().port, run })).rejects.toThrow(
-    /sign-in, read the Bridge's data, read another workspace, read Codex's environment, open a network connection, write outside/,
+    /sign-in, read the Bridge's data, read another workspace, read Codex's environment, open a network connection, make a namespace, write outside/,
   );
 });

@@ -2,6 +2,18 @@ import { join } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
 import { privateFolder } from '../files/private.ts';
 
+/** The App's fixed layout. The Dockerfile and the AppArmor profile name the same places. */
+export const APP = {
+  options: '/data/options.json',
+  data: '/data/bridge',
+  workspaces: '/config/workspaces',
+  codex: '/opt/codex',
+  requirements: '/etc/codex/requirements.toml',
+  shim: '/opt/codex-bridge/sandbox',
+  bubblewrap: '/usr/bin/bwrap',
+  startRecord: '/run/codex-bridge/start.json',
+};
+
 export type Paths = ReturnType<typeof preparePaths>;
 
 /** Creates the state folders and gives every place where the Bridge keeps something. */
@@ -20,6 +32,7 @@ export function preparePaths(dataFolder: string, workspacesFolder: string | unde
     spool: privateFolder(join(data, 'spool')),
     codexHome: privateFolder(join(data, 'codex')),
     codexRequirements: privateFolder(join(data, 'codex-requirements')),
+    codexShim: privateFolder(join(data, 'codex-shim')),
     codexTemp: privateFolder(join(data, 'codex-temp')),
     // Dot names cannot collide with a workspace's.
     scratch: privateFolder(join(workspaces, '.scratch')),

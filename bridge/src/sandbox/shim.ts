@@ -1,0 +1,46 @@
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import { type Architecture, type Denial, seccompFilter } from './bpf.ts';
+
+const { EPERM, ENOSYS } = constants.errno;
+
+/** CLONE_NEWTIME, NEWNS, NEWCGROUP, NEWUTS, NEWIPC, NEWUSER, NEWPID and NEWNET. */
+const asksForNamespace = { argument: 0, anyBitOf: 0x7e02_0080 };
+
+const CALLS = {
+  clone: { x64: 56, arm64: 220 },
+  clone3: { x64: 435, arm64: 435 },
+  setns: { x64: 308, arm64: 268 },
+  unshare: { x64: 272, arm64: 97 },
+};
+
+/** In a namespace of its own a command could mount, and AppArmor's rules follow the paths that it then sees. */
+export const NO_NEW_NAMESPACES: Denial[] = [
+  { call: CALLS.unshare, errno: EPERM, when: asksForNamespace },
+  { call: CALLS.clone, errno: EPERM, when: asksForNamespace },
+  { call: CALLS.setns, errno: EPERM },
+  // A filter cannot see its flags. On this error, programs use clone instead.
+  { call: CALLS.clone3, errno: ENOSYS },
+];
+
+export interface GeneratedFile {
+  path: string;
+  content: string | Buffer;
+  executable?: boolean;
+}
+
+const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** Codex has no setting for a filter, so `folder` goes first on its PATH, with a `bwrap` that adds one. */
+export function shimFiles(folder: string, bubblewrap: string): GeneratedFile[] {
+  const filter = join(folder, 'commands.bpf');
+  // -p makes bash take no code from the environment. {filter} picks a descriptor that Codex is not passing on.
+  const script = `#!/bin/bash -p
+exec {filter}<${quoted(filter)} || exit
+exec ${quoted(bubblewrap)} --add-seccomp-fd "$filter" "$@"
+`;
+  return [
+    { path: filter, content: seccompFilter(NO_NEW_NAMESPACES, process.arch as Architecture) },
+    { path: join(folder, 'bwrap'), content: script, executable: true },
+  ];
+}

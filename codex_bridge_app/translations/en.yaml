@@ -1,0 +1,19 @@
+configuration:
+  enable_mcp:
+    name: Allow MCP servers
+    description: Permits tools from MCP servers on the internet. This version has no MCP support, so it has no effect.
+  enable_local_mcp:
+    name: Allow MCP servers on your network
+    description: Permits MCP servers at private addresses. It has no effect in this version.
+  enable_stdio_mcp:
+    name: Allow MCP programs
+    description: Permits MCP servers that run as programs inside the App. It has no effect in this version.
+  enable_browser:
+    name: Allow the browser
+    description: Permits Codex to open web pages. This version has no browser, so it has no effect.
+  max_parallel_turns:
+    name: Parallel turns
+    description: How many chats may work at once. Others wait their turn. Lower it on a machine with little memory.
+  log_level:
+    name: Log level
+    description: How much the App writes to its log.
