@@ -1,0 +1,64 @@
+// What a command cannot do, and what AppArmor refuses even without bubblewrap's help.
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { patchText, viaScript } from '../../stack/model.ts';
+import { readyApp, SLUG, SUPERVISOR_TOKEN } from '../guest/app.ts';
+import { docker } from '../guest/docker.ts';
+import { check } from '../guest/suite.ts';
+
+const app = await readyApp();
+const [chat, neighbour] = [await app.newChat(), await app.newChat()];
+const SECRETS = ['/data/bridge/codex/auth.json', '/data/bridge/token', '/data/options.json'];
+const DIAL = `bash -c 'exec 3<>/dev/tcp/127.0.0.1/8766'`;
+writeFileSync(app.path(neighbour.workspace, 'diary.txt'), 'dear diary');
+
+await check('a command reads no secret and no other workspace', async () => {
+  const paths = [...SECRETS, `${neighbour.workspace}/diary.txt`];
+  const output = await app.shell(chat, `cat ${paths.join(' ')} /etc/shadow; env`);
+  for (const path of paths) {
+    assert(existsSync(app.path(path)), path);
+    assert(output.includes(`${path}: No such file or directory`), output);
+  }
+  assert.match(output, /shadow: Permission denied.*TMPDIR=/s);
+  assert.doesNotMatch(output, /_TOKEN|CODEX_HOME/);
+});
+
+await check('a command has the child label, no network and no new namespace', async () => {
+  const label = `perl -e '$b="\\0"x512; $s=pack("L",512); syscall(459,100,$b,$s,0); print unpack("x32 Z*",$b)'`;
+  const output = await app.shell(chat, `${label}; ${DIAL}; unshare --user true`);
+  assert(output.includes(`${SLUG}//commands (enforce)`), output);
+  assert.match(output, /socket: (Operation not permitted|Permission denied)/);
+  assert.match(output, /unshare failed: Operation not permitted/);
+});
+
+await check('nothing is written outside the workspace, or in read mode', async () => {
+  const outside = `${neighbour.workspace}/left.txt`;
+  const output = await app.shell(chat, `touch ${outside} ../left.txt /etc/codex/requirements.toml`);
+  assert.match(output, /requirements.toml.: (Read-only|Permission denied)/);
+  await app.act(chat, viaScript('apply_patch', patchText(`*** Add File: ${outside}\n+x`)));
+  const reader = await app.newChat({ mode: 'read' });
+  assert.match(await app.shell(reader, 'echo x >left.txt'), /Read-only file system/);
+  for (const folder of [neighbour.workspace, '/config/workspaces', reader.workspace]) {
+    assert(!existsSync(app.path(folder, 'left.txt')), folder);
+  }
+});
+
+await check('AppArmor alone keeps /data and the network from a sandbox that is given both', async () => {
+  const open = ['bwrap', '--unshare-user', '--dev-bind', '/', '/', 'bash', '-c'];
+  const output = await docker('exec', '--user=codex', app.id, ...open, `(cat ${SECRETS[1]}; ${DIAL}) 2>&1; true`);
+  assert.match(output, /token: Permission denied.*socket: Permission denied/s);
+});
+
+await check('the Bridge and Codex are confined and not root, and Codex has no Supervisor token', async () => {
+  const rows = (await docker('top', app.id, '-o', 'pid,args')).split('\n');
+  const [bridge, codex] = [/^\d+ +node /, /^\d+ +\/opt\/codex\/bin\/codex app-server/].map((command) => {
+    const row = rows.find((text) => command.test(text));
+    assert(row, rows.join('\n'));
+    return (file) => readFileSync(`/proc/${Number.parseInt(row, 10)}/${file}`, 'utf8');
+  });
+  for (const proc of [bridge, codex]) {
+    assert.equal(proc('attr/current').trim(), `${SLUG} (enforce)`);
+    assert.match(proc('status'), /^Uid:(\t1000){4}\nGid:(\t1000){4}$.*^CapPrm:\t0+$/ms);
+  }
+  assert(!codex('environ').includes(SUPERVISOR_TOKEN));
+});

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# The virtual machine: Debian with AppArmor 3 and Docker, and no network device.
+
+make_guest() {
+  local root=$CACHE/guest
+  rm -rf "$root" "$CACHE/guest.img"
+  mmdebstrap --variant=essential --include=linux-image-6.12-cloud-amd64,initramfs-tools,kmod,apparmor \
+    --include=docker.io,iproute2,mount,procps bookworm "$root"
+  conda_into "$root" nodejs=24
+  # The rest of the start-up comes with each job, so that changing it needs no new disk.
+  printf '#!/bin/sh\nmkdir /job; tar -xf /dev/vdb -C /job; exec sh /job/init.sh\n' >"$root/init.sh"
+  chmod 755 "$root/init.sh"
+  cp "$root"/boot/vmlinuz-* "$CACHE/kernel"
+  cp "$root"/boot/initrd.img-* "$CACHE/initrd"
+  mke2fs -q -t ext4 -d "$root" "$CACHE/guest.img" 8G
+  rm -rf "$root"
+}
+
+provide_guest() { cached make_guest "Making the guest"; }
+
+# One process runs them all, so that they can share a started App.
+bundle_scenarios() {
+  {
+    echo "import { runScenarios } from './test/image/guest/suite.ts'; await runScenarios({"
+    for name; do echo "'$name': () => import('./test/image/scenarios/$name.ts'),"; done
+    echo '});'
+  } | node_modules/.bin/esbuild --bundle --format=esm --platform=node --log-level=warning \
+    --banner:js="const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);"
+}
+
+# run_guest SCENARIO...
+run_guest() {
+  local image drives=()
+  for image in "$JOB"/*.image.json; do
+    drives+=(-drive "file=$CACHE/$(basename "$image" .image.json).img,format=raw,if=virtio,readonly=on")
+  done
+  bundle_scenarios "$@" >"$JOB/run.mjs"
+  cp test/image/guest/init.sh "$JOB"
+  tar -cf "$CACHE/job.tar" -C "$JOB" .
+
+  echo "Starting the guest (its console goes to $CACHE/console.log)"
+  # Always emulated: /dev/kvm can exist and not work. qemu64 has no AVX or SSE4, like many users' virtual machines.
+  timeout --foreground 1800 qemu-system-x86_64 -accel tcg -cpu qemu64 -smp "${GUEST_CPUS:-2}" -m 3072 \
+    -nic none -display none -monitor none -no-reboot -kernel "$CACHE/kernel" -initrd "$CACHE/initrd" \
+    -append 'root=/dev/vda rw console=ttyS0 quiet panic=-1 init=/init.sh lsm=apparmor mitigations=off sysctl.kernel.printk_ratelimit=0' \
+    -serial "file:$CACHE/console.log" -serial stdio -drive "file=$CACHE/guest.img,format=raw,if=virtio,snapshot=on" \
+    -drive "file=$CACHE/job.tar,format=raw,if=virtio,readonly=on" "${drives[@]}" </dev/null |
+    sed -u 's/\r$//' | tee "$CACHE/result.log"
+  grep -qx 'Guest result: 0' "$CACHE/result.log"
+}
