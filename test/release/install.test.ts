@@ -1,21 +1,17 @@
 // npm works offline here, from the cache that script/setup filled.
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startBridge } from '../stack/bridge.ts';
 import { exec, say, startModel } from '../stack/model.ts';
-import { ROOT, run, throwawayRepository } from './repository.ts';
+import { linkPackages, run, throwawayRepository } from './repository.ts';
 
 const { scratch, folder } = await throwawayRepository();
 const { version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
 
 const sources = {
   async tarball() {
-    mkdirSync(join(folder, 'node_modules'));
-    // Its own build stamps, and the checkout's packages.
-    for (const name of readdirSync(join(ROOT, 'node_modules')).filter((name) => !name.startsWith('.'))) {
-      symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name));
-    }
+    linkPackages(folder);
     return join(scratch, await run(folder, 'npm', 'pack', '--silent', '--pack-destination', scratch));
   },
   git: async () => `git+file://${folder}`,

@@ -1,12 +1,11 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll } from 'vitest';
-import { copyTracked } from '../../script/release-tree.ts';
 
-export const ROOT = join(import.meta.dirname, '../..');
+const ROOT = join(import.meta.dirname, '../..');
 
 // What `npm test` or a git hook exports would point npm and git back at the real checkout.
 const inherited = Object.entries(process.env).filter(([name]) => !/^(GIT_|npm_config_local_prefix$)/.test(name));
@@ -16,7 +15,15 @@ export async function run(cwd: string, program: string, ...args: string[]): Prom
   return (await promisify(execFile)(program, args, { cwd, env })).stdout.trim();
 }
 
-/** A repository of its own with the checkout's tracked files, as they are now. `scratch` is the folder around it. */
+/** Lends the checkout's packages to another folder, without the checkout's build stamps. */
+export function linkPackages(folder: string): void {
+  mkdirSync(join(folder, 'node_modules'));
+  for (const name of readdirSync(join(ROOT, 'node_modules'))) {
+    if (!name.startsWith('.')) symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name));
+  }
+}
+
+/** A repository of its own with the checkout's source files, as they are now. `scratch` is the folder around it. */
 export async function throwawayRepository() {
   const scratch = mkdtempSync(join(tmpdir(), 'codex-bridge-repository-'));
   afterAll(() => rmSync(scratch, { recursive: true, force: true }));
@@ -30,11 +37,13 @@ export async function throwawayRepository() {
     await git('add', '--all');
     await git('commit', '--message', 'Change');
   };
-  copyTracked(ROOT, folder);
+  const listed = await run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  for (const path of listed.split('\0')) {
+    if (path && existsSync(join(ROOT, path))) cpSync(join(ROOT, path), join(folder, path));
+  }
   await git('init', '--initial-branch', 'main');
   await git('config', 'user.name', 'Test');
   await git('config', 'user.email', 'test@example.invalid');
-  writeFileSync(join(folder, '.git/info/exclude'), 'node_modules\n');
   await commit();
   return { scratch, folder, git, commit };
 }
