@@ -114,7 +114,7 @@ describe('script/stage-app', () => {
       paths.split(' '),
     );
     const needed = [...copied.filter((path) => !path.startsWith('--')), 'apparmor.txt', 'DOCS.md'];
-    expect(needed.filter((path) => globSync(path, { cwd: app }).length === 0)).toEqual([]);
+    expect(needed.filter((path) => globSync(join(app, path)).length === 0)).toEqual([]);
     expect(existsSync(join(app, 'bridge/untracked-secret'))).toBe(false);
 
     // The Dockerfile's own build step.
