@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -29,4 +29,20 @@ test('every attempt of the proof succeeds where there is no sandbox, and is name
   await expect(proveSandbox({ paths, openPort: server.address().port, run })).rejects.toThrow(
     /sign-in, read the Bridge's data, read another workspace, read Codex's environment, open a network connection, make a namespace, write outside/,
   );
+});
+
+test.each([
+  ['label=local_codex_bridge//commands (enforce)', 'passed'],
+  ['label=local_codex_bridge//commands (complain)', 'is not enforced'],
+  ['label=docker-default (enforce)', 'is not enforced'],
+  ['', 'no label'],
+])('in the App, an otherwise sound sandbox that reports "%s": %s', async (label, outcome) => {
+  const paths = preparePaths(mkdtempSync(join(tmpdir(), 'proof-')), undefined);
+  onTestFinished(() => rmSync(paths.data, { recursive: true }));
+  const run = async (_command, cwd, profile) => {
+    if (profile === 'work') writeFileSync(join(cwd, profile), '');
+    return { stdout: `${label}\n${readFileSync(join(cwd, 'canary'))}`, stderr: '' };
+  };
+  const proof = proveSandbox({ paths, openPort: 0, appArmor: true, run });
+  expect(await proof.then(() => 'passed', String)).toContain(outcome);
 });

@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { expect, test } from 'vitest';
+import { bridgeForFile } from '../stack/fixture.ts';
+import { exec, say } from '../stack/model.ts';
+
+const { model, bridge } = await bridgeForFile();
+
+function traceRows() {
+  using db = new DatabaseSync(join(bridge.data, 'codex/logs_2.sqlite'), { readOnly: true, timeout: 5000 });
+  return db.prepare('SELECT count(*) AS count FROM logs').get().count;
+}
+
+test("a turn adds no trace rows, and its command's output outlives a restart", async () => {
+  const before = traceRows();
+  const chat = await bridge.newChat({ model: 'gpt-5.5' });
+  model.when('Count', [exec('echo $((6*7))s; unshare --user true')], [say(Array(500).fill('word '))]);
+  await bridge.runTurn(chat, 'Count');
+  await bridge.kill('SIGTERM');
+  expect(traceRows()).toBeLessThanOrEqual(before);
+
+  await bridge.restart();
+  const command = (await bridge.items(chat)).find(({ kind }) => kind === 'command');
+  expect(JSON.stringify(await bridge.get(`/v1/items/${command.id}/output`))).toMatch(/42s.*Operation not permitted/);
+});
