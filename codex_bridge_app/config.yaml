@@ -28,3 +28,26 @@ schema:
   enable_browser: bool
   max_parallel_turns: int(1,16)
   log_level: list(debug|info|warn|error)
+backup: hot
+backup_pre: codex-bridge backup begin --data /data/bridge
+backup_post: codex-bridge backup end --data /data/bridge
+# Patterns match the end of a path. Each starts at the App's own folder, or it could match a file in a workspace.
+backup_exclude:
+  # Its absence is how the Bridge knows that it was restored.
+  - "*_codex_bridge/bridge/not-from-backup"
+  - "*_codex_bridge/bridge/backup.sqlite.draft*"
+  - "*_codex_bridge/bridge/bridge.lock"
+  - "*_codex_bridge/bridge/bridge.sqlite-shm"
+  - "*_codex_bridge/bridge/bridge.sqlite.before-migration"
+  # The snapshot holds the spool, whose files come and go.
+  - "*_codex_bridge/bridge/spool"
+  - "*_codex_bridge/bridge/codex-requirements"
+  - "*_codex_bridge/bridge/codex-temp"
+  - "*_codex_bridge/bridge/codex/*.sqlite*"
+  - "*_codex_bridge/bridge/codex/*cache*"
+  - "*_codex_bridge/bridge/codex/.tmp"
+  - "*_codex_bridge/bridge/codex/log"
+  - "*_codex_bridge/bridge/codex/shell_snapshots"
+  - "*_codex_bridge/bridge/codex/tmp"
+  - "*_codex_bridge/workspaces/.proof"
+  - "*_codex_bridge/workspaces/.scratch"

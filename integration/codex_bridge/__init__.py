@@ -6,12 +6,14 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
 from .client import BridgeClient
-from .const import DOMAIN
+from .const import CONF_SLUG, DOMAIN
+from .errors import BridgeError, TokenRefusedError
 from .feeds import DATA_FEEDS, Feeds
 from .link import Link
 from .proxy import ProxyView
 from .runtime import BridgeConfigEntry, BridgeRuntime
 from .sidebar import async_add_panel
+from .version_repair import async_update_version_repair
 from .websocket import websocket_subscribe
 
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
@@ -27,8 +29,16 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
 
 async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bool:
     """Load even while the Bridge is down, so that the panel is there to say so."""
+
+    def on_problem(problem: BridgeError | None) -> None:
+        async_update_version_repair(hass, problem)
+        # An App announces its new token by itself.
+        if isinstance(problem, TokenRefusedError) and CONF_SLUG not in entry.data:
+            entry.async_start_reauth(hass)
+
+    entry.async_on_unload(lambda: on_problem(None))
     client = BridgeClient(hass, entry.data)
-    link = Link(client, [hass.data[DATA_FEEDS]], on_token_refused=lambda: entry.async_start_reauth(hass))
+    link = Link(client, [hass.data[DATA_FEEDS]], on_problem)
     entry.runtime_data = BridgeRuntime(client, link)
     entry.async_create_background_task(hass, link.run(), "codex_bridge link")
     await async_add_panel(hass, entry)

@@ -15,7 +15,13 @@ from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from yarl import URL
 
 from .const import API_VERSION, CONF_FINGERPRINT
-from .errors import BridgeUnreachableError, TokenRefusedError, UnsupportedVersionError, UntrustedCertificateError
+from .errors import (
+    BridgeOutdatedError,
+    BridgeUnreachableError,
+    IntegrationOutdatedError,
+    TokenRefusedError,
+    UntrustedCertificateError,
+)
 
 _INFO_TIMEOUT = aiohttp.ClientTimeout(total=10)
 # No total, because a download takes as long as it takes.
@@ -97,8 +103,10 @@ class BridgeClient:
                 raise BridgeUnreachableError from None
         match answer:
             case {"instance_id": str(instance_id), "version": str(version), "api": {"min": int(low), "max": int(high)}}:
-                if not low <= API_VERSION <= high:
-                    raise UnsupportedVersionError
+                if high < API_VERSION:
+                    raise BridgeOutdatedError
+                if low > API_VERSION:
+                    raise IntegrationOutdatedError
                 return BridgeInfo(instance_id, version)
         raise BridgeUnreachableError
 

@@ -4,22 +4,66 @@ from collections.abc import Mapping
 from typing import Any
 
 import probatio
-from homeassistant.config_entries import ConfigEntry, ConfigFlow, ConfigFlowResult
+from homeassistant.config_entries import SOURCE_HASSIO, ConfigEntry, ConfigFlow, ConfigFlowResult
+from homeassistant.helpers.service_info.hassio import HassioServiceInfo
 
 from .client import BridgeClient
 from .connection_form import REAUTH_SCHEMA, RECONFIGURE_SCHEMA, USER_SCHEMA, InvalidFieldError, read_settings
-from .const import DOMAIN
+from .const import CONF_SLUG, DOMAIN
+from .discovery import Offer, async_waiting_offers, read_offer
 from .errors import BridgeError
 
 
 class BridgeConfigFlow(ConfigFlow, domain=DOMAIN):
     """Adds the one Bridge, or changes how it is reached."""
 
+    _offer: Offer
+
     async def async_step_user(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
-        """Ask for the address and the token."""
+        """Offer the App if it is there, or else ask for the address and the token."""
         if self._async_current_entries(include_ignore=False):
             return self.async_abort(reason="already_configured")
+        if user_input is None and len(offers := await async_waiting_offers(self.hass)) == 1:
+            self._offer = offers[0]
+            await self.async_set_unique_id(self._offer.uuid, raise_on_progress=False)
+            return await self.async_step_hassio_confirm()
         return await self._async_connect("user", USER_SCHEMA, user_input, None)
+
+    async def async_step_hassio(self, discovery_info: HassioServiceInfo) -> ConfigFlowResult:
+        """Follow the paired App without asking. Any other App needs a confirmation, and replaces nothing."""
+        offer = read_offer(discovery_info.slug, discovery_info.uuid, discovery_info.config)
+        if offer is None:
+            return self.async_abort(reason="not_a_bridge")
+        for entry in self._async_current_entries(include_ignore=False):
+            if entry.data.get(CONF_SLUG) != offer.slug:
+                return self.async_abort(reason="already_configured")
+            settings, _ = await offer.async_reach(self.hass)
+            if self.hass.config_entries.async_update_entry(entry, unique_id=offer.uuid, data=settings):
+                self.hass.config_entries.async_schedule_reload(entry.entry_id)
+            return self.async_abort(reason="already_configured")
+
+        # An earlier announcement that still waits for its confirmation may name an old address.
+        for flow in self._async_in_progress(match_context={"source": SOURCE_HASSIO, "unique_id": offer.uuid}):
+            self.hass.config_entries.flow.async_abort(flow["flow_id"])
+        await self.async_set_unique_id(offer.uuid, raise_on_progress=False)
+        self._abort_if_unique_id_configured()
+        self._offer = offer
+        return await self.async_step_hassio_confirm()
+
+    async def async_step_hassio_confirm(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
+        """Ask whether to pair with this App."""
+        if self._async_current_entries(include_ignore=False):
+            return self.async_abort(reason="already_configured")
+        errors = {}
+        if user_input is not None:
+            settings, problem = await self._offer.async_reach(self.hass)
+            if problem is None:
+                return self.async_create_entry(title="Codex Bridge", data=settings)
+            errors["base"] = problem.code
+        self._set_confirm_only()
+        return self.async_show_form(
+            step_id="hassio_confirm", description_placeholders={"slug": self._offer.slug}, errors=errors
+        )
 
     async def async_step_reauth(self, entry_data: Mapping[str, Any]) -> ConfigFlowResult:
         """Start when the Bridge refuses the token."""

@@ -5,3 +5,4 @@ from typing import Final
 DOMAIN: Final = "codex_bridge"
 API_VERSION: Final = 1
 CONF_FINGERPRINT: Final = "fingerprint"
+CONF_SLUG: Final = "slug"

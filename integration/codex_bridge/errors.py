@@ -32,5 +32,16 @@ class UntrustedCertificateError(BridgeError):
 class UnsupportedVersionError(BridgeError):
     """The two sides share no API version."""
 
-    code = "unsupported_api_version"
-    message = "The Bridge and the integration do not match. Update both to the same version."
+
+class BridgeOutdatedError(UnsupportedVersionError):
+    """The Bridge is the older one."""
+
+    code = "bridge_outdated"
+    message = "The Bridge is too old for this integration. Update the Codex Bridge App, or the Bridge that you run."
+
+
+class IntegrationOutdatedError(UnsupportedVersionError):
+    """The integration is the older one."""
+
+    code = "integration_outdated"
+    message = "The integration is too old for this Bridge. Update the integration, then restart Home Assistant."

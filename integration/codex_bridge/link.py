@@ -10,7 +10,7 @@ import aiohttp
 from homeassistant.util.json import json_loads_object
 
 from .client import BridgeClient, BridgeInfo
-from .errors import BridgeError, BridgeUnreachableError, TokenRefusedError
+from .errors import BridgeError, BridgeUnreachableError
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -38,11 +38,11 @@ class Link:
     """Keeps the socket open and hands its messages to the listeners."""
 
     def __init__(
-        self, client: BridgeClient, listeners: Sequence[LinkListener], on_token_refused: Callable[[], None]
+        self, client: BridgeClient, listeners: Sequence[LinkListener], on_problem: Callable[[BridgeError | None], None]
     ) -> None:
         self._client = client
         self._listeners = listeners
-        self._on_token_refused = on_token_refused
+        self._on_problem = on_problem
         self._problem: str | None = None
 
     async def run(self) -> None:
@@ -71,8 +71,7 @@ class Link:
             return
         self._problem = error.code
         _LOGGER.warning(error.message)
-        if isinstance(error, TokenRefusedError):
-            self._on_token_refused()
+        self._on_problem(error)
 
     async def _converse(self) -> None:
         bridge = await self._client.handshake()
@@ -80,6 +79,7 @@ class Link:
             if self._problem:
                 _LOGGER.info("The Bridge is back")
                 self._problem = None
+                self._on_problem(None)
             outbox: asyncio.Queue[Message] = asyncio.Queue()
             writer = asyncio.create_task(_write(socket, outbox))
             try:

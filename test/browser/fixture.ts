@@ -1,5 +1,6 @@
 import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
+import type { HomeAssistant } from '../stack/home-assistant.ts';
 import { startStack } from '../stack/stack.ts';
 import { Panel } from './panel.ts';
 
@@ -32,15 +33,20 @@ function supervise(page: Page, origin: string): void {
 export async function browserForFile(options?: Parameters<typeof startStack>[0]) {
   const stack = await startStack(options);
   afterAll(stack.stop);
+  return { ...stack, open: await chromiumForFile(stack.ha) };
+}
+
+/** Gives `open` for a Home Assistant that the test started itself. */
+export async function chromiumForFile(ha: HomeAssistant) {
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM,
     args: [`--host-resolver-rules=MAP ${HOST} 127.0.0.1`, '--no-proxy-server'],
   });
   afterAll(() => browser.close());
-  const origin = `http://${HOST}:${new URL(stack.ha.url).port}`;
+  const origin = `http://${HOST}:${new URL(ha.url).port}`;
 
   async function open({ path = '/codex', as = 'admin', ...context }: Visit = {}): Promise<Panel> {
-    const access_token = as === 'admin' ? stack.ha.adminToken : stack.ha.userToken;
+    const access_token = as === 'admin' ? ha.adminToken : ha.userToken;
     const tokens = { access_token, hassUrl: origin, clientId: null, refresh_token: '', expires: Date.now() + 1e9 };
     const localStorage = as === 'nobody' ? [] : [{ name: 'hassTokens', value: JSON.stringify(tokens) }];
     const profile = await browser.newContext({
@@ -55,5 +61,5 @@ export async function browserForFile(options?: Parameters<typeof startStack>[0])
     return new Panel(page);
   }
 
-  return { ...stack, open };
+  return open;
 }

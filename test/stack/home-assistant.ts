@@ -15,7 +15,10 @@ const STOP_LIMIT_MS = 30_000;
 interface HomeAssistantOptions {
   /** Becomes the configuration folder. The same one again keeps all state. */
   dir: string;
-  bridge: BridgeAddress;
+  /** Without one, the integration is not added. */
+  bridge?: BridgeAddress;
+  /** Added to this process's environment. */
+  env?: NodeJS.ProcessEnv;
   port?: number;
   /** YAML to append to configuration.yaml. */
   configuration?: string;
@@ -40,9 +43,11 @@ async function freePort(wanted = 0): Promise<number> {
 class CoreProcess {
   readonly #config: string;
   readonly #log: string;
+  readonly #env: NodeJS.ProcessEnv;
   #child: ChildProcess | undefined;
 
-  constructor(config: string) {
+  constructor(config: string, env: NodeJS.ProcessEnv = {}) {
+    this.#env = { ...process.env, ...env };
     this.#config = config;
     this.#log = join(config, 'console.log');
   }
@@ -53,6 +58,7 @@ class CoreProcess {
       PYTHON,
       ['-P', '-m', 'homeassistant', '--config', this.#config, '--skip-pip', '--log-no-color'],
       {
+        env: this.#env,
         stdio: ['ignore', log, log],
       },
     );
@@ -106,13 +112,13 @@ export async function startHomeAssistant(options: HomeAssistantOptions): Promise
   const url = `http://127.0.0.1:${port}`;
   writeConfig(config, port, options.configuration ?? '');
 
-  const core = new CoreProcess(config);
+  const core = new CoreProcess(config, options.env);
   core.start();
   try {
     const accounts = await loadAccounts(config, url, core);
     const running = () => core.until(() => isRunning(url, accounts.adminToken));
     await running();
-    await connectBridge(url, accounts.adminToken, options.bridge);
+    if (options.bridge) await connectBridge(url, accounts.adminToken, options.bridge);
     await running();
     return {
       ...accounts,

@@ -3,6 +3,7 @@ import type { Account, Usage } from '../contract/account.ts';
 import type { Problem } from '../contract/common.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
+import type { Restore } from '../store/restore.ts';
 
 /** How long OpenAI honours a device code. */
 const LOGIN_LIFETIME_MS = 15 * 60_000;
@@ -27,6 +28,7 @@ interface Login {
 export class ChatGptAccount {
   readonly #api: CodexAccountApi;
   readonly #feed: Feed;
+  readonly #restore: Restore;
   /** Undefined until Codex has answered. */
   #identity: Identity | null | undefined;
   #login: Login | undefined;
@@ -34,9 +36,10 @@ export class ChatGptAccount {
   #recheck: NodeJS.Timeout | undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
 
-  constructor(api: CodexAccountApi, feed: Feed) {
+  constructor(api: CodexAccountApi, feed: Feed, restore: Restore) {
     this.#api = api;
     this.#feed = feed;
+    this.#restore = restore;
     api.listen({
       started: () => void this.refresh(),
       accountChanged: () => void this.refresh(),
@@ -133,9 +136,16 @@ export class ChatGptAccount {
   async #read(): Promise<void> {
     clearTimeout(this.#recheck);
     try {
-      const identity = await this.#api.identity();
-      if (identity || this.#identity === undefined) this.#problem = null;
-      else if (this.#identity) this.#problem = LAPSED;
+      let previous = this.#identity;
+      let identity = await this.#api.identity();
+      if (this.#restore.signInUnchecked) {
+        // A backup's sign-in may have been renewed or revoked since.
+        previous = identity ?? previous;
+        identity &&= await this.#api.identity({ refreshToken: true });
+        this.#restore.signInChecked();
+      }
+      if (identity || previous === undefined) this.#problem = null;
+      else if (previous) this.#problem = LAPSED;
       this.#identity = identity;
     } catch (error) {
       // Codex asks OpenAI, so this fails while the internet is down.

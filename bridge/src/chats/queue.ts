@@ -21,6 +21,11 @@ const INTERRUPTED: Outcome = {
   problem: { code: 'interrupted', message: 'A restart cut this turn short. Send a message to carry on.' },
 };
 
+const RESTORED: Outcome = {
+  status: 'interrupted',
+  problem: { code: 'restored', message: 'The backup was made before this turn ended. Send a message to carry on.' },
+};
+
 interface Parts {
   runtime: CodexRuntime;
   account: ChatGptAccount;
@@ -55,6 +60,12 @@ export class TurnQueue {
     runtime.on('ready', () => this.#advance());
     feed.on('settings.updated', () => this.#advance());
     feed.on('account.changed', () => this.#endIfSignedOut());
+  }
+
+  /** What was waiting in a backup has probably run since, and must not run twice. */
+  dropRestored(): void {
+    const { turns } = this.#parts;
+    for (const { id, status } of turns.open()) if (status === 'queued') turns.end(id, RESTORED);
   }
 
   send(chatId: string, request: NewTurn, actor: Actor): Turn {

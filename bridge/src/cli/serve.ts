@@ -13,6 +13,7 @@ const ServeFlags = z.object({
   port: z.coerce.number().int().min(0).max(65_535).default(DEFAULT_PORT),
   'tls-cert': z.string().optional(),
   'tls-key': z.string().optional(),
+  supervisor: z.url({ protocol: /^https?$/ }).optional(),
   'max-parallel-turns': z.coerce.number().pipe(Settings.shape.max_parallel_turns).optional(),
   'log-level': LogLevel,
   'enable-mcp': Switch,

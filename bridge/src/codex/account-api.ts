@@ -37,8 +37,9 @@ export class CodexAccountApi {
     });
   }
 
-  async identity(): Promise<Identity | null> {
-    const { account, userId } = await this.#runtime.connection.request('account/read', {});
+  /** With `refreshToken`, Codex first renews the sign-in, which fails if OpenAI no longer honours it. */
+  async identity({ refreshToken = false } = {}): Promise<Identity | null> {
+    const { account, userId } = await this.#runtime.connection.request('account/read', { refreshToken });
     if (account?.type !== 'chatgpt') return null;
     return { key: `${userId} ${account.email}`, email: account.email, plan: account.planType };
   }

@@ -9,6 +9,7 @@ export type BridgeEvent =
   | { type: 'settings.updated'; settings: Settings }
   | { type: 'account.changed' }
   | { type: 'usage.changed' }
+  | { type: 'restore.changed' }
   | { type: 'project.updated'; project: Project }
   | { type: 'chat.updated'; chat: Chat }
   | { type: 'turn.updated'; turn: TurnSummary }

@@ -10,6 +10,7 @@ import { chatRoutes } from './routes/chats.ts';
 import { eventRoutes } from './routes/events.ts';
 import { linkRoutes } from './routes/link.ts';
 import { projectRoutes } from './routes/projects.ts';
+import { restoreRoutes } from './routes/restore.ts';
 import { systemRoutes } from './routes/system.ts';
 import { turnRoutes } from './routes/turns.ts';
 import type { Server, Services } from './services.ts';
@@ -20,7 +21,7 @@ const READ_TIMEOUT_MS = 30_000;
 /** Callers without the token are counted apart, so they cannot use up Home Assistant's share. */
 const REQUESTS_PER_MINUTE = { withToken: 60_000, without: 600 };
 
-const ROUTES = [systemRoutes, accountRoutes, projectRoutes, chatRoutes, turnRoutes, eventRoutes, linkRoutes];
+const ROUTES = [systemRoutes, accountRoutes, projectRoutes, chatRoutes, turnRoutes, eventRoutes, linkRoutes, restoreRoutes];
 
 export interface ServerOptions {
   logLevel: string;

@@ -11,6 +11,7 @@ import type { CodexRuntime } from '../codex/runtime.ts';
 import type { Threads } from '../codex/threads.ts';
 import type { Feed } from '../events/feed.ts';
 import type { SettingsStore } from '../settings/settings.ts';
+import type { Restore } from '../store/restore.ts';
 import type { Projects } from '../workspaces/projects.ts';
 
 /** What routes may call. */
@@ -27,6 +28,7 @@ export interface Services {
   turns: Turns;
   transcript: Transcript;
   queue: TurnQueue;
+  restore: Restore;
 }
 
 export type Server = FastifyInstance<

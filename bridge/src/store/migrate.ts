@@ -10,11 +10,7 @@ export interface Schema {
 
 /** Opens the database and brings it up to date. One that is damaged or too new is refused and left as it is. */
 export function openDatabase(path: string, schemas: Schema[]): Database {
-  const versions = existsSync(path) ? readVersions(path) : new Map<string, number>();
-  const known = new Map(schemas.map(({ feature, migrations }) => [feature, migrations.length]));
-  if ([...versions].some(([feature, version]) => version > (known.get(feature) ?? 0))) {
-    throw new Refusal(500, 'data_too_new', `${path} was written by a newer Codex Bridge. Update, or restore a backup.`);
-  }
+  const versions = readUsableVersions(path, schemas);
 
   const db = new Database(path);
   db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON');
@@ -34,6 +30,16 @@ export function openDatabase(path: string, schemas: Schema[]): Database {
     }
   });
   return db;
+}
+
+/** Refuses a database that is damaged or too new, without writing to it. */
+export function readUsableVersions(path: string, schemas: Schema[]): Map<string, number> {
+  const versions = existsSync(path) ? readVersions(path) : new Map<string, number>();
+  const known = new Map(schemas.map(({ feature, migrations }) => [feature, migrations.length]));
+  if ([...versions].some(([feature, version]) => version > (known.get(feature) ?? 0))) {
+    throw new Refusal(500, 'data_too_new', `${path} was written by a newer Codex Bridge. Update, or restore a backup.`);
+  }
+  return versions;
 }
 
 function readVersions(path: string): Map<string, number> {

@@ -1,0 +1,56 @@
+// Backs the App up and restores it as the Supervisor does, with the manifest's own hooks and excludes.
+import { execFile } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { join, matchesGlob, relative } from 'node:path';
+import { promisify } from 'node:util';
+import { parse } from 'yaml';
+import type { Bridge } from './bridge.ts';
+
+const ROOT = join(import.meta.dirname, '../..');
+
+export const manifest = parse(readFileSync(join(ROOT, 'codex_bridge_app/config.yaml'), 'utf8'));
+export const SLUG = `local_${manifest.slug}`;
+
+/** Each of the Bridge's folders, by its name in the App's `/data` or `/config`. */
+const foldersOf = (bridge: Bridge) => Object.entries({ bridge: bridge.data, workspaces: bridge.workspaces });
+
+/** Like Python's `Path.match`, this compares the last parts of the path. */
+const isExcluded = (path: string) =>
+  manifest.backup_exclude.some((pattern: string) =>
+    matchesGlob(path.split('/').slice(-pattern.split('/').length).join('/'), pattern),
+  );
+
+export async function runHook(bridge: Bridge, hook: 'backup_pre' | 'backup_post'): Promise<void> {
+  const [program, ...args] = (manifest[hook] as string).split(' ');
+  const mounted = args.map((arg) => (arg === '/data/bridge' ? bridge.data : arg));
+  await promisify(execFile)(process.execPath, [join(ROOT, `dist/${program}.js`), ...mounted]);
+}
+
+/** All there is to a cold backup. Gives the folder that stands for the archive. */
+export function copyFiles(bridge: Bridge): string {
+  const archive = mkdtempSync(join(bridge.dir, 'archive-'));
+  for (const [name, folder] of foldersOf(bridge)) {
+    const filter = (path: string) => !isExcluded(join(SLUG, name, relative(folder, path)));
+    cpSync(folder, join(archive, name), { recursive: true, verbatimSymlinks: true, filter });
+  }
+  return archive;
+}
+
+export async function hotBackup(bridge: Bridge): Promise<string> {
+  await runHook(bridge, 'backup_pre');
+  try {
+    return copyFiles(bridge);
+  } finally {
+    await runHook(bridge, 'backup_post');
+  }
+}
+
+/** Stops the Bridge, replaces its folders and starts it again. */
+export async function restoreBackup(bridge: Bridge, archive: string): Promise<void> {
+  await bridge.kill('SIGTERM');
+  for (const [name, folder] of foldersOf(bridge)) {
+    rmSync(folder, { recursive: true });
+    cpSync(join(archive, name), folder, { recursive: true, verbatimSymlinks: true });
+  }
+  await bridge.restart();
+}
