@@ -45,7 +45,9 @@ test('an App that starts later is discovered, and one confirmation pairs it', as
   const { page } = await open({ path: '/config/integrations/dashboard' });
   const flows = () =>
     page.evaluate(async () => {
-      const all = await document.querySelector('home-assistant')?.hass?.callWS({ type: 'config_entries/flow/progress' });
+      const all = await document
+        .querySelector('home-assistant')
+        ?.hass?.callWS({ type: 'config_entries/flow/progress' });
       return all?.filter(({ handler }) => handler === 'codex_bridge') ?? [];
     });
   await expect.poll(flows).toMatchObject([{ context: { unique_id: supervisor.messages.get(SLUG).uuid } }]);

@@ -21,7 +21,16 @@ const READ_TIMEOUT_MS = 30_000;
 /** Callers without the token are counted apart, so they cannot use up Home Assistant's share. */
 const REQUESTS_PER_MINUTE = { withToken: 60_000, without: 600 };
 
-const ROUTES = [systemRoutes, accountRoutes, projectRoutes, chatRoutes, turnRoutes, eventRoutes, linkRoutes, restoreRoutes];
+const ROUTES = [
+  systemRoutes,
+  accountRoutes,
+  projectRoutes,
+  chatRoutes,
+  turnRoutes,
+  eventRoutes,
+  linkRoutes,
+  restoreRoutes,
+];
 
 export interface ServerOptions {
   logLevel: string;

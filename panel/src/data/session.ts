@@ -1,6 +1,16 @@
 import { Api } from './api.ts';
 import { ChatList } from './chats.ts';
-import type { Account, Capabilities, Health, List, Model, Problem, RestoreState, SequencedEvent, Usage } from './contract.ts';
+import type {
+  Account,
+  Capabilities,
+  Health,
+  List,
+  Model,
+  Problem,
+  RestoreState,
+  SequencedEvent,
+  Usage,
+} from './contract.ts';
 import { Drafts } from './drafts.ts';
 import { Feed, type FeedListener } from './feed.ts';
 import type { Hass } from './hass.ts';
