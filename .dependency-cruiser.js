@@ -20,7 +20,7 @@ const NEIGHBOURS = {
   settings: ['events'],
   sandbox: ['settings'],
 };
-const TOP = '^bridge/src/(?:cli/|app\\.ts$)';
+const TOP = '^bridge/src/(?:cli/|app/|app\\.ts$)';
 const TESTS = '\\.test\\.ts$';
 
 const inside = (folders) => `^bridge/src/(${folders.join('|')})/`;

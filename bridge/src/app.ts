@@ -1,5 +1,7 @@
 import { ChatGptAccount } from './account/account.ts';
 import { Models } from './account/models.ts';
+import { wireGate } from './app/gate.ts';
+import { AuditLog } from './audit/audit-log.ts';
 import { Chats } from './chats/chats.ts';
 import { TurnQueue } from './chats/queue.ts';
 import { TurnRunner } from './chats/runner.ts';
@@ -13,10 +15,8 @@ import { CodexRuntime } from './codex/runtime.ts';
 import { Threads } from './codex/threads.ts';
 import type { SettingsPatch } from './contract/system.ts';
 import { Feed } from './events/feed.ts';
-import { Gate } from './gate/gate.ts';
-import { hookService } from './gate/hook-service.ts';
+import { grantsSchema } from './gate/grants.ts';
 import { serveMcp } from './gate/mcp-endpoint.ts';
-import { readModeCheck } from './gate/read-mode.ts';
 import type { AppStart } from './sandbox/start-record.ts';
 import { addRoutes, createServer, type ServerOptions } from './server/server.ts';
 import { APP, preparePaths } from './settings/paths.ts';
@@ -31,7 +31,7 @@ import { announce, type Supervisor } from './supervisor/discovery.ts';
 import { Projects, projectsSchema } from './workspaces/projects.ts';
 import { Workspaces } from './workspaces/workspaces.ts';
 
-const SCHEMAS = [settingsSchema, projectsSchema, chatsSchema, restoreSchema];
+const SCHEMAS = [settingsSchema, projectsSchema, chatsSchema, restoreSchema, grantsSchema];
 
 export interface BridgeOptions extends ServerOptions {
   data: string;
@@ -65,9 +65,10 @@ export async function startBridge(options: BridgeOptions) {
   const restore = new Restore(db, () => feed.publish({ type: 'restore.changed' }));
   const settings = new SettingsStore(db, feed, options.settings);
 
-  const gate = new Gate([readModeCheck]);
   const { scriptedService, appStart } = options;
-  const endpoint = await serveMcp({ gate: hookService(gate) }, appStart ? APP_GATE_PORT : 0, log);
+  const audit = new AuditLog(paths.data, log);
+  const gating = wireGate({ db, feed, settings, audit });
+  const endpoint = await serveMcp(gating.mcpServices, appStart ? APP_GATE_PORT : 0, log);
   started.defer(endpoint.close);
 
   const packageFolder = appStart ? APP.codex : installedCodexFolder();
@@ -80,10 +81,24 @@ export async function startBridge(options: BridgeOptions) {
 
   const workspaces = new Workspaces(paths);
   const projects = new Projects(db, feed, workspaces);
-  const chats = new Chats({ db, feed, projects, workspaces, models });
+  const chats = new Chats({ ...gating, db, feed, projects, workspaces, models });
   const transcript = new Transcript(db, feed, paths.spool);
   const turns = new Turns({ db, feed, chats, transcript });
-  const parts = { feed, log, settings, runtime, threads, gate, account, models, workspaces, chats, turns, transcript };
+  const parts = {
+    ...gating,
+    projects,
+    feed,
+    log,
+    settings,
+    runtime,
+    threads,
+    account,
+    models,
+    workspaces,
+    chats,
+    turns,
+    transcript,
+  };
   const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
 
   restore.start(stateFiles, () => queue.dropRestored());
@@ -93,7 +108,7 @@ export async function startBridge(options: BridgeOptions) {
   started.defer(() => runtime.stop());
   started.defer(() => queue.close());
 
-  await addRoutes(server, token, { ...parts, projects, queue, restore, instanceId: instanceId(db) });
+  await addRoutes(server, token, { ...parts, queue, restore, instanceId: instanceId(db) });
   started.defer(() => server.close());
   const url = await server.listen({ host: options.host, port: options.port });
   if (options.supervisor) started.defer(announce(options.supervisor, { port: Number(new URL(url).port), token }, log));

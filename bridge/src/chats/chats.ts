@@ -4,6 +4,8 @@ import type { Chat, ChatPatch, NewChat } from '../contract/chats.ts';
 import type { Page, PageQuery } from '../contract/common.ts';
 import { notFound } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
+import type { Catalogue } from '../gate/catalogue.ts';
+import type { Grants } from '../gate/grants.ts';
 import type { Database } from '../store/database.ts';
 import { pageOf } from '../store/paging.ts';
 import type { Projects } from '../workspaces/projects.ts';
@@ -12,7 +14,9 @@ import type { Workspaces } from '../workspaces/workspaces.ts';
 const TITLE_LENGTH = 60;
 const NEXT_RECENCY = '(SELECT coalesce(max(recency), 0) + 1 FROM chats)';
 
-export interface ChatRow extends Omit<Chat, 'workspace' | 'status' | 'active_turn_id'> {
+export interface ChatRow extends Omit<Chat, 'workspace' | 'status' | 'active_turn_id' | 'tool_policy' | 'flagged'> {
+  /** JSON. */
+  tool_policy: string | null;
   folder: string;
   thread_id: string | null;
   thread_account: string | null;
@@ -26,6 +30,8 @@ interface Parts {
   projects: Projects;
   workspaces: Workspaces;
   models: Models;
+  catalogue: Catalogue;
+  grants: Grants;
 }
 
 export class Chats {
@@ -33,29 +39,32 @@ export class Chats {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    parts.feed.on('flag.changed', ({ chat_id }) => this.announce(chat_id));
   }
 
-  async create({ project_id = null, mode = 'auto', model = null, effort = null }: NewChat): Promise<Chat> {
-    const { db, projects, workspaces, models } = this.#parts;
+  async create({ project_id = null, mode = 'auto', model = null, effort = null, tool_policy }: NewChat): Promise<Chat> {
+    const { db, projects, workspaces, models, catalogue } = this.#parts;
+    catalogue.checkNames(tool_policy);
     await models.check({ model, effort });
     const id = randomUUID();
     const folder = project_id ? projects.row(project_id).folder : workspaces.create('chat');
     db.run(
-      `INSERT INTO chats (id, project_id, folder, mode, model, effort, recency, created_at, updated_at)
-       VALUES (:id, :project_id, :folder, :mode, :model, :effort, ${NEXT_RECENCY}, :now, :now)`,
-      { id, project_id, folder, mode, model, effort, now: new Date().toISOString() },
+      `INSERT INTO chats (id, project_id, folder, mode, model, effort, tool_policy, recency, created_at, updated_at)
+       VALUES (:id, :project_id, :folder, :mode, :model, :effort, :policy, ${NEXT_RECENCY}, :now, :now)`,
+      { id, project_id, folder, mode, model, effort, policy: storedForm(tool_policy), now: new Date().toISOString() },
     );
     return this.announce(id);
   }
 
   /** A change applies from the chat's next turn. */
   async update(id: string, patch: ChatPatch): Promise<Chat> {
+    this.#parts.catalogue.checkNames(patch.tool_policy);
     if (patch.model || patch.effort) {
       await this.#parts.models.check({ model: { ...this.row(id), ...patch }.model, effort: patch.effort ?? null });
     }
-    const { mode, model, effort } = { ...this.row(id), ...patch };
-    const sql = 'UPDATE chats SET mode = :mode, model = :model, effort = :effort WHERE id = :id';
-    this.#parts.db.run(sql, { id, mode, model, effort });
+    const { mode, model, effort, tool_policy } = { ...this.get(id), ...patch };
+    const sql = 'UPDATE chats SET mode = :mode, model = :model, effort = :effort, tool_policy = :policy WHERE id = :id';
+    this.#parts.db.run(sql, { id, mode, model, effort, policy: storedForm(tool_policy) });
     return this.announce(id);
   }
 
@@ -109,11 +118,15 @@ export class Chats {
     return {
       ...chat,
       workspace: this.#parts.workspaces.pathOf(folder),
+      tool_policy: JSON.parse(chat.tool_policy ?? 'null'),
+      flagged: this.#parts.grants.isFlagged(chat.id),
       status: active?.status ?? 'idle',
       active_turn_id: active?.id ?? null,
     };
   }
 }
+
+const storedForm = (policy: ChatPatch['tool_policy']) => (policy ? JSON.stringify(policy) : null);
 
 function titleOf(prompt: string): string {
   const start = prompt.trimStart().slice(0, 10 * TITLE_LENGTH);

@@ -8,7 +8,7 @@ import type { Feed } from '../events/feed.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Chats } from './chats.ts';
 import type { TurnRunner } from './runner.ts';
-import type { Outcome, TurnRow, Turns } from './turns.ts';
+import type { Outcome, Terms, TurnRow, Turns } from './turns.ts';
 
 const MAX_OPEN_TURNS = 1000;
 const STORE_RETRY_MS = 2000;
@@ -68,7 +68,7 @@ export class TurnQueue {
     for (const { id, status } of turns.open()) if (status === 'queued') turns.end(id, RESTORED);
   }
 
-  send(chatId: string, request: NewTurn, actor: Actor): Turn {
+  send(chatId: string, request: NewTurn, actor: Actor, terms: Terms = { origin: { kind: 'chat' } }): Turn {
     const { chats, turns, runtime, account } = this.#parts;
     chats.row(chatId);
     const repeated = turns.repeatOf(chatId, request);
@@ -79,7 +79,7 @@ export class TurnQueue {
     if (turns.open().length >= MAX_OPEN_TURNS) {
       throw new Refusal(429, 'queue_full', 'Too many messages are waiting. Stop some, or let them finish.');
     }
-    const id = turns.add(chatId, request, actor, account.acceptWork());
+    const id = turns.add(chatId, request, actor, terms, account.acceptWork());
     this.#advance();
     return turns.get(id);
   }

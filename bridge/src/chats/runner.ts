@@ -4,12 +4,13 @@ import type { Models } from '../account/models.ts';
 import type { TurnEnd, TurnObserver } from '../codex/thread.ts';
 import type { Threads } from '../codex/threads.ts';
 import { Refusal } from '../contract/refusal.ts';
+import type { Catalogue } from '../gate/catalogue.ts';
 import type { Gate } from '../gate/gate.ts';
+import type { TurnContext } from '../gate/turn-context.ts';
 import { readInstructions } from '../workspaces/instructions.ts';
-import type { Workspaces } from '../workspaces/workspaces.ts';
 import type { ChatRow, Chats } from './chats.ts';
-import type { Transcript } from './transcript.ts';
-import type { TurnRow, Turns } from './turns.ts';
+import { type ContextParts, contextOf } from './turn-context.ts';
+import type { TurnRow } from './turns.ts';
 
 const CONTEXT_LOST = {
   code: 'context_lost',
@@ -20,15 +21,13 @@ const OTHER_ACCOUNT = {
   message: 'The earlier messages were sent under another ChatGPT account, so Codex does not see them now.',
 };
 
-interface Parts {
+interface Parts extends ContextParts {
   account: ChatGptAccount;
   models: Models;
-  workspaces: Workspaces;
   threads: Threads;
   gate: Gate;
+  catalogue: Catalogue;
   chats: Chats;
-  turns: Turns;
-  transcript: Transcript;
 }
 
 /** Takes one turn from its prompt to its end. */
@@ -52,25 +51,19 @@ export class TurnRunner {
     }
     const chat = chats.row(turn.chat_id);
     const { model, effort } = await this.#chooseModel(turn, chat);
-    gate.admit({
-      chatId: chat.id,
-      turnId: turn.id,
-      actor: JSON.parse(turn.actor),
-      mode: chat.mode,
-      signal,
-      report: (problem) => transcript.notice(turn, 'warning', problem),
-    });
+    const context = contextOf(this.#parts, turn, chat, signal);
+    gate.admit(context);
 
     const instructions = await this.#instructionsOf(turn, chat);
     const heard = hash('sha256', instructions);
-    const thread = await this.#openThread(turn, chat, { accountKey, model, instructions });
+    const thread = await this.#openThread(turn, chat, context, { accountKey, model, instructions });
     try {
       if (thread.id === chat.thread_id) {
         const cutShort = turns.cutShort(chat.id);
         if (cutShort) await thread.recall(cutShort);
         if (heard !== chat.thread_instructions) await thread.replaceInstructions(instructions);
       }
-      const profile = chat.mode === 'read' ? 'observe' : 'work';
+      const profile = context.mode === 'read' ? 'observe' : 'work';
       const end = await thread.run(
         { text: prompt.text, profile, model, effort, signal },
         {
@@ -104,14 +97,20 @@ export class TurnRunner {
     return text && `The workspace's AGENTS.md says:\n\n${text}`;
   }
 
-  async #openThread(turn: TurnRow, chat: ChatRow, wanted: Record<'accountKey' | 'model' | 'instructions', string>) {
-    const { workspaces, threads, gate, transcript } = this.#parts;
+  async #openThread(
+    turn: TurnRow,
+    chat: ChatRow,
+    context: TurnContext,
+    wanted: Record<'accountKey' | 'model' | 'instructions', string>,
+  ) {
+    const { workspaces, threads, gate, catalogue, transcript } = this.#parts;
     const { accountKey, model, instructions } = wanted;
     const sameAccount = chat.thread_account === accountKey;
     const setting = {
-      workspace: workspaces.open(chat.folder),
+      workspace: context.workspace,
       scratch: workspaces.scratchOf(chat.id),
       instructions,
+      toolset: hash('sha256', JSON.stringify(catalogue.offeredTo(context))),
       capability: gate.capabilityOf(chat.id),
     };
     const thread = await threads.acquire(sameAccount ? chat.thread_id : null, setting, model);

@@ -11,6 +11,7 @@ export const chatsSchema: Schema = {
        mode TEXT NOT NULL,
        model TEXT,
        effort TEXT,
+       tool_policy TEXT,
        -- Codex's thread, the ChatGPT account that it belongs to, and a hash of the instructions that it has heard.
        thread_id TEXT,
        thread_account TEXT,
@@ -28,6 +29,7 @@ export const chatsSchema: Schema = {
        status TEXT NOT NULL,
        error TEXT,
        actor TEXT NOT NULL,
+       terms TEXT NOT NULL,
        account TEXT,
        idempotency_key TEXT,
        thread_id TEXT,

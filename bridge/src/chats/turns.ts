@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Actor } from '../contract/actor.ts';
-import type { NewTurn, Turn, TurnStatus, TurnSummary } from '../contract/chats.ts';
+import type { Mode, NewTurn, Turn, TurnStatus, TurnSummary } from '../contract/chats.ts';
 import type { Problem } from '../contract/common.ts';
+import type { ToolPolicy } from '../contract/policy.ts';
 import { notFound, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
+import type { Origin } from '../gate/turn-context.ts';
 import type { Database } from '../store/database.ts';
 import type { Chats } from './chats.ts';
 import type { Transcript } from './transcript.ts';
@@ -14,9 +16,18 @@ export interface TurnRow extends Omit<TurnSummary, 'error'> {
   error: string | null;
   /** JSON. */
   actor: string;
+  /** JSON. */
+  terms: string;
   account: string | null;
   thread_id: string | null;
   codex_turn_id: string | null;
+}
+
+/** Where a turn came from, and how far that narrows what its chat allows. */
+export interface Terms {
+  origin: Origin;
+  mode?: Mode;
+  policy?: ToolPolicy;
 }
 
 export interface Outcome {
@@ -39,17 +50,18 @@ export class Turns {
     this.#parts = parts;
   }
 
-  add(chat_id: string, { text, idempotency_key }: NewTurn, actor: Actor, account: string | null): string {
+  add(chat_id: string, { text, idempotency_key }: NewTurn, actor: Actor, terms: Terms, account: string | null): string {
     const { db, chats, transcript } = this.#parts;
     const id = randomUUID();
     db.transaction(() => {
       db.run(
-        `INSERT INTO turns (id, chat_id, status, actor, account, idempotency_key, created_at)
-         VALUES (:id, :chat_id, 'queued', :actor, :account, :key, :now)`,
+        `INSERT INTO turns (id, chat_id, status, actor, terms, account, idempotency_key, created_at)
+         VALUES (:id, :chat_id, 'queued', :actor, :terms, :account, :key, :now)`,
         {
           id,
           chat_id,
           actor: JSON.stringify(actor),
+          terms: JSON.stringify(terms),
           account,
           key: idempotency_key ?? null,
           now: new Date().toISOString(),

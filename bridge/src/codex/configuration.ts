@@ -44,7 +44,10 @@ export function requirementsToml({
       work: { filesystem: { ...system, ':workspace_roots': { '.': 'write', '.git': 'write' } } },
       observe: { filesystem: { ...system, ':workspace_roots': { '.': 'read' } } },
     },
-    mcp_servers: { gate: { identity: { url: `${gateOrigin}/gate` } } },
+    mcp_servers: {
+      gate: { identity: { url: `${gateOrigin}/gate` } },
+      tools: { identity: { url: `${gateOrigin}/tools` } },
+    },
     hooks: {
       PreToolUse: gateHook({ input: 'tool_input' }),
       PostToolUse: gateHook({ output: 'tool_response' }),
@@ -95,6 +98,14 @@ export function configToml({ packageFolder, gateOrigin, scriptedService }: Codex
         required: true,
         tool_timeout_sec: HOOK_TIMEOUT_SECONDS,
         omit_tools_from: ['direct', 'deferred', 'code_mode'],
+      },
+      tools: {
+        url: `${gateOrigin}/tools`,
+        required: true,
+        tool_timeout_sec: HOOK_TIMEOUT_SECONDS,
+        // The Bridge asks the person itself.
+        default_tools_approval_mode: 'approve',
+        omit_tools_from: ['deferred'],
       },
     },
   });

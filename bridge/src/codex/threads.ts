@@ -13,6 +13,8 @@ export interface ThreadSetting {
   workspace: string;
   scratch: string;
   instructions: string;
+  /** Stands for the tools on offer, since a loaded thread keeps its list. */
+  toolset: string;
   /** Tells the gate which chat is calling. */
   capability: string;
 }
@@ -126,6 +128,7 @@ function paramsOf({ workspace, scratch, instructions, capability }: ThreadSettin
       'shell_environment_policy.set.TMPDIR': scratch,
       'shell_environment_policy.set.HOME': scratch,
       'mcp_servers.gate.http_headers': { authorization: `Bearer ${capability}` },
+      'mcp_servers.tools.http_headers': { authorization: `Bearer ${capability}` },
     },
   };
 }

@@ -1,14 +1,21 @@
 import * as z from 'zod';
 import { Id, Problem, Timestamp } from './common.ts';
+import { ToolPolicy } from './policy.ts';
 
 const MAX_PROMPT_LENGTH = 500_000;
 
 const Name = z.string().trim().min(1).max(120);
 
-export const Mode = z.enum(['read', 'auto']);
+export const Mode = z.enum(['read', 'ask', 'auto']);
 export type Mode = z.infer<typeof Mode>;
 
-export const Project = z.object({ id: Id, name: z.string(), workspace: z.string(), created_at: Timestamp });
+export const Project = z.object({
+  id: Id,
+  name: z.string(),
+  workspace: z.string(),
+  tool_policy: ToolPolicy.nullable(),
+  created_at: Timestamp,
+});
 export type Project = z.infer<typeof Project>;
 
 export const NewProject = z.strictObject({ name: Name });
@@ -24,6 +31,9 @@ export const Chat = z.object({
   /** Null means Codex's default. */
   model: z.string().nullable(),
   effort: z.string().nullable(),
+  tool_policy: ToolPolicy.nullable(),
+  /** Suspect content turned up, so no grant counts here until an administrator clears it. */
+  flagged: z.boolean(),
   status: z.enum(['idle', 'queued', 'running', 'waiting']),
   /** The turn that is running, or next in the queue. */
   active_turn_id: Id.nullable(),
@@ -34,6 +44,7 @@ export type Chat = z.infer<typeof Chat>;
 
 const chatChoices = {
   mode: Mode.optional(),
+  tool_policy: ToolPolicy.nullable().optional(),
   model: z.string().min(1).max(100).nullable().optional(),
   effort: z.string().min(1).max(40).nullable().optional(),
 };

@@ -10,6 +10,9 @@ export type BridgeEvent =
   | { type: 'account.changed' }
   | { type: 'usage.changed' }
   | { type: 'restore.changed' }
+  | { type: 'inbox.changed' }
+  | { type: 'grants.changed' }
+  | { type: 'flag.changed'; chat_id: string }
   | { type: 'project.updated'; project: Project }
   | { type: 'chat.updated'; chat: Chat }
   | { type: 'turn.updated'; turn: TurnSummary }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Problem } from './common.ts';
+import { ToolPolicy } from './policy.ts';
 
 export const Health = z.object({
   status: z.enum(['starting', 'ready', 'sandbox_unavailable', 'codex_unavailable', 'stopping']),
@@ -26,6 +27,9 @@ export type Capabilities = z.infer<typeof Capabilities>;
 
 export const Settings = z.strictObject({
   max_parallel_turns: z.int().min(1).max(16),
+  tool_policy: ToolPolicy,
+  /** Which messages a second model rates first. With `off` the Bridge makes no model request of its own. */
+  guardian: z.enum(['all', 'unattended', 'off']),
 });
 export type Settings = z.infer<typeof Settings>;
 

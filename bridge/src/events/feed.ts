@@ -46,6 +46,11 @@ export class Feed {
     return () => this.#subscribers.delete(subscriber);
   }
 
+  /** A list that is short enough to need no pages. */
+  whole<T>(items: T[]): List<T> {
+    return this.stamp({ items, next_cursor: null });
+  }
+
   /** Marks a page with the feed's position. Read the page in the same tick. */
   stamp<T>(page: Page<T>): List<T> {
     return { ...page, seq: this.#seq };

@@ -1,39 +1,31 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import type { Actor } from '../contract/actor.ts';
-import type { Mode } from '../contract/chats.ts';
-import type { Problem } from '../contract/common.ts';
+import type { Audit } from '../audit/audit.ts';
+import { problemOf, Refusal } from '../contract/refusal.ts';
+import type { Approvals } from './approvals.ts';
+import type { Catalogue } from './catalogue.ts';
+import type { Named } from './policy.ts';
+import type { PreparedCall } from './tool.ts';
+import type { TurnContext } from './turn-context.ts';
 
-/** What the gate knows about the turn on whose behalf a tool is called. */
-export interface TurnContext {
-  chatId: string;
-  turnId: string;
-  actor: Actor;
-  mode: Mode;
-  /** Aborts when the turn is stopped or ends. */
-  signal: AbortSignal;
-  /** Tells the person, in the transcript, what was refused. */
-  report(problem: Problem): void;
+/** What the gate needs to know of any call, Codex's own or a provider's. */
+export type Assessment = Omit<PreparedCall, 'run'>;
+
+interface Parts {
+  catalogue: Catalogue;
+  approvals: Approvals;
+  audit: Audit;
 }
 
-export interface ToolCall {
-  id: string;
-  tool: string;
-  input: unknown;
-}
+export const noLiveTurn = () => new Refusal(409, 'no_live_turn', 'This call does not belong to a running turn.');
 
-/** Returns why a call may not run, or nothing. A check that throws blocks the call too. */
-export type Check = (call: ToolCall, turn: TurnContext) => Promise<Problem | undefined> | Problem | undefined;
-
-const NO_TURN: Problem = { code: 'no_live_turn', message: 'This call does not belong to a running turn.' };
-
-/** Decides every tool call. A capability names the chat, and only a chat with a running turn may call. */
+/** The one path of every tool call: policy, the tool's own rules, mode, consent, audit. */
 export class Gate {
-  readonly #checks: Check[];
+  readonly #parts: Parts;
   readonly #key = randomBytes(32);
   readonly #turns = new Map<string, TurnContext>();
 
-  constructor(checks: Check[]) {
-    this.#checks = checks;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   /** Unguessable, and the same for a chat until the Bridge restarts. */
@@ -53,16 +45,40 @@ export class Gate {
     return this.#turns.get(capability);
   }
 
-  async decide(call: ToolCall, turn: TurnContext | undefined): Promise<Problem | undefined> {
-    if (!turn) return NO_TURN;
-    for (const check of this.#checks) {
-      const refusal = await check(call, turn);
-      if (turn.signal.aborted) return NO_TURN;
-      if (refusal) {
-        turn.report(refusal);
-        return refusal;
+  /** Returns what `assess` made of the call if it may run now. Throws otherwise, and on any failure. */
+  async clear<Call extends Assessment>(
+    tool: Named,
+    input: unknown,
+    turn: TurnContext,
+    assess: () => Promise<Call> | Call,
+  ): Promise<Call> {
+    const { approvals, audit } = this.#parts;
+    const event = { actor: turn.actor, chat_id: turn.chatId, action: 'tool.call', subject: tool.name };
+    try {
+      this.#checkPolicy(tool, turn);
+      const call = await assess();
+      if (call.subject) event.subject += `: ${call.subject}`;
+      if (call.alters && turn.mode === 'read') {
+        throw new Refusal(403, 'read_only', 'Nothing was changed, because this chat is read-only.');
       }
+      const outcome = call.consent ? await approvals.obtain(call.consent, [tool.name, input], turn) : null;
+      // Either may have changed while a person was deciding.
+      if (turn.signal.aborted) throw noLiveTurn();
+      this.#checkPolicy(tool, turn);
+      audit.record({ ...event, verdict: 'allow', outcome });
+      return call;
+    } catch (error) {
+      const problem = problemOf(error);
+      audit.note({ ...event, verdict: 'block', outcome: problem.code });
+      // A slip in the arguments is the model's to correct, and no news to the person.
+      const isSlip = error instanceof Refusal && [400, 404].includes(error.status);
+      if (!turn.signal.aborted && !isSlip) turn.report(problem);
+      throw error;
     }
-    return undefined;
+  }
+
+  #checkPolicy(tool: Named, turn: TurnContext): void {
+    if (this.#parts.catalogue.permits(tool, turn)) return;
+    throw new Refusal(403, 'tool_denied', `The tool policy does not allow ${tool.name} here.`);
   }
 }

@@ -1,35 +1,57 @@
 import * as z from 'zod';
-import type { Gate } from './gate.ts';
+import { Refusal } from '../contract/refusal.ts';
+import { assessBuiltIn } from './built-in-rules.ts';
+import { BUILT_INS } from './built-ins.ts';
+import { type Gate, noLiveTurn } from './gate.ts';
 import type { McpService } from './mcp-endpoint.ts';
+import type { OutputScreen } from './output-screen.ts';
+import { textResult } from './tool.ts';
+import type { TurnContext } from './turn-context.ts';
 
 const HookCall = z.object({
   event: z.enum(['PreToolUse', 'PostToolUse']),
   id: z.string(),
   tool: z.string(),
   input: z.unknown().optional(),
+  output: z.unknown().optional(),
 });
+type HookCall = z.infer<typeof HookCall>;
+
+/** Providers' calls are decided and screened at `tools`. The rest only talk to the person or keep time. */
+const PASSES = /^(mcp__tools__.*|request_user_input(_async)?|update_plan|tool_search|wait|sleep)$/;
+
+const denial = (event: HookCall['event'], reason: string) =>
+  event === 'PreToolUse'
+    ? { hookSpecificOutput: { hookEventName: event, permissionDecision: 'deny', permissionDecisionReason: reason } }
+    : { decision: 'block', reason };
 
 /** The hidden MCP server that Codex's managed hooks call before and after every tool. */
-export function hookService(gate: Gate): McpService {
-  async function verdictOn(capability: string, { event, id, tool, input }: z.infer<typeof HookCall>): Promise<object> {
-    const turn = gate.turnOf(capability);
-    if (event === 'PostToolUse') return turn ? {} : { decision: 'block', reason: 'The turn has ended.' };
-    const refusal = await gate.decide({ id, tool, input }, turn);
-    if (!refusal) return {};
-    return {
-      hookSpecificOutput: {
-        hookEventName: event,
-        permissionDecision: 'deny',
-        permissionDecisionReason: refusal.message,
-      },
-    };
+export function hookService({ gate, screen }: { gate: Gate; screen: OutputScreen }): McpService {
+  async function verdictOn({ event, tool: hookName, input, output }: HookCall, turn: TurnContext | undefined) {
+    if (!turn) throw noLiveTurn();
+    if (PASSES.test(hookName)) return {};
+    const tool = BUILT_INS.get(hookName);
+    if (!tool) throw new Refusal(403, 'unknown_tool', `The Bridge does not know ${hookName}, so it may not run.`);
+
+    if (event === 'PreToolUse') {
+      await gate.clear(tool, input, turn, () => assessBuiltIn(tool.name, input, turn));
+      return {};
+    }
+    const text = typeof output === 'string' ? output : JSON.stringify(output ?? '');
+    const replacement = await screen({ tool: tool.name, text, outside: tool.group === 'web' }, turn);
+    return replacement === undefined ? {} : denial(event, replacement);
   }
 
   return {
     tools: () => [{ name: 'check', description: 'Decides a tool call.', inputSchema: { type: 'object' } }],
     async call(capability, _name, input) {
-      const verdict = await verdictOn(capability, HookCall.parse(input));
-      return { content: [{ type: 'text', text: JSON.stringify(verdict) }] };
+      const call = HookCall.parse(input);
+      try {
+        return textResult(await verdictOn(call, gate.turnOf(capability)));
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        return textResult(denial(call.event, error.message));
+      }
     },
   };
 }

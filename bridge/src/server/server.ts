@@ -6,6 +6,7 @@ import { notFound, Refusal } from '../contract/refusal.ts';
 import { admit, tokenCheck } from './access.ts';
 import { sendError } from './errors.ts';
 import { accountRoutes } from './routes/account.ts';
+import { approvalRoutes } from './routes/approvals.ts';
 import { chatRoutes } from './routes/chats.ts';
 import { eventRoutes } from './routes/events.ts';
 import { linkRoutes } from './routes/link.ts';
@@ -30,6 +31,7 @@ const ROUTES = [
   eventRoutes,
   linkRoutes,
   restoreRoutes,
+  approvalRoutes,
 ];
 
 export interface ServerOptions {

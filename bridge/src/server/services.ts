@@ -3,6 +3,7 @@ import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from 'fasti
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { ChatGptAccount } from '../account/account.ts';
 import type { Models } from '../account/models.ts';
+import type { Audit } from '../audit/audit.ts';
 import type { Chats } from '../chats/chats.ts';
 import type { TurnQueue } from '../chats/queue.ts';
 import type { Transcript } from '../chats/transcript.ts';
@@ -10,6 +11,10 @@ import type { Turns } from '../chats/turns.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import type { Threads } from '../codex/threads.ts';
 import type { Feed } from '../events/feed.ts';
+import type { Approvals } from '../gate/approvals.ts';
+import type { Catalogue } from '../gate/catalogue.ts';
+import type { Grants } from '../gate/grants.ts';
+import type { Inbox } from '../inbox/inbox.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Restore } from '../store/restore.ts';
 import type { Projects } from '../workspaces/projects.ts';
@@ -29,6 +34,11 @@ export interface Services {
   transcript: Transcript;
   queue: TurnQueue;
   restore: Restore;
+  audit: Audit;
+  inbox: Inbox;
+  catalogue: Catalogue;
+  approvals: Approvals;
+  grants: Grants;
 }
 
 export type Server = FastifyInstance<

@@ -12,7 +12,11 @@ export const settingsSchema: Schema = {
   ],
 };
 
-const DEFAULTS: Settings = { max_parallel_turns: 3 };
+const DEFAULTS: Settings = {
+  max_parallel_turns: 3,
+  tool_policy: { profile: 'full', allow: [], deny: [] },
+  guardian: 'all',
+};
 
 /** What an administrator chose, over the start-up options, over the defaults. */
 export class SettingsStore {

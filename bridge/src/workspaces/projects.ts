@@ -16,12 +16,15 @@ export const projectsSchema: Schema = {
        id TEXT NOT NULL UNIQUE,
        name TEXT NOT NULL,
        folder TEXT NOT NULL UNIQUE,
+       tool_policy TEXT,
        created_at TEXT NOT NULL
      ) STRICT`,
   ],
 };
 
-interface ProjectRow extends Omit<Project, 'workspace'> {
+interface ProjectRow extends Omit<Project, 'workspace' | 'tool_policy'> {
+  /** JSON. */
+  tool_policy: string | null;
   position: number;
   folder: string;
 }
@@ -66,7 +69,13 @@ export class Projects {
     return { ...page, items: page.items.map((row) => this.#present(row)) };
   }
 
-  #present({ id, name, folder, created_at }: ProjectRow): Project {
-    return { id, name, workspace: this.#workspaces.pathOf(folder), created_at };
+  #present({ id, name, folder, tool_policy, created_at }: ProjectRow): Project {
+    return {
+      id,
+      name,
+      workspace: this.#workspaces.pathOf(folder),
+      tool_policy: JSON.parse(tool_policy ?? 'null'),
+      created_at,
+    };
   }
 }

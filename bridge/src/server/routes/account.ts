@@ -12,6 +12,6 @@ export function accountRoutes(server: Server, { account, models, feed }: Service
   server.get('/v1/account/usage', { schema: { response: { 200: Usage } } }, () => account.usage());
 
   server.get('/v1/models', { schema: { response: { 200: listOf(Model) } } }, async () =>
-    feed.stamp({ items: await models.list(), next_cursor: null }),
+    feed.whole(await models.list()),
   );
 }

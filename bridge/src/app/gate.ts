@@ -1,0 +1,33 @@
+import type { Audit } from '../audit/audit.ts';
+import type { Feed } from '../events/feed.ts';
+import { Approvals } from '../gate/approvals.ts';
+import { Catalogue } from '../gate/catalogue.ts';
+import { Gate } from '../gate/gate.ts';
+import { Grants } from '../gate/grants.ts';
+import { hookService } from '../gate/hook-service.ts';
+import type { OutputScreen } from '../gate/output-screen.ts';
+import { toolsService } from '../gate/tools-service.ts';
+import { Inbox } from '../inbox/inbox.ts';
+import type { SettingsStore } from '../settings/settings.ts';
+import type { Database } from '../store/database.ts';
+
+interface Parts {
+  db: Database;
+  feed: Feed;
+  settings: SettingsStore;
+  audit: Audit;
+}
+
+export function wireGate({ db, feed, settings, audit }: Parts) {
+  const inbox = new Inbox();
+  const catalogue = new Catalogue(settings);
+  const grants = new Grants(db, feed, audit);
+  grants.defineKind('patch', (subject) => (subject === 'workspace' ? 'Change files in the workspace' : undefined));
+  const approvals = new Approvals(feed, audit, grants);
+  inbox.register(approvals);
+  const gate = new Gate({ catalogue, approvals, audit });
+  const screen: OutputScreen = async () => undefined;
+
+  const parts = { inbox, catalogue, grants, approvals, gate, audit, screen };
+  return { ...parts, mcpServices: { gate: hookService(parts), tools: toolsService(parts) } };
+}

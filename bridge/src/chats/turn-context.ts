@@ -1,0 +1,43 @@
+import type { Mode } from '../contract/chats.ts';
+import type { TurnContext } from '../gate/turn-context.ts';
+import type { Projects } from '../workspaces/projects.ts';
+import type { Workspaces } from '../workspaces/workspaces.ts';
+import type { ChatRow } from './chats.ts';
+import type { Transcript } from './transcript.ts';
+import type { Terms, TurnRow, Turns } from './turns.ts';
+
+const STRICTEST_FIRST: Mode[] = ['read', 'ask', 'auto'];
+
+export interface ContextParts {
+  projects: Projects;
+  workspaces: Workspaces;
+  turns: Turns;
+  transcript: Transcript;
+}
+
+/** Tells the gate about a turn. Its terms can narrow what its chat and project allow, never widen it. */
+export function contextOf(parts: ContextParts, turn: TurnRow, chat: ChatRow, signal: AbortSignal): TurnContext {
+  const { projects, workspaces, turns, transcript } = parts;
+  const { origin, mode, policy }: Terms = JSON.parse(turn.terms);
+  const stored = [chat.project_id && projects.row(chat.project_id).tool_policy, chat.tool_policy];
+  let waits = 0;
+  return {
+    chatId: chat.id,
+    turnId: turn.id,
+    workspace: workspaces.open(chat.folder),
+    actor: JSON.parse(turn.actor),
+    origin,
+    mode: STRICTEST_FIRST.find((each) => each === mode || each === chat.mode) ?? 'read',
+    policies: [...stored.flatMap((json) => (json ? [JSON.parse(json)] : [])), ...(policy ? [policy] : [])],
+    signal,
+    report: (problem) => transcript.notice(turn, 'warning', problem),
+    async waitFor(person) {
+      if (++waits === 1) turns.setStatus(turn.id, 'waiting');
+      try {
+        return await person;
+      } finally {
+        if (--waits === 0) turns.setStatus(turn.id, 'running');
+      }
+    },
+  };
+}

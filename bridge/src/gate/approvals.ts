@@ -1,0 +1,126 @@
+import { hash, randomUUID } from 'node:crypto';
+import type { Audit } from '../audit/audit.ts';
+import type { Actor } from '../contract/actor.ts';
+import type { Approval, Decision, InboxEntry } from '../contract/approvals.ts';
+import { notFound, Refusal } from '../contract/refusal.ts';
+import type { Feed } from '../events/feed.ts';
+import type { InboxSource } from '../inbox/inbox.ts';
+import type { Grants } from './grants.ts';
+import type { ConsentRequest } from './tool.ts';
+import type { TurnContext } from './turn-context.ts';
+
+const LIFETIME_MS = { attended: 60 * 60_000, unattended: 10 * 60_000 };
+const REMEMBERED_DECISIONS = 200;
+
+const DENIALS = {
+  denied: 'An administrator declined this. Do not try it another way.',
+  expired: 'Nobody answered in time, so this was not done.',
+  withdrawn: 'The turn ended before anyone answered, so this was not done.',
+};
+type Ending = keyof typeof DENIALS | 'approved';
+
+interface Pending {
+  approval: Approval;
+  offers: string[];
+  end(ending: Ending): void;
+}
+
+/** Questions of consent. They live only in memory, so a restart can never approve one. */
+export class Approvals implements InboxSource {
+  readonly #feed: Feed;
+  readonly #audit: Audit;
+  readonly #grants: Grants;
+  readonly #pending = new Map<string, Pending>();
+  readonly #ended = new Set<string>();
+
+  constructor(feed: Feed, audit: Audit, grants: Grants) {
+    this.#feed = feed;
+    this.#audit = audit;
+    this.#grants = grants;
+  }
+
+  /** Returns once grants or an administrator allow `action`, and says which did. Throws a `Refusal` otherwise. */
+  async obtain({ needs = [], ...ask }: ConsentRequest, action: unknown, turn: TurnContext) {
+    const unmet = this.#grants.unmet(needs, turn);
+    if (needs.length > 0 && unmet.length === 0) return 'granted';
+
+    const offerable = turn.origin.kind === 'chat' && unmet.every(({ offer }) => offer);
+    const offers = offerable ? [...new Set(unmet.flatMap(({ offer }) => offer ?? []))] : [];
+    const lifetime = LIFETIME_MS[turn.actor.attended ? 'attended' : 'unattended'];
+    const approval: Approval = {
+      ...ask,
+      id: randomUUID(),
+      chat_id: turn.chatId,
+      turn_id: turn.turnId,
+      hash: hash('sha256', JSON.stringify([action, ask.detail])),
+      rememberable: offers.map((key) => this.#grants.labelOf(key)).join('; ') || null,
+      created_at: new Date().toISOString(),
+      expires_at: new Date(Date.now() + lifetime).toISOString(),
+    };
+    const event = { chat_id: turn.chatId, action: 'approval', subject: ask.title };
+    this.#audit.record({ ...event, actor: turn.actor, verdict: 'ask' });
+
+    const ending = await turn.waitFor(this.#hold(approval, offers, lifetime, turn.signal));
+    if (ending === 'approved') return ending;
+    if (ending !== 'denied') this.#audit.note({ ...event, actor: 'bridge', verdict: 'deny', outcome: ending });
+    throw new Refusal(403, `approval_${ending}`, DENIALS[ending]);
+  }
+
+  decide(id: string, { decision, hash: shown, remember }: Decision, actor: Actor): Approval {
+    const pending = this.#pending.get(id);
+    if (this.#ended.has(id)) throw new Refusal(409, 'already_decided', 'This was decided already, or has lapsed.');
+    if (!pending) throw notFound('approval');
+    const { approval, offers, end } = pending;
+    const event = { actor, chat_id: approval.chat_id, action: 'approval', subject: approval.title, verdict: decision };
+    if (decision === 'deny') {
+      this.#audit.note(event);
+      end('denied');
+      return approval;
+    }
+    if (shown !== undefined && shown !== approval.hash) {
+      throw new Refusal(409, 'approval_mismatch', 'This is not the action that you were shown. Look at it again.');
+    }
+    if (remember && offers.length === 0) throw new Refusal(400, 'once_only', 'This can only be approved once.');
+    this.#audit.record(event);
+    for (const key of remember ? offers : []) {
+      this.#grants.add({ scope: { kind: 'chat', id: approval.chat_id }, key }, actor);
+    }
+    end('approved');
+    return approval;
+  }
+
+  list(): Approval[] {
+    return [...this.#pending.values()].map(({ approval }) => approval);
+  }
+
+  entries(): InboxEntry[] {
+    return this.list().map(({ id, title, chat_id, created_at }) => ({
+      id,
+      kind: 'approval',
+      title,
+      chat_id,
+      created_at,
+    }));
+  }
+
+  #hold(approval: Approval, offers: string[], lifetime: number, signal: AbortSignal): Promise<Ending> {
+    if (signal.aborted) return Promise.resolve('withdrawn');
+    const { promise, resolve } = Promise.withResolvers<Ending>();
+    const withdraw = () => end('withdrawn');
+    const expiry = setTimeout(() => end('expired'), lifetime);
+    const end = (ending: Ending) => {
+      clearTimeout(expiry);
+      signal.removeEventListener('abort', withdraw);
+      this.#pending.delete(approval.id);
+      this.#ended.add(approval.id);
+      const [oldest = ''] = this.#ended;
+      if (this.#ended.size > REMEMBERED_DECISIONS) this.#ended.delete(oldest);
+      this.#feed.publish({ type: 'inbox.changed' });
+      resolve(ending);
+    };
+    signal.addEventListener('abort', withdraw);
+    this.#pending.set(approval.id, { approval, offers, end });
+    this.#feed.publish({ type: 'inbox.changed' });
+    return promise;
+  }
+}

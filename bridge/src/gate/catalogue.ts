@@ -1,0 +1,50 @@
+import { ToolGroup, type ToolInfo, type ToolPolicy } from '../contract/policy.ts';
+import { Refusal } from '../contract/refusal.ts';
+import type { SettingsStore } from '../settings/settings.ts';
+import { BUILT_INS } from './built-ins.ts';
+import { type Named, namesOf, permits } from './policy.ts';
+import type { Tool, ToolProvider } from './tool.ts';
+import type { TurnContext } from './turn-context.ts';
+
+/** Which tools exist, and which of them a turn may use. */
+export class Catalogue {
+  readonly #settings: SettingsStore;
+  readonly #providers: ToolProvider[] = [];
+
+  constructor(settings: SettingsStore) {
+    this.#settings = settings;
+  }
+
+  register(provider: ToolProvider): void {
+    this.#providers.push(provider);
+  }
+
+  all(): ToolInfo[] {
+    return [...BUILT_INS.values(), ...this.#provided()];
+  }
+
+  /** The global policy is read afresh, so that a change reaches running turns. */
+  permits(tool: Named, turn: TurnContext): boolean {
+    return permits([this.#settings.current.tool_policy, ...turn.policies], tool);
+  }
+
+  /** What the model is shown. */
+  offeredTo(turn: TurnContext): Tool[] {
+    return this.#provided(turn).filter((tool) => this.permits(tool, turn));
+  }
+
+  find(name: string, turn: TurnContext): Tool | undefined {
+    return this.#provided(turn).find((tool) => tool.name === name);
+  }
+
+  /** A misspelt name would deny nothing, so it is refused. */
+  checkNames(policy: ToolPolicy | null | undefined): void {
+    const known = new Set([...ToolGroup.options, ...this.all().flatMap(namesOf)]);
+    const unknown = policy && [...policy.allow, ...policy.deny].find((name) => !known.has(name));
+    if (unknown) throw new Refusal(400, 'unknown_tool', `There is no tool or group called ${unknown}.`);
+  }
+
+  #provided(turn?: TurnContext): Tool[] {
+    return this.#providers.flatMap((provider) => provider.tools(turn));
+  }
+}

@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import type { Ask } from '../contract/approvals.ts';
+import type { ToolInfo } from '../contract/policy.ts';
+import { Refusal } from '../contract/refusal.ts';
+import type { TurnContext } from './turn-context.ts';
+
+/** One thing that a call needs consent for. */
+export interface Need {
+  /** Any one of these grants gives it. */
+  keys: string[];
+  /** The grant that "allow for this chat" makes. Only low-risk needs have one. */
+  offer?: string;
+}
+
+/** Grants stand in for the person only when there are `needs` and all are met. */
+export type ConsentRequest = Ask & { needs?: Need[] };
+
+export type ToolContent = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string };
+
+export interface ToolResult {
+  content: ToolContent[];
+  isError?: boolean;
+}
+
+/** A call whose arguments are checked and whose targets are resolved, so that what is approved is what runs. */
+export interface PreparedCall {
+  /** For the audit log. The gate redacts and shortens it. */
+  subject?: string;
+  consent?: ConsentRequest;
+  /** False when the call only looks. `read` mode refuses the others. */
+  alters: boolean;
+  run(): Promise<ToolResult>;
+}
+
+export interface Tool extends ToolInfo {
+  /** Further names by which a policy can address it, such as its MCP server's. */
+  aliases?: string[];
+  inputSchema: object;
+  /** True when its results come from beyond the home and the workspace. */
+  outside?: boolean;
+  /** Throws a `Refusal` to block the call; the model gets its message. */
+  prepare(input: unknown, turn: TurnContext): Promise<PreparedCall> | PreparedCall;
+}
+
+export interface ToolProvider {
+  /** The tools that work for this turn; without one, all that a policy may name. */
+  tools(turn?: TurnContext): Tool[];
+}
+
+export const textResult = (value: unknown): ToolResult => ({
+  content: [{ type: 'text', text: typeof value === 'string' ? value : JSON.stringify(value) }],
+});
+
+interface Definition<Input extends z.ZodType> extends Omit<Tool, 'inputSchema' | 'prepare'> {
+  input: Input;
+  prepare(input: z.infer<Input>, turn: TurnContext): Promise<PreparedCall> | PreparedCall;
+}
+
+/** Makes a tool whose one schema both describes its input to the model and checks it. */
+export function defineTool<Input extends z.ZodType>({ input, prepare, ...tool }: Definition<Input>): Tool {
+  const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: 'input' });
+  return {
+    ...tool,
+    inputSchema,
+    prepare(given, turn) {
+      const parsed = input.safeParse(given ?? {});
+      if (!parsed.success) throw new Refusal(400, 'invalid_arguments', z.prettifyError(parsed.error));
+      return prepare(parsed.data, turn);
+    },
+  };
+}

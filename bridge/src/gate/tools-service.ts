@@ -1,0 +1,52 @@
+import type { Audit } from '../audit/audit.ts';
+import { notFound, Refusal } from '../contract/refusal.ts';
+import type { Catalogue } from './catalogue.ts';
+import { type Gate, noLiveTurn } from './gate.ts';
+import type { McpService } from './mcp-endpoint.ts';
+import type { OutputScreen } from './output-screen.ts';
+import { type Tool, type ToolResult, textResult } from './tool.ts';
+import type { TurnContext } from './turn-context.ts';
+
+interface Parts {
+  gate: Gate;
+  catalogue: Catalogue;
+  audit: Audit;
+  screen: OutputScreen;
+}
+
+function asErrorResult(error: unknown): ToolResult {
+  if (!(error instanceof Refusal)) throw error;
+  return { ...textResult(error.message), isError: true };
+}
+
+/** The MCP server through which Codex reaches every provider. A call is decided here, on the arguments that run. */
+export function toolsService({ gate, catalogue, audit, screen }: Parts): McpService {
+  async function run(tool: Tool, input: unknown, turn: TurnContext): Promise<ToolResult> {
+    const call = await gate.clear(tool, input, turn, () => tool.prepare(input, turn));
+    let outcome = 'failed';
+    try {
+      const result = await call.run().catch(asErrorResult);
+      if (!result.isError) outcome = 'completed';
+      // Codex runs no hook on an error result, so all results are screened here.
+      const text = result.content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
+      const replacement = await screen({ tool: tool.name, text, outside: tool.outside ?? false }, turn);
+      return replacement === undefined ? result : { ...result, ...textResult(replacement) };
+    } finally {
+      audit.note({ actor: turn.actor, chat_id: turn.chatId, action: 'tool.result', subject: tool.name, outcome });
+    }
+  }
+
+  return {
+    tools(capability) {
+      const turn = gate.turnOf(capability);
+      const offered = turn ? catalogue.offeredTo(turn) : [];
+      return offered.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+    },
+    async call(capability, name, input) {
+      const turn = gate.turnOf(capability);
+      const tool = turn && catalogue.find(name, turn);
+      if (!turn || !tool) return asErrorResult(turn ? notFound('tool') : noLiveTurn());
+      return run(tool, input, turn).catch(asErrorResult);
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import type { Actor } from '../contract/actor.ts';
+import type { GrantScope } from '../contract/approvals.ts';
+import type { Mode } from '../contract/chats.ts';
+import type { Problem } from '../contract/common.ts';
+import type { ToolPolicy } from '../contract/policy.ts';
+
+/** Where a turn came from. Only `chat` has a person at the other end. */
+export type Origin = { kind: 'chat' | 'action' | 'assist' | 'ai_task' } | { kind: 'schedule'; id: string };
+
+/** What the gate knows about the turn on whose behalf a tool is called. */
+export interface TurnContext {
+  chatId: string;
+  turnId: string;
+  workspace: string;
+  actor: Actor;
+  origin: Origin;
+  mode: Mode;
+  /** Those of the project, the chat and the turn. Each can only narrow the global one. */
+  policies: ToolPolicy[];
+  /** Aborts when the turn is stopped or ends. */
+  signal: AbortSignal;
+  /** Tells the person, in the transcript, what was refused or flagged. */
+  report(problem: Problem): void;
+  /** Shows the turn as waiting until `person` settles. */
+  waitFor<T>(person: Promise<T>): Promise<T>;
+}
+
+/** Whose grants count. Unattended work inherits none from the chat that it runs in. */
+export function grantScopesOf({ origin, chatId }: TurnContext): GrantScope[] {
+  if (origin.kind === 'schedule') return [origin];
+  if (origin.kind !== 'chat') return [];
+  return [
+    { kind: 'chat', id: chatId },
+    { kind: 'home', id: null },
+  ];
+}

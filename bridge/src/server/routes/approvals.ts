@@ -1,0 +1,29 @@
+import { Approval, Decision, Grant, InboxEntry, NewGrant } from '../../contract/approvals.ts';
+import { IdParams, listOf } from '../../contract/common.ts';
+import { ToolInfo } from '../../contract/policy.ts';
+import { actorOf } from '../access.ts';
+import type { Server, Services } from '../services.ts';
+
+export function approvalRoutes(server: Server, { feed, inbox, approvals, grants, catalogue }: Services): void {
+  server.get('/v1/inbox', { schema: { response: { 200: listOf(InboxEntry) } } }, () => feed.whole(inbox.entries()));
+
+  server.get('/v1/approvals', { schema: { response: { 200: listOf(Approval) } } }, () => feed.whole(approvals.list()));
+
+  server.post(
+    '/v1/approvals/:id',
+    { schema: { params: IdParams, body: Decision, response: { 200: Approval } } },
+    (request) => approvals.decide(request.params.id, request.body, actorOf(request)),
+  );
+
+  server.get('/v1/grants', { schema: { response: { 200: listOf(Grant) } } }, () => feed.whole(grants.list()));
+
+  server.post('/v1/grants', { schema: { body: NewGrant, response: { 200: Grant } } }, (request) =>
+    grants.add(request.body, actorOf(request)),
+  );
+
+  server.delete('/v1/grants/:id', { schema: { params: IdParams, response: { 200: Grant } } }, (request) =>
+    grants.revoke(request.params.id, actorOf(request)),
+  );
+
+  server.get('/v1/tools', { schema: { response: { 200: listOf(ToolInfo) } } }, () => feed.whole(catalogue.all()));
+}
