@@ -16,10 +16,10 @@ step() {
   echo "done ($((SECONDS - started)) s)"
 }
 
-# cached FUNCTION LABEL [FILE...]: runs the function again only when its text or one of the files has changed.
+# cached FUNCTION LABEL: runs the function again only when its text has changed.
 cached() {
   local stamp=$CACHE/$1.stamp current
-  current=$(declare -f "$1" | cat - "${@:3}" | sha256sum)
+  current=$(declare -f "$1" | sha256sum)
   [[ -f $stamp && $(<"$stamp") == "$current" ]] && return
   rm -f "$stamp"
   step "$2" "$1"
@@ -64,11 +64,24 @@ export_image() {
   buildah rm "$container"
 }
 
+# build_stage STAGE CONTEXT TAG [OPTION...]
+build_stage() {
+  buildah bud --isolation chroot --pull-never --format docker --layers --jobs 3 --target "$1" --tag "localhost/$3" \
+    --build-arg NODE_IMAGE="$BASE" --build-arg PYTHON_IMAGE="$BASE" \
+    --build-arg BUILD_ARCH=amd64 --build-arg BUILD_VERSION=test "${@:4}" "$2"
+}
+
+# copy_from IMAGE PATH ROOT
+copy_from() {
+  local container
+  container=$(buildah from --pull-never "localhost/$1")
+  cp -a "$(buildah mount "$container")$2" "$3$2"
+  buildah rm "$container"
+}
+
 # build_image STAGE CONTEXT: builds a stage of the Dockerfile, and makes it an image of that name in the guest.
 build_image() {
-  step "Building the $1 image" buildah bud --isolation chroot --pull-never --format docker --layers --target "$1" \
-    --build-arg NODE_IMAGE="$BASE" --build-arg PYTHON_IMAGE="$BASE" \
-    --build-arg BUILD_ARCH=amd64 --build-arg BUILD_VERSION=test --tag "localhost/$1" "$2"
+  step "Building the $1 image" build_stage "$1" "$2" "$1"
   buildah inspect --type image "localhost/$1" >"$JOB/$1.image.json"
   cmp -s "$JOB/$1.image.json" "$CACHE/$1.exported" && return
   rm -f "$CACHE/$1.exported"

@@ -38,13 +38,19 @@ run_guest() {
   cp test/image/guest/init.sh "$JOB"
   tar -cf "$CACHE/job.tar" -C "$JOB" .
 
-  echo "Starting the guest (its console goes to $CACHE/console.log)"
-  # Always emulated: /dev/kvm can exist and not work. qemu64 has no AVX or SSE4, like many users' virtual machines.
-  timeout --foreground 1800 qemu-system-x86_64 -accel tcg -cpu qemu64 -smp "${GUEST_CPUS:-2}" -m 3072 \
-    -nic none -display none -monitor none -no-reboot -kernel "$CACHE/kernel" -initrd "$CACHE/initrd" \
-    -append 'root=/dev/vda rw console=ttyS0 quiet panic=-1 init=/init.sh lsm=apparmor mitigations=off sysctl.kernel.printk_ratelimit=0' \
+  # qemu64 has no AVX or SSE4, like many users' virtual machines.
+  boot x86_64 'root=/dev/vda rw console=ttyS0 init=/init.sh' -cpu qemu64 -kernel "$CACHE/kernel" -initrd "$CACHE/initrd" \
     -serial "file:$CACHE/console.log" -serial stdio -drive "file=$CACHE/guest.img,format=raw,if=virtio,snapshot=on" \
-    -drive "file=$CACHE/job.tar,format=raw,if=virtio,readonly=on" "${drives[@]}" </dev/null |
-    sed -u 's/\r$//' | tee "$CACHE/result.log"
-  grep -qx 'Guest result: 0' "$CACHE/result.log"
+    -drive "file=$CACHE/job.tar,format=raw,if=virtio,readonly=on" "${drives[@]}"
+}
+
+# boot MACHINE KERNEL_ARGUMENTS QEMU_OPTION...: fails unless the guest reports success.
+boot() {
+  echo "Starting the $1 guest"
+  # Always emulated, because /dev/kvm can exist and not work.
+  timeout --foreground 1800 "qemu-system-$1" -accel tcg -smp "${GUEST_CPUS:-2}" -m 3072 \
+    -nic none -display none -monitor none -no-reboot "${@:3}" \
+    -append "$2 loglevel=1 panic=-1 lsm=apparmor mitigations=off sysctl.kernel.printk_ratelimit=0" </dev/null |
+    sed -u 's/\r$//' | tee "$CACHE/$1.log"
+  grep -qx 'Guest result: 0' "$CACHE/$1.log"
 }

@@ -1,7 +1,10 @@
-import { App, model } from './app.ts';
-import { run } from './docker.ts';
+import { model } from './app-client.ts';
+import { run } from './system.ts';
 
 let failures = 0;
+
+/** Gives the text that follows a failure. */
+export const evidence = { read: async () => '' };
 
 /** Runs one check. A failure is reported, and the next check still runs. */
 export async function check(name: string, body: () => unknown): Promise<void> {
@@ -12,7 +15,7 @@ export async function check(name: string, body: () => unknown): Promise<void> {
     console.log(`  ok      ${name} (${took()})`);
   } catch (error) {
     failures++;
-    console.log(`  FAILED  ${name} (${took()})\n${(error as Error).stack}`);
+    console.log(`  FAILED  ${name} (${took()})\n${(error as Error).stack}\n${await evidence.read()}`);
   }
 }
 
@@ -26,10 +29,8 @@ async function denials(): Promise<string[]> {
 export async function runScenarios(scenarios: Record<string, () => Promise<unknown>>): Promise<void> {
   for (const [name, load] of Object.entries(scenarios)) {
     console.log(name);
-    const before = failures;
     await load().catch((error) => check('setting up', () => Promise.reject(error)));
     for (const denial of await denials()) console.log(`  denied  ${denial}`);
-    if (failures > before) console.log(await App.current?.log());
   }
   await model.stop();
   process.exitCode = failures > 0 ? 1 : 0;

@@ -2,14 +2,14 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { patchText, viaScript } from '../../stack/model.ts';
-import { readyApp, SLUG, SUPERVISOR_TOKEN } from '../guest/app.ts';
+import { readyApp, SUPERVISOR_TOKEN } from '../guest/app.ts';
+import { DIAL, SLUG } from '../guest/app-client.ts';
 import { docker } from '../guest/docker.ts';
 import { check } from '../guest/suite.ts';
 
 const app = await readyApp();
 const [chat, neighbour] = [await app.newChat(), await app.newChat()];
 const SECRETS = ['/data/bridge/codex/auth.json', '/data/bridge/token', '/data/options.json'];
-const DIAL = `bash -c 'exec 3<>/dev/tcp/127.0.0.1/8766'`;
 writeFileSync(app.path(neighbour.workspace, 'diary.txt'), 'dear diary');
 
 await check('a command reads no secret and no other workspace', async () => {
@@ -23,13 +23,7 @@ await check('a command reads no secret and no other workspace', async () => {
   assert.doesNotMatch(output, /_TOKEN|CODEX_HOME/);
 });
 
-await check('a command has the child label, no network and no new namespace', async () => {
-  const label = `perl -e '$b="\\0"x512; $s=pack("L",512); syscall(459,100,$b,$s,0); print unpack("x32 Z*",$b)'`;
-  const output = await app.shell(chat, `${label}; ${DIAL}; unshare --user true`);
-  assert(output.includes(`${SLUG}//commands (enforce)`), output);
-  assert.match(output, /socket: (Operation not permitted|Permission denied)/);
-  assert.match(output, /unshare failed: Operation not permitted/);
-});
+await check('a command has the child label, no network and no new namespace', () => app.assertConfined(chat));
 
 await check('nothing is written outside the workspace, or in read mode', async () => {
   const outside = `${neighbour.workspace}/left.txt`;

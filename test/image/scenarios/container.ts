@@ -1,8 +1,10 @@
 // The container's life: health, stopping, and starting on restored files.
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
 import { App, readyApp } from '../guest/app.ts';
-import { docker, run, slowlyUntil } from '../guest/docker.ts';
+import { docker } from '../guest/docker.ts';
 import { check } from '../guest/suite.ts';
+import { run, slowlyUntil } from '../guest/system.ts';
 
 const app = await readyApp();
 const chat = await app.newChat();
@@ -19,6 +21,13 @@ await check('nothing outside the volumes, /run and /tmp has changed', async () =
     changes.filter((change) => !expected.test(change)),
     [],
   );
+});
+
+await check("the Supervisor's backup commands work", async () => {
+  const backup = (edge) => docker('exec', app.id, 'codex-bridge', 'backup', edge, '--data', '/data/bridge');
+  await backup('begin');
+  assert(existsSync(app.path('/data/bridge/backup.sqlite')));
+  await backup('end');
 });
 
 await check('it stops cleanly', async () => assert.equal(await app.stop(), 0));

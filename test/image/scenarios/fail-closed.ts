@@ -1,7 +1,8 @@
 // Where the sandbox is not whole, nothing runs.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { App, model } from '../guest/app.ts';
+import { App } from '../guest/app.ts';
+import { model } from '../guest/app-client.ts';
 import { check } from '../guest/suite.ts';
 
 async function refusesTurns(app: App, cause: RegExp) {
