@@ -80,7 +80,6 @@ test('after a backup of a running turn is restored, one card asks for a review',
   await card.waitFor();
   await panel.text('A restart cut this turn short').waitFor();
   await panel.text('Once upon a time').waitFor();
-  await panel.page.screenshot({ path: '/tmp/restore-card.png' });
   await panel.button('Got it').click();
   await card.waitFor({ state: 'detached' });
   expect((await proxied.get('/v1/restore')).restored_at).toBeNull();
