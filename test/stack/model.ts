@@ -10,6 +10,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { type HttpReply, ScriptedAccount } from './model-account.ts';
+import { isGuardianRequest, ScriptedGuardian } from './model-guardian.ts';
 import { type ModelRequest, parseModelRequest } from './model-request.ts';
 import { compaction, framed, type Step, say } from './model-steps.ts';
 
@@ -35,6 +36,7 @@ async function* serverSentEvents(steps: Step[]) {
 export class ScriptedModel {
   url = '';
   readonly account = new ScriptedAccount();
+  readonly guardian = new ScriptedGuardian();
   /** Replies for requests that no `when` or `always` claims. */
   readonly queue: Reply[] = [];
   /** The reply when the queue is empty too. */
@@ -104,6 +106,7 @@ export class ScriptedModel {
       this.compactions.push(request);
       return [compaction()];
     }
+    if (isGuardianRequest(request)) return this.guardian.answer(request);
     this.requests.push(request);
     const reply = this.#replyFor(request);
     return typeof reply === 'function' ? reply(request) : reply;
