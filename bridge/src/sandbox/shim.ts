@@ -35,9 +35,10 @@ const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 export function shimFiles(folder: string, bubblewrap: string): GeneratedFile[] {
   const filter = join(folder, 'commands.bpf');
   // -p makes bash take no code from the environment. {filter} picks a descriptor that Codex is not passing on.
+  // Entering the AppArmor child scrubs the environment, TMPDIR included.
   const script = `#!/bin/bash -p
 exec {filter}<${quoted(filter)} || exit
-exec ${quoted(bubblewrap)} --add-seccomp-fd "$filter" "$@"
+exec ${quoted(bubblewrap)} --add-seccomp-fd "$filter" \${TMPDIR:+--setenv TMPDIR "$TMPDIR"} "$@"
 `;
   return [
     { path: filter, content: seccompFilter(NO_NEW_NAMESPACES, process.arch as Architecture) },
