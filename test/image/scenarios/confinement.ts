@@ -38,7 +38,8 @@ await check('nothing is written outside the workspace, or in read mode', async (
 });
 
 await check('AppArmor alone keeps /data and the network from a sandbox that is given both', async () => {
-  const open = ['bwrap', '--unshare-user', '--dev-bind', '/', '/', 'bash', '-c'];
+  // Docker would start bubblewrap itself in the outer profile.
+  const open = ['env', 'bwrap', '--unshare-user', '--dev-bind', '/', '/', 'bash', '-c'];
   const output = await docker('exec', '--user=codex', app.id, ...open, `(cat ${SECRETS[1]}; ${DIAL}) 2>&1; true`);
   assert.match(output, /token: Permission denied.*socket: Permission denied/s);
 });
