@@ -52,6 +52,12 @@ export const base = css`
   :is(.button, .icon-button):hover:not(:disabled, .primary) { background-color: var(--cb-hover); }
   .primary { border-color: transparent; background: var(--cb-fill); color: var(--text-primary-color, #fff); outline-offset: 2px; }
   .primary:hover:not(:disabled) { filter: brightness(1.1); }
+  .badge {
+    min-width: 18px; padding: 0 5px; border-radius: 9px; background: var(--cb-fill); color: var(--text-primary-color, #fff);
+    font-size: 12px; font-weight: 500; line-height: 18px; text-align: center;
+  }
+  .icon-button:has(.badge) { position: relative; }
+  .icon-button .badge { position: absolute; top: 0; inset-inline-end: 0; }
   .spinner {
     flex: none; width: 14px; height: 14px; border-radius: 50%;
     border: 2px solid var(--cb-line); border-top-color: var(--cb-accent); animation: spin 0.9s linear infinite;

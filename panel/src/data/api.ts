@@ -1,8 +1,8 @@
 import { t } from '../strings/index.ts';
-import type { ErrorBody, Problem } from './contract.ts';
+import type { ErrorBody, Page, Problem } from './contract.ts';
 import type { Hass } from './hass.ts';
 
-const BASE = '/api/codex_bridge/v1/';
+export const BASE = '/api/codex_bridge/v1/';
 
 class ApiError extends Error {
   readonly code: string;
@@ -28,6 +28,11 @@ export class Api {
 
   get<T>(path: string): Promise<T> {
     return this.send('GET', path);
+  }
+
+  /** A list that is served whole. */
+  async items<T>(path: string): Promise<T[]> {
+    return (await this.get<Page<T>>(path)).items;
   }
 
   async send<T>(method: 'GET' | 'POST' | 'PATCH' | 'DELETE', path: string, body?: object): Promise<T> {

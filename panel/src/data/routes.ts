@@ -16,6 +16,10 @@ export function parseRoute(path: string): Route {
 export const paths = {
   newChat: ROOT,
   chat: (id: string) => `${ROOT}/chat/${id}`,
+  chatTools: (id: string) => `${ROOT}/chat-tools/${id}`,
+  inbox: `${ROOT}/inbox`,
+  notes: `${ROOT}/notes`,
+  security: (tab = 'overview') => `${ROOT}/security/${tab}`,
   account: `${ROOT}/account`,
 };
 

@@ -4,7 +4,7 @@ import type {
   Account,
   Capabilities,
   Health,
-  List,
+  InboxEntry,
   Model,
   Problem,
   RestoreState,
@@ -28,7 +28,8 @@ export class Session implements FeedListener {
   readonly account = new Resource(() => this.api.get<Account>('account'));
   readonly usage = new Resource(() => this.api.get<Usage>('account/usage'));
   readonly restore = new Resource(() => this.api.get<RestoreState>('restore'));
-  readonly models = new Resource(async () => (await this.api.get<List<Model>>('models')).items);
+  readonly models = new Resource(() => this.api.items<Model>('models'));
+  readonly inbox = new Resource(() => this.api.items<InboxEntry>('inbox'));
 
   constructor(hass: () => Hass) {
     this.hass = hass;
@@ -52,6 +53,7 @@ export class Session implements FeedListener {
   connected(): void {
     this.health.load();
     this.restore.load();
+    this.inbox.load();
     this.#loadAccount();
   }
 
@@ -60,6 +62,7 @@ export class Session implements FeedListener {
     if (event.type === 'health.updated' || event.type === 'account.changed') this.#loadAccount();
     if (event.type === 'settings.updated') this.capabilities.load();
     if (event.type === 'restore.changed') this.restore.load();
+    if (event.type === 'inbox.changed') this.inbox.load();
     if (event.type === 'usage.changed') this.#loadIfSignedIn(this.usage);
   }
 

@@ -36,6 +36,8 @@ export const chat = {
   'composer.mode': 'Mode',
   'composer.mode.auto': 'Auto',
   'composer.mode.auto_help': 'Works freely inside its own folder',
+  'composer.mode.ask': 'Ask first',
+  'composer.mode.ask_help': 'Asks before it changes a file or runs anything that could',
   'composer.mode.read': 'Read only',
   'composer.mode.read_help': 'Looks, and changes nothing',
 };

@@ -1,10 +1,13 @@
 import { account } from './account.ts';
 import { chat } from './chat.ts';
 import { common } from './common.ts';
+import { inbox } from './inbox.ts';
+import { notes } from './notes.ts';
 import { restore } from './restore.ts';
+import { security } from './security.ts';
 import { shell } from './shell.ts';
 
-const table = { ...common, ...shell, ...account, ...chat, ...restore };
+const table = { ...common, ...shell, ...account, ...chat, ...restore, ...inbox, ...security, ...notes };
 
 export type StringKey = keyof typeof table;
 

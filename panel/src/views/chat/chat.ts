@@ -11,7 +11,9 @@ import { OpenChat } from '../../data/open-chat.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { cardFor, eachEntry } from '../inbox/cards.ts';
 import './composer.ts';
+import { warning } from './items.ts';
 import './transcript.ts';
 
 /** One chat, or without `chatId` the start of a new one. */
@@ -23,7 +25,13 @@ class ChatScreen extends LitElement {
 
   constructor() {
     super();
-    watch(this, () => [this.open?.chat, this.session.account, this.session.capabilities, this.session.health]);
+    watch(this, () => [
+      this.open?.chat,
+      this.session.account,
+      this.session.capabilities,
+      this.session.health,
+      this.session.inbox,
+    ]);
   }
 
   override connectedCallback(): void {
@@ -52,15 +60,22 @@ class ChatScreen extends LitElement {
     }
     return html`${open ? this.#transcript(open) : this.#greeting()}
       <div class="dock">
+        ${open?.chat.value?.flagged ? warning(session.api, 'flagged', open.chat.value.id, t('flagged.help')) : nothing}
         ${this.#obstacle()}
         <cb-composer .session=${session} .chatId=${this.chatId} .chat=${open?.chat.value}></cb-composer>
       </div>`;
   }
 
   #transcript({ transcript, chat }: OpenChat) {
+    const { session } = this;
+    const { inbox } = session;
+    const waiting = inbox.value?.filter(({ chat_id }) => chat_id === this.chatId) ?? [];
     return keyed(
       transcript,
-      html`<cb-transcript .api=${this.session.api} .transcript=${transcript} .status=${chat.value?.status}></cb-transcript>`,
+      html`<cb-transcript .api=${session.api} .transcript=${transcript} .status=${chat.value?.status}>
+        ${eachEntry(waiting, (entry) => cardFor(session, entry))}
+        ${chat.value?.status === 'waiting' ? problemCallout(inbox.problem, () => inbox.load()) : nothing}
+      </cb-transcript>`,
     );
   }
 

@@ -9,6 +9,7 @@ import { css, html, nothing } from 'lit';
 import '../../components/callout.ts';
 import '../../components/copy-button.ts';
 import '../../components/markdown.ts';
+import { lazy } from '../../components/lazy.ts';
 import type { Api } from '../../data/api.ts';
 import type { Item } from '../../data/contract.ts';
 import { t } from '../../strings/index.ts';
@@ -27,7 +28,19 @@ function changeVerb({ status }: Item, change: keyof typeof CHANGE_ICONS): string
   return t(status === 'running' ? 'chat.change.running' : 'chat.change.unfinished');
 }
 
-export function renderItem(item: Item, { api, endsTurn }: { api: Api; endsTurn: boolean }): unknown {
+export const warning = lazy(
+  () => import('./warnings.ts'),
+  (api: Api, kind: 'flagged' | 'blocked', subject: string, text: string) =>
+    html`<cb-warning .api=${api} kind=${kind} subject=${subject}>${text}</cb-warning>`,
+);
+
+interface Place {
+  api: Api;
+  endsTurn: boolean;
+  endsChat: boolean;
+}
+
+export function renderItem(item: Item, { api, endsTurn, endsChat }: Place): unknown {
   switch (item.kind) {
     case 'user':
       return html`<div class="user" dir="auto">${item.text}</div>`;
@@ -53,7 +66,8 @@ export function renderItem(item: Item, { api, endsTurn }: { api: Api; endsTurn: 
     case 'tool':
       return html`<div class="step">${step(item, mdiWrenchOutline, t('chat.item.tool'), item.text)}</div>`;
     case 'notice':
-      return html`<cb-callout level=${item.level}>${item.text}</cb-callout>`;
+      if (item.code === 'message_blocked' && endsChat) return warning(api, 'blocked', item.turn_id, item.text);
+      return html`<cb-callout level=${item.level} heading=${item.code === 'content_flagged' ? t('flagged.marker') : ''}>${item.text}</cb-callout>`;
   }
 }
 

@@ -66,7 +66,8 @@ class TranscriptView extends LitElement {
     const row = (item: Item, index: number) => {
       const next = items[index + 1];
       const endsTurn = next ? next.turn_id !== item.turn_id : status === 'idle';
-      return guard([item, endsTurn], () => renderItem(item, { api: this.api, endsTurn }));
+      const endsChat = endsTurn && !next;
+      return guard([item, endsTurn, endsChat], () => renderItem(item, { api: this.api, endsTurn, endsChat }));
     };
     return html`<div class="scroller" role="region" aria-label=${t('chat.transcript')} tabindex="0" @scroll=${this.#scrolled}>
         <div class="column">
@@ -75,6 +76,7 @@ class TranscriptView extends LitElement {
             ${repeat(items, (item) => item.id, row)}
           </div>
           ${problemCallout(problem, () => transcript.load())}
+          <slot></slot>
           <div class="step" role="status">
             ${status === 'idle' ? nothing : html`${spinner} ${t(`chat.status.${status}`)}`}
             ${status === 'idle' && !loaded && !problem ? t('common.loading') : nothing}
@@ -120,6 +122,7 @@ class TranscriptView extends LitElement {
       :host { position: relative; display: flex; flex: 1; min-height: 0; }
       .scroller { flex: 1; overflow: hidden auto; overscroll-behavior: contain; }
       .column { max-width: var(--cb-column); margin: 0 auto; padding: 12px 20px 8px; font-size: 15px; }
+      ::slotted(*) { margin: 10px 0; }
       .earlier { display: flex; margin: 8px auto; font-size: 14px; }
       [role='status'] .spinner { margin: 0 2px; }
       .latest {

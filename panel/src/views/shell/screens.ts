@@ -1,7 +1,10 @@
+import { mdiTuneVariant } from '@mdi/js';
 import { html } from 'lit';
-import { until } from 'lit/directives/until.js';
+import { keyed } from 'lit/directives/keyed.js';
+import { iconLink } from '../../components/icon.ts';
+import { lazy } from '../../components/lazy.ts';
 import { needsSignIn } from '../../data/account.ts';
-import type { Route } from '../../data/routes.ts';
+import { paths, type Route } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../chat/chat.ts';
@@ -9,29 +12,14 @@ import '../chat/chat.ts';
 interface Screen {
   title(session: Session, route: Route): string;
   render(session: Session, route: Route): unknown;
-}
-
-const loadFailed = () => html`<div class="hero" role="alert">
-  <p>${t('shell.screen_failed')}</p>
-  <button class="button" @click=${() => location.reload()}>${t('shell.reload')}</button>
-</div>`;
-
-/** Keeps a screen's code out of the first load. */
-function lazy(load: () => Promise<unknown>, render: Screen['render']): Screen['render'] {
-  let loaded = false;
-  return (session, route) => {
-    if (loaded) return render(session, route);
-    const ready = () => {
-      loaded = true;
-      return render(session, route);
-    };
-    return until(load().then(ready, loadFailed));
-  };
+  /** Controls beside the title. */
+  actions?(route: Route): unknown;
 }
 
 const chat: Screen = {
   title: ({ chats }, { id }) => (id && chats.find(id)?.title) || t(id ? 'shell.name' : 'chat.untitled'),
   render: (session, { id }) => html`<cb-chat .session=${session} .chatId=${id}></cb-chat>`,
+  actions: ({ id }) => id && iconLink(mdiTuneVariant, t('policy.chat_title'), paths.chatTools(id)),
 };
 
 const account: Screen = {
@@ -42,7 +30,39 @@ const account: Screen = {
   ),
 };
 
-const SCREENS = new Map(Object.entries({ chat, account }));
+const inbox: Screen = {
+  title: () => t('inbox.title'),
+  render: lazy(
+    () => import('../inbox/inbox.ts'),
+    (session) => html`<cb-inbox .session=${session}></cb-inbox>`,
+  ),
+};
+
+const notes: Screen = {
+  title: () => t('notes.title'),
+  render: lazy(
+    () => import('../notes/notes.ts'),
+    (session) => html`<cb-notes .session=${session}></cb-notes>`,
+  ),
+};
+
+const security: Screen = {
+  title: () => t('security.title'),
+  render: lazy(
+    () => import('../security/security.ts'),
+    (session, { id }) => html`<cb-security .session=${session} .tab=${id}></cb-security>`,
+  ),
+};
+
+const chatTools: Screen = {
+  title: () => t('policy.chat_title'),
+  render: lazy(
+    () => import('../security/tools.ts'),
+    (session, { id }) => html`${keyed(id, html`<cb-chat-tools .session=${session} .chatId=${id}></cb-chat-tools>`)}`,
+  ),
+};
+
+const SCREENS = new Map(Object.entries({ chat, account, inbox, notes, security, 'chat-tools': chatTools }));
 
 export function screenFor(session: Session, route: Route): Screen {
   const screen = SCREENS.get(route.screen) ?? chat;

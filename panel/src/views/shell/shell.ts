@@ -1,8 +1,8 @@
-import { mdiClose, mdiForumOutline, mdiMenu, mdiSquareEditOutline } from '@mdi/js';
+import { mdiClose, mdiForumOutline, mdiInboxOutline, mdiMenu, mdiSquareEditOutline } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, query, state } from 'lit/decorators.js';
 import { fire, watch } from '../../components/element.ts';
-import { icon, iconButton } from '../../components/icon.ts';
+import { iconButton, iconLink } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
 import { parseRoute, paths, type Route } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
@@ -32,8 +32,8 @@ class Shell extends LitElement {
   constructor() {
     super();
     watch(this, () => {
-      const { feed, health, account, capabilities, chats } = this.session;
-      return [feed, health, account, capabilities, chats];
+      const { feed, health, account, capabilities, chats, inbox } = this.session;
+      return [feed, health, account, capabilities, chats, inbox];
     });
   }
 
@@ -57,7 +57,7 @@ class Shell extends LitElement {
     const blocking = readable ? undefined : status;
     return html`${this.#sidebar(route)}
       <main>
-        ${this.#header(blocking ? t('shell.name') : screen.title(session, route))}
+        ${blocking ? this.#header(t('shell.name')) : this.#header(screen.title(session, route), screen.actions?.(route))}
         ${session.health.value?.scripted ? html`<p class="scripted">${t('shell.scripted')}</p>` : nothing}
         <cb-restore-card .session=${session}></cb-restore-card>
         ${blocking ? statusPage(session, blocking) : html`${statusBanner(session, status)}${screen.render(session, route)}`}
@@ -68,12 +68,15 @@ class Shell extends LitElement {
     return this.menuButton ? iconButton(mdiMenu, t('shell.menu'), () => fire(this, 'hass-toggle-menu', null)) : nothing;
   }
 
-  #header(title: string) {
-    const heading = html`<h1 class="truncate" dir="auto">${title}</h1>`;
+  #header(title: string, actions?: unknown) {
+    const heading = html`<h1 class="truncate" dir="auto">${title}</h1>${actions}`;
     if (!this.compact) return html`<header>${heading}</header>`;
+    const count = this.session.inbox.value?.length;
     return html`<header>
-      ${this.#menu()} ${heading} ${iconButton(mdiForumOutline, t('shell.chats'), () => this.drawer?.showModal())}
-      <a class="icon-button" href=${paths.newChat} aria-label=${t('shell.new_chat')}>${icon(mdiSquareEditOutline)}</a>
+      ${this.#menu()} ${heading}
+      ${count ? iconLink(mdiInboxOutline, t('inbox.waiting', { count }), paths.inbox, html`<span class="badge">${count}</span>`) : nothing}
+      ${iconButton(mdiForumOutline, t('shell.chats'), () => this.drawer?.showModal())}
+      ${iconLink(mdiSquareEditOutline, t('shell.new_chat'), paths.newChat)}
     </header>`;
   }
 

@@ -1,4 +1,12 @@
-import { mdiAccountCircleOutline, mdiCircleMedium, mdiSquareEditOutline } from '@mdi/js';
+import {
+  mdiAccountCircleOutline,
+  mdiAlertOutline,
+  mdiCircleMedium,
+  mdiInboxOutline,
+  mdiNoteTextOutline,
+  mdiShieldCheckOutline,
+  mdiSquareEditOutline,
+} from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { repeat } from 'lit/directives/repeat.js';
@@ -15,7 +23,11 @@ import { t } from '../../strings/index.ts';
 
 const current = (isCurrent: boolean) => (isCurrent ? 'page' : nothing);
 
-function activity({ status }: Chat) {
+function activity({ status, flagged }: Chat) {
+  if (status === 'idle' && flagged) {
+    const label = t('flagged.marker');
+    return html`<span class="activity flagged" role="img" aria-label=${label} title=${label}>${icon(mdiAlertOutline)}</span>`;
+  }
   if (status === 'idle') return nothing;
   const label = t(`chat.status.${status}`);
   return html`<span class="activity" role="img" aria-label=${label} title=${label}>
@@ -30,14 +42,18 @@ class Sidebar extends LitElement {
 
   constructor() {
     super();
-    watch(this, () => [this.session.chats, this.session.account, this.session.usage]);
+    watch(this, () => [this.session.chats, this.session.account, this.session.usage, this.session.inbox]);
   }
 
   override render() {
     const { chats } = this.session;
     const { screen, id } = this.route;
+    const count = this.session.inbox.value?.length;
     return html`<a class="row" href=${paths.newChat} aria-current=${current(screen === 'chat' && !id)}>
         ${icon(mdiSquareEditOutline)} ${t('shell.new_chat')}
+      </a>
+      <a class="row" href=${paths.inbox} aria-current=${current(screen === 'inbox')} aria-label=${count ? t('inbox.waiting', { count }) : nothing}>
+        ${icon(mdiInboxOutline)} ${t('inbox.title')} ${count ? html`<span class="badge">${count}</span>` : nothing}
       </a>
       <nav aria-label=${t('shell.chats')}>
         ${this.#chats()}
@@ -45,7 +61,11 @@ class Sidebar extends LitElement {
         ${chats.hasMore ? html`<button class="row muted" @click=${() => chats.loadMore()}>${t('shell.more_chats')}</button>` : nothing}
         ${problemCallout(chats.problem, () => chats.load())}
       </nav>
-      <footer>${this.#account()}</footer>`;
+      <footer>
+        <a class="row" href=${paths.notes} aria-current=${current(screen === 'notes')}>${icon(mdiNoteTextOutline)} ${t('notes.title')}</a>
+        <a class="row" href=${paths.security()} aria-current=${current(screen === 'security')}>${icon(mdiShieldCheckOutline)} ${t('security.title')}</a>
+        ${this.#account()}
+      </footer>`;
   }
 
   #chats() {
@@ -85,6 +105,8 @@ class Sidebar extends LitElement {
     css`
       :host { display: flex; flex: 1; flex-direction: column; min-height: 0; }
       :host > .row { width: auto; margin: 8px 8px 0; font-weight: 500; }
+      :host > .row + .row { margin-top: 0; }
+      .badge { margin-inline-start: auto; }
       nav { flex: 1; padding: 0 8px 8px; overflow-y: auto; }
       nav p { padding: 16px 12px; }
       h3 { padding: 18px 12px 4px; color: var(--cb-muted); font-size: 12px; }
@@ -96,7 +118,8 @@ class Sidebar extends LitElement {
       .row:hover { background: var(--cb-tint); }
       .row[aria-current] { background: var(--cb-hover); }
       .activity { display: grid; flex: none; margin-inline-start: auto; color: var(--cb-accent); }
-      footer { --icon-size: 26px; padding: 8px; border-top: 1px solid var(--cb-line); }
+      .activity.flagged { --icon-size: 18px; color: var(--cb-warning); }
+      footer { padding: 8px; border-top: 1px solid var(--cb-line); }
       .who { display: grid; min-width: 0; line-height: 1.35; }
       @media (pointer: coarse) { .row { min-height: 44px; } }
     `,

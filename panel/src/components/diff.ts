@@ -1,0 +1,32 @@
+import { css, html, LitElement } from 'lit';
+import { customElement, property } from 'lit/decorators.js';
+import { diffLines } from '../data/diff.ts';
+import { exactTextStyles, revealed } from './exact-text.ts';
+
+/** A unified diff or a Codex patch, whole, with hidden characters shown. */
+@customElement('cb-diff')
+class Diff extends LitElement {
+  @property({ attribute: false }) text = '';
+
+  override render() {
+    return diffLines(this.text).map(({ kind, text }) => html`<div class="exact ${kind}">${revealed(text)}</div>`);
+  }
+
+  static override styles = [
+    exactTextStyles,
+    css`
+      :host { display: block; }
+      div.exact { min-height: 1.55em; padding: 0 14px 0 calc(14px + 1ch); text-indent: -1ch; }
+      .added { background: color-mix(in srgb, var(--cb-success) 17%, transparent); }
+      .removed { background: color-mix(in srgb, var(--cb-error) 15%, transparent); }
+      .hunk { color: var(--cb-muted); }
+      .file { font-weight: 700; }
+    `,
+  ];
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-diff': Diff;
+  }
+}

@@ -1,0 +1,15 @@
+export const notes = {
+  'notes.title': 'Notes',
+  'notes.help': 'What Codex remembers about your home from one chat to the next. Keep passwords out of it.',
+  'notes.empty': 'No notes yet. Add one, or ask Codex to remember something.',
+  'notes.example': 'For example: the nursery stays at 20 °C',
+  'notes.by_person': 'Written by a person',
+  'notes.by_codex': 'Written by Codex',
+  'notes.new': 'New note',
+  'notes.text': 'Note',
+  'notes.add': 'Add note',
+  'notes.save': 'Save',
+  'notes.edit': 'Edit',
+  'notes.delete': 'Delete',
+  'notes.confirm': 'Delete this note?',
+};

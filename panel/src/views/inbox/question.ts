@@ -1,0 +1,55 @@
+import { mdiHelpCircleOutline } from '@mdi/js';
+import { html, nothing } from 'lit';
+import { customElement, state } from 'lit/decorators.js';
+import { live } from 'lit/directives/live.js';
+import { icon } from '../../components/icon.ts';
+import { radios } from '../../components/radios.ts';
+import type { Question } from '../../data/contract.ts';
+import { t } from '../../strings/index.ts';
+import { WaitingCard } from './waiting-card.ts';
+
+const MAX_ANSWER_LENGTH = 10_000;
+
+@customElement('cb-question')
+class QuestionCard extends WaitingCard<Question> {
+  protected readonly route = 'questions';
+  @state() private answers = new Map<string, { text: string; typed: boolean }>();
+
+  protected content({ parts }: Question) {
+    const { busy } = this.replying;
+    const answers = parts.map(({ id }) => [id, this.answers.get(id)?.text.trim()]);
+    const submit = (event: Event) => {
+      event.preventDefault();
+      this.reply({ answers: Object.fromEntries(answers) });
+    };
+    return html`<form class="stack" @submit=${submit}>
+      ${parts.map((part) => this.#part(part))}
+      <div class="actions">
+        <button type="button" class="button" ?disabled=${busy} @click=${() => this.reply({ answers: {} })}>${t('question.skip')}</button>
+        <button class="button primary" ?disabled=${busy || answers.some(([, text]) => !text)}>${t('question.answer')}</button>
+      </div>
+    </form>`;
+  }
+
+  #part({ id, text, options }: Question['parts'][number]) {
+    const answer = this.answers.get(id);
+    const set = (text: string, typed: boolean) => {
+      this.answers = new Map(this.answers).set(id, { text, typed });
+    };
+    const choices = options.map(({ label, description }) => ({ value: label, label, help: description }));
+    const own = t(options.length ? 'question.other' : 'question.own');
+    return html`<header>${icon(mdiHelpCircleOutline)}<h2 dir="auto">${text}</h2></header>
+      <fieldset>
+        ${options.length ? radios(text, answer?.typed ? undefined : answer?.text, choices, (label) => set(label, false)) : nothing}
+        <input class="field" dir="auto" maxlength=${MAX_ANSWER_LENGTH} aria-label=${own} placeholder=${own}
+          .value=${live(answer?.typed ? answer.text : '')}
+          @input=${(event: Event) => set((event.target as HTMLInputElement).value, true)}>
+      </fieldset>`;
+  }
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-question': QuestionCard;
+  }
+}

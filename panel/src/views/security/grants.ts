@@ -1,0 +1,59 @@
+import { html, LitElement, nothing } from 'lit';
+import { customElement, property } from 'lit/decorators.js';
+import { problemCallout } from '../../components/callout.ts';
+import { Action, watch } from '../../components/element.ts';
+import { exactTextStyles, revealed } from '../../components/exact-text.ts';
+import { fetched, whenLoaded } from '../../components/fetched.ts';
+import { cardStyles } from '../../components/page.ts';
+import { base } from '../../components/styles.ts';
+import type { Grant } from '../../data/contract.ts';
+import { formatDateTime } from '../../data/format.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+import { chatLink } from '../inbox/chat-link.ts';
+
+@customElement('cb-grants')
+class Grants extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  readonly #grants = fetched(this, () => this.session.api.items<Grant>('grants'), 'grants.changed');
+  readonly #revoking = new Action(this);
+
+  constructor() {
+    super();
+    watch(this, () => [this.session.chats]);
+  }
+
+  override render() {
+    return html`<section class="card">
+      <div><h2>${t('grants.title')}</h2><p class="muted">${t('grants.help')}</p></div>
+      ${problemCallout(this.#revoking.problem)}
+      ${whenLoaded(
+        this.#grants,
+        (all) =>
+          html`<ul class="rows">${all.length ? all.map((grant) => this.#row(grant)) : html`<li>${t('grants.empty')}</li>`}</ul>`,
+      )}
+    </section>`;
+  }
+
+  #row({ id, label, scope, suspended, created_by, created_at }: Grant) {
+    const { session } = this;
+    const revoke = () =>
+      this.#revoking.run(() => session.api.send('DELETE', `grants/${id}`).then(() => this.#grants.load()));
+    return html`<li class="row">
+      <div class="grow">
+        ${revealed(label)} ${suspended ? html`<span class="tag">${t('grants.suspended')}</span>` : nothing}
+        <small>${scope.kind === 'chat' ? chatLink(session, scope.id) : t(`grants.scope.${scope.kind}`)}</small>
+        <small>${[created_by, formatDateTime(created_at, session.hass())].filter(Boolean).join(' · ')}</small>
+      </div>
+      <button class="button" ?disabled=${this.#revoking.busy} @click=${revoke}>${t('grants.revoke')}</button>
+    </li>`;
+  }
+
+  static override styles = [base, cardStyles, exactTextStyles];
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-grants': Grants;
+  }
+}
