@@ -5,11 +5,12 @@ import { Catalogue } from '../gate/catalogue.ts';
 import { Gate } from '../gate/gate.ts';
 import { Grants } from '../gate/grants.ts';
 import { hookService } from '../gate/hook-service.ts';
-import type { OutputScreen } from '../gate/output-screen.ts';
+import { Questions } from '../gate/questions.ts';
 import { toolsService } from '../gate/tools-service.ts';
 import { Inbox } from '../inbox/inbox.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Database } from '../store/database.ts';
+import { wireScan } from './scan.ts';
 
 interface Parts {
   db: Database;
@@ -22,12 +23,17 @@ export function wireGate({ db, feed, settings, audit }: Parts) {
   const inbox = new Inbox();
   const catalogue = new Catalogue(settings);
   const grants = new Grants(db, feed, audit);
+  grants.defineKind('command', (subject) =>
+    subject === 'workspace' ? 'Run commands that raise no warning' : undefined,
+  );
   grants.defineKind('patch', (subject) => (subject === 'workspace' ? 'Change files in the workspace' : undefined));
   const approvals = new Approvals(feed, audit, grants);
   inbox.register(approvals);
+  const questions = new Questions(feed);
+  inbox.register(questions);
   const gate = new Gate({ catalogue, approvals, audit });
-  const screen: OutputScreen = async () => undefined;
+  const scan = wireScan({ db, settings, audit, approvals, grants });
 
-  const parts = { inbox, catalogue, grants, approvals, gate, audit, screen };
+  const parts = { inbox, questions, catalogue, grants, approvals, gate, audit, ...scan };
   return { ...parts, mcpServices: { gate: hookService(parts), tools: toolsService(parts) } };
 }

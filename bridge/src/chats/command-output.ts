@@ -1,5 +1,6 @@
 import type { Threads } from '../codex/threads.ts';
 import { Refusal } from '../contract/refusal.ts';
+import { redact } from '../secrets/redact.ts';
 import type { Transcript } from './transcript.ts';
 import type { Turns } from './turns.ts';
 
@@ -14,7 +15,7 @@ export async function commandOutput({ transcript, turns, threads }: Parts, itemI
   const { thread_id, codex_turn_id } = turns.row(turn_id);
   if (kind === 'command' && thread_id && codex_turn_id && codex_item_id) {
     const output = await threads.commandOutput(thread_id, codex_turn_id, codex_item_id);
-    if (output !== undefined) return output;
+    if (output !== undefined) return redact(output);
   }
   throw new Refusal(404, 'no_output', 'Codex has kept no output for this. A command has some once it has finished.');
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { Id, PageQuery, Timestamp } from './common.ts';
 
+export const ExplainRequest = z.union([z.strictObject({ command: z.string() }), z.strictObject({ text: z.string() })]);
+
 export const Explanation = z.object({ verdict: z.enum(['allow', 'ask', 'block']), reasons: z.array(z.string()) });
 export type Explanation = z.infer<typeof Explanation>;
 

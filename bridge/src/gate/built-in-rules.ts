@@ -1,4 +1,9 @@
 import * as z from 'zod';
+import { Refusal } from '../contract/refusal.ts';
+import { wrapCommand } from '../sandbox/wrapped-command.ts';
+import { previewOfCommand } from '../secrets/preview.ts';
+import { IN_SANDBOX, judge } from './commands/findings.ts';
+import { readCommand } from './commands/reader.ts';
 import type { Assessment } from './gate.ts';
 import type { TurnContext } from './turn-context.ts';
 
@@ -11,13 +16,21 @@ export function assessBuiltIn(name: string, input: unknown, turn: TurnContext): 
   return { alters: false };
 }
 
-function assessCommand(text: string, { mode }: TurnContext): Assessment {
+/** What Codex is to run in place of a call that was cleared, if that differs. */
+export const rewriteOf = (name: string, input: unknown) =>
+  name === 'exec_command' ? { command: wrapCommand(WithCommand.parse(input).command) } : undefined;
+
+function assessCommand(text: string, { mode, workspace }: TurnContext): Assessment {
+  const { findings, onlyLooks } = readCommand(text, workspace);
+  const { verdict, reasons } = judge(findings, IN_SANDBOX);
+  if (verdict === 'block') throw new Refusal(403, 'command_blocked', `The command was blocked. ${reasons.join(' ')}`);
+
   // In `read` mode the sandbox is read-only, so no command alters anything.
-  if (mode !== 'ask') return { alters: false };
-  return {
-    alters: false,
-    consent: { kind: 'command', title: 'Run a command', reasons: [], detail: { format: 'command', text } },
-  };
+  const call = { alters: false, subject: previewOfCommand(text) };
+  if (verdict === 'allow' && (mode !== 'ask' || onlyLooks)) return call;
+  const needs = verdict === 'allow' ? [{ keys: ['command:workspace'], offer: 'command:workspace' }] : [];
+  const detail = { format: 'command', text } as const;
+  return { ...call, consent: { kind: 'command', title: 'Run a command', reasons, detail, needs } };
 }
 
 function assessPatch(text: string, { mode }: TurnContext): Assessment {

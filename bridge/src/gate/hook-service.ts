@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { Refusal } from '../contract/refusal.ts';
-import { assessBuiltIn } from './built-in-rules.ts';
+import { assessBuiltIn, rewriteOf } from './built-in-rules.ts';
 import { BUILT_INS } from './built-ins.ts';
 import { type Gate, noLiveTurn } from './gate.ts';
 import type { McpService } from './mcp-endpoint.ts';
 import type { OutputScreen } from './output-screen.ts';
 import { textResult } from './tool.ts';
-import type { TurnContext } from './turn-context.ts';
+import { hasPerson, type TurnContext } from './turn-context.ts';
 
 const HookCall = z.object({
   event: z.enum(['PreToolUse', 'PostToolUse']),
@@ -18,7 +18,8 @@ const HookCall = z.object({
 type HookCall = z.infer<typeof HookCall>;
 
 /** Providers' calls are decided and screened at `tools`. The rest only talk to the person or keep time. */
-const PASSES = /^(mcp__tools__.*|request_user_input(_async)?|update_plan|tool_search|wait|sleep)$/;
+const PASSES = /^(mcp__tools__.*|send_message_to_user_async|update_plan|tool_search|wait|clock(sleep|curr_time))$/;
+const QUESTIONS = /^(message_user)?request_user_input(_async)?$/;
 
 const denial = (event: HookCall['event'], reason: string) =>
   event === 'PreToolUse'
@@ -27,15 +28,25 @@ const denial = (event: HookCall['event'], reason: string) =>
 
 /** The hidden MCP server that Codex's managed hooks call before and after every tool. */
 export function hookService({ gate, screen }: { gate: Gate; screen: OutputScreen }): McpService {
-  async function verdictOn({ event, tool: hookName, input, output }: HookCall, turn: TurnContext | undefined) {
+  async function verdictOn(
+    { event, tool: hookName, input, output }: HookCall,
+    turn: TurnContext | undefined,
+    closed: AbortSignal,
+  ) {
     if (!turn) throw noLiveTurn();
     if (PASSES.test(hookName)) return {};
+    if (QUESTIONS.test(hookName)) {
+      if (hasPerson(turn)) return {};
+      throw new Refusal(403, 'unattended', 'Nobody is there to answer. Decide for yourself, or say what is missing.');
+    }
     const tool = BUILT_INS.get(hookName);
     if (!tool) throw new Refusal(403, 'unknown_tool', `The Bridge does not know ${hookName}, so it may not run.`);
 
     if (event === 'PreToolUse') {
-      await gate.clear(tool, input, turn, () => assessBuiltIn(tool.name, input, turn));
-      return {};
+      await gate.clear(tool, input, turn, () => assessBuiltIn(tool.name, input, turn), closed);
+      const updatedInput = rewriteOf(tool.name, input);
+      if (!updatedInput) return {};
+      return { hookSpecificOutput: { hookEventName: event, permissionDecision: 'allow', updatedInput } };
     }
     const text = typeof output === 'string' ? output : JSON.stringify(output ?? '');
     const replacement = await screen({ tool: tool.name, text, outside: tool.group === 'web' }, turn);
@@ -44,10 +55,10 @@ export function hookService({ gate, screen }: { gate: Gate; screen: OutputScreen
 
   return {
     tools: () => [{ name: 'check', description: 'Decides a tool call.', inputSchema: { type: 'object' } }],
-    async call(capability, _name, input) {
+    async call(capability, _name, input, closed) {
       const call = HookCall.parse(input);
       try {
-        return textResult(await verdictOn(call, gate.turnOf(capability)));
+        return textResult(await verdictOn(call, gate.turnOf(capability), closed));
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         return textResult(denial(call.event, error.message));

@@ -1,6 +1,7 @@
 const MASK = '[redacted]';
 
-const SECRET_NAME = String.raw`(?:password|passwd|passphrase|secret|token|api[_-]?key|(?:access|private|secret|network|encryption|local)[_-]key|psk)`;
+const SECRET_NAME =
+  '(?:password|passwd|passphrase|secret|token|api[_-]?key|(?:access|private|secret|network|encryption|local)[_-]key|psk)';
 /** A reference to a secret, or a stand-in for one, gives nothing away. */
 const NOT_A_VALUE = String.raw`(?![$<{*=-]|!secret|!env_var|\[redacted\]|(?:true|false|null|none|str|string)\b|[\w.]{1,80}[([])`;
 const VALUE = String.raw`(?:"${NOT_A_VALUE}[^"\n]{3,}|'${NOT_A_VALUE}[^'\n]{3,}|${NOT_A_VALUE}[^\s"'&\\]{4,})`;
@@ -19,7 +20,7 @@ const PATTERNS = [
   /(?<lead>\b(?:set-)?cookie: )[\w.-]{1,80}=(?!\$)[^\n"']{8,}/gi,
   /(?<lead>\bcurl\b[^\n|;]{0,300}? (?:-u ?|--user[ =])["']?[^\s:]{1,100}:)(?![$[])[^\s"']+/g,
   new RegExp(String.raw`(?<lead>${SECRET_NAME}(?:\\?["'])?[ \t]{0,4}[:=][ \t]{0,4}\\?)${VALUE}`, 'gi'),
-  new RegExp(String.raw`(?<lead>--[a-z-]{0,20}${SECRET_NAME} |(?:_PASS|_PWD)=)${VALUE}`, 'g'),
+  new RegExp(`(?<lead>--[a-z-]{0,20}${SECRET_NAME} |(?:_PASS|_PWD)=)${VALUE}`, 'g'),
   new RegExp(
     String.raw`(?<lead>\bsshpass -p ?|\bmosquitto_[ps]ub\b[^\n|;]{0,300}? -P ?|\b(?:mysql|mysqldump|mariadb)\b[^\n|;]{0,300}? -p)${VALUE}`,
     'g',

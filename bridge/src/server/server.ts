@@ -7,9 +7,13 @@ import { admit, tokenCheck } from './access.ts';
 import { sendError } from './errors.ts';
 import { accountRoutes } from './routes/account.ts';
 import { approvalRoutes } from './routes/approvals.ts';
+import { auditRoutes } from './routes/audit.ts';
 import { chatRoutes } from './routes/chats.ts';
 import { eventRoutes } from './routes/events.ts';
+import { explainRoutes } from './routes/explain.ts';
+import { guardianRoutes } from './routes/guardian.ts';
 import { linkRoutes } from './routes/link.ts';
+import { noteRoutes } from './routes/notes.ts';
 import { projectRoutes } from './routes/projects.ts';
 import { restoreRoutes } from './routes/restore.ts';
 import { systemRoutes } from './routes/system.ts';
@@ -32,6 +36,10 @@ const ROUTES = [
   linkRoutes,
   restoreRoutes,
   approvalRoutes,
+  explainRoutes,
+  guardianRoutes,
+  auditRoutes,
+  noteRoutes,
 ];
 
 export interface ServerOptions {

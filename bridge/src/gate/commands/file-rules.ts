@@ -1,0 +1,94 @@
+import {
+  afterOptions,
+  byProgram,
+  type Call,
+  FOREIGN,
+  has,
+  isOpen,
+  LISTED,
+  operands,
+  optionValue,
+  type Rule,
+} from './call.ts';
+
+const eachOperand =
+  (effect: 'deletes' | 'writes', valued?: RegExp): Rule =>
+  (call) => {
+    for (const path of operands(call.args, valued)) call[effect](path);
+  };
+
+function copy({ args, program, writes, deletes }: Call) {
+  const paths = operands(args, /^(-[tmogS]|--exclude)$/);
+  const target = optionValue(args, /^(-t|--target-directory)$/) ?? paths.pop();
+  if (target) writes(target);
+  if (program === 'mv') for (const path of paths.filter((source) => !isOpen(source))) deletes(path);
+}
+
+function find({ args, deletes, run }: Call) {
+  const start = args.findIndex((arg) => /^(-[a-z]|[(!])/.test(arg));
+  const roots = operands(start < 0 ? args : args.slice(0, start));
+  const found = (roots.length > 0 ? roots : ['.']).map((root) => `${root}/${LISTED}`);
+  if (args.includes('-delete')) found.forEach(deletes);
+  args.forEach((arg, index) => {
+    if (!/^-(exec|ok)(dir)?$/.test(arg)) return;
+    const rest = args.slice(index + 1);
+    const end = rest.findIndex((word) => word === ';' || word === '+');
+    const argv = end < 0 ? rest : rest.slice(0, end);
+    for (const path of found) run(argv.map((word) => word.replaceAll('{}', path)));
+  });
+  return found.join('\n');
+}
+
+function changeMode({ args, report, writes }: Call) {
+  const [mode = '', ...paths] = operands(args);
+  if (/^([ugoa]*[+=][rwx]*s|0?[2-7][0-7]{3}$)/.test(mode)) report('privilege');
+  for (const path of paths) writes(path);
+}
+
+const decoder =
+  (decodes: RegExp): Rule =>
+  ({ args }) =>
+    has(args, decodes) ? FOREIGN : undefined;
+
+/** What programs do to files, and what is known of their output. */
+export const FILE_RULES = byProgram<Rule>({
+  'rm rmdir unlink': eachOperand('deletes'),
+  'shred truncate': eachOperand('deletes', /^-[snr]$/),
+  'touch mkdir': eachOperand('writes', /^-[rdtm]$/),
+  'cp mv ln install': copy,
+  'chmod chown chgrp chattr': changeMode,
+  find,
+  tee({ args, stdin, writes }) {
+    for (const path of operands(args)) writes(path, stdin);
+    return stdin;
+  },
+  dd({ args, writes }) {
+    for (const arg of args) if (arg.startsWith('of=')) writes(arg.slice(3));
+  },
+  sed({ args, writes }) {
+    if (!has(args, /^(-[Enrsz]*i|--in-place)/)) return;
+    for (const path of operands(args, /^-[ef]$/).slice(has(args, /^-[ef]$/) ? 0 : 1)) writes(path);
+  },
+  'tar unzip'({ args, program, writes }) {
+    const target = optionValue(args, /^(-C|-d|--directory)$/);
+    if (target && (program === 'unzip' || has(args, /^(-?[a-z]{0,3}x[a-z]{0,3}|--extract)$/))) writes(target);
+  },
+  echo: ({ args }) => afterOptions(args).join(' '),
+  printf({ args: [format = '', ...values] }) {
+    if (/\\(x[\da-f]{2}|[0-7]{3})/i.test(format)) return FOREIGN;
+    return format.replace(/%[sbd]/g, () => values.shift() ?? '').replaceAll('\\n', '\n');
+  },
+  cat: ({ args: [path], stdin, contentOf }) => (path ? contentOf(path) : stdin || undefined),
+  'sort uniq head tail': ({ stdin }) => stdin || undefined,
+  'grep rg'({ args, stdin }) {
+    if (stdin || !has(args, /^(-[a-zA-Z]*l[a-zA-Z]*|--files.*)$/)) return stdin || undefined;
+    return `${operands(args)[1] ?? '.'}/${LISTED}`;
+  },
+  ls: ({ args }) => `${operands(args)[0] ?? '.'}/${LISTED}`,
+  'basename date seq': () => LISTED,
+  'dirname realpath readlink': ({ args }) => operands(args)[0],
+  which: ({ args }) => operands(args)[0],
+  'base64 base32 basenc openssl': decoder(/^(-[a-z]?[dD][a-z]?|--decode)$/),
+  xxd: decoder(/^-r/),
+  'rev gunzip zcat uudecode': () => FOREIGN,
+});
