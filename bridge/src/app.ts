@@ -1,21 +1,30 @@
 import { ChatGptAccount } from './account/account.ts';
 import { Models } from './account/models.ts';
+import { ProviderTools } from './account/provider-tools.ts';
+import { wireCheckup } from './app/checkup.ts';
 import { wireGate } from './app/gate.ts';
+import { wireMemory } from './app/memory.ts';
 import { AuditLog } from './audit/audit-log.ts';
+import { auditSchema } from './audit/head.ts';
 import { Chats } from './chats/chats.ts';
 import { TurnQueue } from './chats/queue.ts';
 import { TurnRunner } from './chats/runner.ts';
 import { chatsSchema } from './chats/schema.ts';
 import { Transcript } from './chats/transcript.ts';
+import type { InstructionSource } from './chats/turn-context.ts';
 import { Turns } from './chats/turns.ts';
+import { checkupSchema } from './checkup/checkup.ts';
 import { CodexAccountApi } from './codex/account-api.ts';
+import { Classifier } from './codex/classifier.ts';
 import { APP_GATE_PORT } from './codex/image.ts';
 import { installedCodexFolder } from './codex/launch.ts';
 import { CodexRuntime } from './codex/runtime.ts';
 import { Threads } from './codex/threads.ts';
 import type { SettingsPatch } from './contract/system.ts';
 import { Feed } from './events/feed.ts';
+import { privateFolder } from './files/private.ts';
 import { grantsSchema } from './gate/grants.ts';
+import { guardianSchema } from './gate/guardian/guardian.ts';
 import { serveMcp } from './gate/mcp-endpoint.ts';
 import type { AppStart } from './sandbox/start-record.ts';
 import { addRoutes, createServer, type ServerOptions } from './server/server.ts';
@@ -28,10 +37,21 @@ import { Restore, restoreSchema } from './store/restore.ts';
 import { adoptSnapshot, sweepSnapshots } from './store/snapshot.ts';
 import { StateFiles } from './store/state-files.ts';
 import { announce, type Supervisor } from './supervisor/discovery.ts';
+import { notesSchema } from './tools/memory/notes.ts';
 import { Projects, projectsSchema } from './workspaces/projects.ts';
 import { Workspaces } from './workspaces/workspaces.ts';
 
-const SCHEMAS = [settingsSchema, projectsSchema, chatsSchema, restoreSchema, grantsSchema];
+export const SCHEMAS = [
+  settingsSchema,
+  projectsSchema,
+  chatsSchema,
+  restoreSchema,
+  auditSchema,
+  checkupSchema,
+  grantsSchema,
+  guardianSchema,
+  notesSchema,
+];
 
 export interface BridgeOptions extends ServerOptions {
   data: string;
@@ -66,8 +86,12 @@ export async function startBridge(options: BridgeOptions) {
   const settings = new SettingsStore(db, feed, options.settings);
 
   const { scriptedService, appStart } = options;
-  const audit = new AuditLog(paths.data, log);
+  const audit = new AuditLog(paths.data, db, log);
+  privateFolder(audit.segments.folder);
   const gating = wireGate({ db, feed, settings, audit });
+  restore.register(gating.grants.hold);
+  const instructionSources: InstructionSource[] = [];
+  const notes = wireMemory({ ...gating, db, feed, instructionSources });
   const endpoint = await serveMcp(gating.mcpServices, appStart ? APP_GATE_PORT : 0, log);
   started.defer(endpoint.close);
 
@@ -78,6 +102,7 @@ export async function startBridge(options: BridgeOptions) {
   const accountApi = new CodexAccountApi(runtime);
   const account = new ChatGptAccount(accountApi, feed, restore);
   const models = new Models(accountApi, feed);
+  gating.guardian.connect({ classifier: new Classifier(runtime), models });
 
   const workspaces = new Workspaces(paths);
   const projects = new Projects(db, feed, workspaces);
@@ -94,6 +119,9 @@ export async function startBridge(options: BridgeOptions) {
     threads,
     account,
     models,
+    providerTools: new ProviderTools(accountApi, feed),
+    instructionSources,
+    notes,
     workspaces,
     chats,
     turns,
@@ -108,7 +136,11 @@ export async function startBridge(options: BridgeOptions) {
   started.defer(() => runtime.stop());
   started.defer(() => queue.close());
 
-  await addRoutes(server, token, { ...parts, queue, restore, instanceId: instanceId(db) });
+  const checkup = wireCheckup({ ...parts, db, paths, setting, audit });
+  checkup.start();
+  started.defer(() => checkup.stop());
+
+  await addRoutes(server, token, { ...parts, queue, restore, checkup, auditLog: audit, instanceId: instanceId(db) });
   started.defer(() => server.close());
   const url = await server.listen({ host: options.host, port: options.port });
   if (options.supervisor) started.defer(announce(options.supervisor, { port: Number(new URL(url).port), token }, log));

@@ -5,6 +5,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
+from .checkup_repairs import CheckupRepairs
 from .client import BridgeClient
 from .const import CONF_SLUG, DOMAIN
 from .errors import BridgeError, TokenRefusedError
@@ -38,7 +39,9 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
 
     entry.async_on_unload(lambda: on_problem(None))
     client = BridgeClient(hass, entry.data)
-    link = Link(client, [hass.data[DATA_FEEDS]], on_problem)
+    repairs = CheckupRepairs(hass)
+    entry.async_on_unload(lambda: repairs.show([]))
+    link = Link(client, [hass.data[DATA_FEEDS], repairs], on_problem)
     entry.runtime_data = BridgeRuntime(client, link)
     entry.async_create_background_task(hass, link.run(), "codex_bridge link")
     await async_add_panel(hass, entry)

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Models } from '../account/models.ts';
+import type { Audit } from '../audit/audit.ts';
+import type { Actor } from '../contract/actor.ts';
 import type { Chat, ChatPatch, NewChat } from '../contract/chats.ts';
 import type { Page, PageQuery } from '../contract/common.ts';
 import { notFound } from '../contract/refusal.ts';
@@ -32,6 +34,7 @@ interface Parts {
   models: Models;
   catalogue: Catalogue;
   grants: Grants;
+  audit: Audit;
 }
 
 export class Chats {
@@ -40,13 +43,18 @@ export class Chats {
   constructor(parts: Parts) {
     this.#parts = parts;
     parts.feed.on('flag.changed', ({ chat_id }) => this.announce(chat_id));
+    parts.grants.defineScope('chat', (id) => this.row(id));
   }
 
-  async create({ project_id = null, mode = 'auto', model = null, effort = null, tool_policy }: NewChat): Promise<Chat> {
+  async create(
+    { project_id = null, mode = 'auto', model = null, effort = null, tool_policy }: NewChat,
+    actor: Actor,
+  ): Promise<Chat> {
     const { db, projects, workspaces, models, catalogue } = this.#parts;
     catalogue.checkNames(tool_policy);
     await models.check({ model, effort });
     const id = randomUUID();
+    if (tool_policy) this.#recordPolicy(id, { mode, tool_policy }, actor);
     const folder = project_id ? projects.row(project_id).folder : workspaces.create('chat');
     db.run(
       `INSERT INTO chats (id, project_id, folder, mode, model, effort, tool_policy, recency, created_at, updated_at)
@@ -56,16 +64,22 @@ export class Chats {
     return this.announce(id);
   }
 
-  /** A change applies from the chat's next turn. */
-  async update(id: string, patch: ChatPatch): Promise<Chat> {
-    this.#parts.catalogue.checkNames(patch.tool_policy);
+  /** A narrower policy applies at once, and any other change from the chat's next turn. */
+  async update(id: string, patch: ChatPatch, actor: Actor): Promise<Chat> {
+    this.#parts.catalogue.checkNames(patch.tool_policy, this.get(id).tool_policy);
     if (patch.model || patch.effort) {
       await this.#parts.models.check({ model: { ...this.row(id), ...patch }.model, effort: patch.effort ?? null });
     }
     const { mode, model, effort, tool_policy } = { ...this.get(id), ...patch };
+    if (patch.mode || patch.tool_policy !== undefined) this.#recordPolicy(id, { mode, tool_policy }, actor);
     const sql = 'UPDATE chats SET mode = :mode, model = :model, effort = :effort, tool_policy = :policy WHERE id = :id';
     this.#parts.db.run(sql, { id, mode, model, effort, policy: storedForm(tool_policy) });
     return this.announce(id);
+  }
+
+  lastUsed(id: string): string | undefined {
+    return this.#parts.db.get<{ updated_at: string }>('SELECT updated_at FROM chats WHERE id = :id', { id })
+      ?.updated_at;
   }
 
   row(id: string): ChatRow {
@@ -108,6 +122,10 @@ export class Chats {
     const chat = this.get(id);
     this.#parts.feed.publish({ type: 'chat.updated', chat });
     return chat;
+  }
+
+  #recordPolicy(chat_id: string, choices: ChatPatch, actor: Actor): void {
+    this.#parts.audit.record({ actor, chat_id, action: 'policy.change', subject: `chat: ${JSON.stringify(choices)}` });
   }
 
   #present({ folder, thread_id, thread_account, thread_instructions, recency, ...chat }: ChatRow): Chat {

@@ -1,16 +1,22 @@
 import { hash } from 'node:crypto';
 import type { ChatGptAccount } from '../account/account.ts';
 import type { Models } from '../account/models.ts';
+import type { ProviderTools } from '../account/provider-tools.ts';
+import type { Audit } from '../audit/audit.ts';
 import type { TurnEnd, TurnObserver } from '../codex/thread.ts';
 import type { Threads } from '../codex/threads.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
 import type { Gate } from '../gate/gate.ts';
-import type { TurnContext } from '../gate/turn-context.ts';
+import type { InstructionsCheck } from '../gate/guardian/content-check.ts';
+import type { MessageCheck } from '../gate/guardian/message-check.ts';
+import type { Questions } from '../gate/questions.ts';
+import { hasPerson, type TurnContext } from '../gate/turn-context.ts';
 import { readInstructions } from '../workspaces/instructions.ts';
 import type { ChatRow, Chats } from './chats.ts';
-import { type ContextParts, contextOf } from './turn-context.ts';
-import type { TurnRow } from './turns.ts';
+import { ToolOutcomes } from './tool-outcomes.ts';
+import { type ContextParts, contextOf, type InstructionSource } from './turn-context.ts';
+import type { Terms, TurnRow } from './turns.ts';
 
 const CONTEXT_LOST = {
   code: 'context_lost',
@@ -23,11 +29,17 @@ const OTHER_ACCOUNT = {
 
 interface Parts extends ContextParts {
   account: ChatGptAccount;
+  audit: Audit;
   models: Models;
   threads: Threads;
   gate: Gate;
   catalogue: Catalogue;
+  questions: Questions;
+  providerTools: ProviderTools;
+  instructionSources: InstructionSource[];
   chats: Chats;
+  checkMessage: MessageCheck;
+  checkInstructions: InstructionsCheck;
 }
 
 /** Takes one turn from its prompt to its end. */
@@ -52,11 +64,15 @@ export class TurnRunner {
     const chat = chats.row(turn.chat_id);
     const { model, effort } = await this.#chooseModel(turn, chat);
     const context = contextOf(this.#parts, turn, chat, signal);
+    const { overridden }: Terms = JSON.parse(turn.terms);
+    if (!overridden) await this.#parts.checkMessage(prompt.text, context);
     gate.admit(context);
+    this.#parts.questions.supersede(context);
 
-    const instructions = await this.#instructionsOf(turn, chat);
+    const instructions = await this.#instructionsOf(turn, chat, context);
     const heard = hash('sha256', instructions);
     const thread = await this.#openThread(turn, chat, context, { accountKey, model, instructions });
+    const outcomes = new ToolOutcomes(this.#parts.audit, context);
     try {
       if (thread.id === chat.thread_id) {
         const cutShort = turns.cutShort(chat.id);
@@ -67,7 +83,9 @@ export class TurnRunner {
       const end = await thread.run(
         { text: prompt.text, profile, model, effort, signal },
         {
-          ...this.#recorder(turn, control),
+          ...this.#recorder(turn, control, outcomes),
+          ask: (parts) => this.#parts.questions.ask(parts, context),
+          post: (parts) => this.#parts.questions.post(parts, context),
           // Not earlier: a thread that never had a turn cannot be resumed.
           started: (codexTurnId) => {
             chats.bindThread(chat.id, thread.id, accountKey, heard);
@@ -78,6 +96,7 @@ export class TurnRunner {
       if (end.status === 'failed' && end.problem.code === 'signed_out') await account.refresh();
       return end;
     } finally {
+      outcomes.turnEnded();
       threads.release(thread);
     }
   }
@@ -91,10 +110,19 @@ export class TurnRunner {
     return choice;
   }
 
-  async #instructionsOf(turn: TurnRow, chat: ChatRow): Promise<string> {
+  async #instructionsOf(turn: TurnRow, chat: ChatRow, context: TurnContext): Promise<string> {
     const { text, ignored } = await readInstructions(this.#parts.workspaces.open(chat.folder));
     for (const problem of ignored) this.#parts.transcript.warnOnce(turn, problem);
-    return text && `The workspace's AGENTS.md says:\n\n${text}`;
+    const added = await Promise.all(this.#parts.instructionSources.map((source) => source(context)));
+    const pieces = [
+      ...added.map((piece) => ({ name: 'The text of the notes', piece })),
+      { name: 'AGENTS.md', piece: text && `The workspace's AGENTS.md says:\n\n${text}` },
+    ].filter(({ piece }) => piece);
+    const whole = pieces.map(({ piece }) => piece).join('\n\n');
+    if (hash('sha256', whole) === chat.thread_instructions) return whole;
+    const { checkInstructions } = this.#parts;
+    const passed = await Promise.all(pieces.map(({ name, piece }) => checkInstructions(name, piece, context)));
+    return pieces.flatMap(({ piece }, at) => (passed[at] ? [piece] : [])).join('\n\n');
   }
 
   async #openThread(
@@ -111,6 +139,8 @@ export class TurnRunner {
       scratch: workspaces.scratchOf(chat.id),
       instructions,
       toolset: hash('sha256', JSON.stringify(catalogue.offeredTo(context))),
+      builtIns: catalogue.builtInsFor(context, await this.#parts.providerTools.read()),
+      attended: hasPerson(context),
       capability: gate.capabilityOf(chat.id),
     };
     const thread = await threads.acquire(sameAccount ? chat.thread_id : null, setting, model);
@@ -120,12 +150,13 @@ export class TurnRunner {
     return thread;
   }
 
-  #recorder(turn: TurnRow, control: AbortController): Omit<TurnObserver, 'started'> {
+  #recorder(turn: TurnRow, control: AbortController, outcomes: ToolOutcomes): Omit<TurnObserver, 'started'> {
     const { transcript } = this.#parts;
     const running = new Map<string, string>();
     const fail = (error: unknown) => control.abort(error);
     return {
       item(source, content, status) {
+        outcomes.observe(source, content, status);
         const id = running.get(source);
         if (!id) running.set(source, transcript.add(turn, content, status, source));
         else if (status !== 'running') transcript.finish(id, status, content);

@@ -1,12 +1,14 @@
 import { Refusal } from '../contract/refusal.ts';
 import { VERSION } from '../settings/version.ts';
 import { app, prepareImage } from './app.ts';
+import { audit } from './audit.ts';
 import { backup } from './backup.ts';
 import { usageError } from './flags.ts';
 import { serve } from './serve.ts';
 
 const USAGE = `Usage: codex-bridge serve --data DIR [options]
        codex-bridge backup begin|end --data DIR
+       codex-bridge audit [--fix] [--json] [--acknowledge] --data DIR
 
   --data DIR               private state: the token, chats and the ChatGPT sign-in
   --workspaces DIR         where Codex works (default: DIR/workspaces)
@@ -21,6 +23,11 @@ const USAGE = `Usage: codex-bridge serve --data DIR [options]
   --supervisor URL         announce the Bridge to this Supervisor, with SUPERVISOR_TOKEN
   --scripted-service URL   use a stand-in for OpenAI on loopback, for demos and tests
 
+audit runs the security checks, and exits with 1 if one fails:
+  --fix                    make loose permissions private
+  --json                   print the report as JSON
+  --acknowledge            record that you have seen the audit log's damage
+
 In the App's image, as root:
   codex-bridge prepare-image   write Codex's requirements and sandbox files
   codex-bridge app [--supervisor URL] [--scripted-service URL]
@@ -32,6 +39,7 @@ async function main([command, ...args]: string[]): Promise<void> {
   else if (command === 'serve') await serve(args);
   else if (command === 'app') await app(args);
   else if (command === 'prepare-image') prepareImage(args);
+  else if (command === 'audit') await audit(args);
   else if (command === 'backup') backup(args);
   else throw usageError(command ? `There is no command called ${command}.` : 'Name a command.');
 }

@@ -1,5 +1,5 @@
 // A restore, or a file copied in from outside, leaves other owners behind. Paths are bytes, as names need not be UTF-8.
-import { chmodSync, lchownSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { chmodSync, lchownSync, lstatSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
 
@@ -43,6 +43,16 @@ function asUser<T>(id: number, work: () => T): T {
   } finally {
     process.seteuid?.(ROOT);
   }
+}
+
+/** The Supervisor's hooks and a shell in the App run as root, whose files the Bridge could not use. */
+export function actAsOwnerOf(folder: string): void {
+  const owner = statSync(folder);
+  if (process.getuid?.() === ROOT && owner.uid !== ROOT) {
+    process.setgid?.(owner.gid);
+    process.setuid?.(owner.uid);
+  }
+  process.umask(0o077);
 }
 
 /** Lets root make folders in a volume, and the App's user reach them. */

@@ -4,7 +4,7 @@ import { Refusal } from '../contract/refusal.ts';
 import { replacePrivateFile } from '../files/private.ts';
 import { withPrivateEtc } from '../sandbox/private-etc.ts';
 import { CANARY_VARIABLE } from '../sandbox/proof.ts';
-import { shimFiles } from '../sandbox/shim.ts';
+import { type GeneratedFile, shimFiles } from '../sandbox/shim.ts';
 import { requireProof } from '../sandbox/start-record.ts';
 import { APP, type Paths } from '../settings/paths.ts';
 import { type CodexSetting, configToml, requirementsToml, SYSTEM_PATH } from './configuration.ts';
@@ -22,10 +22,15 @@ export function installedCodexFolder(): string {
 }
 
 /** Outside the App, the data folder holds what the image would. */
+export function confinementFiles(paths: Paths, setting: CodexSetting): GeneratedFile[] {
+  return [
+    { path: join(paths.codexRequirements, 'requirements.toml'), content: requirementsToml(setting) },
+    ...shimFiles(paths.codexShim, join(setting.packageFolder, 'codex-resources/bwrap')),
+  ];
+}
+
 function writeConfinement(paths: Paths, setting: CodexSetting): void {
-  replacePrivateFile(join(paths.codexRequirements, 'requirements.toml'), requirementsToml(setting));
-  const bubblewrap = join(setting.packageFolder, 'codex-resources/bwrap');
-  for (const { path, content, executable } of shimFiles(paths.codexShim, bubblewrap)) {
+  for (const { path, content, executable } of confinementFiles(paths, setting)) {
     replacePrivateFile(path, content, executable ? 0o700 : 0o600);
   }
 }

@@ -12,6 +12,8 @@ export type BridgeEvent =
   | { type: 'restore.changed' }
   | { type: 'inbox.changed' }
   | { type: 'grants.changed' }
+  | { type: 'checkup.changed' }
+  | { type: 'notes.changed' }
   | { type: 'flag.changed'; chat_id: string }
   | { type: 'project.updated'; project: Project }
   | { type: 'chat.updated'; chat: Chat }

@@ -3,20 +3,26 @@ import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from 'fasti
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { ChatGptAccount } from '../account/account.ts';
 import type { Models } from '../account/models.ts';
+import type { ProviderTools } from '../account/provider-tools.ts';
 import type { Audit } from '../audit/audit.ts';
+import type { AuditLog } from '../audit/audit-log.ts';
 import type { Chats } from '../chats/chats.ts';
 import type { TurnQueue } from '../chats/queue.ts';
 import type { Transcript } from '../chats/transcript.ts';
 import type { Turns } from '../chats/turns.ts';
+import type { Checkup } from '../checkup/checkup.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import type { Threads } from '../codex/threads.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Approvals } from '../gate/approvals.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
 import type { Grants } from '../gate/grants.ts';
+import type { Guardian } from '../gate/guardian/guardian.ts';
+import type { Questions } from '../gate/questions.ts';
 import type { Inbox } from '../inbox/inbox.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Restore } from '../store/restore.ts';
+import type { Notes } from '../tools/memory/notes.ts';
 import type { Projects } from '../workspaces/projects.ts';
 
 /** What routes may call. */
@@ -35,10 +41,16 @@ export interface Services {
   queue: TurnQueue;
   restore: Restore;
   audit: Audit;
+  auditLog: AuditLog;
+  checkup: Checkup;
   inbox: Inbox;
   catalogue: Catalogue;
   approvals: Approvals;
   grants: Grants;
+  guardian: Guardian;
+  questions: Questions;
+  providerTools: ProviderTools;
+  notes: Notes;
 }
 
 export type Server = FastifyInstance<

@@ -7,7 +7,7 @@ import { senderFor, socketOnly } from '../socket.ts';
 
 const POLICY_VIOLATION = 1008;
 
-export function linkRoutes(server: Server, { feed, instanceId }: Services): void {
+export function linkRoutes(server: Server, { feed, instanceId, checkup }: Services): void {
   server.get('/link/info', { schema: { response: { 200: LinkInfo } } }, () => ({
     instance_id: instanceId,
     version: VERSION,
@@ -16,7 +16,10 @@ export function linkRoutes(server: Server, { feed, instanceId }: Services): void
 
   server.get('/link/socket', socketOnly, (socket) => {
     const refuse = (reason: string) => socket.close(POLICY_VIOLATION, reason);
-    const session = new LinkSession(feed, { send: senderFor(socket), refuse });
+    const send = senderFor(socket);
+    const session = new LinkSession(feed, { send, refuse });
+    const unwatch = checkup.watchRepairs((items) => send(JSON.stringify({ type: 'repairs', items })));
+    socket.on('close', unwatch);
     socket.on('close', () => session.close());
     socket.on('message', (data) => {
       try {

@@ -1,0 +1,69 @@
+import { statfsSync } from 'node:fs';
+import type { ChatGptAccount } from '../account/account.ts';
+import type { AuditLog } from '../audit/audit-log.ts';
+import type { Chats } from '../chats/chats.ts';
+import { Checkup } from '../checkup/checkup.ts';
+import { healthChecks } from '../checkup/health-checks.ts';
+import { rotationCheck, staleDataCheck } from '../checkup/housekeeping-checks.ts';
+import { securityChecks } from '../checkup/security-checks.ts';
+import type { CodexSetting } from '../codex/configuration.ts';
+import { alteredFiles, codexVersions } from '../codex/installation.ts';
+import type { CodexRuntime } from '../codex/runtime.ts';
+import { verifyCodex } from '../codex/verify.ts';
+import type { Log } from '../contract/log.ts';
+import type { Feed } from '../events/feed.ts';
+import type { Catalogue } from '../gate/catalogue.ts';
+import type { Paths } from '../settings/paths.ts';
+import type { SettingsStore } from '../settings/settings.ts';
+import type { Database } from '../store/database.ts';
+
+interface Parts {
+  db: Database;
+  feed: Feed;
+  log: Log;
+  paths: Paths;
+  setting: CodexSetting;
+  settings: SettingsStore;
+  audit: AuditLog;
+  catalogue: Catalogue;
+  runtime: CodexRuntime;
+  account: ChatGptAccount;
+  chats: Chats;
+}
+
+function freeBytes(folder: string): number {
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize;
+}
+
+export function wireCheckup(parts: Parts): Checkup {
+  const { paths, setting, settings, audit, catalogue, runtime, account, chats } = parts;
+  const checkup = new Checkup(parts);
+  checkup.register(
+    ...securityChecks({
+      data: paths.data,
+      env: process.env,
+      audit,
+      settings: () => settings.current,
+      checkNames: (policy) => catalogue.checkNames(policy),
+      proveSandbox: () =>
+        verifyCodex(runtime.connection, paths, setting).catch((error) => {
+          // Its successor serves only once it has passed the proof.
+          runtime.kill();
+          throw error;
+        }),
+    }),
+    ...healthChecks({
+      freeMemory: process.availableMemory,
+      freeDisk: () => Math.min(freeBytes(paths.data), freeBytes(paths.workspaces)),
+      tokenFile: paths.token,
+      health: () => runtime.health,
+      account,
+      alteredFiles: () => alteredFiles(paths, setting),
+      codexVersions: () => codexVersions(paths, setting),
+    }),
+    staleDataCheck(paths.scratch, (id) => chats.lastUsed(id)),
+    rotationCheck(audit),
+  );
+  return checkup;
+}

@@ -1,0 +1,67 @@
+import type { ToolPolicy } from '../contract/policy.ts';
+import type { Settings } from '../contract/system.ts';
+import { type Check, type Finding, fail, pass, warn } from './check.ts';
+import { permissionChecks } from './permission-checks.ts';
+
+export interface SecurityParts {
+  data: string;
+  env: NodeJS.ProcessEnv;
+  audit: { damage(): Promise<string | undefined>; writeFailure?: string | undefined };
+  /** Each of these three throws to say what is wrong. */
+  settings(): Settings;
+  checkNames?(policy: ToolPolicy): void;
+  proveSandbox(): Promise<void>;
+}
+
+function apiKeys(env: NodeJS.ProcessEnv): Finding {
+  const named = (pattern: RegExp) => Object.keys(env).filter((name) => env[name] && pattern.test(name));
+  const advice = (names: string[]) =>
+    `The environment holds ${names.join(', ')}. The Bridge needs no API key; remove it.`;
+  const forOpenAi = named(/(^CODEX|OPENAI)_(API_KEY|KEY|ACCESS_TOKEN)$/i);
+  if (forOpenAi.length > 0) return fail(advice(forOpenAi));
+  const others = named(/API_?KEY$/i);
+  return others.length > 0 ? warn(advice(others)) : pass('The environment holds no API key.');
+}
+
+async function auditLog(audit: SecurityParts['audit']): Promise<Finding> {
+  if (audit.writeFailure) return fail(`The audit log cannot be written, so tools are stopped: ${audit.writeFailure}`);
+  const damage = await audit.damage();
+  if (!damage) return pass('No entry was changed or removed.');
+  return fail(`${damage} Export the log and find out why. Then acknowledge the damage, or restore a backup.`);
+}
+
+const GUARDIAN: Record<Settings['guardian'], Finding> = {
+  all: pass('The guardian is set to rate every message.'),
+  unattended: pass('The guardian is set to rate unattended messages only.'),
+  off: warn('The guardian is off, so only patterns look at messages and tool output.'),
+};
+
+/** What can be checked with or without a running Bridge. */
+export function securityChecks({ data, env, audit, settings, checkNames, proveSandbox }: SecurityParts): Check[] {
+  return [
+    ...permissionChecks(data),
+    { id: 'api_keys', title: 'API keys in the environment', run: () => apiKeys(env) },
+    { id: 'audit_log', title: 'Audit log integrity', run: () => auditLog(audit) },
+    {
+      id: 'tool_policy',
+      title: 'Tool policy',
+      run() {
+        const policy = settings().tool_policy;
+        checkNames?.(policy);
+        return pass(
+          `The profile is ${policy.profile ?? 'full'}, with ${policy.allow.length} allowed and ${policy.deny.length} denied by name.`,
+        );
+      },
+    },
+    { id: 'guardian', title: 'Guardian', run: () => GUARDIAN[settings().guardian] },
+    {
+      id: 'sandbox',
+      title: 'Sandbox proof',
+      onRequestOnly: true,
+      async run() {
+        await proveSandbox();
+        return pass('A test command could not reach the sign-in, the data, another workspace or the network.');
+      },
+    },
+  ];
+}
