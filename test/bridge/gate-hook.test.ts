@@ -1,4 +1,4 @@
-// Wires real Codex to a gate whose check the test controls.
+// Wires real Codex to a gate whose policy and audit log the test controls.
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,10 +8,16 @@ import { installedCodexFolder } from '../../bridge/src/codex/launch.ts';
 import { CodexRuntime } from '../../bridge/src/codex/runtime.ts';
 import { Threads } from '../../bridge/src/codex/threads.ts';
 import { Feed } from '../../bridge/src/events/feed.ts';
+import { Approvals } from '../../bridge/src/gate/approvals.ts';
+import { Catalogue } from '../../bridge/src/gate/catalogue.ts';
 import { Gate } from '../../bridge/src/gate/gate.ts';
+import { Grants, grantsSchema } from '../../bridge/src/gate/grants.ts';
 import { hookService } from '../../bridge/src/gate/hook-service.ts';
 import { serveMcp } from '../../bridge/src/gate/mcp-endpoint.ts';
+import { toolsService } from '../../bridge/src/gate/tools-service.ts';
 import { preparePaths } from '../../bridge/src/settings/paths.ts';
+import { SettingsStore, settingsSchema } from '../../bridge/src/settings/settings.ts';
+import { openDatabase } from '../../bridge/src/store/migrate.ts';
 import { Workspaces } from '../../bridge/src/workspaces/workspaces.ts';
 import { exec, patch, patchText, say, startModel, viaScript } from '../stack/model.ts';
 
@@ -19,11 +25,16 @@ const log = { debug() {}, info() {}, warn() {}, error() {} };
 const paths = preparePaths(mkdtempSync(join(tmpdir(), 'gate-')), undefined);
 const workspaces = new Workspaces(paths);
 const model = await startModel();
-const checks = new Map();
-const gate = new Gate([(call, turn) => checks.get(turn.chatId)(call)]);
-const endpoint = await serveMcp({ gate: hookService(gate) }, 0, log);
+const feed = new Feed();
+const db = openDatabase(paths.database, [settingsSchema, grantsSchema]);
+const recorders = new Map();
+const audit = { record: (event) => recorders.get(event.chat_id)?.(event), note() {} };
+const catalogue = new Catalogue(new SettingsStore(db, feed, {}));
+const gate = new Gate({ catalogue, audit, approvals: new Approvals(feed, audit, new Grants(db, feed, audit)) });
+const parts = { gate, catalogue, audit, screen: async () => undefined };
+const endpoint = await serveMcp({ gate: hookService(parts), tools: toolsService(parts) }, 0, log);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService: model.url };
-const runtime = new CodexRuntime({ paths, setting, feed: new Feed(), log });
+const runtime = new CodexRuntime({ paths, setting, feed, log });
 const threads = new Threads(runtime);
 runtime.start();
 await once(runtime, 'ready');
@@ -31,19 +42,26 @@ await once(runtime, 'ready');
 afterAll(async () => {
   await runtime.stop();
   endpoint.close();
+  db.close();
   await model.stop();
   rmSync(paths.data, { recursive: true });
 });
 
-/** Runs a turn of one step that tries to make a file, in a new chat. Without `check`, the gate knows of no turn. */
-async function attempt(slug, step, check?) {
+/** Runs a turn of one step that tries to make a file, in a new chat. Without `terms`, the gate knows of no turn. */
+async function attempt(slug, step, terms?) {
   const chatId = workspaces.create('chat');
   const workspace = workspaces.open(chatId);
   const { signal } = new AbortController();
-  checks.set(chatId, check);
-  if (check) gate.admit({ chatId, signal, report() {} });
+  const turn = { chatId, workspace, signal, mode: 'auto', actor: { attended: true }, origin: { kind: 'chat' } };
+  recorders.set(chatId, terms?.record);
+  if (terms) gate.admit({ ...turn, policies: terms.policies ?? [], report() {} });
   const scratch = workspaces.scratchOf(chatId);
-  const thread = await threads.acquire(null, { workspace, scratch, capability: gate.capabilityOf(chatId) });
+  const offer = { instructions: '', toolset: '', builtIns: ['exec_command'], attended: true };
+  const thread = await threads.acquire(
+    null,
+    { ...offer, workspace, scratch, capability: gate.capabilityOf(chatId) },
+    slug,
+  );
   model.when(chatId, [step], [say('Done')]);
   const request = { text: chatId, profile: 'work', model: slug, effort: 'low', signal };
   expect(await thread.run(request, { started() {}, item() {}, delta() {} })).toEqual({ status: 'completed' });
@@ -55,24 +73,27 @@ const defaultModel = models.find(({ isDefault }) => isDefault).model;
 const HUNK = '*** Add File: made\n+x';
 
 describe.each([
-  ['a direct command', 'gpt-5.5', 'Bash', () => exec('touch made')],
+  ['a direct command', 'gpt-5.5', 'exec_command', () => exec('touch made')],
   ['a direct patch', 'gpt-5.5', 'apply_patch', () => patch(HUNK)],
-  ['a command in code mode', defaultModel, 'Bash', () => viaScript('exec_command', { cmd: 'touch made' })],
+  ['a command in code mode', defaultModel, 'exec_command', () => viaScript('exec_command', { cmd: 'touch made' })],
   ['a patch in code mode', defaultModel, 'apply_patch', () => viaScript('apply_patch', patchText(HUNK))],
 ])('%s', (_name, slug, tool, step) => {
   test("is decided by its own chat's turn, while another chat runs", async () => {
     const seen = [];
     const [allowed, refused] = await Promise.all([
-      attempt(slug, step(), (call) => void seen.push(call)),
-      attempt(slug, step(), () => ({ code: 'no', message: 'Not in this chat.' })),
+      attempt(slug, step(), { record: (event) => seen.push(event) }),
+      attempt(slug, step(), { policies: [{ allow: [], deny: [tool] }] }),
     ]);
-    expect(seen).toMatchObject([{ tool, input: { command: expect.stringContaining('made') } }]);
+    expect(seen).toMatchObject([{ verdict: 'allow', subject: expect.stringContaining(tool) }]);
     expect(allowed.made).toBe(true);
-    expect(refused).toEqual({ made: false, output: expect.stringContaining('Not in this chat') });
+    expect(refused).toEqual({ made: false, output: expect.stringContaining('tool policy does not allow') });
   });
 
   test('is blocked when the gate fails', async () => {
-    expect((await attempt(slug, step(), () => Promise.reject(new Error('broken')))).made).toBe(false);
+    const record = () => {
+      throw new Error('broken');
+    };
+    expect((await attempt(slug, step(), { record })).made).toBe(false);
   });
 
   test('is blocked outside a running turn', async () => {

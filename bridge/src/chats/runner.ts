@@ -139,7 +139,7 @@ export class TurnRunner {
       scratch: workspaces.scratchOf(chat.id),
       instructions,
       toolset: hash('sha256', JSON.stringify(catalogue.offeredTo(context))),
-      builtIns: catalogue.builtInsFor(context, await this.#parts.providerTools.read()),
+      builtIns: catalogue.builtInsFor(context, await this.#parts.providerTools.read(this.#parts.account.current.plan)),
       attended: hasPerson(context),
       capability: gate.capabilityOf(chat.id),
     };

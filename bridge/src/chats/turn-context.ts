@@ -2,14 +2,18 @@ import type { Mode } from '../contract/chats.ts';
 import type { TurnContext } from '../gate/turn-context.ts';
 import type { Projects } from '../workspaces/projects.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
-import type { ChatRow } from './chats.ts';
+import type { ChatRow, Chats } from './chats.ts';
 import type { Transcript } from './transcript.ts';
 import type { Terms, TurnRow, Turns } from './turns.ts';
 
 const STRICTEST_FIRST: Mode[] = ['read', 'ask', 'auto'];
 
+/** Adds to what a turn's model is told. Empty adds nothing. A change loads the thread again, so keep it steady. */
+export type InstructionSource = (turn: TurnContext) => Promise<string> | string;
+
 export interface ContextParts {
   projects: Projects;
+  chats: Chats;
   workspaces: Workspaces;
   turns: Turns;
   transcript: Transcript;
@@ -17,9 +21,8 @@ export interface ContextParts {
 
 /** Tells the gate about a turn. Its terms can narrow what its chat and project allow, never widen it. */
 export function contextOf(parts: ContextParts, turn: TurnRow, chat: ChatRow, signal: AbortSignal): TurnContext {
-  const { projects, workspaces, turns, transcript } = parts;
+  const { projects, chats, workspaces, turns, transcript } = parts;
   const { origin, mode, policy }: Terms = JSON.parse(turn.terms);
-  const stored = [chat.project_id && projects.row(chat.project_id).tool_policy, chat.tool_policy];
   let waits = 0;
   return {
     chatId: chat.id,
@@ -28,7 +31,12 @@ export function contextOf(parts: ContextParts, turn: TurnRow, chat: ChatRow, sig
     actor: JSON.parse(turn.actor),
     origin,
     mode: STRICTEST_FIRST.find((each) => each === mode || each === chat.mode) ?? 'read',
-    policies: [...stored.flatMap((json) => (json ? [JSON.parse(json)] : [])), ...(policy ? [policy] : [])],
+    // Read afresh, so that a change reaches a running turn.
+    get policies() {
+      const stored = [chat.project_id && projects.row(chat.project_id).tool_policy, chats.row(chat.id).tool_policy];
+      return [...stored.flatMap((json) => (json ? [JSON.parse(json)] : [])), ...(policy ? [policy] : [])];
+    },
+    ownPolicy: policy,
     signal,
     report: (problem) => transcript.notice(turn, 'warning', problem),
     async waitFor(person) {

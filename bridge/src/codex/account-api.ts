@@ -70,6 +70,14 @@ export class CodexAccountApi {
     return { windows: windows.sort((a, b) => (a.minutes ?? 0) - (b.minutes ?? 0)) };
   }
 
+  async providerTools() {
+    const { webSearch, imageGeneration } = await this.#runtime.connection.request(
+      'modelProvider/capabilities/read',
+      {},
+    );
+    return { web_search: webSearch, image_generation: imageGeneration };
+  }
+
   async models(): Promise<(Model & { hidden: boolean })[]> {
     const { data } = await this.#runtime.connection.request('model/list', { includeHidden: true, limit: 200 });
     return data.map((model) => ({

@@ -65,7 +65,7 @@ export function configToml({ packageFolder, gateOrigin, scriptedService }: Codex
     allow_login_shell: false,
     check_for_update_on_startup: false,
     thread_unload_delay_secs: 0,
-    // It runs at the provider, where no hook sees it.
+    // It runs at the provider, where no hook sees it. A thread whose policy allows it turns it on.
     web_search: 'disabled',
     ...(scriptedService && {
       chatgpt_base_url: `${scriptedService}/backend-api`,

@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { Refusal } from '../contract/refusal.ts';
-import type { Method, Notification, Params, Result } from './protocol.ts';
+import type { Method, Notification, Params, Result, v2 } from './protocol.ts';
 
 const REQUEST_TIMEOUT_MS = 120_000;
 const EXIT_GRACE_MS = 3000;
@@ -19,6 +19,7 @@ export const codexGone = () =>
 interface Message {
   id?: number | string;
   method?: string;
+  params?: unknown;
   result?: unknown;
   error?: { message: string };
 }
@@ -29,10 +30,14 @@ export interface Launch {
   cwd: string;
 }
 
+export type AskPerson = (params: v2.ToolRequestUserInputParams) => Promise<v2.ToolRequestUserInputResponse> | undefined;
+
 /** One `codex app-server` process and the JSON lines to and from it. */
 export class Connection {
   /** Resolves when the process has gone, with the end of its error output. */
   readonly closed: Promise<string>;
+  /** Answers Codex's questions to the person. */
+  askPerson: AskPerson | undefined;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #pending = new Map<unknown, PromiseWithResolvers<unknown>>();
   readonly #notify: (notification: Notification) => void;
@@ -107,6 +112,12 @@ export class Connection {
     clearTimeout(timer);
   }
 
+  async #ask(id: number | string, params: v2.ToolRequestUserInputParams): Promise<void> {
+    // A question that could not be shown is one that nobody answered.
+    const result = await this.askPerson?.(params)?.catch(() => undefined);
+    this.send({ id, result: result ?? { answers: {} } });
+  }
+
   #receive(line: string): void {
     let message: Message;
     try {
@@ -121,6 +132,8 @@ export class Connection {
       else this.#pending.get(id)?.resolve(result);
     } else if (id === undefined) {
       this.#notify(message as Notification);
+    } else if (method === 'item/tool/requestUserInput') {
+      void this.#ask(id, message.params as v2.ToolRequestUserInputParams);
     } else {
       // Accepting one of Codex's own approvals can lift its sandbox, so none is ever answered.
       this.send({ id, error: { code: METHOD_NOT_FOUND, message: `${method} is not supported` } });

@@ -10,6 +10,7 @@ interface Results {
   'account/logout': v2.LogoutAccountResponse;
   'account/rateLimits/read': v2.GetAccountRateLimitsResponse;
   'model/list': v2.ModelListResponse;
+  'modelProvider/capabilities/read': v2.ModelProviderCapabilitiesReadResponse;
   'command/exec': v2.CommandExecResponse;
   'configRequirements/read': v2.ConfigRequirementsReadResponse;
   'hooks/list': v2.HooksListResponse;

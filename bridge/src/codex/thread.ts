@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Answers, Question } from '../contract/approvals.ts';
 import type { Problem } from '../contract/common.ts';
 import type { ItemContent, ItemStatus } from '../contract/items.ts';
 import type { Profile } from '../sandbox/proof.ts';
@@ -6,6 +7,7 @@ import type { Connection } from './connection.ts';
 import type { Notification, v2 } from './protocol.ts';
 import { problemOfTurn } from './translate-error.ts';
 import { contentOf, endStatusOf } from './translate-item.ts';
+import { partsOfMessage, partsOfRequest, responseOf } from './translate-question.ts';
 
 const CLOSE_TIMEOUT_MS = 15_000;
 
@@ -22,6 +24,10 @@ export interface TurnObserver {
   started(turnId: string): void;
   item(itemId: string, content: ItemContent, status: ItemStatus): void;
   delta(itemId: string, text: string): void;
+  /** A question that the turn waits on. */
+  ask?(parts: Question['parts']): Promise<Answers['answers']>;
+  /** A question that a later message may answer. */
+  post?(parts: Question['parts']): void;
 }
 
 export type TurnEnd = { status: 'completed' | 'interrupted' } | { status: 'failed'; problem: Problem };
@@ -116,6 +122,10 @@ export class Thread {
     }
   }
 
+  async ask(params: v2.ToolRequestUserInputParams): Promise<v2.ToolRequestUserInputResponse> {
+    return responseOf((await this.#turn?.observer.ask?.(partsOfRequest(params))) ?? {});
+  }
+
   /** Codex has gone. */
   abandon(): void {
     this.#closed.resolve();
@@ -148,6 +158,9 @@ export class Thread {
         break;
       case 'item/completed':
         this.#item(turn, params.item, endStatusOf(params.item));
+        if (params.item.type === 'agentMessage' && params.item.questions?.length) {
+          turn.observer.post?.(partsOfMessage(params.item.questions));
+        }
         break;
       case 'item/agentMessage/delta':
       case 'item/plan/delta':

@@ -15,6 +15,10 @@ export interface ThreadSetting {
   instructions: string;
   /** Stands for the tools on offer, since a loaded thread keeps its list. */
   toolset: string;
+  /** Which of Codex's own tools are on offer, by their names in a tool policy. */
+  builtIns: string[];
+  /** Whether somebody is there to answer questions. */
+  attended: boolean;
   /** Tells the gate which chat is calling. */
   capability: string;
 }
@@ -37,6 +41,9 @@ export class Threads {
     runtime.on('notification', (notification) => {
       const { threadId } = notification.params as { threadId?: string };
       if (threadId) this.#loaded.get(threadId)?.thread.receive(notification);
+    });
+    runtime.on('ready', () => {
+      runtime.connection.askPerson = (params) => this.#loaded.get(params.threadId)?.thread.ask(params);
     });
     runtime.on('gone', () => {
       for (const [id, { thread }] of this.#loaded) {
@@ -115,7 +122,7 @@ function unlessUnknown(error: unknown): undefined {
   if (!(error instanceof CodexError && /no rollout found|thread not found/i.test(error.message))) throw error;
 }
 
-function paramsOf({ workspace, scratch, instructions, capability }: ThreadSetting) {
+function paramsOf({ workspace, scratch, instructions, builtIns, attended, capability }: ThreadSetting) {
   return {
     cwd: workspace,
     runtimeWorkspaceRoots: [workspace, scratch],
@@ -125,6 +132,13 @@ function paramsOf({ workspace, scratch, instructions, capability }: ThreadSettin
     config: {
       // Otherwise the workspace's own .codex folder could start commands outside the sandbox.
       projects: { [workspace]: { trust_level: 'untrusted' } },
+      // Codex has no switch for apply_patch, which only the hook refuses.
+      'features.shell_tool': builtIns.includes('exec_command'),
+      'features.view_image': builtIns.includes('view_image'),
+      'features.image_generation': builtIns.includes('image_generation'),
+      web_search: builtIns.includes('web_search') ? 'live' : 'disabled',
+      'features.default_mode_request_user_input': attended,
+      'tools.experimental_request_user_input.enabled': attended,
       'shell_environment_policy.set.TMPDIR': scratch,
       'shell_environment_policy.set.HOME': scratch,
       'mcp_servers.gate.http_headers': { authorization: `Bearer ${capability}` },

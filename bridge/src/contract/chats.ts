@@ -21,6 +21,9 @@ export type Project = z.infer<typeof Project>;
 export const NewProject = z.strictObject({ name: Name });
 export type NewProject = z.infer<typeof NewProject>;
 
+export const ProjectPatch = z.strictObject({ tool_policy: ToolPolicy.nullable() });
+export type ProjectPatch = z.infer<typeof ProjectPatch>;
+
 export const Chat = z.object({
   id: Id,
   project_id: Id.nullable(),

@@ -17,6 +17,8 @@ export type Capability = z.infer<typeof Capability>;
 export const Capabilities = z.object({
   sign_in: Capability,
   chat: Capability,
+  web_search: Capability,
+  image_generation: Capability,
   mcp: Capability,
   local_mcp: Capability,
   stdio_mcp: Capability,

@@ -12,10 +12,13 @@ import type { TurnContext } from './turn-context.ts';
 const LIFETIME_MS = { attended: 60 * 60_000, unattended: 10 * 60_000 };
 const REMEMBERED_DECISIONS = 200;
 
+/** Codex's hook is not told a command's `workdir`. */
+const UNSEEN_FOLDER = 'Codex chooses which folder of its sandbox this runs in. That choice is not shown here.';
+
 const DENIALS = {
   denied: 'An administrator declined this. Do not try it another way.',
   expired: 'Nobody answered in time, so this was not done.',
-  withdrawn: 'The turn ended before anyone answered, so this was not done.',
+  withdrawn: 'Codex stopped waiting before anyone answered, so this was not done.',
 };
 type Ending = keyof typeof DENIALS | 'approved';
 
@@ -37,10 +40,11 @@ export class Approvals implements InboxSource {
     this.#feed = feed;
     this.#audit = audit;
     this.#grants = grants;
+    feed.on('flag.changed', () => this.#pending.size > 0 && feed.publish({ type: 'inbox.changed' }));
   }
 
   /** Returns once grants or an administrator allow `action`, and says which did. Throws a `Refusal` otherwise. */
-  async obtain({ needs = [], ...ask }: ConsentRequest, action: unknown, turn: TurnContext) {
+  async obtain({ needs = [], ...ask }: ConsentRequest, action: unknown, turn: TurnContext, signal = turn.signal) {
     const unmet = this.#grants.unmet(needs, turn);
     if (needs.length > 0 && unmet.length === 0) return 'granted';
 
@@ -49,6 +53,7 @@ export class Approvals implements InboxSource {
     const lifetime = LIFETIME_MS[turn.actor.attended ? 'attended' : 'unattended'];
     const approval: Approval = {
       ...ask,
+      reasons: ask.kind === 'command' ? [...ask.reasons, UNSEEN_FOLDER] : ask.reasons,
       id: randomUUID(),
       chat_id: turn.chatId,
       turn_id: turn.turnId,
@@ -60,7 +65,7 @@ export class Approvals implements InboxSource {
     const event = { chat_id: turn.chatId, action: 'approval', subject: ask.title };
     this.#audit.record({ ...event, actor: turn.actor, verdict: 'ask' });
 
-    const ending = await turn.waitFor(this.#hold(approval, offers, lifetime, turn.signal));
+    const ending = await turn.waitFor(this.#hold(approval, offers, lifetime, signal));
     if (ending === 'approved') return ending;
     if (ending !== 'denied') this.#audit.note({ ...event, actor: 'bridge', verdict: 'deny', outcome: ending });
     throw new Refusal(403, `approval_${ending}`, DENIALS[ending]);
@@ -80,7 +85,9 @@ export class Approvals implements InboxSource {
     if (shown !== undefined && shown !== approval.hash) {
       throw new Refusal(409, 'approval_mismatch', 'This is not the action that you were shown. Look at it again.');
     }
-    if (remember && offers.length === 0) throw new Refusal(400, 'once_only', 'This can only be approved once.');
+    if (remember && !this.#present(approval).rememberable) {
+      throw new Refusal(400, 'once_only', 'This can only be approved once.');
+    }
     this.#audit.record(event);
     for (const key of remember ? offers : []) {
       this.#grants.add({ scope: { kind: 'chat', id: approval.chat_id }, key }, actor);
@@ -90,7 +97,7 @@ export class Approvals implements InboxSource {
   }
 
   list(): Approval[] {
-    return [...this.#pending.values()].map(({ approval }) => approval);
+    return [...this.#pending.values()].map(({ approval }) => this.#present(approval));
   }
 
   entries(): InboxEntry[] {
@@ -101,6 +108,11 @@ export class Approvals implements InboxSource {
       chat_id,
       created_at,
     }));
+  }
+
+  /** No grant counts in a flagged chat, so none is offered there, even if the flag came after the question. */
+  #present(approval: Approval): Approval {
+    return this.#grants.isFlagged(approval.chat_id) ? { ...approval, rememberable: null } : approval;
   }
 
   #hold(approval: Approval, offers: string[], lifetime: number, signal: AbortSignal): Promise<Ending> {

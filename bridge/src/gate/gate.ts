@@ -45,14 +45,16 @@ export class Gate {
     return this.#turns.get(capability);
   }
 
-  /** Returns what `assess` made of the call if it may run now. Throws otherwise, and on any failure. */
+  /** Returns what `assess` made of the call if it may run now. Throws otherwise, on any failure, or once `closed`. */
   async clear<Call extends Assessment>(
     tool: Named,
     input: unknown,
     turn: TurnContext,
     assess: () => Promise<Call> | Call,
+    closed: AbortSignal,
   ): Promise<Call> {
     const { approvals, audit } = this.#parts;
+    const signal = AbortSignal.any([turn.signal, closed]);
     const event = { actor: turn.actor, chat_id: turn.chatId, action: 'tool.call', subject: tool.name };
     try {
       this.#checkPolicy(tool, turn);
@@ -61,9 +63,9 @@ export class Gate {
       if (call.alters && turn.mode === 'read') {
         throw new Refusal(403, 'read_only', 'Nothing was changed, because this chat is read-only.');
       }
-      const outcome = call.consent ? await approvals.obtain(call.consent, [tool.name, input], turn) : null;
+      const outcome = call.consent ? await approvals.obtain(call.consent, [tool.name, input], turn, signal) : null;
       // Either may have changed while a person was deciding.
-      if (turn.signal.aborted) throw noLiveTurn();
+      if (signal.aborted) throw noLiveTurn();
       this.#checkPolicy(tool, turn);
       audit.record({ ...event, verdict: 'allow', outcome });
       return call;
@@ -72,7 +74,7 @@ export class Gate {
       audit.note({ ...event, verdict: 'block', outcome: problem.code });
       // A slip in the arguments is the model's to correct, and no news to the person.
       const isSlip = error instanceof Refusal && [400, 404].includes(error.status);
-      if (!turn.signal.aborted && !isSlip) turn.report(problem);
+      if (!signal.aborted && !isSlip) turn.report(problem);
       throw error;
     }
   }

@@ -6,6 +6,7 @@ import { notFound, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Database } from '../store/database.ts';
 import type { Schema } from '../store/migrate.ts';
+import type { Hold } from '../store/restore.ts';
 import type { Need } from './tool.ts';
 import { grantScopesOf, type TurnContext } from './turn-context.ts';
 
@@ -46,6 +47,7 @@ export class Grants {
   readonly #feed: Feed;
   readonly #audit: Audit;
   readonly #kinds = new Map<string, Describe>();
+  readonly #scopes = new Map<GrantScope['kind'], (id: string) => unknown>();
 
   constructor(db: Database, feed: Feed, audit: Audit) {
     this.#db = db;
@@ -58,6 +60,27 @@ export class Grants {
     this.#kinds.set(kind, describe);
   }
 
+  /** Lets grants be given to things of this kind. `find` throws when there is none with the id. */
+  defineScope(kind: GrantScope['kind'], find: (id: string) => unknown): void {
+    this.#scopes.set(kind, find);
+  }
+
+  /** A backup may hold grants that were revoked since. */
+  get hold(): Hold {
+    const change = (sql: string) => () => {
+      this.#db.run(sql);
+      this.#feed.publish({ type: 'grants.changed' });
+    };
+    return {
+      kind: 'grants',
+      title: 'Standing permissions',
+      count: () => this.#db.all('SELECT 1 FROM grants WHERE suspended').length,
+      suspend: change('UPDATE grants SET suspended = 1'),
+      resume: change('UPDATE grants SET suspended = 0'),
+      discard: change('DELETE FROM grants WHERE suspended'),
+    };
+  }
+
   labelOf(key: string): string {
     const [kind = '', ...subject] = key.split(':');
     const label = this.#kinds.get(kind)?.(subject.join(':'));
@@ -67,6 +90,7 @@ export class Grants {
 
   add({ scope, key }: NewGrant, actor: Actor): Grant {
     const label = this.labelOf(key);
+    if (scope.id !== null && !this.#scopes.get(scope.kind)?.(scope.id)) throw notFound(scope.kind);
     this.#audit.record({ actor, chat_id: chatOf(scope), action: 'grant.add', subject: `${key} (${scope.kind})` });
     const id = randomUUID();
     this.#db.run(

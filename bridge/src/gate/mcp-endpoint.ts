@@ -19,7 +19,13 @@ const CallParams = z.object({ name: z.string(), arguments: z.unknown().optional(
 /** One MCP server that the Bridge offers to Codex. `capability` is the caller's bearer token, as yet unchecked. */
 export interface McpService {
   tools(capability: string): { name: string; description: string; inputSchema: object }[];
-  call(capability: string, name: string, input: unknown): Promise<{ content: object[]; isError?: boolean }>;
+  /** `closed` aborts when Codex no longer waits for the answer. */
+  call(
+    capability: string,
+    name: string,
+    input: unknown,
+    closed: AbortSignal,
+  ): Promise<{ content: object[]; isError?: boolean }>;
 }
 
 /**
@@ -45,6 +51,8 @@ export async function serveMcp(services: Record<string, McpService>, port: numbe
 
 async function handle(services: Record<string, McpService>, request: IncomingMessage, response: ServerResponse) {
   const { headers, method } = request;
+  const closed = new AbortController();
+  response.on('close', () => closed.abort());
   const name = request.url?.slice(1) ?? '';
   const service = Object.hasOwn(services, name) ? services[name] : undefined;
   if (!service || headers.origin) return response.writeHead(404).end();
@@ -56,13 +64,19 @@ async function handle(services: Record<string, McpService>, request: IncomingMes
   if (message.id === undefined) return response.writeHead(202).end();
 
   const capability = headers.authorization?.replace(/^Bearer /, '') ?? '';
-  const result = await answer(service, name, capability, message);
+  const result = await answer(service, name, capability, message, closed.signal);
   const outcome = result ? { result } : { error: { code: METHOD_NOT_FOUND, message: 'Method not found' } };
   const body = JSON.stringify({ jsonrpc: '2.0', id: message.id, ...outcome });
   return response.writeHead(200, { 'content-type': 'application/json' }).end(body);
 }
 
-async function answer(service: McpService, name: string, capability: string, message: z.infer<typeof Message>) {
+async function answer(
+  service: McpService,
+  name: string,
+  capability: string,
+  message: z.infer<typeof Message>,
+  closed: AbortSignal,
+) {
   switch (message.method) {
     case 'initialize':
       return { protocolVersion: PROTOCOL_VERSION, capabilities: { tools: {} }, serverInfo: { name, version: '1' } };
@@ -70,7 +84,7 @@ async function answer(service: McpService, name: string, capability: string, mes
       return { tools: service.tools(capability) };
     case 'tools/call': {
       const params = CallParams.parse(message.params);
-      return service.call(capability, params.name, params.arguments);
+      return service.call(capability, params.name, params.arguments, closed);
     }
     default:
       return undefined;

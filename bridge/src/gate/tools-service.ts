@@ -21,8 +21,8 @@ function asErrorResult(error: unknown): ToolResult {
 
 /** The MCP server through which Codex reaches every provider. A call is decided here, on the arguments that run. */
 export function toolsService({ gate, catalogue, audit, screen }: Parts): McpService {
-  async function run(tool: Tool, input: unknown, turn: TurnContext): Promise<ToolResult> {
-    const call = await gate.clear(tool, input, turn, () => tool.prepare(input, turn));
+  async function run(tool: Tool, input: unknown, turn: TurnContext, closed: AbortSignal): Promise<ToolResult> {
+    const call = await gate.clear(tool, input, turn, () => tool.prepare(input, turn), closed);
     let outcome = 'failed';
     try {
       const result = await call.run().catch(asErrorResult);
@@ -42,11 +42,11 @@ export function toolsService({ gate, catalogue, audit, screen }: Parts): McpServ
       const offered = turn ? catalogue.offeredTo(turn) : [];
       return offered.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
     },
-    async call(capability, name, input) {
+    async call(capability, name, input, closed) {
       const turn = gate.turnOf(capability);
       const tool = turn && catalogue.find(name, turn);
       if (!turn || !tool) return asErrorResult(turn ? notFound('tool') : noLiveTurn());
-      return run(tool, input, turn).catch(asErrorResult);
+      return run(tool, input, turn, closed).catch(asErrorResult);
     },
   };
 }

@@ -17,6 +17,8 @@ export interface TurnContext {
   mode: Mode;
   /** Those of the project, the chat and the turn. Each can only narrow the global one. */
   policies: ToolPolicy[];
+  /** The one among them that came with this very piece of work, such as a schedule's. */
+  ownPolicy?: ToolPolicy | undefined;
   /** Aborts when the turn is stopped or ends. */
   signal: AbortSignal;
   /** Tells the person, in the transcript, what was refused or flagged. */
@@ -24,6 +26,9 @@ export interface TurnContext {
   /** Shows the turn as waiting until `person` settles. */
   waitFor<T>(person: Promise<T>): Promise<T>;
 }
+
+/** Whether somebody is watching the turn, and can answer it. */
+export const hasPerson = ({ origin, actor }: TurnContext) => origin.kind === 'chat' && actor.attended;
 
 /** Whose grants count. Unattended work inherits none from the chat that it runs in. */
 export function grantScopesOf({ origin, chatId }: TurnContext): GrantScope[] {

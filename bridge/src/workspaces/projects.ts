@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { NewProject, Project } from '../contract/chats.ts';
+import type { NewProject, Project, ProjectPatch } from '../contract/chats.ts';
 import type { Page, PageQuery } from '../contract/common.ts';
 import { notFound } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
@@ -48,9 +48,17 @@ export class Projects {
       folder: this.#workspaces.create(name),
       now: new Date().toISOString(),
     });
-    const project = this.#present(this.row(id));
-    this.#feed.publish({ type: 'project.updated', project });
-    return project;
+    return this.#announce(id);
+  }
+
+  update(id: string, { tool_policy }: ProjectPatch): Project {
+    const policy = tool_policy && JSON.stringify(tool_policy);
+    this.#db.run('UPDATE projects SET tool_policy = :policy WHERE id = :id', { id, policy });
+    return this.#announce(id);
+  }
+
+  get(id: string): Project {
+    return this.#present(this.row(id));
   }
 
   row(id: string): ProjectRow {
@@ -67,6 +75,12 @@ export class Projects {
       (row) => row.position,
     );
     return { ...page, items: page.items.map((row) => this.#present(row)) };
+  }
+
+  #announce(id: string): Project {
+    const project = this.get(id);
+    this.#feed.publish({ type: 'project.updated', project });
+    return project;
   }
 
   #present({ id, name, folder, tool_policy, created_at }: ProjectRow): Project {

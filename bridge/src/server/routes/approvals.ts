@@ -1,10 +1,12 @@
-import { Approval, Decision, Grant, InboxEntry, NewGrant } from '../../contract/approvals.ts';
+import { Answers, Approval, Decision, Grant, InboxEntry, NewGrant, Question } from '../../contract/approvals.ts';
 import { IdParams, listOf } from '../../contract/common.ts';
 import { ToolInfo } from '../../contract/policy.ts';
 import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
-export function approvalRoutes(server: Server, { feed, inbox, approvals, grants, catalogue }: Services): void {
+export function approvalRoutes(server: Server, services: Services): void {
+  const { feed, inbox, approvals, questions, grants, catalogue, queue } = services;
+
   server.get('/v1/inbox', { schema: { response: { 200: listOf(InboxEntry) } } }, () => feed.whole(inbox.entries()));
 
   server.get('/v1/approvals', { schema: { response: { 200: listOf(Approval) } } }, () => feed.whole(approvals.list()));
@@ -13,6 +15,17 @@ export function approvalRoutes(server: Server, { feed, inbox, approvals, grants,
     '/v1/approvals/:id',
     { schema: { params: IdParams, body: Decision, response: { 200: Approval } } },
     (request) => approvals.decide(request.params.id, request.body, actorOf(request)),
+  );
+
+  server.get('/v1/questions', { schema: { response: { 200: listOf(Question) } } }, () => feed.whole(questions.list()));
+
+  server.post(
+    '/v1/questions/:id',
+    { schema: { params: IdParams, body: Answers, response: { 200: Question } } },
+    (request) =>
+      questions.answer(request.params.id, request.body, (chatId, text) =>
+        queue.send(chatId, { text }, actorOf(request)),
+      ),
   );
 
   server.get('/v1/grants', { schema: { response: { 200: listOf(Grant) } } }, () => feed.whole(grants.list()));

@@ -2,23 +2,32 @@ import { commandOutput } from '../../chats/command-output.ts';
 import { Chat, ChatPatch, NewChat } from '../../contract/chats.ts';
 import { IdParams, listOf, PageQuery } from '../../contract/common.ts';
 import { CommandOutput, Item } from '../../contract/items.ts';
+import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
 export function chatRoutes(server: Server, services: Services): void {
-  const { chats, transcript, feed } = services;
+  const { chats, transcript, feed, grants } = services;
   const response = { 200: Chat };
 
   server.get('/v1/chats', { schema: { querystring: PageQuery, response: { 200: listOf(Chat) } } }, ({ query }) =>
     feed.stamp(chats.list(query)),
   );
 
-  server.post('/v1/chats', { schema: { body: NewChat.nullish(), response } }, ({ body }) => chats.create(body ?? {}));
+  server.post('/v1/chats', { schema: { body: NewChat.nullish(), response } }, (request) =>
+    chats.create(request.body ?? {}, actorOf(request)),
+  );
 
   server.get('/v1/chats/:id', { schema: { params: IdParams, response } }, ({ params }) => chats.get(params.id));
 
-  server.patch('/v1/chats/:id', { schema: { params: IdParams, body: ChatPatch, response } }, ({ params, body }) =>
-    chats.update(params.id, body),
+  server.patch('/v1/chats/:id', { schema: { params: IdParams, body: ChatPatch, response } }, (request) =>
+    chats.update(request.params.id, request.body, actorOf(request)),
   );
+
+  server.delete('/v1/chats/:id/flag', { schema: { params: IdParams, response } }, (request) => {
+    const { id } = chats.row(request.params.id);
+    grants.clearFlag(id, actorOf(request));
+    return chats.get(id);
+  });
 
   server.get(
     '/v1/chats/:id/items',

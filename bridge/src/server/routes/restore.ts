@@ -1,8 +1,13 @@
 import { RestoreReview, RestoreState } from '../../contract/restore.ts';
+import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
-export function restoreRoutes(server: Server, { restore }: Services): void {
+export function restoreRoutes(server: Server, { restore, audit }: Services): void {
   const response = { 200: RestoreState };
   server.get('/v1/restore', { schema: { response } }, () => restore.current);
-  server.post('/v1/restore/review', { schema: { body: RestoreReview, response } }, ({ body }) => restore.review(body));
+  server.post('/v1/restore/review', { schema: { body: RestoreReview, response } }, (request) => {
+    const state = restore.review(request.body);
+    audit.note({ actor: actorOf(request), action: 'restore.review', subject: JSON.stringify(request.body.decisions) });
+    return state;
+  });
 }

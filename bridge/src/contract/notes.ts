@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { Id, Timestamp } from './common.ts';
+
+const MAX_NOTE_LENGTH = 500;
+
+/** A lasting fact about the home, which every chat is told. */
+export const Note = z.object({
+  id: Id,
+  text: z.string(),
+  /** Who wrote its present text. */
+  author: z.enum(['person', 'codex']),
+  created_at: Timestamp,
+  updated_at: Timestamp,
+});
+export type Note = z.infer<typeof Note>;
+
+export const NoteText = z.strictObject({
+  text: z
+    .string()
+    .trim()
+    .min(1)
+    .max(MAX_NOTE_LENGTH)
+    .refine((text) => text.isWellFormed(), 'The note is not valid Unicode'),
+});
+export type NoteText = z.infer<typeof NoteText>;

@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { consentStack } from '../stack/consent.ts';
+import { call, viaScript } from '../stack/model.ts';
+import { until } from '../stack/wait.ts';
+
+const { model, bridge, begin, beginUnattended, play, next, listed } = await consentStack();
+const options = ['Hall', 'Porch'].map((label) => ({ label, description: `The ${label} light` }));
+const WAITING = { questions: [{ id: 'light', header: 'Light', question: 'Which light?', options }] };
+const PASSING = { questions: [{ title: 'Which light?', options: ['Hall', 'Porch'] }] };
+const answer = ({ id }, answers) => bridge.request('POST', `/v1/questions/${id}`, { answers });
+
+test.each(['gpt-5.5', null])('a question holds its turn up until it is answered (model %s)', async (slug) => {
+  const chat = await bridge.newChat({ model: slug });
+  const { turn, finish } = await begin(chat, [call('request_user_input', WAITING)]);
+  await bridge.waitForTurn(turn, 'waiting');
+  const question = await next('questions', chat);
+  expect(question.parts).toEqual([{ id: 'light', text: 'Which light?', options }]);
+  expect(await listed('inbox', chat)).toMatchObject([{ kind: 'question' }]);
+  expect((await answer(question, { other: 'Hall' })).status).toBe(400);
+  await answer(question, { light: 'Porch' });
+  expect((await finish()).outputs.join()).toContain('Porch');
+  expect((await answer(question, { light: 'Hall' })).status).toBe(404);
+});
+
+test('Stop clears a waiting question', async () => {
+  const chat = await bridge.newChat({ model: 'gpt-5.5' });
+  const { turn } = await begin(chat, [call('request_user_input', WAITING)]);
+  await next('questions', chat);
+  expect((await bridge.post(`/v1/turns/${turn.id}/stop`)).status).toBe('stopped');
+  expect(await listed('inbox', chat)).toEqual([]);
+});
+
+test.each([
+  ['directly', () => call('request_user_input_async', PASSING)],
+  [
+    'from a script',
+    () => viaScript('message_user__request_user_input', { questions: [{ title: 'Which light?', options }] }),
+  ],
+])('a question asked in passing, %s, is answered by a new message', async (_how, step) => {
+  const chat = await bridge.newChat();
+  const { outputs } = await play(chat, [step()]);
+  const [question] = await listed('questions', chat);
+  expect(question?.parts, outputs.join()).toMatchObject([{ text: 'Which light?', options: [{ label: 'Hall' }, {}] }]);
+  await answer(question, { [question.parts[0].id]: chat.id });
+  await until('the answer', () => model.requestsFor(`Which light?\n${chat.id}`).length);
+  expect(await listed('questions', chat)).toEqual([]);
+});
+
+test('a later message clears a question asked in passing', async () => {
+  const chat = await bridge.newChat();
+  await play(chat, [call('request_user_input_async', PASSING)]);
+  expect(await listed('questions', chat)).toHaveLength(1);
+  await play(chat);
+  expect(await listed('questions', chat)).toEqual([]);
+});
+
+test('unattended work cannot ask', async () => {
+  const chat = await bridge.newChat();
+  const asking = [call('request_user_input_async', PASSING), call('request_user_input', WAITING)];
+  const { outputs } = await (await beginUnattended(chat, undefined, asking)).finish();
+  expect(outputs).toEqual(Array(2).fill(expect.stringMatching(/Nobody is there|unsupported/)));
+  expect(await listed('questions', chat)).toEqual([]);
+});
