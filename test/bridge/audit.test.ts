@@ -13,6 +13,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { bridgeForFile } from '../stack/fixture.ts';
@@ -74,6 +75,24 @@ test('loose permissions fail, and are fixed', async () => {
   expect(failures(await bridge.post('/v1/checkup/token_storage/fix'))).not.toContain('token_storage');
   expect(await audit(['--fix'])).toEqual([0]);
   expect(statSync(bridge.data).mode & 0o777).toBe(0o700);
+});
+
+test('a lasting failure crosses the link as a repair, and its fix clears it', async () => {
+  chmodSync(bridge.tokenFile, 0o644);
+  await failing();
+  using db = new DatabaseSync(join(bridge.data, 'bridge.sqlite'), { timeout: 5000 });
+  db.exec(`UPDATE checkup_reports SET report = json_set(report, '$.at', '2020-01-01T00:00:00Z')`);
+  await failing();
+  const headers = { authorization: `Bearer ${bridge.token}` };
+  const link = new WebSocket(`${bridge.url}/link/socket`, { headers });
+  let repairs = [];
+  link.onmessage = ({ data }) => {
+    repairs = JSON.parse(data).items.map(({ id }) => id);
+  };
+  await expect.poll(() => repairs).toContain('token_storage');
+  await bridge.post('/v1/checkup/token_storage/fix');
+  await expect.poll(() => repairs).toEqual([]);
+  link.close();
 });
 
 test('a damaged log is never fixed, only acknowledged', async () => {

@@ -13,6 +13,7 @@ import { verifyCodex } from '../codex/verify.ts';
 import type { Log } from '../contract/log.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
+import type { Guardian } from '../gate/guardian/guardian.ts';
 import type { Paths } from '../settings/paths.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Database } from '../store/database.ts';
@@ -26,6 +27,7 @@ interface Parts {
   settings: SettingsStore;
   audit: AuditLog;
   catalogue: Catalogue;
+  guardian: Guardian;
   runtime: CodexRuntime;
   account: ChatGptAccount;
   chats: Chats;
@@ -43,6 +45,7 @@ export function wireCheckup(parts: Parts): Checkup {
     ...securityChecks({
       data: paths.data,
       env: process.env,
+      guardian: parts.guardian,
       audit,
       settings: () => settings.current,
       checkNames: (policy) => catalogue.checkNames(policy),

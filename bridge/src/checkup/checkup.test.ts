@@ -52,6 +52,7 @@ test.each([
   ['tool_policy', 'fail', { checkNames: refuse }],
   ['guardian', 'warn', { settings: () => ({ guardian: 'off' }) }],
   ['guardian', 'fail', { settings: refuse }],
+  ['guardian', 'fail', { guardian: { failuresInARow: 3 } }],
   ['memory', 'fail', { freeMemory: () => 2 ** 20 }],
   ['disk', 'warn', { freeDisk: () => 2 ** 29 }],
   ['disk', 'fail', { freeDisk: () => 2 ** 20 }],

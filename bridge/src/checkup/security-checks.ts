@@ -6,6 +6,7 @@ import { permissionChecks } from './permission-checks.ts';
 export interface SecurityParts {
   data: string;
   env: NodeJS.ProcessEnv;
+  guardian?: { failuresInARow: number };
   audit: { damage(): Promise<string | undefined>; writeFailure?: string | undefined };
   /** Each of these three throws to say what is wrong. */
   settings(): Settings;
@@ -36,8 +37,23 @@ const GUARDIAN: Record<Settings['guardian'], Finding> = {
   off: warn('The guardian is off, so only patterns look at messages and tool output.'),
 };
 
+const GUARDIAN_DOWN_AFTER = 3;
+
+function guardianStatus(setting: Settings['guardian'], failures = 0): Finding {
+  if (setting === 'off' || failures < GUARDIAN_DOWN_AFTER) return GUARDIAN[setting];
+  return fail(`The guardian's last ${failures} requests failed, so chats ask first and unattended work is skipped.`);
+}
+
 /** What can be checked with or without a running Bridge. */
-export function securityChecks({ data, env, audit, settings, checkNames, proveSandbox }: SecurityParts): Check[] {
+export function securityChecks({
+  data,
+  env,
+  audit,
+  settings,
+  guardian,
+  checkNames,
+  proveSandbox,
+}: SecurityParts): Check[] {
   return [
     ...permissionChecks(data),
     { id: 'api_keys', title: 'API keys in the environment', run: () => apiKeys(env) },
@@ -53,7 +69,12 @@ export function securityChecks({ data, env, audit, settings, checkNames, proveSa
         );
       },
     },
-    { id: 'guardian', title: 'Guardian', run: () => GUARDIAN[settings().guardian] },
+    {
+      id: 'guardian',
+      title: 'Guardian',
+      beyondRepair: true,
+      run: () => guardianStatus(settings().guardian, guardian?.failuresInARow),
+    },
     {
       id: 'sandbox',
       title: 'Sandbox proof',

@@ -23,6 +23,10 @@ export function contentOf(item: v2.ThreadItem, workspace: string): ItemContent |
       return { kind: 'tool', text: item.tool };
     case 'imageView':
       return { kind: 'tool', text: 'view_image' };
+    case 'webSearch':
+      return { kind: 'tool', text: 'web_search' };
+    case 'imageGeneration':
+      return { kind: 'tool', text: 'image_generation' };
     case 'contextCompaction':
       return {
         kind: 'notice',

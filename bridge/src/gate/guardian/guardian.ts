@@ -1,0 +1,97 @@
+import type { Models } from '../../account/models.ts';
+import type { Classifier } from '../../codex/classifier.ts';
+import { codexGone } from '../../codex/connection.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { GuardianCost } from '../../contract/security.ts';
+import type { SettingsStore } from '../../settings/settings.ts';
+import type { Database } from '../../store/database.ts';
+import type { Schema } from '../../store/migrate.ts';
+import { hasPerson, type TurnContext } from '../turn-context.ts';
+import { ANSWER_SCHEMA, INSTRUCTIONS, type Passage, promptOf, type Rating, ratingsOf } from './rating.ts';
+
+const TIMEOUT_MS = 30_000;
+/** The most passages that one request holds. */
+export const MAX_PASSAGES = 8;
+
+export const guardianSchema: Schema = {
+  feature: 'guardian',
+  migrations: [
+    `CREATE TABLE guardian_cost (
+       id INTEGER PRIMARY KEY CHECK (id = 1),
+       model TEXT NOT NULL,
+       since TEXT NOT NULL,
+       requests INTEGER NOT NULL,
+       tokens INTEGER NOT NULL
+     ) STRICT;`,
+  ],
+};
+
+interface Source {
+  classifier: Classifier;
+  models: Models;
+}
+
+/** The second model: whom it watches, its ratings, and what they cost. */
+export class Guardian {
+  /** How many of the latest requests got no usable answer. */
+  failuresInARow = 0;
+  readonly #db: Database;
+  readonly #settings: SettingsStore;
+  readonly #timeoutMs: number;
+  #source: Source | undefined;
+
+  constructor({ db, settings }: { db: Database; settings: SettingsStore }, timeoutMs = TIMEOUT_MS) {
+    this.#db = db;
+    this.#settings = settings;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  /** Codex needs the gate's address before it starts, so it is handed over afterwards. */
+  connect(source: Source): void {
+    this.#source = source;
+  }
+
+  /** Assist is left to the rules, because someone is waiting for a spoken answer. */
+  watches(turn: TurnContext): boolean {
+    const { guardian } = this.#settings.current;
+    return turn.origin.kind !== 'assist' && (guardian === 'all' || (guardian === 'unattended' && !hasPerson(turn)));
+  }
+
+  /** One request, and one rating for each passage. Throws when the model is down, slow or makes no sense. */
+  async rate(passages: Passage[], stop: AbortSignal): Promise<Rating[]> {
+    if (!this.#source) throw codexGone();
+    const { classifier, models } = this.#source;
+    const choice = await models.smallest();
+    const late = AbortSignal.timeout(this.#timeoutMs);
+    let tokens = 0;
+    try {
+      const answer = await classifier.ask({
+        ...choice,
+        instructions: INSTRUCTIONS,
+        prompt: promptOf(passages),
+        schema: ANSWER_SCHEMA,
+        signal: AbortSignal.any([stop, late]),
+        onTokens: (total) => {
+          tokens = total;
+        },
+      });
+      const ratings = ratingsOf(answer, passages.length);
+      this.failuresInARow = 0;
+      return ratings;
+    } catch (error) {
+      if (!stop.aborted) this.failuresInARow++;
+      throw late.aborted ? new Refusal(504, 'guardian_slow', 'It did not answer in time.') : error;
+    } finally {
+      this.#db.run(
+        `INSERT INTO guardian_cost VALUES (1, :model, :now, 1, :tokens)
+         ON CONFLICT DO UPDATE SET model = :model, requests = requests + 1, tokens = tokens + :tokens`,
+        { model: choice.model, now: new Date().toISOString(), tokens },
+      );
+    }
+  }
+
+  cost(): GuardianCost {
+    const stored = this.#db.get<GuardianCost>('SELECT model, since, requests, tokens FROM guardian_cost');
+    return stored ?? { model: null, since: new Date().toISOString(), requests: 0, tokens: 0 };
+  }
+}
