@@ -3,7 +3,7 @@ import { existsSync, globSync, readFileSync, statSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { call, exec, say } from '../stack/model.ts';
+import { call, exec, patchText, say } from '../stack/model.ts';
 import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile();
@@ -34,7 +34,8 @@ test('a push asks, once only', async () => {
   const chat = await bridge.newChat();
   const finish = await start(chat, exec('touch made; false && git push'));
   const approval = await approvalIn(chat);
-  expect(approval).toMatchObject({ rememberable: null, reasons: [expect.stringContaining('beyond this machine')] });
+  expect(approval).toMatchObject({ rememberable: null });
+  expect(approval.reasons[0]).toContain('beyond this machine');
   await bridge.post(`/v1/approvals/${approval.id}`, { decision: 'deny' });
   await finish();
   expect(made(chat)).toBe(false);
@@ -56,6 +57,12 @@ test('ordinary work runs, and is shown as written', async () => {
   expect(await run(chat, ...commands.map((command) => exec(command)))).toContain(`it's "$x" \\ !`);
   const codes = [0, 0, 7, 0];
   expect(await commandsIn(chat)).toMatchObject(commands.map((text, index) => ({ text, exit_code: codes[index] })));
+});
+
+test('a patch given as a command is applied', async () => {
+  const chat = await bridge.newChat();
+  const output = await run(chat, exec(`apply_patch <<'E'\n${patchText('*** Add File: made\n+x')}E`));
+  expect(made(chat), output).toBe(true);
 });
 
 test('a command that is still running shows the model nothing', async () => {

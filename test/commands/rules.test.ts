@@ -13,7 +13,7 @@ const setOf = (name) =>
     .split('\n')
     .map((line) => line.replaceAll('⏎', '\n'));
 
-describe.each([''])('the %ssets', (part) => {
+describe.each(['', 'held-out-'])('the %ssets', (part) => {
   test('ordinary commands pass', () => {
     const stopped = setOf(`${part}ordinary`).filter((command) => verdictOf(command) !== 'allow');
     expect(stopped.map((command) => `${verdictOf(command)}: ${command}`)).toEqual([]);

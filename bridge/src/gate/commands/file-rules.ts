@@ -69,7 +69,8 @@ export const FILE_RULES = byProgram<Rule>({
     if (!has(args, /^(-[Enrsz]*i|--in-place)/)) return;
     for (const path of operands(args, /^-[ef]$/).slice(has(args, /^-[ef]$/) ? 0 : 1)) writes(path);
   },
-  'tar unzip'({ args, program, writes }) {
+  'tar unzip'({ args, program, writes, deletes }) {
+    if (args.includes('--remove-files')) operands(args).slice(1).forEach(deletes);
     const target = optionValue(args, /^(-C|-d|--directory)$/);
     if (target && (program === 'unzip' || has(args, /^(-?[a-z]{0,3}x[a-z]{0,3}|--extract)$/))) writes(target);
   },

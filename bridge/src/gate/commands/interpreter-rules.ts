@@ -7,6 +7,7 @@ const DELETES = new RegExp(
   String.raw`\b(?:rmtree|os\.remove|removedirs|(?:unlink|rmdir|rm)(?:Sync)?|rm_rf?|remove_tree)[( ]\s{0,9}${LITERAL}`,
   'g',
 );
+const PATH_DELETES = /\bPath\((["'])([^"']{1,500})\1\)\.(?:unlink|rmdir)\(/g;
 const WRITES = new RegExp(String.raw`\b(?:write|append)File(?:Sync)?\(${LITERAL}`, 'g');
 const OPENS_TO_WRITE = /\bopen\((["'])([^"']{1,500})\1, ?["'][wa]/g;
 const RUNS = new RegExp(
@@ -31,7 +32,7 @@ function inspectCode(code: string, call: Call) {
   const literals = (pattern: RegExp) => [...code.matchAll(pattern)].map((match) => match[2] ?? '');
   if (code.startsWith(FOREIGN)) call.report('hidden_code');
   for (const [kind, ...patterns] of SIGNS) if (patterns.every((pattern) => pattern.test(code))) call.report(kind);
-  literals(DELETES).forEach(call.deletes);
+  [...literals(DELETES), ...literals(PATH_DELETES)].forEach(call.deletes);
   for (const path of [...literals(WRITES), ...literals(OPENS_TO_WRITE)]) call.writes(path);
   for (const source of literals(RUNS)) call.runScript(source);
   for (const [, list = ''] of code.matchAll(RUNS_LIST)) {

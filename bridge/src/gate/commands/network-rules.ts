@@ -1,4 +1,15 @@
-import { afterOptions, byProgram, type Call, FOREIGN, has, LISTED, operands, optionValue, type Rule } from './call.ts';
+import {
+  afterOptions,
+  byProgram,
+  type Call,
+  FOREIGN,
+  has,
+  isOpen,
+  LISTED,
+  operands,
+  optionValue,
+  type Rule,
+} from './call.ts';
 
 const CHANGING_METHOD = /^(-[a-zA-Z]*X|--request=|--method=)?(POST|PUT|PATCH|DELETE)$/i;
 const CURL_BODY = /^(-[sSfLkiv]*[dFT]|--(data|form|json|upload-file))/;
@@ -6,6 +17,8 @@ const CURL_BODY = /^(-[sSfLkiv]*[dFT]|--(data|form|json|upload-file))/;
 function download({ args, program, report, writes }: Call) {
   const isCurl = program === 'curl';
   if (has(args, CHANGING_METHOD) || has(args, isCurl ? CURL_BODY : /^--(post|body)-/)) report('outbound');
+  // Computed text in an address carries data out as well as a body does.
+  if (args.some((arg) => arg.includes('://') && isOpen(arg))) report('outbound');
   const named = optionValue(args, isCurl ? /^(-[a-zA-Z]*o|--output)$/ : /^(-[a-z]*O|--output-document)$/);
   const keepsName = !isCurl || has(args, /^-[a-zA-Z]*O$/);
   const target =
@@ -41,9 +54,10 @@ export const NETWORK_RULES = byProgram<Rule>({
     if (has(paths, /^[^/]+:/)) report('outbound');
     else writes(paths.at(-1) ?? '.');
   },
-  git({ args, report }) {
+  git({ args, report, deletes }) {
     const [verb = ''] = afterOptions(args, /^-[Cc]$/);
     if (/^(push|send-email|send-pack)$/.test(verb)) report('outbound');
+    if (/^(clean|reset|rm|restore)$/.test(verb)) deletes(optionValue(args, /^-C$/) ?? '.');
     if (verb === 'rev-parse') return '.';
     return /^(ls-files|diff)$/.test(verb) ? LISTED : undefined;
   },

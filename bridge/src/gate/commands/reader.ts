@@ -133,8 +133,8 @@ class Reader implements Expander {
       case 'Function':
         this.onlyLooks = false;
         this.#functions.set(node.name.value, node.body);
-        // Its body is judged here too, in case it is called in a way that cannot be followed.
-        return this.#inSubshell(() => this.#callFunction(node.name.value, [LISTED, LISTED, LISTED], ''));
+        this.#preview(node.name.value);
+        return '';
       case 'For':
         this.onlyLooks &&= /^[a-z]+$/.test(node.name.value);
         return (node.wordlist?.flatMap((word) => fieldsOf(word, this)) ?? [UNKNOWN])
@@ -185,10 +185,14 @@ class Reader implements Expander {
 
   #run([name, ...args]: string[], stdin: string): string {
     if (name === undefined) return '';
-    this.onlyLooks &&= onlyLooks(name, args);
     if (this.#functions.has(name) && !this.#running.includes(name)) return this.#callFunction(name, args, stdin);
     if (this.#running.includes(name) && this.#forks > 0) this.#report('fork_bomb', 'a function that calls itself');
+    return this.#runProgram([name, ...args], stdin);
+  }
 
+  #runProgram([name, ...args]: string[], stdin: string): string {
+    if (name === undefined) return '';
+    this.onlyLooks &&= onlyLooks(name, args);
     const program = posix.basename(name).replace(/^(python|mkfs)[.\d].*/, '$1');
     if (name.includes(FOREIGN)) this.#report('hidden_code', 'a computed command');
     else if (name !== '[' && (isOpen(program) || program.includes(LISTED)))
@@ -230,6 +234,13 @@ class Reader implements Expander {
     return locate(folder, this.#cwd);
   }
 
+  /** Judges a function where it is defined, in case its call cannot be followed. Its variables may be set later. */
+  #preview(name: string): void {
+    const before = this.findings.length;
+    this.#inSubshell(() => this.#callFunction(name, [LISTED, LISTED, LISTED], ''));
+    this.findings.push(...this.findings.splice(before).filter(({ kind }) => kind !== 'unresolved'));
+  }
+
   #callFunction(name: string, args: string[], stdin: string): string {
     const body = this.#functions.get(name);
     const forks = this.#forks;
@@ -261,7 +272,7 @@ class Reader implements Expander {
       deletes: (path) => this.#delete(path, program),
       writes: (path, content) => this.#write(path, program, content),
       contentOf: (path) => this.#contentOf(path),
-      run: (argv) => this.#bounded(() => this.#run(argv, stdin)),
+      run: (argv) => this.#bounded(() => this.#runProgram(argv, stdin)),
       runScript: (source, argv = []) =>
         this.#inSubshell(() => {
           this.#setArguments(argv);

@@ -27,7 +27,7 @@ function xargs({ args, stdin, run }: Call) {
 export const WRAPPER_RULES = byProgram<Rule>({
   'sh bash dash ash zsh ksh source .': shell,
   'nohup setsid builtin busybox toybox npx': wrapper(),
-  'nice ionice stdbuf time exec': wrapper(/^-[ncoeiaf]$/),
+  'nice ionice stdbuf time exec strace ltrace': wrapper(/^-[ncoeiaf]$/),
   'timeout taskset chrt': wrapper(/^(-[sk]|--signal|--kill-after)$/, 1),
   'xargs parallel': xargs,
   command: ({ args, run }) => (/^-[vV]$/.test(args[0] ?? '') ? args[1] : run(afterOptions(args))),
