@@ -13,5 +13,8 @@ test('deny beats allow, which beats the profile', () => {
 test('a group takes its tools along, and leaves other names alone', () => {
   const off = turned({ profile: 'minimal', allow: ['apply_patch', 'web'], deny: [] }, files, false, [edit]);
   expect(off).toEqual({ profile: 'minimal', allow: ['web'], deny: [] });
-  expect(turned({ allow: [], deny: ['apply_patch', 'web'] }, files, true, [edit])).toEqual({ allow: [], deny: ['web'] });
+  expect(turned({ allow: [], deny: ['apply_patch', 'web'] }, files, true, [edit])).toEqual({
+    allow: [],
+    deny: ['web'],
+  });
 });

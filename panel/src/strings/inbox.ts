@@ -20,13 +20,13 @@ export const inbox = {
   'question.own': 'Your answer',
   'question.other': 'Or write your own answer',
   'flagged.marker': 'Suspicious content',
-  'flagged.heading': 'This chat met suspicious content',
-  'flagged.help': 'Codex asks again about everything you allowed.',
+  'flagged.heading': 'This chat is flagged',
+  'flagged.help': 'Its permissions are paused.',
   'flagged.action': 'Clear',
   'flagged.confirm': 'Clear the warning?',
   'flagged.confirm_help':
     'What you allowed earlier will run without asking again. Codex may still remember what it read, so start a new chat if you are unsure.',
-  'blocked.heading': 'This message was not sent to Codex',
+  'blocked.heading': 'Message blocked',
   'blocked.action': 'Send anyway',
   'blocked.confirm': 'Send this message anyway?',
   'blocked.confirm_help':

@@ -78,7 +78,7 @@ class TranscriptView extends LitElement {
           ${problemCallout(problem, () => transcript.load())}
           <slot></slot>
           <div class="step" role="status">
-            ${status === 'idle' ? nothing : html`${spinner} ${t(`chat.status.${status}`)}`}
+            ${status === 'idle' ? nothing : html`${status === 'waiting' ? nothing : spinner} ${t(`chat.status.${status}`)}`}
             ${status === 'idle' && !loaded && !problem ? t('common.loading') : nothing}
           </div>
         </div>

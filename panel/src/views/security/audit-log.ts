@@ -12,7 +12,7 @@ import type { AuditEntry, Page } from '../../data/contract.ts';
 import { download } from '../../data/download.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
-import { t } from '../../strings/index.ts';
+import { isStringKey, t } from '../../strings/index.ts';
 import { chatLink } from '../inbox/chat-link.ts';
 
 const TYPING_PAUSE_MS = 250;
@@ -75,10 +75,12 @@ class AuditLog extends LitElement {
 
   #row({ at, actor, chat_id, action, subject, verdict, outcome }: AuditEntry) {
     const { session } = this;
-    const facts = [formatDateTime(at, session.hass()), actor, action, outcome].filter(Boolean).join(' · ');
+    const event = `audit.event.${action}`;
+    const facts = [formatDateTime(at, session.hass()), actor, outcome].filter(Boolean).join(' · ');
     return html`<li class="row">
       <div class="grow">
-        ${revealed(subject)}
+        <h3 title=${action}>${isStringKey(event) ? t(event) : action}</h3>
+        <p class="exact">${revealed(subject)}</p>
         <small>${revealed(facts)}${chat_id && html` · ${chatLink(session, chat_id)}`}</small>
       </div>
       ${verdict ? html`<span class="tag ${TONES[verdict]}">${t(`audit.verdict.${verdict}`)}</span>` : nothing}
@@ -113,6 +115,7 @@ class AuditLog extends LitElement {
     cardStyles,
     exactTextStyles,
     css`
+      h3 { font-size: inherit; }
       .filters { display: flex; flex-wrap: wrap; gap: 8px; }
       .filters select { flex: 1 1 130px; min-width: 0; text-overflow: ellipsis; }
     `,

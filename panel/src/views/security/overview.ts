@@ -26,30 +26,22 @@ const needingAttention = (checks: CheckResult[]) =>
 class Overview extends LitElement {
   @property({ attribute: false }) session!: Session;
   readonly #settings = settingsFor(this);
-  readonly #checkup = fetched(this, () => this.session.api.get<CheckupReport>('checkup'), 'settings.updated');
-  readonly #reports = fetched(this, () => this.session.api.items<CheckupReport>('checkup/reports'), 'checkup.changed');
+  readonly #checkup = fetched(
+    this,
+    () => this.session.api.get<CheckupReport>('checkup'),
+    'settings.updated',
+    'checkup.changed',
+  );
   readonly #grants = fetched(this, () => this.session.api.items<Grant>('grants'), 'grants.changed');
   readonly #cost = fetched(this, () => this.session.api.get<GuardianCost>('guardian'));
   readonly #checking = new Action(this);
   readonly #choosing = new Action(this);
 
   override render() {
-    const [background] = this.#reports.value ?? [];
     return html`<div class="stack">
       <section class="card">${whenLoaded(this.#checkup, (report) => this.#posture(report))}</section>
       ${this.#guardian()}
-      ${
-        background &&
-        html`<section class="card">
-          <div><h2>${t('security.background')}</h2><p class="muted">${this.#checkedAt(background)}</p></div>
-          ${this.#checks(background.checks.map((check) => ({ ...check, fixable: false })))}
-        </section>`
-      }
     </div>`;
-  }
-
-  #checkedAt({ at }: CheckupReport) {
-    return t('security.checked', { time: formatDateTime(at, this.session.hass()) });
   }
 
   #posture(report: CheckupReport) {
@@ -57,7 +49,7 @@ class Overview extends LitElement {
     const again = () => this.#checking.run(() => this.#checkup.load());
     return html`<div class="row posture">
         <div class="mark ${worst}">${icon(ICONS[worst])}</div>
-        <div class="grow"><h2>${t(`security.posture.${worst}`)}</h2><small>${this.#checkedAt(report)}</small></div>
+        <div class="grow"><h2>${t(`security.posture.${worst}`)}</h2><small>${t('security.checked', { time: formatDateTime(report.at, this.session.hass()) })}</small></div>
         <button class="button" ?disabled=${this.#checking.busy} @click=${again}>${t('security.check_again')}</button>
       </div>
       ${this.#facts()} ${problemCallout(this.#checking.problem)} ${this.#checks(report.checks)}`;
@@ -70,7 +62,7 @@ class Overview extends LitElement {
     const adjusted = tool_policy.allow.length + tool_policy.deny.length > 0;
     return html`<div class="facts">
       <a href=${paths.security('tools')}><small>${t('security.tab.tools')}</small>${adjusted ? t('policy.adjusted', { preset }) : preset}</a>
-      <a href=${paths.security('allowed')}><small>${t('grants.title')}</small>${this.#grants.value?.length ?? '…'}</a>
+      <a href=${paths.security('allowed')}><small>${t('security.tab.allowed')}</small>${this.#grants.value?.length ?? '…'}</a>
       <div><small>${t('guardian.title')}</small>${t(`guardian.${guardian}`)}</div>
     </div>`;
   }
