@@ -7,9 +7,14 @@ import { call, exec, hold, patch, script, viaScript } from '../stack/model.ts';
 const { model, bridge, sql, begin, beginUnattended, play } = await consentStack();
 const made = (chat) => existsSync(join(chat.workspace, 'made'));
 const SEARCH = /"type":"web_search"|web__run/;
-/** The definitions of the tools, wherever this model gets them. */
+/** The tools on offer. In code mode they are described in the history, where the newest description counts. */
 const toolsOf = ({ body }) =>
-  JSON.stringify([body.tools, body.input.filter(({ type }) => type === 'additional_tools')]);
+  JSON.stringify(
+    body.tools ??
+      body.input.findLast(
+        ({ type, tools }) => type === 'additional_tools' && JSON.stringify(tools).includes('"name":"exec"'),
+      ),
+  );
 
 describe.each(STYLES)('with $style', ({ model: slug, run, use }) => {
   test('denied tools are hidden and refused, and come back with the policy', async () => {

@@ -9,9 +9,12 @@ const WAITING = { questions: [{ id: 'light', header: 'Light', question: 'Which l
 const PASSING = { questions: [{ title: 'Which light?', options: ['Hall', 'Porch'] }] };
 const answer = ({ id }, answers) => bridge.request('POST', `/v1/questions/${id}`, { answers });
 
-test.each(['gpt-5.5', null])('a question holds its turn up until it is answered (model %s)', async (slug) => {
+test.each([
+  ['directly', 'gpt-5.5', () => call('request_user_input', WAITING)],
+  ['from a script', null, () => viaScript('message_user__request_user_input', WAITING)],
+])('a question asked %s holds its turn up until it is answered', async (_how, slug, step) => {
   const chat = await bridge.newChat({ model: slug });
-  const { turn, finish } = await begin(chat, [call('request_user_input', WAITING)]);
+  const { turn, finish } = await begin(chat, [step()]);
   await bridge.waitForTurn(turn, 'waiting');
   const question = await next('questions', chat);
   expect(question.parts).toEqual([{ id: 'light', text: 'Which light?', options }]);
@@ -30,17 +33,11 @@ test('Stop clears a waiting question', async () => {
   expect(await listed('inbox', chat)).toEqual([]);
 });
 
-test.each([
-  ['directly', () => call('request_user_input_async', PASSING)],
-  [
-    'from a script',
-    () => viaScript('message_user__request_user_input', { questions: [{ title: 'Which light?', options }] }),
-  ],
-])('a question asked in passing, %s, is answered by a new message', async (_how, step) => {
+test('a question asked in passing is answered by a new message', async () => {
   const chat = await bridge.newChat();
-  const { outputs } = await play(chat, [step()]);
+  await play(chat, [call('request_user_input_async', PASSING)]);
   const [question] = await listed('questions', chat);
-  expect(question?.parts, outputs.join()).toMatchObject([{ text: 'Which light?', options: [{ label: 'Hall' }, {}] }]);
+  expect(question.parts).toMatchObject([{ text: 'Which light?', options: [{ label: 'Hall' }, {}] }]);
   await answer(question, { [question.parts[0].id]: chat.id });
   await until('the answer', () => model.requestsFor(`Which light?\n${chat.id}`).length);
   expect(await listed('questions', chat)).toEqual([]);
