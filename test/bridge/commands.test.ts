@@ -59,10 +59,11 @@ test('ordinary work runs, and is shown as written', async () => {
   expect(await commandsIn(chat)).toMatchObject(commands.map((text, index) => ({ text, exit_code: codes[index] })));
 });
 
-test('a patch given as a command is applied', async () => {
+test('a patch given as a command is sent to the patch tool', async () => {
   const chat = await bridge.newChat();
   const output = await run(chat, exec(`apply_patch <<'E'\n${patchText('*** Add File: made\n+x')}E`));
-  expect(made(chat), output).toBe(true);
+  expect(output).toContain('Call the apply_patch tool');
+  expect(made(chat)).toBe(false);
 });
 
 test('a command that is still running shows the model nothing', async () => {

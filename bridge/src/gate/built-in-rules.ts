@@ -7,6 +7,7 @@ import { readCommand } from './commands/reader.ts';
 import type { Assessment } from './gate.ts';
 import type { TurnContext } from './turn-context.ts';
 
+const PATCH_COMMAND = /^\s*(cd \S+ && )?apply_patch\s/;
 const WithCommand = z.object({ command: z.string() });
 
 /** Says what a call to one of Codex's own tools would do, and whether a person must agree. */
@@ -21,6 +22,8 @@ export const rewriteOf = (name: string, input: unknown) =>
   name === 'exec_command' ? { command: wrapCommand(WithCommand.parse(input).command) } : undefined;
 
 function assessCommand(text: string, { mode, workspace }: TurnContext): Assessment {
+  // Codex would apply such a command itself, but not once it is wrapped. The tool also brings the rules for files.
+  if (PATCH_COMMAND.test(text)) throw new Refusal(400, 'use_patch_tool', 'Call the apply_patch tool, not a command.');
   const { findings, onlyLooks } = readCommand(text, workspace);
   const { verdict, reasons } = judge(findings, IN_SANDBOX);
   if (verdict === 'block') throw new Refusal(403, 'command_blocked', `The command was blocked. ${reasons.join(' ')}`);
