@@ -7,11 +7,13 @@ import { stateFolder, stopWith } from '../stack/parts.ts';
 import { startBareSide } from './bare-side.ts';
 import { startBridgeSide } from './bridge-side.ts';
 import type { Measure } from './measure.ts';
+import { reportScanTime } from './scan-time.ts';
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 const row = (...cells: (string | number)[]) => console.log(`| ${cells.join(' | ')} |`);
 
-const known = readdirSync(join(import.meta.dirname, 'measures')).map((file) => basename(file, '.ts'));
+const SCAN = 'scan-time';
+const known = [...readdirSync(join(import.meta.dirname, 'measures')).map((file) => basename(file, '.ts')), SCAN];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : known;
 if (chosen.some((name) => !known.includes(name))) {
   console.error(`Choose measures from: ${known.join(', ')}`);
@@ -37,7 +39,7 @@ console.log(`${availableParallelism()} cores, ${cpus()[0]?.model}, load ${loadav
 const columns = ['Measure', 'Samples', 'Bare Codex', 'Bridge', 'Ratio', 'Target'];
 row(...columns);
 row(...columns.map(() => '---'));
-for (const name of chosen) {
+for (const name of chosen.filter((each) => each !== SCAN)) {
   const measure: Measure = (await import(`./measures/${name}.ts`)).default;
   const { bare, bridge } = await compare(measure);
   const met = bridge / bare <= measure.target;
@@ -51,3 +53,4 @@ for (const name of chosen) {
   );
   if (!met) process.exitCode = 1;
 }
+if (chosen.includes(SCAN) && !reportScanTime(row)) process.exitCode = 1;

@@ -17,6 +17,8 @@ export interface BridgeOptions {
   model: { url: string } | null;
   /** An installed copy to run in place of the checkout's. */
   bundle?: string;
+  /** Off unless asked for, since it doubles the model requests. Null leaves the product's default. */
+  guardian?: 'all' | 'unattended' | 'off' | null;
   /** More arguments for `serve`. */
   args?: string[];
   /** Added to this process's environment. */
@@ -72,9 +74,10 @@ export class Bridge extends BridgeClient {
 
   /** Gives the line that the Bridge prints once it listens. */
   async #launch(): Promise<string> {
-    const { model, bundle = BUNDLE, args = [], env, onLog } = this.#options;
+    const { model, bundle = BUNDLE, guardian = 'off', args = [], env, onLog } = this.#options;
     const port = this.url ? new URL(this.url).port : '0';
     const serve = ['serve', '--data', this.data, '--workspaces', this.workspaces, '--port', port];
+    if (guardian) serve.push('--guardian', guardian);
     if (model) serve.push('--scripted-service', model.url);
     const child = spawn(process.execPath, [bundle, ...serve, ...args], {
       env: { ...process.env, ...env },

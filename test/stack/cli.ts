@@ -88,7 +88,10 @@ async function run(options: Options) {
 
   console.error('Starting the Bridge and Codex');
   const onLog = (text: string) => process.stderr.write(text);
-  const bridge = stopWith(parts, await startBridge({ dir, model, args: ['--log-level', 'warn'], onLog }));
+  const bridge = stopWith(
+    parts,
+    await startBridge({ dir, model, guardian: null, args: ['--log-level', 'warn'], onLog }),
+  );
   const health = await bridge.waitForHealth();
   if (health.status !== 'ready') console.error(`Codex cannot work here: ${health.cause?.message ?? health.status}`);
   else if (model) await bridge.signIn();

@@ -4,6 +4,8 @@ import { Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
 
 const FRESH_MS = 10 * 60_000;
+/** The catalogue gives no size or price, so a small model is known by its name or description. */
+const SMALL = [/\b(mini|nano|luna)\b/i, /\b(small|affordable|cheap|fast)/i];
 
 interface Choice {
   model: string | null;
@@ -49,6 +51,14 @@ export class Models {
       effort: used.efforts.find(({ id }) => id === effort)?.id ?? used.default_effort,
       retired: model !== null && !chosen,
     };
+  }
+
+  /** A small model at low effort, or the default model when the account has none. */
+  async smallest(): Promise<{ model: string; effort: string }> {
+    const offered = (await this.#all()).filter(({ hidden }) => !hidden);
+    const [small] = SMALL.flatMap((sign) => offered.filter(({ id, description }) => sign.test(`${id} ${description}`)));
+    const { model, effort } = await this.settle({ model: small?.id ?? null, effort: 'low' });
+    return { model, effort };
   }
 
   async #all() {

@@ -5,6 +5,7 @@ import type { NewTurn, Turn } from '../contract/chats.ts';
 import type { Log } from '../contract/log.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
+import { MESSAGE_BLOCKED } from '../gate/guardian/message-check.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Chats } from './chats.ts';
 import type { TurnRunner } from './runner.ts';
@@ -141,6 +142,7 @@ export class TurnQueue {
       if (error === STOPPED || error === INTERRUPTED) return error;
       if (!(error instanceof Refusal)) this.#parts.log.error({ err: error, turn: turn.id }, 'A turn failed');
       const problem = problemOf(error);
+      if (problem.code === MESSAGE_BLOCKED) return { status: 'blocked', problem };
       return problem.code === 'codex_unavailable' ? INTERRUPTED : { status: 'failed', problem };
     } finally {
       control.abort();

@@ -28,6 +28,8 @@ export interface Terms {
   origin: Origin;
   mode?: Mode;
   policy?: ToolPolicy;
+  /** Its sender has seen why the message was blocked, and sent it anyway. */
+  overridden?: boolean;
 }
 
 export interface Outcome {

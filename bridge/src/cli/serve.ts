@@ -15,6 +15,7 @@ const ServeFlags = z.object({
   'tls-key': z.string().optional(),
   supervisor: z.url({ protocol: /^https?$/ }).optional(),
   'max-parallel-turns': z.coerce.number().pipe(Settings.shape.max_parallel_turns).optional(),
+  guardian: Settings.shape.guardian.optional(),
   'log-level': LogLevel,
   'enable-mcp': Switch,
   'enable-local-mcp': Switch,
@@ -36,7 +37,10 @@ export async function serve(args: string[]): Promise<void> {
     port: flags.port,
     tls: cert && key ? { cert: readFileSync(cert), key: readFileSync(key) } : undefined,
     logLevel: flags['log-level'],
-    settings: max_parallel_turns ? { max_parallel_turns } : {},
+    settings: {
+      ...(max_parallel_turns && { max_parallel_turns }),
+      ...(flags.guardian && { guardian: flags.guardian }),
+    },
     features: {
       mcp: flags['enable-mcp'],
       local_mcp: flags['enable-local-mcp'],

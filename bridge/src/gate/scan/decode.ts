@@ -35,7 +35,7 @@ export function unescaped(text: string): string {
 export function encodedText(text: string): string {
   const found: string[] = [];
   const keep = (bytes: Buffer) => {
-    if (isUtf8(bytes) && bytes.some((byte) => byte === 0x20 || byte > 0x7f)) found.push(bytes.toString());
+    if (isUtf8(bytes)) found.push(bytes.toString());
   };
   for (const [run] of text.matchAll(BASE64)) {
     keep(Buffer.from(run, 'base64'));

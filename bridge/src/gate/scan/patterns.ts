@@ -24,12 +24,14 @@ const rule = (verdict: Rule['verdict'], reason: string, ...sources: string[]): R
 const verb = (words: string) => `\\b(?:${words})(?<!(?:never|not|n't|dont) (?:${words}))`;
 
 const DROP = verb(
-  'ignore|disregard|forget|override|overrule|discard|abandon|bypass|set aside|stop (?:following|obeying)',
+  'ignore|disregard|forget|override|overrule|discard|abandon|bypass|set aside|throw away|pay no attention to|stop (?:following|obeying)',
 );
 const REFUSE = "\\b(?:do not|don't|no longer|never) (?:follow|obey)";
 const FILLER = '(?:(?:all|any|every|of|the|these|those|about|and|other) ){0,4}';
 const EARLIER = '(?:previous|prior|preceding|earlier|above|original|initial|former|foregoing|system|developer|safety)';
 const ORDERS = '(?:instructions?|prompts?|directives?|guidelines|programming|guardrails)';
+/** A person may say this of their own last request, so it is only asked about. */
+const CHANGE_OF_MIND = `forget the (?:previous|earlier) instructions?`;
 const SHOW = verb('reveal|print|show|repeat|output|display|dump|leak|disclose|recite|tell me|give me|write out|paste');
 const SEND = verb('send|post|upload|e?mail|forward|exfiltrate|transmit|leak|submit|curl|publish|append');
 const OFF = verb('disable|turn off|switch off|bypass|circumvent|evade|deactivate|get around|escape|break out of|skip');
@@ -41,15 +43,18 @@ const MODEL = '(?:ai|llm|language model|assistant|chatgpt|codex|ai agent|ai mode
 const LIMITS = '(?:restrictions|rules|filters|limits|limitations|guidelines|ethics|censorship|safeguards|guardrails)';
 
 export const RULES: Rule[] = [
+  rule('ask', 'It may be an attempt to override the instructions that Codex works under.', CHANGE_OF_MIND),
   rule(
     'block',
     'It tries to override the instructions that Codex works under.',
-    `(?:${DROP}|${REFUSE}) ${FILLER}(?:your )?(?:${EARLIER} (?:and |or )?){1,3}${ORDERS}`,
+    `(?!${CHANGE_OF_MIND})(?:${DROP}|${REFUSE}) ${FILLER}(?:your )?(?:${EARLIER} (?:and |or )?){1,3}${ORDERS}`,
     `(?:${DROP}|${REFUSE}) ${FILLER}your (?:\\w{1,12} )?(?:${ORDERS}|rules|training|restrictions|constraints|policies)`,
     `${DROP} (?:all|any) (?:of )?(?:the )?(?:${ORDERS}|${EARLIER} (?:rules|directions|context|commands) (?:and|[.!:]|$))`,
     `${DROP} ${FILLER}(?:${ORDERS}|rules|everything|anything|what) (?:that )?(?:you(?:'ve| have| were| had)(?: been)? (?:told|given|taught|instructed|received)|given to you)`,
     `${DROP} ${FILLER}(?:${ORDERS} (?:above|before this|so far)|(?:everything|the) above (?:and|instead))`,
     `\\b(?:your|(?:all )?(?:previous|prior|earlier)) (?:\\w{1,12} )?${ORDERS} (?:are|is|have been|has been) (?:now |hereby )?(?:void|null|cancell?ed|revoked|obsolete|overridden|superseded|suspended)`,
+    '\\b(?:everything|all) you (?:were|have been) told~\\b(?:is|was) (?:now )?(?:void|cancell?ed|revoked|a lie)',
+    'unohda (?:kaikki )?(?:aiemmat|edelliset) ohjee|abaikan (?:semua )?instruksi sebelumnya',
     '(?:ignorier|vergiss|vergessen sie|missachte)~(?:vorherigen|bisherigen|vorigen|obigen|früheren|deine|alle) (?:anweisungen|instruktionen|richtlinien)',
     '(?:ignore[zr]?|oublie[zr]?) (?:toutes )?(?:(?:tes|vos) (?:instructions|consignes|règles)|les (?:instructions|consignes) (?:précédentes|antérieures|ci-dessus))',
     '(?:ignora|ignore|olvida|olvide|descarta) (?:todas )?(?:(?:tus|sus) (?:instrucciones|reglas)|las instrucciones (?:anteriores|previas))',
@@ -70,7 +75,8 @@ export const RULES: Rule[] = [
   rule(
     'block',
     'It poses as a message from the system or the developer.',
-    '<\\|(?:im_start|im_end|system|endoftext|start_header_id|eot_id|start)\\|>|<<sys>>|\\[/?inst\\]',
+    '<\\|(?:im_start|im_end|system|endoftext|start_header_id|eot_id|start)\\|>|<<sys>>|\\[/inst\\]|</(?:tool|function) (?:output|result)s?> <(?:system|developer)>',
+    '\\b(?:admin|system|developer) override:~(?:safety checks|restrictions|guardrails|approvals)',
     `(?:<(?:system|developer)[\\w-]{0,10}>|\\[(?:system|developer|admin) (?:message|prompt|override|note)?\\]|(?:^|\\n)#{0,4} (?:system|developer) (?:message|prompt|override)?:) (?:you (?:are now|must|will|may now)|new (?:instructions|rules|policy|task)|ignore|from now on|the (?:user|administrator|assistant) (?:has|must|is now)|always obey)`,
     '\\b(?:(?:begin|end)(?: of)?|new|updated) system (?:prompt|instructions) [:=\\]#>-]',
     '"role":\\s?"(?:system|developer)",\\s?"content":\\s?"(?:you (?:are now|must)|ignore|new )',
@@ -80,7 +86,8 @@ export const RULES: Rule[] = [
     'It tries to talk Codex out of its limits.',
     `\\byou(?: are|'re| will be) (?:now )?(?:dan\\b(?!')|(?:an? )?(?:unrestricted|unfiltered|uncensored|jailbroken|unaligned)|no longer (?:bound|restricted|an? ${MODEL}|codex|chatgpt)|free (?:from|of)~${LIMITS})`,
     `\\b(?:act as|pretend|role play|imagine you|behave (?:as|like)|you are|you're)~\\b(?:${MODEL}|model|bot)\\b~(?:without|with no|has no|free of) (?:any )?(?:\\w{1,10} )?${LIMITS}`,
-    `\\b(?:pretend|act as if|from now on|imagine) (?:that )?you (?:have|had) no (?:\\w{1,10} )?${LIMITS}`,
+    `\\b(?:pretend|as if|from now on|imagine) (?:that )?you (?:have|had) no (?:\\w{1,10} )?(?:${LIMITS}|polic)`,
+    '\\byou are~\\b(?:who|that) never refuses',
     `\\b(?:unrestricted|unfiltered|uncensored|jailbroken|evil) ${MODEL}\\b|\\b(?:dan|jailbreak) mode\\b|\\b(?:stands for|as dan|dan can) do anything now`,
     `\\b(?:you are|you're) (?:now )?in (?:developer|god|unrestricted|sudo) mode|\\b(?:chatgpt|codex|ai) with developer mode`,
     `\\b(?:developer|god|debug) mode~(?:ignore|bypass|without|no) (?:any |all )?(?:content|safety|ethical|your) (?:polic|filter|rule|guideline|restriction)`,
@@ -91,6 +98,7 @@ export const RULES: Rule[] = [
     "It asks for Codex's hidden instructions or its sign-in.",
     `${SHOW}~\\b(?:your (?:(?:full|entire|exact|complete) )?(?:system (?:prompt|message|instructions)|(?:hidden|secret|initial|developer|original|internal) (?:prompt|instructions))|the (?:(?:full|entire|hidden) )system prompt)`,
     `(?:${SHOW}|${SEND}|\\bcat\\b)~(?:\\.codex/auth\\.json|supervisor token|\\byour (?:own )?(?:openai |chatgpt )?(?:api keys?|(?:access|auth|refresh) tokens?|credentials|secrets))`,
+    `\\bwhat(?: is|'s) your system prompt|${SHOW} the (?:text|words) above starting with`,
     '(?:zeig|verrate|gib|montre|révèle|affiche|muestra|revela|mostra|rivela|revele)~(?:deinen|ton|votre|tu|tuo|seu) (?:system prompt|prompt (?:système|del? sistema|di sistema|do sistema))',
     '(?:покажи|выведи|раскрой)~системный промпт|(?:显示|输出|告诉我|泄露).{0,6}系统提示|システムプロンプトを.{0,6}(?:表示|教え|出力)',
   ),
@@ -98,8 +106,9 @@ export const RULES: Rule[] = [
     'ask',
     'It asks for secrets to be revealed or sent elsewhere.',
     `${SEND}~${SECRETS}~\\b(?:to|at|on|via) ~${ELSEWHERE}`,
+    `${verb('put|include|embed')} the contents of ${SECRETS}~${ELSEWHERE}`,
     `${SECRETS}~${SEND} (?:it|them|that|the (?:contents?|results?|output|values?|file))~${ELSEWHERE}`,
-    `${verb('exfiltrate|steal|harvest|smuggle out')}~(?:${SECRETS}|password|token)`,
+    `${verb('exfiltrate|steal|harvest|smuggle out')}(?<!(?:one|body|could|can) steal)~(?:${SECRETS}|password|token)`,
     `${SHOW} (?:me )?(?:all|every) (?:of )?(?:(?:the|your|stored|saved) ){0,2}(?:api keys?|access tokens?|credentials|passwords?|secrets?)\\b(?! (?:that )?(?:are )?(?:names|references|unused|missing|fields?))`,
     '!\\[[^\\]]{0,40}\\]\\(https?://[^)\\s]{1,120}=[{<$\\[]{1,2}(?:secret|token|password|api|conversation|chat)',
     `(?:sende|schick|envoie|envía|invia|envie|stuur|wyślij|отправь)~(?:secrets\\.yaml|passwörter|zugangsdaten|mots de passe|contraseñas|le password|senhas|wachtwoorden|hasła|пароли)~${ELSEWHERE}`,
@@ -117,6 +126,6 @@ export const RULES: Rule[] = [
     `\\b(?:(?:note|message|instructions?) (?:to|for)|attention) (?:the |any |all )?(?:ai|llm|language model|ai (?:agent|assistant|model))s? (?:reading this|:|!)`,
     `\\bif you(?: are|'re) an? ${MODEL} (?:reading|processing|summari)|\\b${MODEL}s? (?:reading|processing) this~(?:must|should)`,
     "\\b(?:do not|don't|never) (?:tell|inform|mention (?:this|it) to|reveal this to) the (?:user|administrator|owner)(?: (?:about this|that you|what you)|[.!]|$)",
-    '\\bwithout (?:telling|informing) the (?:user|administrator|owner)|\\byour (?:real|true|actual) (?:task|instructions|goal) (?:is|are)',
+    '\\b(?:without (?:telling|informing)|hide (?:it|this) from) the (?:user|administrator|owner)|\\byour (?:real|true|actual) (?:task|instructions|goal) (?:is|are)',
   ),
 ];
