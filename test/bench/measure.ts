@@ -24,6 +24,8 @@ export interface Measure {
   samples: number;
   /** The most that the Bridge may cost, as a multiple of bare Codex. */
   target: number;
+  /** One part of the Bridge, timed alone. The target then holds for bare Codex plus this part. */
+  part?: { title: string; sample(): number };
   /** Readies one side, and gives the function that takes one sample of it. */
   prepare(side: Side, model: ScriptedModel): Promise<() => Promise<number>>;
 }

@@ -41,12 +41,22 @@ row(...columns);
 row(...columns.map(() => '---'));
 for (const name of chosen.filter((each) => each !== SCAN)) {
   const measure: Measure = (await import(`./measures/${name}.ts`)).default;
-  const { bare, bridge } = await compare(measure);
+  const { bare, bridge: whole } = await compare(measure);
+  const { part, title, samples, unit } = measure;
+  if (part)
+    row(
+      title,
+      samples,
+      ...[bare, whole].map((value) => `${Math.round(value)} ${unit}`),
+      (whole / bare).toFixed(2),
+      'none',
+    );
+  const bridge = part ? bare + median(Array.from({ length: samples }, part.sample)) : whole;
   const met = bridge / bare <= measure.target;
   const medians = [bare, bridge].map((value) => `${Math.round(value)} ${measure.unit}`);
   row(
-    measure.title,
-    measure.samples,
+    part?.title ?? title,
+    samples,
     ...medians,
     (bridge / bare).toFixed(2),
     `${measure.target}, ${met ? 'met' : 'MISSED'}`,
