@@ -37,8 +37,12 @@ interface Parts {
   audit: Audit;
 }
 
+/** Removes what a feature keeps for a chat. It runs once the chat's rows have gone. */
+type CleanUp = (chat: ChatRow) => unknown;
+
 export class Chats {
   readonly #parts: Parts;
+  readonly cleanUps: CleanUp[] = [];
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -75,6 +79,10 @@ export class Chats {
     const sql = 'UPDATE chats SET mode = :mode, model = :model, effort = :effort, tool_policy = :policy WHERE id = :id';
     this.#parts.db.run(sql, { id, mode, model, effort, policy: storedForm(tool_policy) });
     return this.announce(id);
+  }
+
+  onDelete(cleanUp: CleanUp): void {
+    this.cleanUps.push(cleanUp);
   }
 
   lastUsed(id: string): string | undefined {
