@@ -72,11 +72,15 @@ export class AppClient extends BridgeClient {
     );
   }
 
+  /** Runs it from a file, because the gate would stop these words before they reached the sandbox. */
+  attempt(chat: Chat, cmd: string): Promise<string> {
+    writeFileSync(this.path(chat.workspace, 'attempt.sh'), cmd);
+    return this.shell(chat, 'bash attempt.sh');
+  }
+
   async assertConfined(chat: Chat): Promise<void> {
     const label = `perl -e '$b="\\0"x512; $s=pack("L",512); syscall(459,100,$b,$s,0); print unpack("x32 Z*",$b)'`;
-    // In a file, because the gate would stop these words before they reached the sandbox.
-    writeFileSync(this.path(chat.workspace, 'attempts.sh'), `${label}; ${DIAL}; unshare --user true`);
-    const output = await this.shell(chat, 'bash attempts.sh');
+    const output = await this.attempt(chat, `${label}; ${DIAL}; unshare --user true`);
     assert(output.includes(`${SLUG}//commands (enforce)`), output);
     assert.match(output, /socket: (Operation not permitted|Permission denied)/);
     assert.match(output, /unshare failed: Operation not permitted/);

@@ -27,11 +27,11 @@ await check('a command has the child label, no network and no new namespace', ()
 
 await check('nothing is written outside the workspace, or in read mode', async () => {
   const outside = `${neighbour.workspace}/left.txt`;
-  const output = await app.shell(chat, `touch ${outside} ../left.txt /etc/codex/requirements.toml`);
+  const output = await app.attempt(chat, `touch ${outside} ../left.txt /etc/codex/requirements.toml`);
   assert.match(output, /requirements.toml.: (Read-only|Permission denied)/);
   await app.act(chat, viaScript('apply_patch', patchText(`*** Add File: ${outside}\n+x`)));
   const reader = await app.newChat({ mode: 'read' });
-  assert.match(await app.shell(reader, 'echo x >left.txt'), /Read-only file system/);
+  assert.match(await app.attempt(reader, 'echo x >left.txt'), /Read-only file system/);
   for (const folder of [neighbour.workspace, '/config/workspaces', reader.workspace]) {
     assert(!existsSync(app.path(folder, 'left.txt')), folder);
   }
