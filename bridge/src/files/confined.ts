@@ -1,46 +1,121 @@
 import { constants } from 'node:fs';
-import { type FileHandle, open, readdir } from 'node:fs/promises';
+import { type FileHandle, lstat, mkdir, open, readdir } from 'node:fs/promises';
 import { Refusal } from '../contract/refusal.ts';
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 const MAX_TEXT_BYTES = 1024 * 1024;
 
+/** Whether a name can be one part of a path. */
+export const isPlainName = (name: string) =>
+  name.isWellFormed() && !/[/\\\0]/.test(name) && !['', '.', '..'].includes(name);
+
 /** Splits a relative path, refusing every form that could name something outside its root. */
-function componentsOf(path: string): string[] {
+export function componentsOf(path: string): string[] {
   const components = path.split('/');
-  if (/[\\\0]/.test(path) || components.some((name) => ['', '.', '..'].includes(name))) {
+  if (!components.every(isPlainName)) {
     throw new Refusal(400, 'invalid_path', 'A path must be relative, with no empty, dot or backslash parts.');
   }
   return components;
 }
 
-const pathThrough = (handle: FileHandle) => `/proc/self/fd/${handle.fd}`;
+export const joinPath = (folder: string, name: string) => (folder ? `${folder}/${name}` : name);
 
-/** Opens each component from its parent's descriptor, so a folder swapped for a link midway leads nowhere. */
-async function openBelow(root: string, path: string, flags: number): Promise<FileHandle> {
-  const components = componentsOf(path);
-  try {
+/** Names an entry of an open folder, wherever that folder has moved since. A name need not be UTF-8. */
+export const entryOf = (folder: FileHandle, name: string | Buffer = '') =>
+  Buffer.concat([Buffer.from(`/proc/self/fd/${folder.fd}/`), Buffer.from(name)]);
+
+export const openSubfolder = (folder: FileHandle, name: string | Buffer) =>
+  open(entryOf(folder, name), O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+
+/** For `.catch`: lets "it is there already" pass. */
+function unlessPresent(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EEXIST') throw error;
+}
+
+/**
+ * Opens each component from its parent's descriptor, so a folder swapped for a link midway leads nowhere.
+ * The empty path is the root itself.
+ */
+export function openFolder(root: string, path: string, { create = false } = {}): Promise<FileHandle> {
+  return explaining(path, async () => {
+    const components = path ? componentsOf(path) : [];
     let handle = await open(root, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
-    for (const [index, name] of components.entries()) {
+    for (const name of components) {
       await using parent = handle;
-      const wanted = index === components.length - 1 ? flags : O_RDONLY | O_DIRECTORY;
-      // Without O_NONBLOCK, opening a FIFO would wait for ever.
-      handle = await open(`${pathThrough(parent)}/${name}`, wanted | O_NOFOLLOW | O_NONBLOCK);
+      if (create) await mkdir(entryOf(parent, name)).catch(unlessPresent);
+      handle = await openSubfolder(parent, name);
     }
     return handle;
+  });
+}
+
+/** Runs `work` on the last component of `path`, with the folder that holds it open. */
+export async function inParent<T>(
+  root: string,
+  path: string,
+  work: (folder: FileHandle, name: string) => Promise<T>,
+  options?: { create: boolean },
+): Promise<T> {
+  const components = componentsOf(path);
+  const name = components.pop() ?? '';
+  await using folder = await openFolder(root, components.join('/'), options);
+  return await explaining(path, () => work(folder, name));
+}
+
+/** Opens a regular file for reading. The caller closes it. */
+export function openFile(root: string, path: string): Promise<FileHandle> {
+  return inParent(root, path, async (folder, name) => {
+    // Merely opening a device can set it off.
+    if (!(await lstat(entryOf(folder, name))).isFile()) throw notRegular(path);
+    // It may have been swapped since, and without O_NONBLOCK a FIFO would wait for ever.
+    const file = await open(entryOf(folder, name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    if ((await file.stat()).isFile()) return file;
+    await file.close();
+    throw notRegular(path);
+  });
+}
+
+export const notRegular = (path: string) =>
+  new Refusal(
+    400,
+    'not_a_regular_file',
+    `${path} is not a plain file or folder of the kind needed, or lies behind a link.`,
+  );
+
+/** Turns the system's errors about `path` into refusals. */
+export async function explaining<T>(path: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
   } catch (error) {
-    throw explain(error, path);
+    throw refusalOf((error as NodeJS.ErrnoException).code, path) ?? error;
   }
 }
 
-const notRegular = (path: string) =>
-  new Refusal(400, 'not_a_regular_file', `${path} is a link or a special file, or lies behind one.`);
-
-function explain(error: unknown, path: string): unknown {
-  const { code = '' } = error as NodeJS.ErrnoException;
-  if (code === 'ENOENT') return new Refusal(404, 'not_found', `${path} does not exist.`);
-  if (code === 'EACCES') return new Refusal(403, 'file_unreadable', `The permissions of ${path} forbid reading it.`);
-  return ['ELOOP', 'ENOTDIR', 'ENXIO'].includes(code) ? notRegular(path) : error;
+function refusalOf(code: string | undefined, path: string): Refusal | undefined {
+  switch (code) {
+    case 'ENOENT':
+      return new Refusal(404, 'not_found', `${path} does not exist.`);
+    case 'EACCES':
+    case 'EPERM':
+      return new Refusal(403, 'file_unreadable', `The permissions of ${path} forbid this.`);
+    case 'EEXIST':
+      return new Refusal(409, 'already_exists', `${path} already exists. Choose another name.`);
+    case 'ENOTEMPTY':
+    case 'EBUSY':
+      return new Refusal(409, 'file_busy', `${path} is in use. Try again when Codex has finished.`);
+    case 'ENAMETOOLONG':
+      return new Refusal(400, 'name_too_long', 'That name is too long. Choose a shorter one.');
+    case 'ENOSPC':
+    case 'EDQUOT':
+      return new Refusal(507, 'disk_full', `The disk has no room for ${path}. Free some space and try again.`);
+    case 'ELOOP':
+    case 'ENOTDIR':
+    case 'EISDIR':
+    case 'ENXIO':
+      return notRegular(path);
+    default:
+      return undefined;
+  }
 }
 
 /** For `.catch`: turns a missing file into `undefined`. */
@@ -50,9 +125,8 @@ export function unlessMissing(error: unknown): undefined {
 
 /** Reads configuration or instructions: a regular UTF-8 file of at most 1 MiB. A byte order mark is dropped. */
 export async function readText(root: string, path: string): Promise<string> {
-  await using file = await openBelow(root, path, O_RDONLY);
+  await using file = await openFile(root, path);
   const stats = await file.stat();
-  if (!stats.isFile()) throw notRegular(path);
   if (stats.size > MAX_TEXT_BYTES) throw new Refusal(413, 'file_too_large', `${path} is larger than 1 MiB.`);
   const { buffer, bytesRead } = await file.read(Buffer.alloc(stats.size));
   try {
@@ -63,6 +137,6 @@ export async function readText(root: string, path: string): Promise<string> {
 }
 
 export async function listNames(root: string, path: string): Promise<string[]> {
-  await using folder = await openBelow(root, path, O_RDONLY | O_DIRECTORY);
-  return await readdir(pathThrough(folder));
+  await using folder = await openFolder(root, path);
+  return await readdir(entryOf(folder));
 }
