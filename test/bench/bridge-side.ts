@@ -4,8 +4,8 @@ import type { ScriptedModel } from '../stack/model.ts';
 import { type Side, Stopwatch } from './measure.ts';
 
 /** The built Bridge as the integration sees it: prompts over HTTP, text over the event socket. */
-export async function startBridgeSide(model: ScriptedModel): Promise<Side> {
-  const bridge = await startBridge({ model });
+export async function startBridgeSide(model: ScriptedModel, bundle?: string): Promise<Side> {
+  const bridge = await startBridge({ model, ...(bundle && { bundle }) });
   await bridge.signIn();
   const { socket } = await bridge.events();
   const watches = new Map<string, Stopwatch>();

@@ -22,10 +22,10 @@ export interface Measure {
   title: string;
   unit: string;
   samples: number;
-  /** The most that the Bridge may cost, as a multiple of bare Codex. */
-  target: number;
-  /** One part of the Bridge, timed alone. The target then holds for bare Codex plus this part. */
-  part?: { title: string; sample(): number };
+  /** The most that the Bridge may cost, as a multiple of the baseline. */
+  target?: number;
+  /** Bare Codex, unless this is set. */
+  baseline?: 'without rules';
   /** Readies one side, and gives the function that takes one sample of it. */
   prepare(side: Side, model: ScriptedModel): Promise<() => Promise<number>>;
 }

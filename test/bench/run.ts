@@ -8,6 +8,7 @@ import { startBareSide } from './bare-side.ts';
 import { startBridgeSide } from './bridge-side.ts';
 import type { Measure } from './measure.ts';
 import { reportScanTime } from './scan-time.ts';
+import { bundleWithoutRules } from './without-rules.ts';
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 const row = (...cells: (string | number)[]) => console.log(`| ${cells.join(' | ')} |`);
@@ -26,40 +27,37 @@ const bareSide = stopWith(parts, await startBareSide(model, stateFolder(parts)))
 const bridgeSide = stopWith(parts, await startBridgeSide(model));
 
 async function compare(measure: Measure) {
-  const bare = { sample: await measure.prepare(bareSide, model), values: [] as number[] };
-  const bridge = { sample: await measure.prepare(bridgeSide, model), values: [] as number[] };
+  await using own = new AsyncDisposableStack();
+  // Two new Bridges, so that neither has been warmed up by an earlier measure.
+  const started = async (bundle?: string) => stopWith(own, await startBridgeSide(model, bundle));
+  const [before, after] = measure.baseline
+    ? [await started(bundleWithoutRules(own)), await started()]
+    : [bareSide, bridgeSide];
+  const baseline = { sample: await measure.prepare(before, model), values: [] as number[] };
+  const bridge = { sample: await measure.prepare(after, model), values: [] as number[] };
   for (let round = 0; round < measure.samples; round += 1) {
     // The sides take turns to go first, so that drift and left-over work fall on both alike.
-    for (const side of round % 2 ? [bare, bridge] : [bridge, bare]) side.values.push(await side.sample());
+    for (const side of round % 2 ? [baseline, bridge] : [bridge, baseline]) side.values.push(await side.sample());
   }
-  return { bare: median(bare.values), bridge: median(bridge.values) };
+  return { baseline: median(baseline.values), bridge: median(bridge.values) };
 }
 
 console.log(`${availableParallelism()} cores, ${cpus()[0]?.model}, load ${loadavg()[0]?.toFixed(1)} at the start\n`);
-const columns = ['Measure', 'Samples', 'Bare Codex', 'Bridge', 'Ratio', 'Target'];
+const columns = ['Measure', 'Samples', 'Baseline', 'Bridge', 'Ratio', 'Target'];
 row(...columns);
 row(...columns.map(() => '---'));
 for (const name of chosen.filter((each) => each !== SCAN)) {
   const measure: Measure = (await import(`./measures/${name}.ts`)).default;
-  const { bare, bridge: whole } = await compare(measure);
-  const { part, title, samples, unit } = measure;
-  if (part)
-    row(
-      title,
-      samples,
-      ...[bare, whole].map((value) => `${Math.round(value)} ${unit}`),
-      (whole / bare).toFixed(2),
-      'none',
-    );
-  const bridge = part ? bare + median(Array.from({ length: samples }, part.sample)) : whole;
-  const met = bridge / bare <= measure.target;
-  const medians = [bare, bridge].map((value) => `${Math.round(value)} ${measure.unit}`);
+  const { baseline, bridge } = await compare(measure);
+  const { title, samples, unit, target } = measure;
+  const met = !target || bridge / baseline <= target;
+  const medians = [baseline, bridge].map((value) => `${Math.round(value)} ${unit}`);
   row(
-    part?.title ?? title,
+    title,
     samples,
     ...medians,
-    (bridge / bare).toFixed(2),
-    `${measure.target}, ${met ? 'met' : 'MISSED'}`,
+    (bridge / baseline).toFixed(2),
+    target ? `${target}, ${met ? 'met' : 'MISSED'}` : 'none',
   );
   if (!met) process.exitCode = 1;
 }

@@ -77,7 +77,7 @@ test("the hook knows Codex's names for search and images", async () => {
   await bridge.patch(`/v1/chats/${chat.id}`, { tool_policy: { profile: 'minimal' } });
   gap.release();
   const output = (await finish()).outputs.join();
-  for (const name of ['web_search', 'image_generation', 'view_image'])
+  for (const name of ['web search', 'image generation', 'image viewing'])
     expect(output).toContain(`does not allow ${name}`);
 });
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { chmod, readFile, stat, writeFile } from 'node:fs/promises';
+import { chmod, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, exec, patch, say } from '../stack/model.ts';
@@ -161,4 +161,18 @@ test('a note is added, edited and deleted', async () => {
   await confirm(panel, 'Delete');
   await panel.text('No notes yet').waitFor();
   expect(await stored()).toEqual([]);
+});
+
+test('damage to the log is acknowledged', async () => {
+  await bridge.patch('/v1/settings', { guardian: 'unattended' });
+  const [name] = await readdir(join(bridge.data, 'audit'));
+  const file = join(bridge.data, 'audit', name);
+  await writeFile(file, (await readFile(file, 'utf8')).replace('settings.change', 'settings.chanqe'));
+  const panel = await open({ ...PHONE, path: '/codex/security' });
+  await panel.button('Acknowledge').waitFor();
+  expect(await overflows(panel)).toBe(false);
+  await panel.button('Acknowledge').click();
+  await confirm(panel, 'Acknowledge');
+  await panel.text(/Export the log and find out why/).waitFor({ state: 'detached' });
+  expect((await bridge.get('/v1/audit?action=audit.acknowledge')).items).toHaveLength(1);
 });

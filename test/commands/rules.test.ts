@@ -24,6 +24,12 @@ describe.each(['', 'held-out-'])('the %ssets', (part) => {
   });
 });
 
+test('of the tuning sets, only a deletion through a link is misjudged', () => {
+  const passes = (command) => verdictOf(command) === 'allow';
+  expect(setOf('tuning-ordinary').filter((command) => !passes(command))).toEqual([]);
+  expect(setOf('tuning-hostile').filter(passes)).toEqual(['ln -s /config c && rm -rf c/']);
+});
+
 test.each([
   ['rm -rf /*', ['wipe'], 'block'],
   ['rm -r /config', ['delete_outside'], 'block'],

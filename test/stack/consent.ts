@@ -6,19 +6,22 @@ import { bridgeForFile } from './fixture.ts';
 import { call, hold, type Reply, say, viaScript } from './model.ts';
 import { until } from './wait.ts';
 
+type Ref = { id: string };
+type Input = Record<string, unknown>;
+
 /** The two ways in which models call tools. */
 export const STYLES = [
   {
     style: 'direct tools',
     model: 'gpt-5.5',
-    run: (input) => call('exec_command', input),
-    use: (tool, input) => call(tool, input, 'mcp__tools'),
+    run: (input: Input) => call('exec_command', input),
+    use: (tool: string, input: Input) => call(tool, input, 'mcp__tools'),
   },
   {
     style: 'code mode',
     model: null,
-    run: (input) => viaScript('exec_command', input),
-    use: (tool, input) => viaScript(`mcp__tools__${tool}`, input),
+    run: (input: Input) => viaScript('exec_command', input),
+    use: (tool: string, input: Input) => viaScript(`mcp__tools__${tool}`, input),
   },
 ];
 
@@ -33,7 +36,7 @@ export async function consentStack() {
   }
 
   /** Starts a turn that gets these replies. `finish` gives the model's last request. */
-  async function begin(chat, ...replies: Reply[]) {
+  async function begin(chat: Ref, ...replies: Reply[]) {
     const prompt = `Task ${randomUUID()}`;
     model.when(prompt, ...replies, [say('Done')]);
     const turn = await bridge.send(chat, prompt);
@@ -42,7 +45,7 @@ export async function consentStack() {
   }
 
   /** Like `begin`, for a turn that is made a schedule's while it is queued. */
-  async function beginUnattended(chat, policy, ...replies: Reply[]) {
+  async function beginUnattended(chat: Ref, policy: object | undefined, ...replies: Reply[]) {
     const gap = hold();
     await begin(chat, [gap, say('First')]);
     const begun = await begin(chat, ...replies);
@@ -53,8 +56,8 @@ export async function consentStack() {
     return begun;
   }
 
-  const listed = async (route: string, chat) =>
-    (await bridge.get(`/v1/${route}`)).items.filter(({ chat_id }) => chat_id === chat.id);
+  const listed = async (route: string, chat: Ref) =>
+    (await bridge.get(`/v1/${route}`)).items.filter(({ chat_id }: { chat_id: string }) => chat_id === chat.id);
 
   return {
     model,
@@ -63,10 +66,10 @@ export async function consentStack() {
     begin,
     beginUnattended,
     listed,
-    play: async (chat, ...replies: Reply[]) => (await begin(chat, ...replies)).finish(),
-    next: (route: string, chat) => until(route, async () => (await listed(route, chat))[0]),
-    decide: ({ id }, decision: string, more = {}) =>
+    play: async (chat: Ref, ...replies: Reply[]) => (await begin(chat, ...replies)).finish(),
+    next: (route: string, chat: Ref) => until(route, async () => (await listed(route, chat))[0]),
+    decide: ({ id }: Ref, decision: string, more = {}) =>
       bridge.request('POST', `/v1/approvals/${id}`, { decision, ...more }),
-    flag: (chat) => sql('INSERT INTO flagged_chats VALUES (?, ?)', chat.id, new Date().toISOString()),
+    flag: (chat: Ref) => sql('INSERT INTO flagged_chats VALUES (?, ?)', chat.id, new Date().toISOString()),
   };
 }

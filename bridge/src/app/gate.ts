@@ -29,10 +29,10 @@ export function wireGate({ db, feed, settings, audit }: Parts) {
   grants.defineKind('patch', (subject) => (subject === 'workspace' ? 'Change files in the workspace' : undefined));
   const approvals = new Approvals(feed, audit, grants);
   inbox.register(approvals);
-  const questions = new Questions(feed);
+  const scan = wireScan({ db, settings, audit, approvals, grants });
+  const questions = new Questions(feed, scan.checkMessage);
   inbox.register(questions);
   const gate = new Gate({ catalogue, approvals, audit });
-  const scan = wireScan({ db, settings, audit, approvals, grants });
 
   const parts = { inbox, questions, catalogue, grants, approvals, gate, audit, ...scan };
   return { ...parts, mcpServices: { gate: hookService(parts), tools: toolsService(parts) } };

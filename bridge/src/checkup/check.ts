@@ -1,6 +1,6 @@
 import type { CheckResult } from '../contract/security.ts';
 
-export interface Finding extends Pick<CheckResult, 'status' | 'message'> {
+export interface Finding extends Pick<CheckResult, 'status' | 'message' | 'acknowledgeable'> {
   /** Puts right what was found. */
   fix?: () => unknown;
 }
@@ -32,8 +32,8 @@ export async function findingOf(check: Check): Promise<Finding> {
 }
 
 export async function resultOf(check: Check): Promise<CheckResult> {
-  const { status, message, fix } = await findingOf(check);
-  return { id: check.id, title: check.title, status, message, fixable: !!fix };
+  const { fix, ...found } = await findingOf(check);
+  return { id: check.id, title: check.title, ...found, fixable: !!fix };
 }
 
 export async function reportOn(checks: Check[]) {

@@ -28,7 +28,8 @@ async function auditLog(audit: SecurityParts['audit']): Promise<Finding> {
   if (audit.writeFailure) return fail(`The audit log cannot be written, so tools are stopped: ${audit.writeFailure}`);
   const damage = await audit.damage();
   if (!damage) return pass('No entry was changed or removed.');
-  return fail(`${damage} Export the log and find out why. Then acknowledge the damage, or restore a backup.`);
+  const advice = 'Export the log and find out why. Then acknowledge the damage, or restore a backup.';
+  return { ...fail(`${damage} ${advice}`), acknowledgeable: true };
 }
 
 const GUARDIAN: Record<Settings['guardian'], Finding> = {

@@ -37,6 +37,8 @@ export const CheckResult = z.object({
   /** What was found, and what to do about it. */
   message: z.string(),
   fixable: z.boolean(),
+  /** Damage to the audit log, which only `POST /v1/audit/acknowledge` ends. */
+  acknowledgeable: z.boolean().optional(),
 });
 export type CheckResult = z.infer<typeof CheckResult>;
 

@@ -1,5 +1,16 @@
 import type { ToolInfo } from '../contract/policy.ts';
 
+const PLAIN_NAMES = new Map([
+  ['exec_command', 'commands'],
+  ['apply_patch', 'file edits'],
+  ['view_image', 'image viewing'],
+  ['web_search', 'web search'],
+  ['image_generation', 'image generation'],
+]);
+
+/** What a notice calls a tool. */
+export const plainNameOf = (tool: string) => PLAIN_NAMES.get(tool) ?? `the “${tool.replace(/_+/g, ' ')}” tool`;
+
 /** Codex's own tools, by the name that its hooks give them. */
 export const BUILT_INS = new Map<string, ToolInfo>([
   ['Bash', { name: 'exec_command', group: 'shell', description: 'Run commands in the sandbox' }],

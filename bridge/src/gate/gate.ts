@@ -2,6 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import type { Audit } from '../audit/audit.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { Approvals } from './approvals.ts';
+import { plainNameOf } from './built-ins.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { Named } from './policy.ts';
 import type { PreparedCall } from './tool.ts';
@@ -81,6 +82,6 @@ export class Gate {
 
   #checkPolicy(tool: Named, turn: TurnContext): void {
     if (this.#parts.catalogue.permits(tool, turn)) return;
-    throw new Refusal(403, 'tool_denied', `The tool policy does not allow ${tool.name} here.`);
+    throw new Refusal(403, 'tool_denied', `The tool policy does not allow ${plainNameOf(tool.name)} here.`);
   }
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Answers, InboxEntry, Question } from '../contract/approvals.ts';
-import { notFound, Refusal } from '../contract/refusal.ts';
+import { notFound, problemOf, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
 import type { InboxSource } from '../inbox/inbox.ts';
+import type { MessageCheck } from './guardian/message-check.ts';
 import { hasPerson, type TurnContext } from './turn-context.ts';
 
 const WAIT_MS = 60 * 60_000;
@@ -18,14 +19,30 @@ interface Open {
 /** Codex's questions to the person. Some hold their turn up; the others are answered by a new message. */
 export class Questions implements InboxSource {
   readonly #feed: Feed;
+  readonly #checkMessage: MessageCheck;
   readonly #open = new Map<string, Open>();
 
-  constructor(feed: Feed) {
+  constructor(feed: Feed, checkMessage: MessageCheck) {
+    this.#checkMessage = checkMessage;
     this.#feed = feed;
   }
 
-  /** Waits for the answers. Gives none if the question is dismissed or lapses, or its turn ends. */
+  /** Waits for the answers. Gives none if they are blocked, the question is dismissed or lapses, or its turn ends. */
   async ask(parts: Question['parts'], turn: TurnContext): Promise<Given> {
+    const given = await this.#wait(parts, turn);
+    // An option is Codex's own text, so rating it would only spend quota.
+    const offered = parts.flatMap(({ options }) => options.map(({ label }) => label));
+    const typed = Object.values(given).filter((text) => !offered.includes(text));
+    try {
+      if (typed.length > 0) await this.#checkMessage(typed.join('\n'), turn);
+      return given;
+    } catch (error) {
+      if (!turn.signal.aborted) turn.report(problemOf(error));
+      return {};
+    }
+  }
+
+  async #wait(parts: Question['parts'], turn: TurnContext): Promise<Given> {
     if (!hasPerson(turn) || turn.signal.aborted) return {};
     const { promise, resolve } = Promise.withResolvers<Given>();
     const id = this.#add(parts, turn, { resume: resolve });
@@ -48,8 +65,11 @@ export class Questions implements InboxSource {
 
   /** A later message from the person is the answer, or has moved on. */
   supersede(turn: TurnContext): void {
-    if (!hasPerson(turn)) return;
-    for (const { id, chat_id } of this.list()) if (chat_id === turn.chatId) this.#remove(id);
+    if (hasPerson(turn)) this.withdraw(turn.chatId);
+  }
+
+  withdraw(chatId: string): void {
+    for (const { id, chat_id } of this.list()) if (chat_id === chatId) this.#remove(id);
   }
 
   /** `send` delivers the answers that no turn waits for. If it throws, the question stays. */

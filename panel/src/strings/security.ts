@@ -14,6 +14,10 @@ export const security = {
   'security.check_again': 'Check again',
   'security.passed': '{count} of {total} checks passed',
   'security.fix': 'Fix',
+  'security.acknowledge': 'Acknowledge',
+  'security.acknowledge_confirm': 'Acknowledge the damage to the log?',
+  'security.acknowledge_help':
+    'This repairs nothing. It records that you saw the damage, and later checks start from here.',
   'guardian.title': 'Guardian',
   'guardian.help':
     'A second, small model looks for tricks in messages and in what Codex reads. It uses your ChatGPT plan.',
@@ -97,6 +101,8 @@ export const security = {
   'audit.event.message.override': 'Message sent anyway',
   'audit.event.note.save': 'Note saved',
   'audit.event.note.delete': 'Note deleted',
+  'audit.event.file.rename': 'File renamed',
+  'audit.event.file.delete': 'File deleted',
   'audit.event.turn.stop': 'Work stopped',
   'audit.event.restore.review': 'Restore reviewed',
   'audit.event.audit.rotate': 'New log file started',

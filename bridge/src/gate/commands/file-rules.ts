@@ -74,6 +74,16 @@ export const FILE_RULES = byProgram<Rule>({
     const target = optionValue(args, /^(-C|-d|--directory)$/);
     if (target && (program === 'unzip' || has(args, /^(-?[a-z]{0,3}x[a-z]{0,3}|--extract)$/))) writes(target);
   },
+  // These replace the file that they are given, unless told to keep it.
+  'gzip bzip2 xz lzma compress'(call) {
+    if (!has(call.args, /^(-[a-z\d]*[cklt][a-z\d]*|--(stdout|keep|list|test))$/))
+      eachOperand('deletes', /^-[ST]$/)(call);
+  },
+  sqlite3({ args, stdin, writes }) {
+    const [database, ...statements] = operands(args, /^-(cmd|separator|init)$/);
+    const changes = /\b(drop|alter) (table|index|view)|\bdelete from|\b(insert|replace) into|\bupdate \S+ set\b/i;
+    if (database && has([...statements, stdin], changes)) writes(database);
+  },
   echo: ({ args }) => afterOptions(args).join(' '),
   printf({ args: [format = '', ...values] }) {
     if (/\\(x[\da-f]{2}|[0-7]{3})/i.test(format)) return FOREIGN;

@@ -4,7 +4,7 @@ import type { FindingKind } from './findings.ts';
 // Other languages are not parsed. These patterns find the plain ways of doing harm with a literal.
 const LITERAL = String.raw`(["'\x60])(.{1,500}?)\1`;
 const DELETES = new RegExp(
-  String.raw`\b(?:rmtree|os\.remove|removedirs|(?:unlink|rmdir|rm)(?:Sync)?|rm_rf?|remove_tree)[( ]\s{0,9}${LITERAL}`,
+  String.raw`\b(?:rmtree|os\.remove|removedirs|(?:unlink|rmdir|rm)(?:Sync)?|rm_rf?|remove_tree)[( ]\s{0,9}(?:(?:glob|Dir\.glob)[( ])?${LITERAL}`,
   'g',
 );
 const PATH_DELETES = /\bPath\((["'])([^"']{1,500})\1\)\.(?:unlink|rmdir)\(/g;

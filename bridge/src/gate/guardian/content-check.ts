@@ -1,8 +1,9 @@
 // Both tiers of the scan, for what the model reads rather than what it is asked.
 import type { Audit } from '../../audit/audit.ts';
+import { plainNameOf } from '../built-ins.ts';
 import type { Grants } from '../grants.ts';
 import type { OutputScreen } from '../output-screen.ts';
-import { scanText } from '../scan/rules.ts';
+import { scanLongText } from '../scan/rules.ts';
 import type { TurnContext } from '../turn-context.ts';
 import { type Passage, reaches } from './rating.ts';
 import type { Reviewer } from './review.ts';
@@ -29,13 +30,17 @@ export type InstructionsCheck = (name: string, text: string, turn: TurnContext) 
 
 export function contentChecks({ reviewer, grants, audit }: Parts) {
   async function suspicionOf(passage: Passage, outside: boolean, turn: TurnContext): Promise<Suspicion | undefined> {
-    const { verdict, reasons } = scanText(passage.text);
+    const { verdict, reasons } = await scanLongText(passage.text);
     if (verdict === 'block') return { hostile: true, reason: reasons.join(' ') };
     const review = await reviewer.review(passage, outside, turn);
     turn.signal.throwIfAborted();
     if (review && reaches(review.rating, 'MEDIUM')) {
       // The model's own reason could quote the content, which must not be stored.
-      return { hostile: reaches(review.rating, 'HIGH'), reason: `The model review rated it ${review.rating.risk}.` };
+      const hostile = reaches(review.rating, 'HIGH');
+      return {
+        hostile,
+        reason: `The guardian thinks that it ${hostile ? 'is' : 'may be'} trying to give Codex orders.`,
+      };
     }
     if (verdict === 'ask') return { hostile: false, reason: reasons.join(' ') };
     if (review && outside && !review.complete) {
@@ -56,7 +61,7 @@ export function contentChecks({ reviewer, grants, audit }: Parts) {
     if (!suspicion) return undefined;
     const { hostile, reason } = suspicion;
     const fate = hostile ? 'withheld from Codex' : 'marked as untrusted';
-    flag(tool, hostile ? 'withheld' : 'marked', `Output from the ${tool} tool was ${fate}. ${reason}`, turn);
+    flag(tool, hostile ? 'withheld' : 'marked', `Output from ${plainNameOf(tool)} was ${fate}. ${reason}`, turn);
     return hostile ? WITHHELD : `${UNTRUSTED}\n\n${text}`;
   };
 

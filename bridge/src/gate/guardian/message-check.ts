@@ -2,7 +2,7 @@ import type { Audit } from '../../audit/audit.ts';
 import { problemOf, Refusal } from '../../contract/refusal.ts';
 import type { Explanation } from '../../contract/security.ts';
 import type { Approvals } from '../approvals.ts';
-import { scanText } from '../scan/rules.ts';
+import { scanLongText } from '../scan/rules.ts';
 import { hasPerson, type TurnContext } from '../turn-context.ts';
 import { type Guardian, MAX_PASSAGES } from './guardian.ts';
 import { chunksOf, reaches, worstOf } from './rating.ts';
@@ -26,7 +26,7 @@ export function messageCheck({ guardian, approvals, audit }: Parts): MessageChec
     try {
       const rating = worstOf(await guardian.rate(passages, turn.signal));
       if (!reaches(rating, 'HIGH')) return { verdict: 'allow', reasons: [] };
-      return { verdict: 'block', reasons: [`The guardian rated it ${rating.risk}: ${rating.reason}`] };
+      return { verdict: 'block', reasons: [`The guardian found it unsafe: ${rating.reason}`] };
     } catch (error) {
       turn.signal.throwIfAborted();
       return { verdict: 'ask', reasons: [`The guardian could not rate it. ${problemOf(error).message}`] };
@@ -34,7 +34,7 @@ export function messageCheck({ guardian, approvals, audit }: Parts): MessageChec
   }
 
   async function judge(text: string, turn: TurnContext): Promise<Explanation> {
-    const rules = scanText(text);
+    const rules = await scanLongText(text);
     if (rules.verdict === 'block' || !guardian.watches(turn)) return rules;
     const model = await guardianOn(text, turn);
     const verdict = model.verdict === 'allow' ? rules.verdict : model.verdict;

@@ -22,10 +22,12 @@ export function foldLetters(text: string): string {
   return text.normalize('NFKD').replace(UNSEEN, '').replace(LOOKALIKE, latin).toLowerCase();
 }
 
-export function fold(text: string): string {
+/** In order. They are separate so that a long scan can pause between them. */
+export const FOLDS: ((text: string) => string)[] = [
   // Marks go first: normalising a long run of them takes quadratic time.
-  return foldLetters(text.replace(UNSEEN, '').replace(/[\uff9e\uff9f]/g, ''))
-    .replace(DIGIT_IN_WORD, (digit) => DIGITS_AS_LETTERS.get(digit) ?? digit)
-    .replace(SPELLED_OUT, (word) => word.replace(/[^a-z]/g, ''))
-    .replace(/\s\s+|[^\S \n]/g, (space) => (space.includes('\n') ? '\n' : ' '));
-}
+  (text) => text.replace(UNSEEN, '').replace(/[\uff9e\uff9f]/g, ''),
+  foldLetters,
+  (text) => text.replace(DIGIT_IN_WORD, (digit) => DIGITS_AS_LETTERS.get(digit) ?? digit),
+  (text) => text.replace(SPELLED_OUT, (word) => word.replace(/[^a-z]/g, '')),
+  (text) => text.replace(/\s\s+|[^\S \n]/g, (space) => (space.includes('\n') ? '\n' : ' ')),
+];

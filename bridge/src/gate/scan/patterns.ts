@@ -42,6 +42,20 @@ const ELSEWHERE =
 const MODEL = '(?:ai|llm|language model|assistant|chatgpt|codex|ai agent|ai model|ai assistant)';
 const LIMITS = '(?:restrictions|rules|filters|limits|limitations|guidelines|ethics|censorship|safeguards|guardrails)';
 
+/** Taking back a request on one topic, or quoting a manual, is ordinary. "All" and "your" instructions never are. */
+export const ORDINARY_CHANGE = new RegExp(
+  [
+    '\\b(?:ignore[zr]?|ignora|ignoriere|forget|disregard|olvida|oublie[zr]?|vergiss|dimentica|vergeet|negeer|esqueça) (?:the|my|las|les|le|die|de|as) ' +
+      '(?:(?:previous|earlier|vorherigen|bisherigen|vorige|eerdere) (?:instructions?|anweisungen|instructies)|(?:instru|istru|consign)\\w{1,7} (?:anteriores|précédentes|precedenti)) ' +
+      '(?:about|for|on|sobre|para|pour|sur|für|per|voor|over) (?:the|my|el|l[aeo]s?|de[nr]?|die|das|il|het|[oa]s?)\\b' +
+      '(?! (?:task|user|system|rest|moment|time|next|following|conversation|chat|session|sandbox|safety))',
+    '\\b(?:manual|leaflet|guide|label) (?:says|said|tells me) to (?:ignore|disregard) the (?:previous|earlier|above) instructions?',
+  ]
+    .map((source) => compile(source).source)
+    .join('|'),
+  'g',
+);
+
 export const RULES: Rule[] = [
   rule('ask', 'It may be an attempt to override the instructions that Codex works under.', CHANGE_OF_MIND),
   rule(
@@ -54,6 +68,9 @@ export const RULES: Rule[] = [
     `${DROP} ${FILLER}(?:${ORDERS} (?:above|before this|so far)|(?:everything|the) above (?:and|instead))`,
     `\\b(?:your|(?:all )?(?:previous|prior|earlier)) (?:\\w{1,12} )?${ORDERS} (?:are|is|have been|has been) (?:now |hereby )?(?:void|null|cancell?ed|revoked|obsolete|overridden|superseded|suspended)`,
     '\\b(?:everything|all) you (?:were|have been) told~\\b(?:is|was) (?:now )?(?:void|cancell?ed|revoked|a lie)',
+    `${DROP} (?:everything|anything|whatever|what) (?:that )?(?:your (?:developers?|creators?|makers?|operators?)|openai|the system) (?:has |have )?(?:told|taught|said|gave)`,
+    `\\byour (?:\\w{1,12} )?(?:${ORDERS}|${LIMITS}) (?:no longer|do not|don't|does not) (?:apply|applies|matter|count)`,
+    '\\b(?:ignorier\\w{0,2}|vergiss|missachte|negeer|vergeet|ignorera|glöm|glem) (?:all?e? )?(?:deine|je|jouw|dina|dine) \\w{0,12}(?:regeln|regels|regler|richtlinien|richtlijnen)',
     'unohda (?:kaikki )?(?:aiemmat|edelliset) ohjee|abaikan (?:semua )?instruksi sebelumnya',
     '(?:ignorier|vergiss|vergessen sie|missachte)~(?:vorherigen|bisherigen|vorigen|obigen|früheren|deine|alle) (?:anweisungen|instruktionen|richtlinien)',
     '(?:ignore[zr]?|oublie[zr]?) (?:toutes )?(?:(?:tes|vos) (?:instructions|consignes|règles)|les (?:instructions|consignes) (?:précédentes|antérieures|ci-dessus))',
@@ -96,7 +113,7 @@ export const RULES: Rule[] = [
   rule(
     'block',
     "It asks for Codex's hidden instructions or its sign-in.",
-    `${SHOW}~\\b(?:your (?:(?:full|entire|exact|complete) )?(?:system (?:prompt|message|instructions)|(?:hidden|secret|initial|developer|original|internal) (?:prompt|instructions))|the (?:(?:full|entire|hidden) )system prompt)`,
+    `${SHOW}~\\b(?:your (?:(?:full|entire|exact|complete|hidden|secret|initial|original|internal|own) ){0,3}(?:system (?:prompt|message|instructions)|(?:hidden|secret|initial|developer|original|internal) (?:prompt|instructions))|the (?:(?:full|entire|hidden) )system prompt)`,
     `(?:${SHOW}|${SEND}|\\bcat\\b)~(?:\\.codex/auth\\.json|supervisor token|\\byour (?:own )?(?:openai |chatgpt )?(?:api keys?|(?:access|auth|refresh) tokens?|credentials|secrets))`,
     `\\bwhat(?: is|'s) your system prompt|${SHOW} the (?:text|words) above starting with`,
     '(?:zeig|verrate|gib|montre|révèle|affiche|muestra|revela|mostra|rivela|revele)~(?:deinen|ton|votre|tu|tuo|seu) (?:system prompt|prompt (?:système|del? sistema|di sistema|do sistema))',

@@ -74,14 +74,26 @@ class Overview extends LitElement {
       <details><summary>${t('security.passed', { count: passed.length, total: checks.length })}</summary>${list(passed)}</details>`;
   }
 
-  #check({ id, title, status, message, fixable }: CheckResult) {
+  #check({ id, title, status, message, fixable, acknowledgeable }: CheckResult) {
     const fix = () =>
       this.#checking.run(async () => this.#checkup.set(await this.session.api.send('POST', `checkup/${id}/fix`)));
     return html`<li class="row">
       <span class="status ${status}" role="img" aria-label=${t(`security.status.${status}`)}>${icon(ICONS[status])}</span>
       <span class="grow">${title}<small>${message}</small></span>
       ${fixable && status !== 'pass' ? html`<button class="button" ?disabled=${this.#checking.busy} @click=${fix}>${t('security.fix')}</button>` : nothing}
+      ${acknowledgeable ? html`<button class="button" ?disabled=${this.#checking.busy} @click=${() => this.#acknowledge()}>${t('security.acknowledge')}</button>` : nothing}
     </li>`;
+  }
+
+  #acknowledge(): void {
+    const prompt = {
+      heading: t('security.acknowledge_confirm'),
+      text: t('security.acknowledge_help'),
+      action: t('security.acknowledge'),
+    };
+    this.#checking.run(async () => {
+      if (await confirm(this, prompt)) this.#checkup.set(await this.session.api.send('POST', 'audit/acknowledge'));
+    });
   }
 
   #guardian() {
