@@ -2,6 +2,7 @@ import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { bundleNotices, NOTICES_FILE } from '../script/notices.ts';
+import { copyPdfAssets } from './pdf-assets.ts';
 
 const OUTPUT = join(import.meta.dirname, '../integration/codex_bridge/panel');
 const KEEP_MS = 24 * 60 * 60 * 1000;
@@ -24,11 +25,13 @@ export async function buildPanel(output = OUTPUT): Promise<void> {
   });
   await mkdir(output, { recursive: true });
   await writeFile(join(output, NOTICES_FILE), bundleNotices(metafile, import.meta.dirname));
+  const pdfAssets = await copyPdfAssets(output);
   await Promise.all(outputFiles.map((file) => writeFile(file.path, file.contents)));
 
   // A running Home Assistant still names the bundle that it started with, so recent ones stay.
   for (const name of await readdir(output)) {
     const path = join(output, name);
-    if (Date.now() - (await stat(path)).mtimeMs > KEEP_MS) await rm(path, { force: true });
+    const isStale = path !== pdfAssets && Date.now() - (await stat(path)).mtimeMs > KEEP_MS;
+    if (isStale) await rm(path, { force: true, recursive: true });
   }
 }

@@ -5,19 +5,25 @@ import { serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod
 import { notFound, Refusal } from '../contract/refusal.ts';
 import { admit, tokenCheck } from './access.ts';
 import { sendError } from './errors.ts';
+import { decodeHexQuery } from './hex-query.ts';
 import { accountRoutes } from './routes/account.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { chatRoutes } from './routes/chats.ts';
+import { composeRoutes } from './routes/compose.ts';
 import { eventRoutes } from './routes/events.ts';
 import { explainRoutes } from './routes/explain.ts';
+import { fileRoutes } from './routes/files.ts';
 import { guardianRoutes } from './routes/guardian.ts';
 import { linkRoutes } from './routes/link.ts';
 import { noteRoutes } from './routes/notes.ts';
+import { organiseRoutes } from './routes/organise.ts';
+import { previewRoutes } from './routes/previews.ts';
 import { projectRoutes } from './routes/projects.ts';
 import { restoreRoutes } from './routes/restore.ts';
 import { systemRoutes } from './routes/system.ts';
 import { turnRoutes } from './routes/turns.ts';
+import { uploadRoutes } from './routes/uploads.ts';
 import type { Server, Services } from './services.ts';
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
@@ -31,7 +37,9 @@ const ROUTES = [
   accountRoutes,
   projectRoutes,
   chatRoutes,
+  organiseRoutes,
   turnRoutes,
+  composeRoutes,
   eventRoutes,
   linkRoutes,
   restoreRoutes,
@@ -40,6 +48,9 @@ const ROUTES = [
   guardianRoutes,
   auditRoutes,
   noteRoutes,
+  previewRoutes,
+  fileRoutes,
+  uploadRoutes,
 ];
 
 export interface ServerOptions {
@@ -92,6 +103,8 @@ export async function addRoutes(server: Server, token: string, services: Service
     }
     admit(request, hasToken(request));
   });
+
+  server.addHook('preValidation', decodeHexQuery);
 
   for (const routes of ROUTES) routes(server, services);
 }

@@ -7,7 +7,14 @@ import type { ProviderTools } from '../account/provider-tools.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Chats } from '../chats/chats.ts';
+import type { ContextMeter } from '../chats/context-meter.ts';
+import type { Organiser } from '../chats/organiser.ts';
 import type { TurnQueue } from '../chats/queue.ts';
+import type { QueuedMessages } from '../chats/queued-messages.ts';
+import type { Removal } from '../chats/removal.ts';
+import type { Search } from '../chats/search.ts';
+import type { Skills } from '../chats/skills.ts';
+import type { Steering } from '../chats/steering.ts';
 import type { Transcript } from '../chats/transcript.ts';
 import type { Turns } from '../chats/turns.ts';
 import type { Checkup } from '../checkup/checkup.ts';
@@ -24,6 +31,8 @@ import type { SettingsStore } from '../settings/settings.ts';
 import type { Restore } from '../store/restore.ts';
 import type { Notes } from '../tools/memory/notes.ts';
 import type { Projects } from '../workspaces/projects.ts';
+import type { Uploads } from '../workspaces/uploads.ts';
+import type { Workspaces } from '../workspaces/workspaces.ts';
 
 /** What routes may call. */
 export interface Services {
@@ -36,9 +45,16 @@ export interface Services {
   models: Models;
   projects: Projects;
   chats: Chats;
+  organiser: Organiser;
+  removal: Removal;
+  search: Search;
   turns: Turns;
   transcript: Transcript;
   queue: TurnQueue;
+  queuedMessages: QueuedMessages;
+  steering: Steering;
+  skills: Skills;
+  contextMeter: ContextMeter;
   restore: Restore;
   audit: Audit;
   auditLog: AuditLog;
@@ -51,6 +67,8 @@ export interface Services {
   questions: Questions;
   providerTools: ProviderTools;
   notes: Notes;
+  uploads: Uploads;
+  workspaces: Workspaces;
 }
 
 export type Server = FastifyInstance<

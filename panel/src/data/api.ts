@@ -37,8 +37,17 @@ export class Api {
 
   async send<T>(method: 'GET' | 'POST' | 'PATCH' | 'DELETE', path: string, body?: object): Promise<T> {
     const init = body ? { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } } : {};
-    const response = await this.#fetch(BASE + path, { method, ...init });
-    if (response.ok) return response.status === 204 ? (undefined as T) : response.json();
+    const response = await this.#request(path, { method, ...init });
+    return response.status === 204 ? (undefined as T) : response.json();
+  }
+
+  async blob(path: string): Promise<Blob> {
+    return (await this.#request(path, {})).blob();
+  }
+
+  async #request(path: string, init: RequestInit): Promise<Response> {
+    const response = await this.#fetch(BASE + path, init);
+    if (response.ok) return response;
     // Home Assistant and reverse proxies answer with plain text or HTML.
     const answer: Partial<ErrorBody> | null = await response.json().catch(() => null);
     throw new ApiError(

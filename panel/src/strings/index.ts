@@ -1,13 +1,28 @@
 import { account } from './account.ts';
 import { chat } from './chat.ts';
 import { common } from './common.ts';
+import { compose } from './compose.ts';
 import { inbox } from './inbox.ts';
 import { notes } from './notes.ts';
+import { preview } from './preview.ts';
 import { restore } from './restore.ts';
 import { security } from './security.ts';
 import { shell } from './shell.ts';
+import { transcript } from './transcript.ts';
 
-const table = { ...common, ...shell, ...account, ...chat, ...restore, ...inbox, ...security, ...notes };
+const table = {
+  ...common,
+  ...shell,
+  ...account,
+  ...chat,
+  ...compose,
+  ...transcript,
+  ...restore,
+  ...inbox,
+  ...security,
+  ...notes,
+  ...preview,
+};
 
 export type StringKey = keyof typeof table;
 

@@ -1,0 +1,17 @@
+export const preview = {
+  'preview.download': 'Download',
+  'preview.empty': 'This file is empty.',
+  'preview.truncated': 'Only the start is shown. Download the file to see all of it.',
+  'preview.table': 'Contents of {name}',
+  'preview.bad_quotes': 'A quotation mark in row {row} is not closed properly, so the file is shown as text.',
+  'preview.image_failed': 'This image could not be drawn. Download it instead.',
+  'preview.pdf.failed': 'This PDF could not be drawn. Download it instead.',
+  'preview.pdf.locked': 'This PDF needs a password. Download it instead.',
+  'preview.pdf.drawing': 'Drawing the page…',
+  'preview.pdf.page': 'Page {page} of {pages}',
+  'preview.pdf.previous': 'Previous page',
+  'preview.pdf.next': 'Next page',
+  'preview.pdf.zoom_in': 'Zoom in',
+  'preview.pdf.zoom_out': 'Zoom out',
+  'preview.pdf.zoom': '{percent}%',
+};

@@ -1,0 +1,106 @@
+import { css, html, LitElement, type PropertyValues } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { guard } from 'lit/directives/guard.js';
+import { problemCallout } from '../../components/callout.ts';
+import { Action } from '../../components/element.ts';
+import { spinner } from '../../components/icon.ts';
+import { base } from '../../components/styles.ts';
+import { problemOf } from '../../data/api.ts';
+import type { TextPreview } from '../../data/contract.ts';
+import { download } from '../../data/download.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+import { renderText, textStyles } from './text.ts';
+
+type Shown =
+  | { kind: 'loading' }
+  | { kind: 'refused'; why: string }
+  | { kind: 'text'; preview: TextPreview }
+  | { kind: 'image'; url: string }
+  | { kind: 'pdf'; file: Blob };
+
+/** Shows a workspace file as the Bridge has classed it, or offers the download. Nothing is ever embedded. */
+@customElement('cb-preview')
+class Preview extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  @property({ attribute: false }) chatId = '';
+  @property({ attribute: false }) path = '';
+  @state() private shown: Shown = { kind: 'loading' };
+  readonly #saving = new Action(this);
+  #version = 0;
+
+  override willUpdate(changed: PropertyValues): void {
+    if (changed.has('path') || changed.has('chatId')) this.#load();
+  }
+
+  #route(name: 'preview' | 'file'): string {
+    return `chats/${this.chatId}/${name}?${new URLSearchParams({ path: this.path })}`;
+  }
+
+  async #load(): Promise<void> {
+    const version = ++this.#version;
+    this.shown = { kind: 'loading' };
+    const shown = await this.#fetch().catch((error): Shown => ({ kind: 'refused', why: problemOf(error).message }));
+    if (version === this.#version) this.shown = shown;
+  }
+
+  async #fetch(): Promise<Shown> {
+    const file = await this.session.api.blob(this.#route('preview'));
+    if (file.type.startsWith('image/')) return { kind: 'image', url: URL.createObjectURL(file) };
+    if (file.type !== 'application/pdf') return { kind: 'text', preview: JSON.parse(await file.text()) };
+    // An old browser cannot run PDF.js.
+    return import('./pdf.ts').then(
+      () => ({ kind: 'pdf', file }),
+      () => ({ kind: 'refused', why: t('preview.pdf.failed') }),
+    );
+  }
+
+  #refuse(why: string): void {
+    this.shown = { kind: 'refused', why };
+  }
+
+  override render() {
+    const { shown } = this;
+    const name = this.path.slice(this.path.lastIndexOf('/') + 1);
+    switch (shown.kind) {
+      case 'loading':
+        return html`<p class="loading muted" role="status">${spinner}${t('common.loading')}</p>`;
+      case 'text':
+        return guard([shown], () => renderText(shown.preview, name));
+      case 'image': {
+        const release = () => URL.revokeObjectURL(shown.url);
+        const fail = () => {
+          release();
+          this.#refuse(t('preview.image_failed'));
+        };
+        return html`<img src=${shown.url} alt=${name} @load=${release} @error=${fail} />`;
+      }
+      case 'pdf':
+        return html`<cb-pdf .file=${shown.file} @preview-failed=${({ detail }: CustomEvent<string>) => this.#refuse(detail)}></cb-pdf>`;
+      case 'refused': {
+        const save = () => this.#saving.run(() => download(this.session.hass(), this.#route('file')));
+        return html`<cb-callout role="status">
+            ${shown.why}<button slot="action" class="button" @click=${save}>${t('preview.download')}</button>
+          </cb-callout>
+          ${problemCallout(this.#saving.problem)}`;
+      }
+    }
+  }
+
+  static override styles = [
+    base,
+    textStyles,
+    css`
+      :host { display: block; min-width: 0; }
+      .loading { display: flex; align-items: center; gap: 8px; }
+      cb-callout { margin-bottom: 8px; }
+      img { display: block; max-width: 100%; border-radius: 8px; }
+    `,
+  ];
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-preview': Preview;
+  }
+}
