@@ -2,14 +2,19 @@ import { ChatGptAccount } from './account/account.ts';
 import { Models } from './account/models.ts';
 import { ProviderTools } from './account/provider-tools.ts';
 import { wireCheckup } from './app/checkup.ts';
+import { wireCompose } from './app/compose.ts';
+import { wireFiles } from './app/files.ts';
 import { wireGate } from './app/gate.ts';
 import { wireMemory } from './app/memory.ts';
+import { wireOrganise } from './app/organise.ts';
 import { AuditLog } from './audit/audit-log.ts';
 import { auditSchema } from './audit/head.ts';
 import { Chats } from './chats/chats.ts';
+import { contextSchema } from './chats/context-meter.ts';
 import { TurnQueue } from './chats/queue.ts';
 import { TurnRunner } from './chats/runner.ts';
 import { chatsSchema } from './chats/schema.ts';
+import { searchSchema } from './chats/search.ts';
 import { Transcript } from './chats/transcript.ts';
 import type { InstructionSource } from './chats/turn-context.ts';
 import { Turns } from './chats/turns.ts';
@@ -39,18 +44,22 @@ import { StateFiles } from './store/state-files.ts';
 import { announce, type Supervisor } from './supervisor/discovery.ts';
 import { notesSchema } from './tools/memory/notes.ts';
 import { Projects, projectsSchema } from './workspaces/projects.ts';
+import { uploadsSchema } from './workspaces/uploads.ts';
 import { Workspaces } from './workspaces/workspaces.ts';
 
 export const SCHEMAS = [
   settingsSchema,
   projectsSchema,
   chatsSchema,
+  searchSchema,
   restoreSchema,
   auditSchema,
   checkupSchema,
   grantsSchema,
   guardianSchema,
   notesSchema,
+  uploadsSchema,
+  contextSchema,
 ];
 
 export interface BridgeOptions extends ServerOptions {
@@ -111,6 +120,7 @@ export async function startBridge(options: BridgeOptions) {
   const turns = new Turns({ db, feed, chats, transcript });
   const parts = {
     ...gating,
+    ...wireFiles(db, paths, settings),
     projects,
     feed,
     log,
@@ -126,8 +136,11 @@ export async function startBridge(options: BridgeOptions) {
     chats,
     turns,
     transcript,
+    ...wireCompose({ ...gating, db, feed, runtime, account, chats, turns, transcript }),
   };
   const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
+  const organising = wireOrganise({ ...parts, db });
+  started.defer(() => organising.search.close());
 
   restore.start(stateFiles, () => queue.dropRestored());
   started.defer(sweepSnapshots(stateFiles));
@@ -140,7 +153,7 @@ export async function startBridge(options: BridgeOptions) {
   checkup.start();
   started.defer(() => checkup.stop());
 
-  await addRoutes(server, token, { ...parts, queue, restore, checkup, auditLog: audit, instanceId: instanceId(db) });
+  await addRoutes(server, token, { ...parts, ...organising, queue, restore, checkup, auditLog: audit, instanceId: instanceId(db) });
   started.defer(() => server.close());
   const url = await server.listen({ host: options.host, port: options.port });
   if (options.supervisor) started.defer(announce(options.supervisor, { port: Number(new URL(url).port), token }, log));

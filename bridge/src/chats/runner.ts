@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { ChatGptAccount } from '../account/account.ts';
 import type { Models } from '../account/models.ts';
 import type { ProviderTools } from '../account/provider-tools.ts';
+import { withReset } from '../account/usage-limit.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { TurnEnd, TurnObserver } from '../codex/thread.ts';
 import type { Threads } from '../codex/threads.ts';
@@ -14,15 +15,19 @@ import type { Questions } from '../gate/questions.ts';
 import { hasPerson, type TurnContext } from '../gate/turn-context.ts';
 import { readInstructions } from '../workspaces/instructions.ts';
 import type { ChatRow, Chats } from './chats.ts';
+import type { ContextMeter } from './context-meter.ts';
+import type { Skills } from './skills.ts';
+import type { Steering } from './steering.ts';
+import { GeneratedImages } from './generated-images.ts';
 import { ToolOutcomes } from './tool-outcomes.ts';
 import { type ContextParts, contextOf, type InstructionSource } from './turn-context.ts';
 import type { Terms, TurnRow } from './turns.ts';
 
-const CONTEXT_LOST = {
+export const CONTEXT_LOST = {
   code: 'context_lost',
   message: 'Codex no longer has the earlier messages of this chat, so it starts afresh. The files are still there.',
 };
-const OTHER_ACCOUNT = {
+export const OTHER_ACCOUNT = {
   code: 'account_changed',
   message: 'The earlier messages were sent under another ChatGPT account, so Codex does not see them now.',
 };
@@ -38,6 +43,9 @@ interface Parts extends ContextParts {
   providerTools: ProviderTools;
   instructionSources: InstructionSource[];
   chats: Chats;
+  skills: Skills;
+  steering: Steering;
+  contextMeter: ContextMeter;
   checkMessage: MessageCheck;
   checkInstructions: InstructionsCheck;
 }
@@ -56,6 +64,8 @@ export class TurnRunner {
     const { signal } = control;
     const prompt = transcript.promptOf(turn.id);
     transcript.moveToEnd(prompt);
+    transcript.dequeue(turn.id);
+    const allowSteering = this.#parts.steering.expect(turn.id, signal);
 
     const { key: accountKey } = await account.require();
     if (turn.account !== null && turn.account !== accountKey) {
@@ -72,6 +82,7 @@ export class TurnRunner {
     const instructions = await this.#instructionsOf(turn, chat, context);
     const heard = hash('sha256', instructions);
     const thread = await this.#openThread(turn, chat, context, { accountKey, model, instructions });
+    const images = new GeneratedImages(context, (error) => control.abort(error));
     const outcomes = new ToolOutcomes(this.#parts.audit, context);
     try {
       if (thread.id === chat.thread_id) {
@@ -80,24 +91,32 @@ export class TurnRunner {
         if (heard !== chat.thread_instructions) await thread.replaceInstructions(instructions);
       }
       const profile = context.mode === 'read' ? 'observe' : 'work';
+      const message = await this.#parts.skills.resolve(prompt.text, context);
       const end = await thread.run(
-        { text: prompt.text, profile, model, effort, signal },
+        { ...message, plan: chat.mode === 'plan', profile, model, effort, signal },
         {
-          ...this.#recorder(turn, control, outcomes),
+          ...this.#recorder(turn, control, outcomes, images),
           ask: (parts) => this.#parts.questions.ask(parts, context),
           post: (parts) => this.#parts.questions.post(parts, context),
+          contextUsed: (use) => this.#parts.contextMeter.note(chat.id, use),
           // Not earlier: a thread that never had a turn cannot be resumed.
           started: (codexTurnId) => {
             chats.bindThread(chat.id, thread.id, accountKey, heard);
             turns.bindCodexTurn(turn.id, thread.id, codexTurnId);
+            allowSteering({ thread, context });
           },
         },
       );
       if (end.status === 'failed' && end.problem.code === 'signed_out') await account.refresh();
+      if (end.status === 'failed' && end.problem.code === 'usage_limit') {
+        return { ...end, problem: await withReset(end.problem, account) };
+      }
       return end;
     } finally {
+      await images.settled;
       outcomes.turnEnded();
       threads.release(thread);
+      this.#parts.contextMeter.save(chat.id);
     }
   }
 
@@ -113,9 +132,11 @@ export class TurnRunner {
   async #instructionsOf(turn: TurnRow, chat: ChatRow, context: TurnContext): Promise<string> {
     const { text, ignored } = await readInstructions(this.#parts.workspaces.open(chat.folder));
     for (const problem of ignored) this.#parts.transcript.warnOnce(turn, problem);
-    const added = await Promise.all(this.#parts.instructionSources.map((source) => source(context)));
+    const added = await Promise.all(
+      this.#parts.instructionSources.map(async ({ name, read }) => ({ name, piece: await read(context) })),
+    );
     const pieces = [
-      ...added.map((piece) => ({ name: 'The text of the notes', piece })),
+      ...added,
       { name: 'AGENTS.md', piece: text && `The workspace's AGENTS.md says:\n\n${text}` },
     ].filter(({ piece }) => piece);
     const whole = pieces.map(({ piece }) => piece).join('\n\n');
@@ -150,11 +171,12 @@ export class TurnRunner {
     return thread;
   }
 
-  #recorder(turn: TurnRow, control: AbortController, outcomes: ToolOutcomes): Omit<TurnObserver, 'started'> {
+  #recorder(turn: TurnRow, control: AbortController, outcomes: ToolOutcomes, images: GeneratedImages): Omit<TurnObserver, 'started'> {
     const { transcript } = this.#parts;
     const running = new Map<string, string>();
     const fail = (error: unknown) => control.abort(error);
-    return {
+    let checklist: string | undefined;
+    const recorder: Omit<TurnObserver, 'started'> = {
       item(source, content, status) {
         outcomes.observe(source, content, status);
         const id = running.get(source);
@@ -166,6 +188,19 @@ export class TurnRunner {
         const id = running.get(source);
         if (id) transcript.append(id, text, fail);
       },
+      checklist(content) {
+        if (checklist) transcript.finish(checklist, 'completed', content);
+        else checklist = transcript.add(turn, content);
+      },
+      image: (source, bytes) =>
+        images.save(bytes, {
+          saved: (path) => recorder.item(source, { kind: 'image', text: path }, 'completed'),
+          failed(problem) {
+            recorder.item(source, { kind: 'image', text: '' }, 'failed');
+            transcript.notice(turn, 'warning', problem);
+          },
+        }),
     };
+    return recorder;
   }
 }

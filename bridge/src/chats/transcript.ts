@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page, PageQuery, Problem } from '../contract/common.ts';
-import type { Item, ItemContent, ItemStatus } from '../contract/items.ts';
+import type { Item, ItemContent, ItemList, ItemStatus, ItemsQuery } from '../contract/items.ts';
 import { notFound } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Database } from '../store/database.ts';
@@ -89,6 +89,21 @@ export class Transcript {
     for (const { id } of this.#db.all<{ id: string }>(sql, { turn })) this.finish(id, 'interrupted');
   }
 
+  /** Changes a prompt that Codex has not had yet. */
+  revise(id: string, change: { text?: string; queued?: boolean }): void {
+    const row = this.row(id);
+    const { text = row.text, ...details } = { ...JSON.parse(row.details), ...change };
+    const sql = 'UPDATE items SET text = :text, details = :details WHERE id = :id';
+    this.#db.run(sql, { id, text, details: JSON.stringify(details) });
+    this.#announce(id);
+  }
+
+  /** Shows a turn's prompt in the transcript, if it was waiting in the queue. */
+  dequeue(turn: string): void {
+    const [prompt] = this.#ofKind(turn, 'user');
+    if (prompt?.queued) this.revise(prompt.id, { queued: false });
+  }
+
   /** Keeps a prompt that waited in the queue next to its answer. */
   moveToEnd({ id, chat_id, position }: Item): void {
     if (!this.#db.get('SELECT 1 FROM items WHERE chat_id = :chat_id AND position > :position', { chat_id, position })) {
@@ -131,6 +146,27 @@ export class Transcript {
       (row) => row.position,
     );
     return { ...page, items: page.items.reverse().map((row) => this.#present(row)) };
+  }
+
+  /** A page anywhere in the chat, with the way to older and to newer items. */
+  window(chat: string, { after, around, ...query }: ItemsQuery): Omit<ItemList, 'seq'> {
+    let page: Page<Item>;
+    if (around === undefined && after === undefined) page = this.list(chat, query);
+    else {
+      const middle = around === undefined ? undefined : this.row(around);
+      if (middle && middle.chat_id !== chat) throw notFound('item');
+      const start = middle ? middle.position - 1 : (after ?? 0);
+      const later = this.#positionsAfter(chat, start, middle ? Math.ceil(query.limit / 2) : query.limit);
+      const cursor = String((later.at(-1) ?? start) + 1);
+      page = this.list(chat, { cursor, limit: middle ? query.limit : later.length });
+    }
+    const last = page.items.at(-1);
+    return { ...page, has_newer: last !== undefined && this.#positionsAfter(chat, last.position, 1).length > 0 };
+  }
+
+  #positionsAfter(chat: string, start: number, limit: number): number[] {
+    const sql = 'SELECT position FROM items WHERE chat_id = :chat AND position > :start ORDER BY position LIMIT :limit';
+    return this.#db.all<{ position: number }>(sql, { chat, start, limit }).map(({ position }) => position);
   }
 
   #ofKind(turn: string, kind: Item['kind']): Item[] {

@@ -6,10 +6,14 @@ import type { ChatRow, Chats } from './chats.ts';
 import type { Transcript } from './transcript.ts';
 import type { Terms, TurnRow, Turns } from './turns.ts';
 
-const STRICTEST_FIRST: Mode[] = ['read', 'ask', 'auto'];
+const STRICTEST_FIRST: Mode[] = ['plan', 'read', 'ask', 'auto'];
 
 /** Adds to what a turn's model is told. Empty adds nothing. A change loads the thread again, so keep it steady. */
-export type InstructionSource = (turn: TurnContext) => Promise<string> | string;
+export interface InstructionSource {
+  /** What a notice calls it, at the start of a sentence. */
+  name: string;
+  read(turn: TurnContext): Promise<string> | string;
+}
 
 export interface ContextParts {
   projects: Projects;
@@ -23,6 +27,7 @@ export interface ContextParts {
 export function contextOf(parts: ContextParts, turn: TurnRow, chat: ChatRow, signal: AbortSignal): TurnContext {
   const { projects, chats, workspaces, turns, transcript } = parts;
   const { origin, mode, policy }: Terms = JSON.parse(turn.terms);
+  const strictest = STRICTEST_FIRST.find((each) => each === mode || each === chat.mode) ?? 'read';
   let waits = 0;
   return {
     chatId: chat.id,
@@ -30,7 +35,7 @@ export function contextOf(parts: ContextParts, turn: TurnRow, chat: ChatRow, sig
     workspace: workspaces.open(chat.folder),
     actor: JSON.parse(turn.actor),
     origin,
-    mode: STRICTEST_FIRST.find((each) => each === mode || each === chat.mode) ?? 'read',
+    mode: strictest === 'plan' ? 'read' : strictest,
     // Read afresh, so that a change reaches a running turn.
     get policies() {
       const stored = [chat.project_id && projects.row(chat.project_id).tool_policy, chats.row(chat.id).tool_policy];

@@ -44,6 +44,9 @@ interface Parts {
   transcript: Transcript;
 }
 
+export const keyConflict = () =>
+  new Refusal(409, 'idempotency_conflict', 'This idempotency key was already used for a different message.');
+
 /** The record of turns. Each change is stored first and then announced. */
 export class Turns {
   readonly #parts: Parts;
@@ -55,6 +58,7 @@ export class Turns {
   add(chat_id: string, { text, idempotency_key }: NewTurn, actor: Actor, terms: Terms, account: string | null): string {
     const { db, chats, transcript } = this.#parts;
     const id = randomUUID();
+    const behindAnother = this.open().some((turn) => turn.chat_id === chat_id);
     db.transaction(() => {
       db.run(
         `INSERT INTO turns (id, chat_id, status, actor, terms, account, idempotency_key, created_at)
@@ -70,7 +74,7 @@ export class Turns {
         },
       );
       chats.notePrompt(chat_id, text);
-      transcript.add({ id, chat_id }, { kind: 'user', text });
+      transcript.add({ id, chat_id }, { ...(behindAnother && { queued: true }), kind: 'user', text });
     });
     this.#announce(id);
     return id;
@@ -81,7 +85,7 @@ export class Turns {
     const sql = 'SELECT id FROM turns WHERE chat_id = :chat_id AND idempotency_key = :key';
     const earlier = key === undefined ? undefined : this.#parts.db.get<{ id: string }>(sql, { chat_id, key });
     if (earlier && this.#parts.transcript.promptOf(earlier.id).text !== text) {
-      throw new Refusal(409, 'idempotency_conflict', 'This idempotency key was already used for a different message.');
+      throw keyConflict();
     }
     return earlier?.id;
   }
@@ -123,6 +127,7 @@ export class Turns {
   end(id: string, { status, problem }: Outcome): void {
     const { db, transcript } = this.#parts;
     transcript.closeTurn(id);
+    transcript.dequeue(id);
     if (problem) transcript.notice(this.row(id), status === 'interrupted' ? 'warning' : 'error', problem);
     db.run('UPDATE turns SET status = :status, error = :error, ended_at = :now WHERE id = :id', {
       id,

@@ -16,11 +16,15 @@ interface Results {
   'hooks/list': v2.HooksListResponse;
   'thread/start': v2.ThreadStartResponse;
   'thread/resume': v2.ThreadResumeResponse;
+  'thread/fork': v2.ThreadForkResponse;
+  'thread/delete': v2.ThreadDeleteResponse;
   'thread/unsubscribe': v2.ThreadUnsubscribeResponse;
   'thread/inject_items': v2.ThreadInjectItemsResponse;
   'thread/items/list': v2.ThreadItemsListResponse;
   'thread/backgroundTerminals/clean': v2.ThreadBackgroundTerminalsCleanResponse;
   'turn/start': v2.TurnStartResponse;
+  'turn/steer': v2.TurnSteerResponse;
+  'skills/list': v2.SkillsListResponse;
   'turn/interrupt': v2.TurnInterruptResponse;
 }
 

@@ -1,18 +1,32 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Answers, Question } from '../contract/approvals.ts';
 import type { Problem } from '../contract/common.ts';
+import type { ContextUse } from '../contract/compose.ts';
 import type { ItemContent, ItemStatus } from '../contract/items.ts';
 import type { Profile } from '../sandbox/proof.ts';
-import type { Connection } from './connection.ts';
+import { CodexError, type Connection } from './connection.ts';
+import { OpenTexts } from './open-texts.ts';
 import type { Notification, v2 } from './protocol.ts';
+import type { SkillInput } from './skills.ts';
 import { problemOfTurn } from './translate-error.ts';
-import { contentOf, endStatusOf } from './translate-item.ts';
+import { checklistOf, contentOf, endStatusOf } from './translate-item.ts';
 import { partsOfMessage, partsOfRequest, responseOf } from './translate-question.ts';
 
 const CLOSE_TIMEOUT_MS = 15_000;
 
-export interface TurnRequest {
+interface Message {
   text: string;
+  skills?: SkillInput[];
+}
+
+const inputOf = ({ text, skills = [] }: Message): v2.UserInput[] => [
+  { type: 'text', text, text_elements: [] },
+  ...skills.map((skill) => ({ type: 'skill' as const, ...skill })),
+];
+
+export interface TurnRequest extends Message {
+  /** Asks for a plan. Only the profile stops writes. */
+  plan?: boolean;
   profile: Profile;
   model: string;
   effort: string;
@@ -24,6 +38,10 @@ export interface TurnObserver {
   started(turnId: string): void;
   item(itemId: string, content: ItemContent, status: ItemStatus): void;
   delta(itemId: string, text: string): void;
+  contextUsed?(use: ContextUse): void;
+  checklist?(content: ItemContent): void;
+  /** Ends a running image item, in place of `item`. */
+  image?(itemId: string, bytes: Buffer): void;
   /** A question that the turn waits on. */
   ask?(parts: Question['parts']): Promise<Answers['answers']>;
   /** A question that a later message may answer. */
@@ -38,6 +56,7 @@ interface RunningTurn {
   started: PromiseWithResolvers<string>;
   ended: PromiseWithResolvers<TurnEnd>;
   commands: Set<string>;
+  texts: OpenTexts;
 }
 
 /** A loaded thread, which runs one turn at a time. */
@@ -54,7 +73,8 @@ export class Thread {
     this.#workspace = workspace;
   }
 
-  async run({ text, profile, model, effort, signal }: TurnRequest, observer: TurnObserver): Promise<TurnEnd> {
+  async run(request: TurnRequest, observer: TurnObserver): Promise<TurnEnd> {
+    const { profile, model, effort, signal } = request;
     signal.throwIfAborted();
     const turn: RunningTurn = {
       id: undefined,
@@ -62,6 +82,7 @@ export class Thread {
       started: Promise.withResolvers(),
       ended: Promise.withResolvers(),
       commands: new Set(),
+      texts: new OpenTexts((item) => this.#item(turn, item, 'interrupted')),
     };
     this.#turn = turn;
     const stop = () => {
@@ -72,7 +93,7 @@ export class Thread {
     };
     signal.addEventListener('abort', stop);
     try {
-      const input = [{ type: 'text' as const, text, text_elements: [] }];
+      const input = inputOf(request);
       await this.#codex.request('turn/start', {
         threadId: this.id,
         input,
@@ -80,6 +101,11 @@ export class Thread {
         model,
         effort,
         summary: 'auto',
+        // It sticks to the thread, so every turn names it.
+        collaborationMode: {
+          mode: request.plan ? 'plan' : 'default',
+          settings: { model, reasoning_effort: effort, developer_instructions: null },
+        },
       });
       const end = await turn.ended.promise;
       // Codex lets commands outlive their turn, even an interrupted one. If it is gone, so are they.
@@ -90,6 +116,19 @@ export class Thread {
     } finally {
       signal.removeEventListener('abort', stop);
       this.#turn = undefined;
+    }
+  }
+
+  /** False when the turn has ended first. */
+  async steer(message: Message): Promise<boolean> {
+    const expectedTurnId = this.#turn?.id;
+    if (!expectedTurnId) return false;
+    try {
+      await this.#codex.request('turn/steer', { threadId: this.id, expectedTurnId, input: inputOf(message) });
+      return true;
+    } catch (error) {
+      if (error instanceof CodexError && /active turn/i.test(error.message)) return false;
+      throw error;
     }
   }
 
@@ -153,10 +192,22 @@ export class Thread {
     // An earlier turn's command may report late.
     if (!('turnId' in params) || params.turnId !== turn.id) return;
     switch (method) {
+      case 'error':
+        if (params.willRetry) turn.texts.abandonAll();
+        break;
+      case 'turn/plan/updated':
+        turn.observer.checklist?.(checklistOf(params));
+        break;
       case 'item/started':
+        turn.texts.started(params.item);
         this.#item(turn, params.item, 'running');
         break;
       case 'item/completed':
+        turn.texts.completed(params.item);
+        if (params.item.type === 'imageGeneration' && 'result' in params.item && params.item.result) {
+          turn.observer.image?.(params.item.id, Buffer.from(params.item.result, 'base64'));
+          break;
+        }
         this.#item(turn, params.item, endStatusOf(params.item));
         if (params.item.type === 'agentMessage' && params.item.questions?.length) {
           turn.observer.post?.(partsOfMessage(params.item.questions));
@@ -167,6 +218,11 @@ export class Thread {
       case 'item/reasoning/summaryTextDelta':
         turn.observer.delta(params.itemId, params.delta);
         break;
+      case 'thread/tokenUsage/updated': {
+        const { last, modelContextWindow } = params.tokenUsage;
+        turn.observer.contextUsed?.({ used_tokens: last.totalTokens, window_tokens: modelContextWindow });
+        break;
+      }
       case 'item/reasoning/summaryPartAdded':
         if (params.summaryIndex > 0) turn.observer.delta(params.itemId, '\n\n');
     }

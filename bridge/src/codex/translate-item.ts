@@ -4,12 +4,25 @@ import { unwrapCommand } from '../sandbox/wrapped-command.ts';
 import { previewOfCommand } from '../secrets/preview.ts';
 import type { v2 } from './protocol.ts';
 
+const STEP_STATES = { pending: 'pending', inProgress: 'started', completed: 'done' } as const;
+
+function subjectOfSearch({ query, action }: Extract<v2.ThreadItem, { type: 'webSearch' }>): string {
+  if (action?.type === 'search') return action.queries?.join(', ') || action.query || query;
+  return (action && 'url' in action && action.url) || query;
+}
+
+export function checklistOf({ explanation, plan }: v2.TurnPlanUpdatedNotification): ItemContent {
+  const steps = plan.map(({ step, status }) => ({ text: step, state: STEP_STATES[status] }));
+  return { kind: 'checklist', text: explanation ?? '', steps };
+}
+
 /** Gives what the transcript keeps of a Codex item, which is never its output. */
 export function contentOf(item: v2.ThreadItem, workspace: string): ItemContent | undefined {
   switch (item.type) {
     case 'agentMessage':
-    case 'plan':
       return { kind: 'assistant', text: item.text };
+    case 'plan':
+      return { kind: 'proposed_plan', text: item.text };
     case 'reasoning':
       return { kind: 'reasoning', text: item.summary.join('\n\n') };
     case 'commandExecution':
@@ -24,9 +37,9 @@ export function contentOf(item: v2.ThreadItem, workspace: string): ItemContent |
     case 'imageView':
       return { kind: 'tool', text: 'view_image' };
     case 'webSearch':
-      return { kind: 'tool', text: 'web_search' };
+      return { kind: 'search', text: previewOfCommand(subjectOfSearch(item)) };
     case 'imageGeneration':
-      return { kind: 'tool', text: 'image_generation' };
+      return { kind: 'image', text: '' };
     case 'contextCompaction':
       return {
         kind: 'notice',

@@ -1,28 +1,42 @@
 import * as z from 'zod';
-import { Id, Problem, Timestamp } from './common.ts';
+import { Id, PageQuery, Problem, Timestamp } from './common.ts';
+import { WorkspacePath } from './files.ts';
 import { ToolPolicy } from './policy.ts';
 
 const MAX_PROMPT_LENGTH = 500_000;
 
-const Name = z.string().trim().min(1).max(120);
+const Name = z.string().trim().min(1).max(120).regex(/^[^\p{Cc}\p{Cs}]*$/u, 'A name is one line of text');
 
-export const Mode = z.enum(['read', 'ask', 'auto']);
+/** `plan` is `read`, with Codex asked to propose a plan. */
+export const Mode = z.enum(['read', 'ask', 'auto', 'plan']);
 export type Mode = z.infer<typeof Mode>;
 
 export const Project = z.object({
   id: Id,
   name: z.string(),
   workspace: z.string(),
+  /** What its new chats start with. */
+  mode: Mode,
+  model: z.string().nullable(),
+  effort: z.string().nullable(),
   tool_policy: ToolPolicy.nullable(),
   created_at: Timestamp,
 });
 export type Project = z.infer<typeof Project>;
 
-export const NewProject = z.strictObject({ name: Name });
+const defaults = {
+  mode: Mode.optional(),
+  model: z.string().min(1).max(100).nullable().optional(),
+  effort: z.string().min(1).max(40).nullable().optional(),
+};
+
+export const NewProject = z.strictObject({ name: Name, ...defaults });
 export type NewProject = z.infer<typeof NewProject>;
 
-export const ProjectPatch = z.strictObject({ tool_policy: ToolPolicy.nullable() });
+export const ProjectPatch = NewProject.extend({ tool_policy: ToolPolicy.nullable() }).partial();
 export type ProjectPatch = z.infer<typeof ProjectPatch>;
+
+export const ProjectDeletion = z.strictObject({ chats: z.literal('delete').optional() });
 
 export const Chat = z.object({
   id: Id,
@@ -37,6 +51,8 @@ export const Chat = z.object({
   tool_policy: ToolPolicy.nullable(),
   /** Suspect content turned up, so no grant counts here until an administrator clears it. */
   flagged: z.boolean(),
+  pinned: z.boolean(),
+  archived: z.boolean(),
   status: z.enum(['idle', 'queued', 'running', 'waiting']),
   /** The turn that is running, or next in the queue. */
   active_turn_id: Id.nullable(),
@@ -46,16 +62,25 @@ export const Chat = z.object({
 export type Chat = z.infer<typeof Chat>;
 
 const chatChoices = {
-  mode: Mode.optional(),
+  ...defaults,
   tool_policy: ToolPolicy.nullable().optional(),
-  model: z.string().min(1).max(100).nullable().optional(),
-  effort: z.string().min(1).max(40).nullable().optional(),
 };
 
 export const NewChat = z.strictObject({ project_id: Id.nullable().optional(), ...chatChoices });
 export type NewChat = z.infer<typeof NewChat>;
 
-export const ChatPatch = z.strictObject(chatChoices);
+export const ChatQuery = PageQuery.extend({
+  project_id: Id.optional(),
+  pinned: z.stringbool().optional(),
+  archived: z.stringbool().default(false),
+});
+export type ChatQuery = z.infer<typeof ChatQuery>;
+
+export const ChatPatch = NewChat.extend({
+  title: Name.optional(),
+  pinned: z.boolean().optional(),
+  archived: z.boolean().optional(),
+});
 export type ChatPatch = z.infer<typeof ChatPatch>;
 
 export const TurnStatus = z.enum([
@@ -90,6 +115,7 @@ export const NewTurn = z.strictObject({
     .max(MAX_PROMPT_LENGTH)
     .refine((text) => text.trim() !== '', 'Write a message first')
     .refine((text) => text.isWellFormed(), 'The message is not valid Unicode'),
+  attachments: z.array(WorkspacePath).max(20).optional(),
   idempotency_key: z.string().min(1).max(200).optional(),
 });
 export type NewTurn = z.infer<typeof NewTurn>;

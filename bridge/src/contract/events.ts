@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Chat, Project, TurnSummary } from './chats.ts';
+import type { ContextUse } from './compose.ts';
 import type { Item } from './items.ts';
 import type { Health, Settings } from './system.ts';
 
@@ -16,7 +17,11 @@ export type BridgeEvent =
   | { type: 'notes.changed' }
   | { type: 'flag.changed'; chat_id: string }
   | { type: 'project.updated'; project: Project }
+  | { type: 'project.deleted'; project_id: string }
+  | { type: 'chat.deleted'; chat_id: string }
   | { type: 'chat.updated'; chat: Chat }
+  | { type: 'queue.changed'; chat_id: string }
+  | { type: 'context.updated'; chat_id: string; context: ContextUse }
   | { type: 'turn.updated'; turn: TurnSummary }
   | { type: 'item.updated'; item: Item }
   /** `offset` is the length of the item's text before this delta, in UTF-16 units. */

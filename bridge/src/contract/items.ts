@@ -1,9 +1,11 @@
 import * as z from 'zod';
-import { Id, Timestamp } from './common.ts';
+import { Id, listOf, PageQuery, Timestamp } from './common.ts';
 
 /** What an item says, apart from where it stands in the transcript. */
 export const ItemContent = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['user', 'assistant', 'reasoning']), text: z.string() }),
+  /** `attachments` are paths in the workspace. */
+  z.object({ kind: z.literal('user'), text: z.string(), attachments: z.array(z.string()).optional() }),
+  z.object({ kind: z.enum(['assistant', 'reasoning']), text: z.string() }),
   /** `text` is a bounded preview of the command. Its output is fetched on request. */
   z.object({ kind: z.literal('command'), text: z.string(), exit_code: z.number().nullable() }),
   z.object({
@@ -11,6 +13,18 @@ export const ItemContent = z.discriminatedUnion('kind', [
     text: z.string(),
     changes: z.array(z.object({ path: z.string(), change: z.enum(['add', 'update', 'delete']) })),
   }),
+  /** What Codex proposes in Plan mode, as Markdown. */
+  z.object({ kind: z.literal('proposed_plan'), text: z.string() }),
+  /** The steps that Codex has set itself; `text` is its word on them. A turn has one, which is updated. */
+  z.object({
+    kind: z.literal('checklist'),
+    text: z.string(),
+    steps: z.array(z.object({ text: z.string(), state: z.enum(['pending', 'started', 'done']) })),
+  }),
+  /** A web search; `text` is what was looked for, or the address that was opened. */
+  z.object({ kind: z.literal('search'), text: z.string() }),
+  /** A generated image; `text` is its path in the workspace, once it is saved. */
+  z.object({ kind: z.literal('image'), text: z.string() }),
   /** Any other tool; `text` is its name. */
   z.object({ kind: z.literal('tool'), text: z.string() }),
   /** The Bridge's own word: a failure, a refusal, something that it ignored. */
@@ -34,11 +48,26 @@ export const Item = z.intersection(
     /** Rises through a chat, with gaps. */
     position: z.number(),
     status: ItemStatus,
+    /** Set on a message that waits behind another turn of its chat. */
+    queued: z.boolean().optional(),
     created_at: Timestamp,
   }),
   ItemContent,
 );
 export type Item = z.infer<typeof Item>;
+
+/** `cursor` and `after` are positions: the page ends before the one, or starts after the other. */
+export const ItemsQuery = PageQuery.extend({
+  after: z.coerce.number().int().min(0).optional(),
+  around: Id.optional(),
+}).refine(
+  ({ cursor, after, around }) => [cursor, after, around].filter((given) => given !== undefined).length < 2,
+  'Give only one of cursor, after and around',
+);
+export type ItemsQuery = z.infer<typeof ItemsQuery>;
+
+export const ItemList = listOf(Item).extend({ has_newer: z.boolean() });
+export type ItemList = z.infer<typeof ItemList>;
 
 export const CommandOutput = z.object({ output: z.string() });
 export type CommandOutput = z.infer<typeof CommandOutput>;

@@ -1,5 +1,5 @@
 import type { Api } from './api.ts';
-import type { Chat, ChatPatch, NewChat, NewTurn, SequencedEvent } from './contract.ts';
+import type { Chat, ChatPatch, NewChat, NewTurn, SequencedEvent, Steer } from './contract.ts';
 import { LiveList } from './live-list.ts';
 
 /** Most recently updated first. */
@@ -21,4 +21,5 @@ export const fetchChat = (api: Api, id: string) => api.get<Chat>(`chats/${id}`);
 export const createChat = (api: Api, chat: NewChat) => api.send<Chat>('POST', 'chats', chat);
 export const updateChat = (api: Api, id: string, patch: ChatPatch) => api.send<Chat>('PATCH', `chats/${id}`, patch);
 export const startTurn = (api: Api, chatId: string, turn: NewTurn) => api.send('POST', `chats/${chatId}/turns`, turn);
+export const steerTurn = (api: Api, id: string, message: Steer) => api.send('POST', `turns/${id}/steer`, message);
 export const stopTurn = (api: Api, id: string) => api.send('POST', `turns/${id}/stop`);

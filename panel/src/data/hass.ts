@@ -7,6 +7,7 @@ export interface Hass {
   user?: { id: string; is_admin: boolean };
   config: { time_zone: string };
   locale: { language: string; time_format: string; time_zone: 'local' | 'server' };
+  states: Record<string, { attributes: { friendly_name?: unknown } }>;
   kioskMode?: boolean;
   dockedSidebar: string;
   /** Refreshes an expired token first. */

@@ -103,6 +103,7 @@ export const security = {
   'audit.event.note.delete': 'Note deleted',
   'audit.event.file.rename': 'File renamed',
   'audit.event.file.delete': 'File deleted',
+  'audit.event.turn.steer': 'Work steered',
   'audit.event.turn.stop': 'Work stopped',
   'audit.event.restore.review': 'Restore reviewed',
   'audit.event.audit.rotate': 'New log file started',

@@ -13,6 +13,7 @@ import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { cardFor, eachEntry } from '../inbox/cards.ts';
 import './composer.ts';
+import { carryOut } from './extras.ts';
 import { warning } from './items.ts';
 import './transcript.ts';
 
@@ -21,6 +22,7 @@ import './transcript.ts';
 class ChatScreen extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) chatId: string | undefined;
+  @property({ attribute: false }) itemId: string | undefined;
   @state() private open: OpenChat | undefined;
 
   constructor() {
@@ -45,12 +47,12 @@ class ChatScreen extends LitElement {
   }
 
   override willUpdate(changed: PropertyValues<this>): void {
-    if (changed.has('chatId')) this.#openChat();
+    if (changed.has('chatId') || changed.has('itemId')) this.#openChat();
   }
 
   #openChat(): void {
     this.open?.close();
-    this.open = this.chatId ? new OpenChat(this.session, this.chatId) : undefined;
+    this.open = this.chatId ? new OpenChat(this.session, this.chatId, this.itemId) : undefined;
   }
 
   override render() {
@@ -62,6 +64,7 @@ class ChatScreen extends LitElement {
       <div class="dock">
         ${open?.chat.value?.flagged ? warning(session.api, 'flagged', open.chat.value.id, t('flagged.help')) : nothing}
         ${this.#obstacle()}
+        ${open?.chat.value?.mode === 'plan' && open.chat.value.status === 'idle' ? carryOut(session, open) : nothing}
         <cb-composer .session=${session} .chatId=${this.chatId} .chat=${open?.chat.value}></cb-composer>
       </div>`;
   }
@@ -72,7 +75,7 @@ class ChatScreen extends LitElement {
     const waiting = inbox.value?.filter(({ chat_id }) => chat_id === this.chatId) ?? [];
     return keyed(
       transcript,
-      html`<cb-transcript .api=${session.api} .transcript=${transcript} .status=${chat.value?.status}>
+      html`<cb-transcript .session=${session} .workspace=${chat.value?.workspace} .transcript=${transcript} .status=${chat.value?.status}>
         ${eachEntry(waiting, (entry) => cardFor(session, entry))}
         ${chat.value?.status === 'waiting' ? problemCallout(inbox.problem, () => inbox.load()) : nothing}
       </cb-transcript>`,

@@ -4,7 +4,7 @@ import type { ChatPatch, Mode, Model } from '../../data/contract.ts';
 import { capitalise } from '../../data/format.ts';
 import { t } from '../../strings/index.ts';
 
-const MODES: Mode[] = ['auto', 'ask', 'read'];
+const MODES: Mode[] = ['auto', 'ask', 'read', 'plan'];
 
 const effortName = (id: string) => (id === 'xhigh' ? t('composer.effort.xhigh') : capitalise(id));
 

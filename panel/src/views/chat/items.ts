@@ -2,18 +2,24 @@ import {
   mdiFileDocumentEditOutline,
   mdiFileDocumentPlusOutline,
   mdiFileDocumentRemoveOutline,
+  mdiImageOutline,
   mdiLightbulbOutline,
+  mdiWeb,
   mdiWrenchOutline,
 } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import '../../components/callout.ts';
 import '../../components/copy-button.ts';
 import '../../components/markdown.ts';
+import { fileLinkStyles } from '../../components/file-link.ts';
 import { lazy } from '../../components/lazy.ts';
 import type { Api } from '../../data/api.ts';
 import type { Item } from '../../data/contract.ts';
+import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { checklist, checklistStyles } from './checklist.ts';
 import './command.ts';
+import { proposal } from './extras.ts';
 import { foldingStep, outcome, step, stepStyles } from './step.ts';
 
 const CHANGE_ICONS = {
@@ -34,48 +40,87 @@ export const warning = lazy(
     html`<cb-warning .api=${api} kind=${kind} subject=${subject}>${text}</cb-warning>`,
 );
 
+const failure = lazy(
+  () => import('./failure.ts'),
+  (api: Api, item: Extract<Item, { kind: 'notice' }>) => html`<cb-failure .api=${api} .item=${item}></cb-failure>`,
+);
+
+const picture = lazy(
+  () => import('../preview/preview.ts'),
+  (session: Session, { chat_id, text }: Item) =>
+    html`<cb-preview class="picture" .session=${session} .chatId=${chat_id} .path=${text}></cb-preview>`,
+);
+
+function image(item: Item, session: Session) {
+  const unsaved = item.status === 'running' ? 'transcript.image_running' : 'transcript.image_unfinished';
+  return html`<div class="step">${step(item, mdiImageOutline, t(item.text ? 'transcript.image' : unsaved), item.text, true)}</div>
+    ${item.text ? picture(session, item) : nothing}`;
+}
+
+/** Codex starts a summary with a title in bold. */
+const titleOf = ({ text }: Item) => /^\*\*(.{1,80}?)\*\*/.exec(text)?.[1];
+
 interface Place {
-  api: Api;
+  session: Session;
+  workspace: string | undefined;
   endsTurn: boolean;
   endsChat: boolean;
 }
 
-export function renderItem(item: Item, { api, endsTurn, endsChat }: Place): unknown {
+export function renderItem(item: Item, { session, workspace, endsTurn, endsChat }: Place): unknown {
+  const { api } = session;
   switch (item.kind) {
+    case 'proposed_plan':
+      return proposal(item.text);
     case 'user':
-      return html`<div class="user" dir="auto">${item.text}</div>`;
+      if (item.queued) return nothing;
+      return html`<div class="prompt">
+        <cb-copy-button .text=${item.text} label=${t('transcript.copy_message')}></cb-copy-button>
+        <div class="user" dir="auto">${item.text}</div>
+      </div>`;
     case 'assistant':
       return html`<div class="assistant">
-        <cb-markdown .text=${item.text}></cb-markdown>
+        <cb-markdown .text=${item.text} .workspace=${workspace}></cb-markdown>
         ${endsTurn ? html`<cb-copy-button .text=${item.text} label=${t('chat.copy_answer')}></cb-copy-button>` : nothing}
         ${outcome(item)}
       </div>`;
     case 'reasoning':
-      if (!item.text) return nothing;
       return html`<details class="reasoning">
-        ${foldingStep(step(item, mdiLightbulbOutline, t('chat.item.reasoning')))}
-        <cb-markdown .text=${item.text}></cb-markdown>
+        ${foldingStep(html`${step(item, mdiLightbulbOutline, t('chat.item.reasoning'))}<span class="truncate">${titleOf(item)}</span>`)}
+        <cb-markdown .text=${item.text} .workspace=${workspace}></cb-markdown>
       </details>`;
     case 'command':
       return html`<cb-command .api=${api} .item=${item}></cb-command>`;
     case 'file_change':
       return item.changes.map(
         ({ path, change }) =>
-          html`<div class="step">${step(item, CHANGE_ICONS[change], changeVerb(item, change), path)}</div>`,
+          html`<div class="step">${step(item, CHANGE_ICONS[change], changeVerb(item, change), path, item.status === 'completed' && change !== 'delete')}</div>`,
       );
+    case 'checklist':
+      return checklist(item);
+    case 'search':
+      return html`<div class="step">${step(item, mdiWeb, t(item.status === 'running' ? 'transcript.search_running' : 'transcript.search'), item.text)}</div>`;
+    case 'image':
+      return image(item, session);
     case 'tool':
       return html`<div class="step">${step(item, mdiWrenchOutline, t('chat.item.tool'), item.text)}</div>`;
     case 'notice':
       if (item.code === 'message_blocked' && endsChat) return warning(api, 'blocked', item.turn_id, item.text);
+      if (endsChat && (item.level === 'error' || item.code === 'interrupted')) return failure(api, item);
       return html`<cb-callout level=${item.level} heading=${item.code === 'content_flagged' ? t('flagged.marker') : ''}>${item.text}</cb-callout>`;
   }
 }
 
 export const itemStyles = [
   stepStyles,
+  checklistStyles,
+  fileLinkStyles,
   css`
+    .prompt { display: flex; align-items: center; justify-content: flex-end; gap: 4px; }
+    @media (hover: hover) { .prompt:not(:hover, :focus-within) cb-copy-button { opacity: 0; } }
+    .picture { max-width: 480px; margin: 4px 0 10px; }
     .user {
-      width: fit-content; max-width: 85%; max-height: 60vh; margin: 16px 0; margin-inline-start: auto; padding: 9px 16px;
+      width: fit-content; max-width: 85%; max-height: 60vh; margin: 16px 0; padding: 9px 16px;
       overflow-y: auto; border-radius: 20px; background: color-mix(in srgb, var(--cb-accent) 13%, transparent);
       white-space: pre-wrap; overflow-wrap: anywhere;
     }

@@ -1,0 +1,19 @@
+import * as z from 'zod';
+import { NewTurn } from './chats.ts';
+import { Id } from './common.ts';
+
+export const Steer = NewTurn.pick({ text: true, idempotency_key: true });
+export type Steer = z.infer<typeof Steer>;
+
+export const QueuedPatch = NewTurn.pick({ text: true });
+
+/** `id` is the turn's. */
+export const QueuedMessage = z.object({ id: Id, text: z.string(), can_steer: z.boolean() });
+export type QueuedMessage = z.infer<typeof QueuedMessage>;
+
+/** Both are null until the model has answered in this chat. */
+export const ContextUse = z.object({ used_tokens: z.number().nullable(), window_tokens: z.number().nullable() });
+export type ContextUse = z.infer<typeof ContextUse>;
+
+export const Skill = z.object({ name: z.string(), description: z.string() });
+export type Skill = z.infer<typeof Skill>;

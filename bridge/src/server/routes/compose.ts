@@ -1,0 +1,38 @@
+import { Turn } from '../../contract/chats.ts';
+import { IdParams, listOf } from '../../contract/common.ts';
+import { ContextUse, QueuedMessage, QueuedPatch, Skill, Steer } from '../../contract/compose.ts';
+import { actorOf } from '../access.ts';
+import type { Server, Services } from '../services.ts';
+
+export function composeRoutes(server: Server, services: Services): void {
+  const { feed, chats, turns, steering, queuedMessages, contextMeter, skills } = services;
+  const params = IdParams;
+  const queued = { params, response: { 200: QueuedMessage } };
+
+  server.post('/v1/turns/:id/steer', { schema: { params, body: Steer, response: { 200: Turn } } }, async (request) => {
+    await steering.steer(request.params.id, request.body, actorOf(request));
+    return turns.get(request.params.id);
+  });
+
+  server.get('/v1/chats/:id/queue', { schema: { params, response: { 200: listOf(QueuedMessage) } } }, (request) =>
+    feed.whole(queuedMessages.list(request.params.id)),
+  );
+
+  server.patch('/v1/queue/:id', { schema: { ...queued, body: QueuedPatch } }, (request) =>
+    queuedMessages.edit(request.params.id, request.body.text, actorOf(request)),
+  );
+
+  server.delete('/v1/queue/:id', { schema: queued }, (request) => queuedMessages.remove(request.params.id));
+
+  server.post('/v1/queue/:id/steer', { schema: queued }, (request) =>
+    queuedMessages.steerNow(request.params.id, actorOf(request)),
+  );
+
+  server.get('/v1/chats/:id/context', { schema: { params, response: { 200: ContextUse } } }, (request) =>
+    contextMeter.get(chats.row(request.params.id).id),
+  );
+
+  server.get('/v1/chats/:id/skills', { schema: { params, response: { 200: listOf(Skill) } } }, async (request) =>
+    feed.whole(await skills.list(chats.get(request.params.id).workspace)),
+  );
+}

@@ -1,0 +1,119 @@
+import { mdiClockOutline, mdiClose, mdiPencilOutline } from '@mdi/js';
+import { css, html, LitElement, nothing } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { repeat } from 'lit/directives/repeat.js';
+import { problemCallout } from '../../components/callout.ts';
+import { Action } from '../../components/element.ts';
+import { fetched } from '../../components/fetched.ts';
+import { icon } from '../../components/icon.ts';
+import { base } from '../../components/styles.ts';
+import type { QueuedMessage } from '../../data/contract.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+
+const GLIMPSE = 200;
+
+/** The messages that wait behind a chat's running turn. */
+@customElement('cb-queue')
+class Queue extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  @property({ attribute: false }) chatId!: string;
+  /** It stays on screen when its turn starts meanwhile, so that the typing is not lost. */
+  @state() private editing: QueuedMessage | undefined;
+  readonly #action = new Action(this);
+  readonly #queue = fetched(
+    this,
+    () => this.session.api.items<QueuedMessage>(`chats/${this.chatId}/queue`),
+    'queue.changed',
+    'turn.updated',
+  );
+
+  override updated(): void {
+    this.hidden = this.renderRoot.childElementCount === 0;
+  }
+
+  override render() {
+    const { editing } = this;
+    const waiting = this.#queue.value ?? [];
+    const gone = editing && !waiting.some(({ id }) => id === editing.id);
+    const rows = gone ? [editing, ...waiting] : waiting;
+    if (!rows.length) return nothing;
+    return html`${problemCallout(this.#action.problem)}
+      <ul aria-label=${t('queue.title')}>
+        ${repeat(
+          rows,
+          ({ id }) => id,
+          (row) => (row.id === editing?.id ? this.#editor(editing, Boolean(gone)) : this.#row(row)),
+        )}
+      </ul>`;
+  }
+
+  #row(message: QueuedMessage) {
+    const { id, text, can_steer } = message;
+    const button = (label: string, path: string, act: () => void) =>
+      html`<button class="icon-button" aria-label=${label} title=${label} @click=${act}>${icon(path)}</button>`;
+    const steer = html`<button class="button" title=${t('composer.steer_help')} ?disabled=${this.#action.busy}
+      @click=${() => this.#change('POST', `${id}/steer`)}>${t('composer.steer')}</button>`;
+    return html`<li>
+      ${icon(mdiClockOutline)}<span class="truncate">${text.slice(0, GLIMPSE)}</span>
+      ${can_steer ? steer : nothing}
+      ${button(t('queue.edit'), mdiPencilOutline, () => this.#edit(message))}
+      ${button(t('queue.remove'), mdiClose, () => this.#change('DELETE', id))}
+    </li>`;
+  }
+
+  #editor({ id, text }: QueuedMessage, gone: boolean) {
+    const save = () => this.#change('PATCH', id, { text: this.renderRoot.querySelector('textarea')?.value });
+    const keyPressed = ({ key, isComposing }: KeyboardEvent) => key === 'Escape' && !isComposing && this.#finish();
+    return html`<li class="editor" @keydown=${keyPressed}>
+      <textarea rows="3" aria-label=${t('queue.field')} .value=${text}></textarea>
+      ${gone ? html`<p role="alert">${t('queue.gone')}</p>` : nothing}
+      <button class="button" @click=${this.#finish}>${t('common.cancel')}</button>
+      <button class="button primary" ?disabled=${gone || this.#action.busy} @click=${save}>${t('queue.save')}</button>
+    </li>`;
+  }
+
+  async #edit(message: QueuedMessage): Promise<void> {
+    this.editing = message;
+    await this.updateComplete;
+    this.renderRoot.querySelector('textarea')?.focus();
+  }
+
+  #change(method: 'POST' | 'PATCH' | 'DELETE', path: string, body?: object): void {
+    this.#action.run(async () => {
+      await this.session.api.send(method, `queue/${path}`, body);
+      if (body || !this.editing) this.#finish();
+    });
+  }
+
+  #finish(): void {
+    this.editing = undefined;
+    // The control in use is about to vanish, so the composer takes the focus if nothing else has.
+    if (this.matches(':focus-within')) this.dispatchEvent(new Event('done'));
+  }
+
+  static override styles = [
+    base,
+    css`
+      :host(:not([hidden])) { display: grid; gap: 8px; }
+      ul {
+        --icon-size: 18px; --button-size: 34px;
+        max-height: 30vh; margin: 0; padding: 2px 6px; overflow-y: auto;
+        border: 1px solid var(--cb-line); border-radius: 18px; list-style: none;
+      }
+      li { display: flex; align-items: center; gap: 2px; padding: 2px 0; }
+      li + li { border-top: 1px solid var(--cb-line); }
+      li > .icon { margin-inline: 6px; color: var(--cb-muted); }
+      .truncate, p { flex: 1; }
+      .button { min-height: 30px; padding: 0 12px; font-size: 13px; }
+      .editor { flex-wrap: wrap; justify-content: end; gap: 6px; padding: 6px 0; }
+      textarea { width: 100%; padding: 8px 10px; border-radius: 12px; background: var(--cb-tint); font-size: 16px; resize: none; }
+    `,
+  ];
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-queue': Queue;
+  }
+}
