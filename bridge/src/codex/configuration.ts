@@ -6,6 +6,8 @@ import type { AppStart } from '../sandbox/start-record.ts';
 const HOOK_TIMEOUT_SECONDS = 86_400;
 
 export const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin';
+/** The Supervisor gives the home's time zone only as a variable. */
+export const TIME_ZONE = process.env.TZ ? { TZ: process.env.TZ } : {};
 
 export interface CodexSetting {
   /** The folder that holds Codex's `bin`. */
@@ -90,7 +92,7 @@ export function configToml({ packageFolder, gateOrigin, scriptedService }: Codex
     shell_environment_policy: {
       inherit: 'none',
       // Codex looks for bubblewrap on the command's own PATH.
-      set: { PATH: `${shimFolder}:${SYSTEM_PATH}:${join(packageFolder, 'codex-path')}`, LANG: 'C.UTF-8' },
+      set: { PATH: `${shimFolder}:${SYSTEM_PATH}:${join(packageFolder, 'codex-path')}`, LANG: 'C.UTF-8', ...TIME_ZONE },
     },
     mcp_servers: {
       gate: {

@@ -7,7 +7,7 @@ import { CANARY_VARIABLE } from '../sandbox/proof.ts';
 import { type GeneratedFile, shimFiles } from '../sandbox/shim.ts';
 import { requireProof } from '../sandbox/start-record.ts';
 import { APP, type Paths } from '../settings/paths.ts';
-import { type CodexSetting, configToml, requirementsToml, SYSTEM_PATH } from './configuration.ts';
+import { type CodexSetting, configToml, requirementsToml, SYSTEM_PATH, TIME_ZONE } from './configuration.ts';
 import type { Launch } from './connection.ts';
 
 /** Finds the native package that npm installed beside the Bridge. */
@@ -53,6 +53,7 @@ export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
       HOME: paths.codexTemp,
       TMPDIR: paths.codexTemp,
       CODEX_HOME: paths.codexHome,
+      ...TIME_ZONE,
       [CANARY_VARIABLE]: '1',
       ...(scriptedService && {
         CODEX_APP_SERVER_LOGIN_ISSUER: scriptedService,
