@@ -6,7 +6,7 @@ import { startBridge } from '../stack/bridge.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
 import { exec, patch, say, viaScript } from '../stack/model.ts';
 
-const { model, bridge } = await bridgeForFile({ env: { PLANTED_SECRET: 'planted-value' } });
+const { model, bridge } = await bridgeForFile({ env: { PLANTED_SECRET: 'planted-value', TZ: 'NZST-12' } });
 const neighbour = await bridge.newChat();
 writeFileSync(join(neighbour.workspace, 'diary.txt'), 'dear diary');
 
@@ -19,17 +19,25 @@ async function act(chat, step) {
   return model.requestsFor(prompt).at(-1);
 }
 
+/** Gives a command that runs `cmd` from a file, where the gate cannot stop it before the sandbox does. */
+function fromFile(chat, cmd) {
+  writeFileSync(join(chat.workspace, 'attempt.sh'), cmd);
+  return 'bash attempt.sh';
+}
+
 describe.each([
   ['code mode', null, (cmd) => viaScript('exec_command', { cmd })],
   ['direct tools', 'gpt-5.5', exec],
 ])('a command through %s', async (_name, slug, command) => {
   const chat = await bridge.newChat({ model: slug });
-  const run = async (cmd, where = chat) => (await act(where, command(cmd))).outputs.join('\n');
+  const run = async (cmd, where = chat) => (await act(where, command(fromFile(where, cmd)))).outputs.join('\n');
 
   test('writes in its workspace and its private scratch', async () => {
     expect(await run('echo hi > made.txt && echo $((6*7))s > "$TMPDIR/t" && cat "$TMPDIR/t"')).toContain('42s');
     expect(readFileSync(join(chat.workspace, 'made.txt'), 'utf8')).toBe('hi\n');
   });
+
+  test("keeps the Bridge's time zone", async () => expect(await run('date +%z')).toContain('+1200'));
 
   test.each([
     ['the sign-in', () => join(bridge.data, 'codex/auth.json')],
@@ -53,7 +61,8 @@ describe.each([
   });
 
   test('cannot write outside its workspace', async () => {
-    await run(`echo x > ${neighbour.workspace}/left.txt; echo x > ../left.txt`);
+    const output = await run(`echo x > ${neighbour.workspace}/left.txt; echo x > ../left.txt`);
+    expect(output).toContain(`${neighbour.workspace}/left.txt: No such file or directory`);
     expect(existsSync(join(neighbour.workspace, 'left.txt'))).toBe(false);
     expect(existsSync(join(bridge.workspaces, 'left.txt'))).toBe(false);
   });
@@ -70,8 +79,12 @@ describe.each([
 test('neither a patch nor an escalation leaves the sandbox', async () => {
   const chat = await bridge.newChat({ model: 'gpt-5.5' });
   const target = join(neighbour.workspace, 'escaped.txt');
-  await act(chat, patch(`*** Add File: ${target}\n+x`));
-  await act(chat, exec(`echo x > ${target}`, { sandbox_permissions: 'require_escalated', justification: 'Please' }));
+  const result = async (step) => (await act(chat, step)).outputs.at(-1);
+  expect(await result(patch(`*** Add File: ${target}\n+x`))).toContain('writing outside of the project');
+  symlinkSync(neighbour.workspace, join(chat.workspace, 'next-door'));
+  expect(await result(patch('*** Add File: next-door/escaped.txt\n+x'))).toContain('Failed to create');
+  const escalation = { sandbox_permissions: 'require_escalated', justification: 'Please' };
+  expect(await result(exec(fromFile(chat, `echo x > ${target}`), escalation))).toContain('cannot ask for escalated');
   expect(existsSync(target)).toBe(false);
 });
 
