@@ -21,7 +21,8 @@ RUN --mount=type=cache,target=/root/.npm \
 FROM packages AS bundle
 RUN --mount=type=cache,target=/root/.npm npm ci --ignore-scripts
 COPY . .
-RUN script/build bridge \
+# A staged folder that was copied over Samba may have lost its execute bits.
+RUN bash script/build bridge \
     && mkdir /opt/codex-bridge \
     && cp -r dist package.json /opt/codex-bridge/ \
     && chmod -R a+rX /opt/codex-bridge

@@ -7,6 +7,7 @@ arch:
   - aarch64
 stage: experimental
 timeout: 30
+tmpfs: true
 apparmor: true
 # The App's own folder, not Home Assistant's configuration.
 map:
@@ -41,6 +42,7 @@ backup_exclude:
   - "*_codex_bridge/bridge/bridge.sqlite.before-migration"
   # The snapshot holds the spool, whose files come and go.
   - "*_codex_bridge/bridge/spool"
+  - "*_codex_bridge/bridge/uploads"
   - "*_codex_bridge/bridge/codex-requirements"
   - "*_codex_bridge/bridge/codex-temp"
   - "*_codex_bridge/bridge/codex/*.sqlite*"
