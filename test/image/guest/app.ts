@@ -1,10 +1,9 @@
 import { mkdtempSync } from 'node:fs';
 import { AppClient, model, SLUG } from './app-client.ts';
 import { docker, loadImage } from './docker.ts';
+import { SUPERVISOR_TOKEN } from './network.ts';
 import { evidence } from './suite.ts';
 import { loadProfile, run } from './system.ts';
-
-export const SUPERVISOR_TOKEN = 'planted-supervisor-token';
 
 await Promise.all([loadImage('app'), loadProfile('app', SLUG)]);
 
@@ -25,11 +24,20 @@ export class App extends AppClient {
     const app = Object.assign(new App(), { volumes });
     app.prepareVolumes(options);
     app.id = await docker(
-      ...['run', '--detach', '--init', '--oom-score-adj=200', '--tmpfs=/tmp', '--volume=/dev:/dev:ro'],
+      ...[
+        'run',
+        '--detach',
+        '--init',
+        '--oom-score-adj=200',
+        '--tmpfs=/tmp',
+        '--tmpfs=/dev/shm',
+        '--volume=/dev:/dev:ro',
+      ],
       ...[`--security-opt=apparmor=${apparmor}`, '--security-opt=seccomp=unconfined'],
       ...[`--volume=${app.path('/data')}:/data`, `--volume=${app.path('/config')}:/config`],
       ...[`--env=SUPERVISOR_TOKEN=${SUPERVISOR_TOKEN}`, `--env=HASSIO_TOKEN=${SUPERVISOR_TOKEN}`, '--env=TZ=UTC'],
-      ...['--network=host', '--add-host=supervisor:127.0.0.1', 'app', '--scripted-service', model.url],
+      ...['--network=host', '--add-host=supervisor:127.0.0.1', '--dns=127.0.0.1'],
+      ...['app', '--scripted-service', model.url],
     );
     App.current = app;
     evidence.read = app.log;

@@ -2,9 +2,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { patchText, viaScript } from '../../stack/model.ts';
-import { readyApp, SUPERVISOR_TOKEN } from '../guest/app.ts';
+import { readyApp } from '../guest/app.ts';
 import { DIAL, SLUG } from '../guest/app-client.ts';
 import { docker } from '../guest/docker.ts';
+import { SUPERVISOR_TOKEN } from '../guest/network.ts';
 import { check } from '../guest/suite.ts';
 
 const app = await readyApp();
@@ -56,4 +57,11 @@ await check('the Bridge and Codex are confined and not root, and Codex has no Su
     assert.match(proc('status'), /^Uid:(\t1000){4}\nGid:(\t1000){4}$.*^CapPrm:\t0+$/ms);
   }
   assert(!codex('environ').includes(SUPERVISOR_TOKEN));
+});
+
+await check("the App's user finds the Supervisor's token in no process", async () => {
+  const read = 'cat /proc/[0-9]*/environ 2>&1; true';
+  const output = await docker('exec', '--user=codex', app.id, 'env', '-i', 'OWN=seen', 'bash', '-c', read);
+  assert.match(output, /\/proc\/1\/environ: Permission denied.*OWN=seen/s);
+  assert(!output.includes(SUPERVISOR_TOKEN));
 });
