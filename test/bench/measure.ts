@@ -55,3 +55,5 @@ export class Stopwatch {
     });
   }
 }
+
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;

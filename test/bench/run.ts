@@ -6,15 +6,20 @@ import { startModel } from '../stack/model.ts';
 import { stateFolder, stopWith } from '../stack/parts.ts';
 import { startBareSide } from './bare-side.ts';
 import { startBridgeSide } from './bridge-side.ts';
-import type { Measure } from './measure.ts';
+import { reportBrowser } from './browser.ts';
+import { type Measure, median } from './measure.ts';
 import { reportScanTime } from './scan-time.ts';
 import { bundleWithoutRules } from './without-rules.ts';
 
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 const row = (...cells: (string | number)[]) => console.log(`| ${cells.join(' | ')} |`);
 
 const SCAN = 'scan-time';
-const known = [...readdirSync(join(import.meta.dirname, 'measures')).map((file) => basename(file, '.ts')), SCAN];
+const BROWSER = 'browser';
+const known = [
+  ...readdirSync(join(import.meta.dirname, 'measures')).map((file) => basename(file, '.ts')),
+  SCAN,
+  BROWSER,
+];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : known;
 if (chosen.some((name) => !known.includes(name))) {
   console.error(`Choose measures from: ${known.join(', ')}`);
@@ -46,7 +51,7 @@ console.log(`${availableParallelism()} cores, ${cpus()[0]?.model}, load ${loadav
 const columns = ['Measure', 'Samples', 'Baseline', 'Bridge', 'Ratio', 'Target'];
 row(...columns);
 row(...columns.map(() => '---'));
-for (const name of chosen.filter((each) => each !== SCAN)) {
+for (const name of chosen.filter((each) => each !== SCAN && each !== BROWSER)) {
   const measure: Measure = (await import(`./measures/${name}.ts`)).default;
   const { baseline, bridge } = await compare(measure);
   const { title, samples, unit, target } = measure;
@@ -62,3 +67,4 @@ for (const name of chosen.filter((each) => each !== SCAN)) {
   if (!met) process.exitCode = 1;
 }
 if (chosen.includes(SCAN) && !reportScanTime(row)) process.exitCode = 1;
+if (chosen.includes(BROWSER) && !(await reportBrowser(row))) process.exitCode = 1;

@@ -119,7 +119,7 @@ test('a draft outlives a reload, and sending again after a lost answer starts no
   expect(await prompts(panel.chatId)).toEqual(['Exactly once']);
 });
 
-test('a long chat opens at its end, and earlier messages load in place', async () => {
+test('a long chat opens at its end, and a new prompt returns there', async () => {
   const lines = Array.from({ length: 130 }, (_, index) => `Line ${index}.`);
   model.when(
     'Many lines',
@@ -132,12 +132,8 @@ test('a long chat opens at its end, and earlier messages load in place', async (
   await expect.poll(() => top('Line 129.')).toBeLessThan(900);
 
   const shown = () => panel.transcript.locator('cb-markdown p').allTextContents();
-  const [oldest] = await shown();
   await panel.button('Show earlier messages').scrollIntoViewIfNeeded();
-  const before = await top(oldest);
-  await panel.button('Show earlier messages').click();
   await expect.poll(shown).toEqual(lines);
-  await expect.poll(async () => Math.abs((await top(oldest)) - before)).toBeLessThan(2);
   await panel.button('Go to the latest message').click();
   await expect.poll(() => top('Line 129.')).toBeLessThan(900);
 

@@ -3,6 +3,7 @@ import { afterAll, expect, onTestFinished } from 'vitest';
 import type { HomeAssistant } from '../stack/home-assistant.ts';
 import { startStack } from '../stack/stack.ts';
 import { Panel } from './panel.ts';
+import { signedInState } from './signed-in.ts';
 
 /** Not localhost, which browsers treat as secure: on a LAN the clipboard and `crypto.randomUUID` are missing. */
 const HOST = 'homeassistant.test';
@@ -46,12 +47,10 @@ export async function chromiumForFile(ha: HomeAssistant) {
   const origin = `http://${HOST}:${new URL(ha.url).port}`;
 
   async function open({ path = '/codex', as = 'admin', ...context }: Visit = {}): Promise<Panel> {
-    const access_token = as === 'admin' ? ha.adminToken : ha.userToken;
-    const tokens = { access_token, hassUrl: origin, clientId: null, refresh_token: '', expires: Date.now() + 1e9 };
-    const localStorage = as === 'nobody' ? [] : [{ name: 'hassTokens', value: JSON.stringify(tokens) }];
+    const token = as === 'admin' ? ha.adminToken : ha.userToken;
     const profile = await browser.newContext({
       viewport: { width: 1440, height: 900 },
-      storageState: { cookies: [], origins: [{ origin, localStorage }] },
+      storageState: as === 'nobody' ? undefined : signedInState(origin, token),
       ...context,
     });
     profile.setDefaultTimeout(PATIENCE_MS);

@@ -11,6 +11,7 @@ import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { type HttpReply, ScriptedAccount } from './model-account.ts';
 import { isGuardianRequest, ScriptedGuardian } from './model-guardian.ts';
+import { PAINTING } from './model-media.ts';
 import { type ModelRequest, parseModelRequest } from './model-request.ts';
 import { compaction, framed, type Step, say } from './model-steps.ts';
 
@@ -97,6 +98,8 @@ export class ScriptedModel {
   async #answer(incoming: IncomingMessage): Promise<Answer> {
     const route = `${incoming.method} ${new URL(incoming.url ?? '/', this.url).pathname}`;
     const body = await text(incoming);
+    if (route.endsWith('/images/generations'))
+      return { status: 200, body: { created: 0, data: [{ b64_json: PAINTING }] } };
     if (route !== 'POST /v1/responses') {
       this.accountRequests.push(route);
       return this.account.answer(route, this.url);

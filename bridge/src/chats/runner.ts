@@ -13,15 +13,17 @@ import type { InstructionsCheck } from '../gate/guardian/content-check.ts';
 import type { MessageCheck } from '../gate/guardian/message-check.ts';
 import type { Questions } from '../gate/questions.ts';
 import { hasPerson, type TurnContext } from '../gate/turn-context.ts';
+import type { Attachments } from '../workspaces/attachments.ts';
 import { readInstructions } from '../workspaces/instructions.ts';
+import type { Quota } from '../workspaces/quota.ts';
 import type { ChatRow, Chats } from './chats.ts';
 import type { ContextMeter } from './context-meter.ts';
+import { GeneratedImages } from './generated-images.ts';
 import type { Skills } from './skills.ts';
 import type { Steering } from './steering.ts';
-import { GeneratedImages } from './generated-images.ts';
 import { ToolOutcomes } from './tool-outcomes.ts';
 import { type ContextParts, contextOf, type InstructionSource } from './turn-context.ts';
-import type { Terms, TurnRow } from './turns.ts';
+import { attachmentsOf, type Terms, type TurnRow } from './turns.ts';
 
 export const CONTEXT_LOST = {
   code: 'context_lost',
@@ -44,6 +46,8 @@ interface Parts extends ContextParts {
   instructionSources: InstructionSource[];
   chats: Chats;
   skills: Skills;
+  attachments: Attachments;
+  quota: Quota;
   steering: Steering;
   contextMeter: ContextMeter;
   checkMessage: MessageCheck;
@@ -82,7 +86,7 @@ export class TurnRunner {
     const instructions = await this.#instructionsOf(turn, chat, context);
     const heard = hash('sha256', instructions);
     const thread = await this.#openThread(turn, chat, context, { accountKey, model, instructions });
-    const images = new GeneratedImages(context, (error) => control.abort(error));
+    const images = new GeneratedImages(context, this.#parts.quota, (error) => control.abort(error));
     const outcomes = new ToolOutcomes(this.#parts.audit, context);
     try {
       if (thread.id === chat.thread_id) {
@@ -92,8 +96,14 @@ export class TurnRunner {
       }
       const profile = context.mode === 'read' ? 'observe' : 'work';
       const message = await this.#parts.skills.resolve(prompt.text, context);
+      await using attached = await this.#parts.attachments.prepare(
+        context.workspace,
+        message.text,
+        attachmentsOf(prompt),
+        context.report,
+      );
       const end = await thread.run(
-        { ...message, plan: chat.mode === 'plan', profile, model, effort, signal },
+        { ...message, ...attached.input, plan: chat.mode === 'plan', profile, model, effort, signal },
         {
           ...this.#recorder(turn, control, outcomes, images),
           ask: (parts) => this.#parts.questions.ask(parts, context),
@@ -171,7 +181,12 @@ export class TurnRunner {
     return thread;
   }
 
-  #recorder(turn: TurnRow, control: AbortController, outcomes: ToolOutcomes, images: GeneratedImages): Omit<TurnObserver, 'started'> {
+  #recorder(
+    turn: TurnRow,
+    control: AbortController,
+    outcomes: ToolOutcomes,
+    images: GeneratedImages,
+  ): Omit<TurnObserver, 'started'> {
     const { transcript } = this.#parts;
     const running = new Map<string, string>();
     const fail = (error: unknown) => control.abort(error);

@@ -7,6 +7,8 @@ import type { TurnContext } from '../gate/turn-context.ts';
 function builtInOf({ kind, text }: ItemContent): string | undefined {
   if (kind === 'command') return `${BUILT_INS.get('Bash')?.name}: ${text}`;
   if (kind === 'file_change') return `${BUILT_INS.get('apply_patch')?.name}: ${text}`;
+  if (kind === 'search') return BUILT_INS.get('webrun')?.name;
+  if (kind === 'image') return BUILT_INS.get('image_genimagegen')?.name;
   return kind === 'tool' && [...BUILT_INS.values()].some(({ name }) => name === text) ? text : undefined;
 }
 

@@ -17,10 +17,13 @@ const CLOSE_TIMEOUT_MS = 15_000;
 interface Message {
   text: string;
   skills?: SkillInput[];
+  /** Codex reads these outside its sandbox, so never a path in a workspace. */
+  images?: string[];
 }
 
-const inputOf = ({ text, skills = [] }: Message): v2.UserInput[] => [
+const inputOf = ({ text, skills = [], images = [] }: Message): v2.UserInput[] => [
   { type: 'text', text, text_elements: [] },
+  ...images.map((path) => ({ type: 'localImage' as const, path })),
   ...skills.map((skill) => ({ type: 'skill' as const, ...skill })),
 ];
 

@@ -78,6 +78,23 @@ export class Threads {
     return thread;
   }
 
+  /** Copies a thread, unless Codex has no record of it. The copy's first turn loads it again, with its real setting. */
+  async fork(threadId: string, place: Pick<ThreadSetting, 'workspace' | 'scratch' | 'capability'>) {
+    const codex = this.#runtime.connection;
+    const params = paramsOf({ ...place, instructions: '', toolset: '', builtIns: [], attended: false });
+    const forked = await codex.request('thread/fork', { ...params, threadId, excludeTurns: true }).catch(unlessUnknown);
+    if (!forked) return undefined;
+    const thread = new Thread(codex, forked.thread.id, place.workspace);
+    this.#loaded.set(thread.id, { thread, fingerprint: '' });
+    void this.#unload(thread.id);
+    return thread.id;
+  }
+
+  async delete(threadId: string): Promise<void> {
+    await this.#unload(threadId);
+    await this.#runtime.connection.request('thread/delete', { threadId }).catch(unlessUnknown);
+  }
+
   release({ id }: Thread): void {
     if (!this.#loaded.has(id)) return;
     this.#idle.set(id, setTimeout(() => this.#unload(id), IDLE_UNLOAD_MS).unref());
@@ -135,6 +152,7 @@ function paramsOf({ workspace, scratch, instructions, builtIns, attended, capabi
       // Codex has no switch for apply_patch, which only the hook refuses.
       'features.shell_tool': builtIns.includes('exec_command'),
       'features.view_image': builtIns.includes('view_image'),
+      'tools.update_plan.enabled': true,
       'features.image_generation': builtIns.includes('image_generation'),
       web_search: builtIns.includes('web_search') ? 'live' : 'disabled',
       'features.default_mode_request_user_input': attended,

@@ -4,20 +4,39 @@ import { guard } from 'lit/directives/guard.js';
 import { BlockLexer } from '../markdown/blocks.ts';
 import { renderToken } from '../markdown/render.ts';
 import { codeBlockStyles } from './code-block.ts';
+import { fileLinkStyles } from './file-link.ts';
 import { base } from './styles.ts';
+
+/** Text is added this much a frame at most, so that a burst of it cannot freeze the page. */
+const FRAME_LENGTH = 3000;
 
 @customElement('cb-markdown')
 class Markdown extends LitElement {
   @property({ attribute: false }) text = '';
+  /** With the workspace's path, links to its files open them. */
+  @property({ attribute: false }) workspace: string | undefined;
   readonly #lexer = new BlockLexer();
+  #shown = 0;
+  #frame = 0;
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.requestUpdate();
+  }
 
   override render() {
-    return html`${this.#lexer.lex(this.text).map((block) => guard([block], () => renderToken(block)))}`;
+    const { text, workspace } = this;
+    this.#shown = Math.min(text.length, this.#shown + FRAME_LENGTH);
+    cancelAnimationFrame(this.#frame);
+    if (this.#shown < text.length && this.isConnected) this.#frame = requestAnimationFrame(() => this.requestUpdate());
+    const blocks = this.#lexer.lex(text.slice(0, this.#shown));
+    return html`${blocks.map((block) => guard([block, workspace], () => renderToken(block, workspace)))}`;
   }
 
   static override styles = [
     base,
     codeBlockStyles,
+    fileLinkStyles,
     css`
       :host { display: block; line-height: 1.6; overflow-wrap: anywhere; }
       p, ul, ol, blockquote, .table, .code-block { margin: 12px 0 0; }
@@ -25,6 +44,7 @@ class Markdown extends LitElement {
       [aria-level='2'] { font-size: 1.4em; }
       [aria-level='3'] { font-size: 1.2em; }
       :host > :first-child, blockquote > :first-child, li > p:first-child { margin-top: 0; }
+      .continued { margin-top: 0; }
       strong { font-weight: 600; }
       ul, ol { padding-inline-start: 26px; }
       li, li > ul, li > ol { margin-top: 4px; }

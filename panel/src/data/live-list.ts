@@ -4,13 +4,16 @@ import type { FeedListener } from './feed.ts';
 import { Store } from './store.ts';
 
 /** A paged list kept current by the feed. Pages and events travel apart, so their sequence numbers say which is newer. */
-export abstract class LiveList<T extends { id: string }> extends Store implements FeedListener {
+export abstract class LiveList<T extends { id: string }, Page extends List<T> = List<T>>
+  extends Store
+  implements FeedListener
+{
   items: readonly T[] = [];
   loaded = false;
   problem: Problem | undefined;
   readonly #api: Pick<Api, 'get'>;
   readonly #path: string;
-  #nextCursor: string | null = null;
+  protected nextCursor: string | null = null;
   #seq = 0;
   /** The events that have arrived since the request in flight was sent. */
   #overtaking: SequencedEvent[] | undefined;
@@ -25,7 +28,7 @@ export abstract class LiveList<T extends { id: string }> extends Store implement
   protected abstract compare(a: T, b: T): number;
 
   get hasMore(): boolean {
-    return this.#nextCursor !== null;
+    return this.nextCursor !== null;
   }
 
   get loading(): boolean {
@@ -37,11 +40,15 @@ export abstract class LiveList<T extends { id: string }> extends Store implement
   }
 
   load(): Promise<void> {
-    return this.#fetch(null);
+    return this.loadFrom('');
   }
 
   async loadMore(): Promise<void> {
-    if (this.hasMore && !this.loading) await this.#fetch(this.#nextCursor);
+    if (this.nextCursor === null || this.loading) return;
+    await this.fetch(`?cursor=${encodeURIComponent(this.nextCursor)}`, (page) => {
+      this.nextCursor = page.next_cursor;
+      this.merge(page.items);
+    });
   }
 
   connected(resumed: boolean): void {
@@ -57,18 +64,36 @@ export abstract class LiveList<T extends { id: string }> extends Store implement
     this.#replace([...this.items.filter(({ id }) => id !== item.id), item]);
   }
 
+  protected drop(id: string): void {
+    if (this.find(id)) this.#replace(this.items.filter((item) => item.id !== id));
+  }
+
   #replace(items: T[]): void {
     this.items = items.sort((a, b) => this.compare(a, b));
     this.notify();
   }
 
-  async #fetch(cursor: string | null): Promise<void> {
+  protected merge(items: T[]): void {
+    this.#replace([...this.items, ...items.filter(({ id }) => !this.find(id))]);
+  }
+
+  /** Replaces the list with the page that `query` names. */
+  protected loadFrom(query: string, taken?: (page: Page) => void): Promise<void> {
+    return this.fetch(query, (page) => {
+      this.#seq = page.seq;
+      this.nextCursor = page.next_cursor;
+      taken?.(page);
+      this.#replace([...page.items]);
+    });
+  }
+
+  protected async fetch(query: string, take: (page: Page) => void): Promise<void> {
     const overtaking: SequencedEvent[] = [];
     this.#overtaking = overtaking;
-    let page: List<T> | undefined;
+    let page: Page | undefined;
     let problem: Problem | undefined;
     try {
-      page = await this.#api.get(cursor ? `${this.#path}?cursor=${encodeURIComponent(cursor)}` : this.#path);
+      page = await this.#api.get<Page>(this.#path + (this.#path.includes('?') ? query.replace('?', '&') : query));
     } catch (error) {
       problem = problemOf(error);
     }
@@ -77,10 +102,8 @@ export abstract class LiveList<T extends { id: string }> extends Store implement
     this.problem = problem;
     if (!page) return this.notify();
 
-    if (!cursor) this.#seq = page.seq;
-    this.#nextCursor = page.next_cursor;
     this.loaded = true;
-    this.#replace(cursor ? [...this.items, ...page.items.filter(({ id }) => !this.find(id))] : [...page.items]);
+    take(page);
     for (const event of overtaking) if (event.seq > page.seq) this.apply(event);
   }
 }

@@ -10,20 +10,30 @@ export class OpenChat {
   readonly transcript: Transcript;
   readonly close: () => void;
 
-  constructor({ api, feed, chats }: Session, id: string) {
+  constructor({ api, feed, chats }: Session, id: string, itemId?: string) {
     this.chat = new Resource(() => fetchChat(api, id));
     this.chat.set(chats.find(id));
-    this.transcript = new Transcript(api, id);
-    this.close = feed.listen({
+    const stopShowing = this.chat.subscribe(() => chats.show(this.chat.value));
+    this.transcript = new Transcript(api, id, itemId);
+    const stopListening = feed.listen({
       connected: (resumed) => {
         this.chat.load();
         this.transcript.connected(resumed);
       },
       receive: (event) => {
         if (event.type === 'chat.updated' && event.chat.id === id) this.chat.set(event.chat);
+        if (event.type === 'chat.deleted' && event.chat_id === id) {
+          this.chat.set(undefined);
+          this.chat.load();
+        }
         this.transcript.receive(event);
       },
     });
+    this.close = () => {
+      stopListening();
+      stopShowing();
+      chats.show(undefined);
+    };
     if (feed.status === 'online') this.load();
   }
 

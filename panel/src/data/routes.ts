@@ -4,12 +4,14 @@ const ROOT = '/codex';
 export interface Route {
   screen: string;
   id?: string;
+  /** A message to show within a chat. */
+  item?: string;
 }
 
 export function parseRoute(path: string): Route {
   // An id goes into API paths, so nothing but an id's own characters is let through.
-  const [, screen = 'chat', id] = /^\/([a-z-]+)(?:\/([\w-]+))?\/?$/.exec(path) ?? [];
-  return { screen, id };
+  const [, screen = 'chat', id, item] = /^\/([a-z-]+)(?:\/([\w-]+))?(?:\/([\w-]+))?\/?$/.exec(path) ?? [];
+  return { screen, id, item };
 }
 
 /** Home Assistant turns a click on a link to one of these into navigation without a page load. */
@@ -17,13 +19,18 @@ export const paths = {
   newChat: ROOT,
   chat: (id: string) => `${ROOT}/chat/${id}`,
   chatTools: (id: string) => `${ROOT}/chat-tools/${id}`,
+  search: `${ROOT}/search`,
+  archive: `${ROOT}/archive`,
+  projects: `${ROOT}/projects`,
+  project: (id: string) => `${ROOT}/project/${id}`,
+  settings: `${ROOT}/settings`,
   inbox: `${ROOT}/inbox`,
   notes: `${ROOT}/notes`,
   security: (tab = 'overview') => `${ROOT}/security/${tab}`,
   account: `${ROOT}/account`,
 };
 
-export function navigate(path: string): void {
-  history.pushState(null, '', path);
-  window.dispatchEvent(new CustomEvent('location-changed', { detail: { replace: false } }));
+export function navigate(path: string, { replace = false } = {}): void {
+  history[replace ? 'replaceState' : 'pushState'](null, '', path);
+  window.dispatchEvent(new CustomEvent('location-changed', { detail: { replace } }));
 }

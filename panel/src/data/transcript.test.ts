@@ -73,3 +73,33 @@ test('another chat’s items are ignored', async () => {
   transcript.receive(updated(2, { ...item(1), chat_id: 'other' }));
   expect(texts()).toEqual([]);
 });
+
+const range = (from, count) => Array.from({ length: count }, (_, at) => item(from + at));
+const positions = ({ items }) => items.map(({ position }) => position);
+
+test('paging back drops the newest, and paging on fetches them again with no gap', async () => {
+  const { transcript, requests, answer } = setUp();
+  await answer(page(1, range(101, 300), '101'));
+  const older = transcript.loadMore();
+  await answer(page(1, range(1, 100)));
+  await older;
+  transcript.receive(updated(2, item(401)));
+  expect(positions(transcript)).toEqual(positions({ items: range(1, 300) }));
+  transcript.loadNewer();
+  transcript.receive(updated(3, item(402)));
+  await answer({ ...page(2, range(301, 101)), has_newer: false });
+  expect(requests.at(-1).path).toBe('chats/c/items?after=300');
+  expect(positions(transcript)).toEqual(positions({ items: range(103, 300) }));
+  transcript.loadMore();
+  expect(requests.at(-1).path).toBe('chats/c/items?cursor=103');
+});
+
+test('what is being read outlasts new items and missed events', async () => {
+  const { transcript, requests, answer } = setUp();
+  await answer(page(1, range(1, 300)));
+  transcript.reading = 'i1';
+  transcript.receive(updated(2, item(301)));
+  expect([transcript.items[0].id, transcript.items.length, transcript.hasNewer]).toEqual(['i1', 300, true]);
+  transcript.connected(false);
+  expect(requests.at(-1).path).toBe('chats/c/items?around=i1');
+});

@@ -1,14 +1,53 @@
 import type { Api } from './api.ts';
-import type { CommandOutput, Item, SequencedEvent } from './contract.ts';
+import type { CommandOutput, Item, ItemList, SequencedEvent } from './contract.ts';
 import { LiveList } from './live-list.ts';
 
-/** The newest items of one chat, oldest first. */
-export class Transcript extends LiveList<Item> {
-  readonly chatId: string;
+/** Three pages. More would only slow the page down, and what is dropped is fetched again on the way back. */
+const MAX_ITEMS = 300;
 
-  constructor(api: Pick<Api, 'get'>, chatId: string) {
+/** An unbroken stretch of one chat's items, oldest first. */
+export class Transcript extends LiveList<Item, ItemList> {
+  readonly chatId: string;
+  /** The item that a link led to. */
+  readonly target: string | undefined;
+  /** The item being read, unless the reader is at the end. It is never dropped, and a reload returns to it. */
+  reading: string | undefined;
+  hasNewer = false;
+  /** Counts the prompts sent since the chat was opened. */
+  prompts = 0;
+
+  constructor(api: Pick<Api, 'get'>, chatId: string, target?: string) {
     super(api, `chats/${chatId}/items`);
     this.chatId = chatId;
+    this.target = target;
+    this.reading = target;
+  }
+
+  override async load(): Promise<void> {
+    const { reading } = this;
+    await this.loadFrom(reading ? `?around=${reading}` : '', (page) => {
+      this.hasNewer = page.has_newer;
+    });
+    if (reading && this.problem?.code === 'not_found') await this.loadLatest();
+  }
+
+  loadLatest(): Promise<void> {
+    this.reading = undefined;
+    return this.load();
+  }
+
+  override async loadMore(): Promise<void> {
+    await super.loadMore();
+    this.#dropNewest();
+  }
+
+  async loadNewer(): Promise<void> {
+    if (!this.hasNewer || this.loading) return;
+    await this.fetch(`?after=${this.items.at(-1)?.position ?? 0}`, (page) => {
+      this.hasNewer = page.has_newer;
+      this.merge(page.items);
+      this.#dropOldest();
+    });
   }
 
   protected compare(a: Item, b: Item): number {
@@ -17,11 +56,40 @@ export class Transcript extends LiveList<Item> {
 
   protected apply(event: SequencedEvent): void {
     if (event.type === 'item.updated' && event.item.chat_id === this.chatId) {
-      const onUnloadedPage = this.hasMore && event.item.position < (this.items[0]?.position ?? 0);
-      if (!onUnloadedPage) this.upsert(event.item);
+      this.#update(event.item);
     } else if (event.type === 'item.delta' && event.chat_id === this.chatId) {
       this.#append(event.item_id, event.offset, event.text);
     }
+  }
+
+  #update(item: Item): void {
+    const isNewest = item.position > (this.items.at(-1)?.position ?? 0);
+    const isPrompt = isNewest && item.kind === 'user' && !this.find(item.id);
+    if (isPrompt) this.prompts += 1;
+    if (this.hasNewer && isNewest) {
+      // A prompt that waited in the queue moves to the end.
+      this.items = this.items.filter(({ id }) => id !== item.id);
+      if (isPrompt) this.loadLatest();
+      return;
+    }
+    if (this.hasMore && item.position < (this.items[0]?.position ?? 0)) return;
+    this.upsert(item);
+    // A page on its way has to join the end that it was asked for.
+    if (this.loading) return;
+    if (this.items.slice(0, -MAX_ITEMS).some(({ id }) => id === this.reading)) this.#dropNewest();
+    else this.#dropOldest();
+  }
+
+  #dropOldest(): void {
+    if (this.items.length <= MAX_ITEMS) return;
+    this.items = this.items.slice(-MAX_ITEMS);
+    this.nextCursor = String(this.items[0]?.position);
+  }
+
+  #dropNewest(): void {
+    if (this.items.length <= MAX_ITEMS) return;
+    this.items = this.items.slice(0, MAX_ITEMS);
+    this.hasNewer = true;
   }
 
   #append(id: string, offset: number, text: string): void {

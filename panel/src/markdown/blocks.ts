@@ -1,4 +1,5 @@
 import { getDefaults, Lexer, type Token, Tokenizer } from 'marked';
+import { type Block, continuing, finishedPart } from './long-blocks.ts';
 
 /** Knows no HTML, so a tag stays ordinary text and the Markdown around it still counts. */
 class TextOnlyTokenizer extends Tokenizer {
@@ -20,8 +21,10 @@ function lex(source: string): { tokens: Token[]; definesLinks: boolean } {
 export class BlockLexer {
   #settled: Token[] = [];
   #settledText = '';
+  /** Set while the settled text ends within a long block. */
+  #part: Block | undefined;
 
-  lex(text: string): Token[] {
+  lex(text: string): Block[] {
     const source = text.replace(/\r\n?/g, '\n');
     if (!source.startsWith(this.#settledText)) this.#reset();
     const tail = source.slice(this.#settledText.length);
@@ -31,6 +34,7 @@ export class BlockLexer {
       this.#reset();
       return this.lex(source);
     }
+    if (this.#part && tokens[0]) tokens[0] = continuing(this.#part, tokens[0]);
     const blocks = [...this.#settled, ...tokens];
     if (!definesLinks) this.#settle(tokens, tail);
     return blocks;
@@ -40,15 +44,19 @@ export class BlockLexer {
     // The last block can still join the one before it, as "2" does when it becomes "2. item".
     const open = tokens.findLastIndex((token) => token.type !== 'space') - 1;
     const count = tokens.findLastIndex((token, index) => index < open && token.type === 'space') + 1;
-    const settled = tokens.slice(0, count);
+    const last = tokens.findLastIndex((token) => token.type !== 'space');
+    const part = tokens[last] && finishedPart(tokens[last], (source) => lex(source).tokens);
+    const settled = part ? [...tokens.slice(0, last), part] : tokens.slice(0, count);
     const text = settled.map((token) => token.raw).join('');
-    if (!tail.startsWith(text)) return;
+    if (!text || !tail.startsWith(text)) return;
+    this.#part = part;
     this.#settled = this.#settled.concat(settled);
     this.#settledText += text;
   }
 
   #reset(): void {
     this.#settled = [];
+    this.#part = undefined;
     this.#settledText = '';
   }
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { safeHref } from './links.ts';
+import { safeHref, workspacePath } from './links.ts';
 
 test.each(['https://example.com/a?b=c', 'http://example.com/', 'mailto:someone@example.com'])('keeps %s', (href) => {
   expect(safeHref(href)).toBe(href);
@@ -17,4 +17,16 @@ test.each([
   '',
 ])('refuses %j', (href) => {
   expect(safeHref(href)).toBeUndefined();
+});
+
+test.each([
+  ['/w/chat/a.py:12:3', 'a.py'],
+  ['./my%20notes/100%25.md#L4', 'my notes/100%.md'],
+  ['file:///w/chat/a.md', 'a.md'],
+  ...['/w/chat-2/a', '/w/chat/../b', '%2e%2e/a', '//host/a', 'https://host/a', 'javascript:x', '#top'].map((href) => [
+    href,
+    undefined,
+  ]),
+])('the workspace file of %s', (href, path) => {
+  expect(workspacePath(href, '/w/chat')).toBe(path);
 });

@@ -9,3 +9,16 @@ export function safeHref(href: string): string | undefined {
     return undefined;
   }
 }
+
+/** The file that a link names, relative to the workspace. Codex writes `/workspace/a.py:12` as well as `a.py#L12`. */
+export function workspacePath(href: string, workspace: string): string | undefined {
+  let path = href.replace(/^(file:\/\/|sandbox:)/, '').replace(/(#.*|(:\d+)+(-\d+)?)$/, '');
+  try {
+    path = decodeURIComponent(path);
+  } catch {
+    // A bare percent sign is part of the name.
+  }
+  path = path.startsWith(`${workspace}/`) ? path.slice(workspace.length + 1) : path.replace(/^\.\//, '');
+  const leaves = /^[a-z][a-z\d+.-]*:|\\/i.test(path) || path.split('/').some((name) => ['', '.', '..'].includes(name));
+  return leaves ? undefined : path;
+}

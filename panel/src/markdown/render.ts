@@ -2,7 +2,10 @@ import { html, nothing } from 'lit';
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { codeBlock } from '../components/code-block.ts';
 import { externalLink } from '../components/external-link.ts';
+import { fileLink } from '../components/file-link.ts';
 import { t } from '../strings/index.ts';
+import { workspacePath } from './links.ts';
+import type { Block } from './long-blocks.ts';
 
 const MAX_DEPTH = 40;
 const entities = new Map<string, string>();
@@ -29,17 +32,27 @@ function table({ header, rows }: Tokens.Table, render: (tokens: Token[]) => unkn
   </div>`;
 }
 
+function code({ text, lang }: Tokens.Code) {
+  const language = lang?.split(/\s/)[0] ?? '';
+  return codeBlock(text, language, t('markdown.copy_code'), language);
+}
+
 /** The model's words only ever become text nodes: the panel shares an origin with the administrator's tokens. */
-export function renderToken(anyToken: Token, depth = 0): unknown {
+export function renderToken(anyToken: Block, workspace?: string, depth = 0): unknown {
   const token = anyToken as MarkedToken;
   if (depth > MAX_DEPTH) return token.raw;
-  const render = (tokens: Token[]) => tokens.map((child) => renderToken(child, depth + 1));
+  const render = (tokens: Token[]) => tokens.map((child) => renderToken(child, workspace, depth + 1));
+  const part = anyToken.continued ? 'continued' : nothing;
+  const link = (href: string, label: unknown) => {
+    const path = workspace && workspacePath(href, workspace);
+    return path ? fileLink(path, label) : externalLink(href, label);
+  };
   switch (token.type) {
     case 'space':
     case 'def':
       return nothing;
     case 'paragraph':
-      return html`<p dir="auto">${render(token.tokens)}</p>`;
+      return html`<p class=${part} dir="auto">${render(token.tokens)}</p>`;
     case 'heading':
       // The screen's own title is the only heading of level one.
       return html`<div role="heading" dir="auto" aria-level=${Math.min(token.depth + 1, 6)}>${render(token.tokens)}</div>`;
@@ -47,8 +60,8 @@ export function renderToken(anyToken: Token, depth = 0): unknown {
       return html`<blockquote>${render(token.tokens)}</blockquote>`;
     case 'list':
       return token.ordered
-        ? html`<ol start=${token.start}>${render(token.items)}</ol>`
-        : html`<ul>${render(token.items)}</ul>`;
+        ? html`<ol class=${part} start=${token.start}>${render(token.items)}</ol>`
+        : html`<ul class=${part}>${render(token.items)}</ul>`;
     case 'list_item':
       return html`<li class=${token.task ? 'task' : nothing}>${render(token.tokens)}</li>`;
     case 'checkbox':
@@ -57,7 +70,7 @@ export function renderToken(anyToken: Token, depth = 0): unknown {
     case 'table':
       return table(token, render);
     case 'code':
-      return codeBlock(token.text, token.lang?.split(/\s/)[0] ?? '', t('markdown.copy_code'));
+      return code(token);
     case 'hr':
       return html`<hr />`;
     case 'br':
@@ -71,10 +84,10 @@ export function renderToken(anyToken: Token, depth = 0): unknown {
     case 'codespan':
       return html`<code>${token.text}</code>`;
     case 'link':
-      return externalLink(token.href, render(token.tokens));
+      return link(token.href, render(token.tokens));
     case 'image':
       // Loading an image would let a model send data out in its address.
-      return externalLink(token.href, t('markdown.image', { name: token.text || token.href }));
+      return link(token.href, t('markdown.image', { name: token.text || token.href }));
     case 'text':
       return token.tokens ? render(token.tokens) : decodeEntities(token.text);
     default:

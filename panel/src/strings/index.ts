@@ -5,6 +5,7 @@ import { compose } from './compose.ts';
 import { inbox } from './inbox.ts';
 import { notes } from './notes.ts';
 import { preview } from './preview.ts';
+import { organise } from './organise.ts';
 import { restore } from './restore.ts';
 import { security } from './security.ts';
 import { shell } from './shell.ts';
@@ -20,7 +21,7 @@ const table = {
   ...restore,
   ...inbox,
   ...security,
-  ...notes,
+  ...organise, ...notes,
   ...preview,
 };
 

@@ -1,7 +1,7 @@
 import { commandOutput } from '../../chats/command-output.ts';
-import { Chat, ChatPatch, NewChat } from '../../contract/chats.ts';
-import { IdParams, listOf, PageQuery } from '../../contract/common.ts';
-import { CommandOutput, Item } from '../../contract/items.ts';
+import { Chat, ChatPatch, ChatQuery, NewChat } from '../../contract/chats.ts';
+import { IdParams, listOf } from '../../contract/common.ts';
+import { CommandOutput, ItemList, ItemsQuery } from '../../contract/items.ts';
 import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
@@ -9,7 +9,7 @@ export function chatRoutes(server: Server, services: Services): void {
   const { chats, transcript, feed, grants } = services;
   const response = { 200: Chat };
 
-  server.get('/v1/chats', { schema: { querystring: PageQuery, response: { 200: listOf(Chat) } } }, ({ query }) =>
+  server.get('/v1/chats', { schema: { querystring: ChatQuery, response: { 200: listOf(Chat) } } }, ({ query }) =>
     feed.stamp(chats.list(query)),
   );
 
@@ -20,7 +20,7 @@ export function chatRoutes(server: Server, services: Services): void {
   server.get('/v1/chats/:id', { schema: { params: IdParams, response } }, ({ params }) => chats.get(params.id));
 
   server.patch('/v1/chats/:id', { schema: { params: IdParams, body: ChatPatch, response } }, (request) =>
-    chats.update(request.params.id, request.body, actorOf(request)),
+    services.organiser.update(request.params.id, request.body, actorOf(request)),
   );
 
   server.delete('/v1/chats/:id/flag', { schema: { params: IdParams, response } }, (request) => {
@@ -31,8 +31,8 @@ export function chatRoutes(server: Server, services: Services): void {
 
   server.get(
     '/v1/chats/:id/items',
-    { schema: { params: IdParams, querystring: PageQuery, response: { 200: listOf(Item) } } },
-    ({ params, query }) => feed.stamp(transcript.list(chats.row(params.id).id, query)),
+    { schema: { params: IdParams, querystring: ItemsQuery, response: { 200: ItemList } } },
+    ({ params, query }) => feed.stamp(transcript.window(chats.row(params.id).id, query)),
   );
 
   server.get(

@@ -1,16 +1,26 @@
+import { retryTurn } from '../../chats/retry.ts';
 import { NewTurn, Turn } from '../../contract/chats.ts';
 import { IdParams } from '../../contract/common.ts';
+import { checkAttachments } from '../../workspaces/attachments.ts';
 import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
-export function turnRoutes(server: Server, { audit, turns, queue }: Services): void {
+export function turnRoutes(server: Server, { audit, turns, transcript, queue }: Services): void {
   const schema = { params: IdParams, response: { 200: Turn } };
 
-  server.post('/v1/chats/:id/turns', { schema: { ...schema, body: NewTurn } }, (request) =>
-    queue.send(request.params.id, request.body, actorOf(request)),
-  );
+  server.post('/v1/chats/:id/turns', { schema: { ...schema, body: NewTurn } }, async (request) => {
+    const { params, body } = request;
+    if (body.attachments && !turns.repeatOf(params.id, body)) {
+      await checkAttachments(workspaces.open(chats.row(params.id).folder), body.attachments);
+    }
+    return queue.send(params.id, body, actorOf(request));
+  });
 
   server.get('/v1/turns/:id', { schema }, ({ params }) => turns.get(params.id));
+
+  server.post('/v1/turns/:id/retry', { schema }, (request) =>
+    retryTurn({ turns, transcript, queue }, request.params.id, actorOf(request)),
+  );
 
   server.post('/v1/turns/:id/stop', { schema }, (request) => {
     const { id, chat_id, ended_at } = turns.row(request.params.id);

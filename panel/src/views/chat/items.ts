@@ -73,7 +73,6 @@ export function renderItem(item: Item, { session, workspace, endsTurn, endsChat 
     case 'proposed_plan':
       return proposal(item.text);
     case 'user':
-      if (item.queued) return nothing;
       return html`<div class="prompt">
         <cb-copy-button .text=${item.text} label=${t('transcript.copy_message')}></cb-copy-button>
         <div class="user" dir="auto">${item.text}</div>

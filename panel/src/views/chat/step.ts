@@ -1,5 +1,6 @@
 import { mdiChevronRight } from '@mdi/js';
 import { css, html, nothing } from 'lit';
+import { fileLink } from '../../components/file-link.ts';
 import { icon, spinner } from '../../components/icon.ts';
 import type { Item } from '../../data/contract.ts';
 import { t } from '../../strings/index.ts';
@@ -13,10 +14,10 @@ export function outcome(item: Item) {
 }
 
 /** One line for something that Codex did on the way to its answer. */
-export const step = (item: Item, iconPath: string, verb: string, subject?: string) =>
+export const step = (item: Item, iconPath: string, verb: string, subject?: string, isFile = false) =>
   html`<span class="glyph">${item.status === 'running' ? spinner : icon(iconPath)}</span>
     <span class="verb">${verb}</span>
-    ${subject ? html`<code class="truncate" title=${subject}>${subject}</code>` : nothing} ${outcome(item)}`;
+    ${subject ? html`<code class="truncate" title=${subject}>${isFile ? fileLink(subject, subject) : subject}</code>` : nothing} ${outcome(item)}`;
 
 export const foldingStep = (line: unknown) =>
   html`<summary class="step">${line}<span class="chevron">${icon(mdiChevronRight)}</span></summary>`;
@@ -26,11 +27,12 @@ export const stepStyles = css`
   .step code { color: var(--cb-text); }
   .glyph, .chevron { display: grid; flex: none; place-items: center; width: 18px; }
   .verb { flex: none; }
-  summary.step { margin: 0 -6px; padding: 0 6px; border-radius: 8px; list-style: none; }
-  @media (hover: hover) { summary.step:hover { background: var(--cb-tint); } }
+  .run { width: calc(100% + 12px); }
+  summary.step, .run { margin: 0 -6px; padding: 0 6px; border-radius: 8px; list-style: none; }
+  @media (hover: hover) { :is(summary.step, .run):hover { background: var(--cb-tint); } }
   summary::-webkit-details-marker { display: none; }
   .chevron { margin-inline-start: -4px; transition: rotate 0.15s; }
-  [open] > summary .chevron { rotate: 90deg; }
+  [open] > summary .chevron, [aria-expanded='true'] > .chevron { rotate: 90deg; }
   .outcome { flex: none; padding: 1px 8px; border-radius: 10px; background: var(--cb-tint); color: var(--cb-text); font-size: 12px; }
   .outcome.failed { background: color-mix(in srgb, var(--cb-error) 16%, transparent); }
 `;

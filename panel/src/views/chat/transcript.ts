@@ -6,30 +6,46 @@ import { repeat } from 'lit/directives/repeat.js';
 import { problemCallout } from '../../components/callout.ts';
 import { watch } from '../../components/element.ts';
 import { iconButton, spinner } from '../../components/icon.ts';
+import { lazy } from '../../components/lazy.ts';
 import { base } from '../../components/styles.ts';
-import type { Api } from '../../data/api.ts';
-import type { Chat, Item } from '../../data/contract.ts';
+import type { Chat } from '../../data/contract.ts';
+import { type Row, rowsOf } from '../../data/rows.ts';
+import type { Session } from '../../data/session.ts';
 import type { Transcript } from '../../data/transcript.ts';
 import { t } from '../../strings/index.ts';
 import { itemStyles, renderItem } from './items.ts';
+import { ReadingPlace } from './reading-place.ts';
+import { runLine } from './run.ts';
 
 const NEAR_END_PX = 32;
+/** The next page is fetched this far before the reader gets to it. */
+const NEAR_EDGE_PX = 600;
+const ABOVE_TARGET_PX = 80;
+
+const fileDialog = lazy(
+  () => import('./file-dialog.ts'),
+  (session: Session, chatId: string, path: string, closed: () => void) =>
+    html`<cb-file-dialog .session=${session} .chatId=${chatId} .path=${path} @close=${closed}></cb-file-dialog>`,
+);
 
 @customElement('cb-transcript')
 class TranscriptView extends LitElement {
-  @property({ attribute: false }) api!: Api;
+  @property({ attribute: false }) session!: Session;
+  @property({ attribute: false }) workspace: string | undefined;
   @property({ attribute: false }) transcript!: Transcript;
   @property({ attribute: false }) status: Chat['status'] | undefined;
   /** Whether new text keeps the end in view. Scrolling up stops it, and reaching the end starts it again. */
   @state() private following = true;
+  @state() private openFile: string | undefined;
   @query('.scroller') private scroller!: HTMLElement;
   @query('.column') private column!: HTMLElement;
   #scrollTop = 0;
-  #lastPromptId: string | undefined;
-
-  readonly #resizes = new ResizeObserver(() => {
-    if (this.following) this.#follow();
-  });
+  #prompts = 0;
+  #seeking = false;
+  readonly #place = new ReadingPlace();
+  /** Steps that the reader has opened or been led to, whose run therefore stays unfolded. */
+  readonly #opened = new Set<string>();
+  readonly #resizes = new ResizeObserver(() => this.#settle());
 
   constructor() {
     super();
@@ -49,10 +65,17 @@ class TranscriptView extends LitElement {
 
   /** A new prompt brings the end back into view. */
   override willUpdate(): void {
-    const promptId = this.transcript.items.findLast(({ kind }) => kind === 'user')?.id;
-    const isNewest = promptId === this.transcript.items.at(-1)?.id;
-    if (promptId !== this.#lastPromptId && (this.#lastPromptId || isNewest)) this.following = true;
-    this.#lastPromptId = promptId;
+    const { prompts, target } = this.transcript;
+    if (prompts !== this.#prompts) this.following = true;
+    this.#prompts = prompts;
+    if (this.hasUpdated || !target) return;
+    this.#seeking = true;
+    this.#opened.add(target);
+  }
+
+  /** A page that replaces another of the same height resizes nothing. The rows draw their contents first. */
+  override updated(): void {
+    if (!this.following) requestAnimationFrame(() => this.#settle());
   }
 
   override firstUpdated(): void {
@@ -62,19 +85,19 @@ class TranscriptView extends LitElement {
 
   override render() {
     const { transcript, status = 'idle' } = this;
-    const { items, loaded, problem, hasMore } = transcript;
-    const row = (item: Item, index: number) => {
-      const next = items[index + 1];
-      const endsTurn = next ? next.turn_id !== item.turn_id : status === 'idle';
-      const endsChat = endsTurn && !next;
-      return guard([item, endsTurn, endsChat], () => renderItem(item, { api: this.api, endsTurn, endsChat }));
-    };
+    const { items, loaded, problem, hasMore, hasNewer } = transcript;
+    const rows = rowsOf(items, this.#opened, status !== 'idle' && !hasNewer);
     return html`<div class="scroller" role="region" aria-label=${t('chat.transcript')} tabindex="0" @scroll=${this.#scrolled}>
         <div class="column">
-          ${hasMore ? html`<button class="button earlier" @click=${this.#showEarlier}>${t('chat.earlier')}</button>` : nothing}
-          <div role="log" aria-busy=${!loaded || status === 'running'} @click=${this.#clicked}>
-            ${repeat(items, (item) => item.id, row)}
+          ${hasMore ? html`<button class="button earlier" @click=${() => this.#page('loadMore')}>${t('chat.earlier')}</button>` : nothing}
+          <div role="log" aria-busy=${!loaded || status === 'running'} @click=${this.#clicked} @cb-open-file=${this.#showFile}>
+            ${repeat(
+              rows,
+              (row) => row.key,
+              (row) => this.#row(row),
+            )}
           </div>
+          ${hasNewer ? html`<button class="button earlier" @click=${() => this.#page('loadNewer')}>${t('transcript.later')}</button>` : nothing}
           ${problemCallout(problem, () => transcript.load())}
           <slot></slot>
           <div class="step" role="status">
@@ -83,36 +106,93 @@ class TranscriptView extends LitElement {
           </div>
         </div>
       </div>
-      ${this.following ? nothing : html`<div class="latest">${iconButton(mdiArrowDown, t('chat.latest'), () => this.#follow())}</div>`}`;
+      ${this.openFile ? fileDialog(this.session, transcript.chatId, this.openFile, () => this.#showFile()) : nothing}
+      ${this.following ? nothing : html`<div class="latest">${iconButton(mdiArrowDown, t('chat.latest'), () => this.#showLatest())}</div>`}`;
   }
 
-  #follow(): void {
+  #row(row: Row) {
+    const { session, workspace, transcript, status = 'idle' } = this;
+    if ('run' in row) {
+      const toggle = () => {
+        for (const { id } of row.run) this.#opened[row.open ? 'delete' : 'add'](id);
+        this.requestUpdate();
+      };
+      return html`<div class="row" data-item=${row.run.at(-1)?.id}>${runLine(row.run, row.open, toggle)}</div>`;
+    }
+    const { item, next } = row;
+    const endsTurn = next ? next.turn_id !== item.turn_id : status === 'idle' && !transcript.hasNewer;
+    const endsChat = endsTurn && !next;
+    const draw = () => renderItem(item, { session, workspace, endsTurn, endsChat });
+    return html`<div class="row" data-item=${item.id} aria-current=${item.id === transcript.target ? 'true' : nothing}>
+      ${guard([item, workspace, endsTurn, endsChat], draw)}
+    </div>`;
+  }
+
+  /** Puts the view where it belongs after the content has changed. */
+  #settle(): void {
+    const { scroller, transcript } = this;
+    if (this.#seeking && transcript.loaded) {
+      const target = scroller.querySelector<HTMLElement>('.row[aria-current]');
+      // The page has come, but is not drawn yet.
+      if (!target && this.isUpdatePending) return;
+      this.#seeking = false;
+      if (target) {
+        this.following = false;
+        scroller.scrollTop = target.offsetTop - ABOVE_TARGET_PX;
+        this.#place.hold(target);
+      }
+    }
+    if (this.following) scroller.scrollTop = scroller.scrollHeight;
+    else if (!this.#place.restore(scroller, this.#scrollTop) && scroller.scrollTop !== this.#scrollTop) return;
+    this.#scrollTop = scroller.scrollTop;
+    if (this.following && !this.#seeking) transcript.reading = undefined;
+  }
+
+  async #showLatest(): Promise<void> {
+    if (this.transcript.hasNewer) await this.transcript.loadLatest();
     this.following = true;
-    this.scroller.scrollTop = this.scroller.scrollHeight;
-    this.#scrollTop = this.scroller.scrollTop;
+    this.#settle();
   }
 
   #scrolled(): void {
-    const { scrollTop, scrollHeight, clientHeight } = this.scroller;
-    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) this.following = true;
-    else if (scrollTop < this.#scrollTop) this.following = false;
+    const { scroller, transcript } = this;
+    const { scrollTop, scrollHeight, clientHeight } = scroller;
+    const moved = scrollTop - this.#scrollTop;
+    const below = scrollHeight - scrollTop - clientHeight;
+    // The view's own scrolling has been noted already.
+    if (!moved) return;
     this.#scrollTop = scrollTop;
+    if (below < NEAR_END_PX && !transcript.hasNewer) this.following = true;
+    else if (moved < 0) this.following = false;
+    this.#markPlace();
+    if (this.following || transcript.problem) return;
+    if (moved < 0 && scrollTop < NEAR_EDGE_PX) transcript.loadMore();
+    if (moved > 0 && below < NEAR_EDGE_PX) transcript.loadNewer();
+  }
+
+  #markPlace(): void {
+    this.transcript.reading = this.following ? undefined : this.#place.mark(this.scroller)?.dataset.item;
   }
 
   /** What the reader unfolds should stay where it is, rather than be pushed up by its own height. */
   #clicked(event: Event): void {
-    const unfolds = event.composedPath().some((target) => target instanceof HTMLElement && target.matches('summary'));
-    if (unfolds && this.scroller.scrollTop > 0) this.following = false;
+    const path = event.composedPath().filter((target) => target instanceof HTMLElement);
+    const control = path.find((element) => element.matches('summary, .run'));
+    if (!control) return;
+    const id = path.find((element) => element.dataset.item)?.dataset.item;
+    if (id && control.matches('summary')) this.#opened.add(id);
+    if (this.scroller.scrollTop > 0) this.following = false;
+    this.#markPlace();
   }
 
-  async #showEarlier(): Promise<void> {
+  #showFile(event?: CustomEvent<string>): void {
+    this.openFile = event?.detail;
+  }
+
+  #page(direction: 'loadMore' | 'loadNewer'): void {
     this.following = false;
-    await this.transcript.loadMore();
-    const fromEnd = this.scroller.scrollHeight - this.scroller.scrollTop;
-    await this.updateComplete;
-    // By the next frame the new items have drawn their own contents.
-    await new Promise(requestAnimationFrame);
-    this.scroller.scrollTop = this.scroller.scrollHeight - fromEnd;
+    this.#markPlace();
+    this.transcript[direction]();
   }
 
   static override styles = [
@@ -120,7 +200,11 @@ class TranscriptView extends LitElement {
     itemStyles,
     css`
       :host { position: relative; display: flex; flex: 1; min-height: 0; }
-      .scroller { flex: 1; overflow: hidden auto; overscroll-behavior: contain; }
+      .row[aria-current] {
+        display: flow-root; margin: 0 -10px; padding: 0 10px; border-radius: 12px;
+        box-shadow: 0 0 0 2px var(--cb-accent);
+      }
+      .scroller { position: relative; flex: 1; overflow: hidden auto; overflow-anchor: none; overscroll-behavior: contain; }
       .column { max-width: var(--cb-column); margin: 0 auto; padding: 12px 20px 8px; font-size: 15px; }
       ::slotted(*) { margin: 10px 0; }
       .earlier { display: flex; margin: 8px auto; font-size: 14px; }

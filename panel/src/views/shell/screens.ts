@@ -1,25 +1,24 @@
-import { mdiTuneVariant } from '@mdi/js';
 import { html } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
-import { iconLink } from '../../components/icon.ts';
 import { lazy } from '../../components/lazy.ts';
 import { needsSignIn } from '../../data/account.ts';
-import { paths, type Route } from '../../data/routes.ts';
+import type { Route } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../chat/chat.ts';
+import { chatMenu, organiseScreens } from '../organise/screens.ts';
 
 interface Screen {
   title(session: Session, route: Route): string;
   render(session: Session, route: Route): unknown;
   /** Controls beside the title. */
-  actions?(route: Route): unknown;
+  actions?(route: Route, session: Session): unknown;
 }
 
 const chat: Screen = {
-  title: ({ chats }, { id }) => (id && chats.find(id)?.title) || t(id ? 'shell.name' : 'chat.untitled'),
-  render: (session, { id }) => html`<cb-chat .session=${session} .chatId=${id}></cb-chat>`,
-  actions: ({ id }) => id && iconLink(mdiTuneVariant, t('policy.chat_title'), paths.chatTools(id)),
+  title: ({ chats }, { id }) => chats.known(id)?.title || t(id && !chats.known(id) ? 'shell.name' : 'chat.untitled'),
+  render: (session, { id, item }) => html`<cb-chat .session=${session} .chatId=${id} .itemId=${item}></cb-chat>`,
+  actions: ({ id }, session) => id && chatMenu(session, id),
 };
 
 const account: Screen = {
@@ -62,7 +61,7 @@ const chatTools: Screen = {
   ),
 };
 
-const SCREENS = new Map(Object.entries({ chat, account, inbox, notes, security, 'chat-tools': chatTools }));
+const SCREENS = new Map<string, Screen>(Object.entries({ chat, account, inbox, notes, security, 'chat-tools': chatTools, ...organiseScreens }));
 
 export function screenFor(session: Session, route: Route): Screen {
   const screen = SCREENS.get(route.screen) ?? chat;
