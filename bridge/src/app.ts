@@ -153,7 +153,15 @@ export async function startBridge(options: BridgeOptions) {
   checkup.start();
   started.defer(() => checkup.stop());
 
-  await addRoutes(server, token, { ...parts, ...organising, queue, restore, checkup, auditLog: audit, instanceId: instanceId(db) });
+  await addRoutes(server, token, {
+    ...parts,
+    ...organising,
+    queue,
+    restore,
+    checkup,
+    auditLog: audit,
+    instanceId: instanceId(db),
+  });
   started.defer(() => server.close());
   const url = await server.listen({ host: options.host, port: options.port });
   if (options.supervisor) started.defer(announce(options.supervisor, { port: Number(new URL(url).port), token }, log));

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Models } from '../account/models.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { Actor } from '../contract/actor.ts';
-import type { Chat, ChatPatch, NewChat } from '../contract/chats.ts';
-import type { Page, PageQuery } from '../contract/common.ts';
-import { notFound } from '../contract/refusal.ts';
+import type { Chat, ChatPatch, ChatQuery, NewChat } from '../contract/chats.ts';
+import type { Page } from '../contract/common.ts';
+import { notFound, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
 import type { Grants } from '../gate/grants.ts';
@@ -14,12 +14,16 @@ import type { Projects } from '../workspaces/projects.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 
 const TITLE_LENGTH = 60;
-const NEXT_RECENCY = '(SELECT coalesce(max(recency), 0) + 1 FROM chats)';
+export const NEXT_RECENCY = '(SELECT coalesce(max(recency), 0) + 1 FROM chats)';
 
-export interface ChatRow extends Omit<Chat, 'workspace' | 'status' | 'active_turn_id' | 'tool_policy' | 'flagged'> {
+export interface ChatRow
+  extends Omit<Chat, 'workspace' | 'status' | 'active_turn_id' | 'tool_policy' | 'flagged' | 'pinned' | 'archived'> {
   /** JSON. */
   tool_policy: string | null;
   folder: string;
+  own_folder: string | null;
+  pinned: number;
+  archived: number;
   thread_id: string | null;
   thread_account: string | null;
   thread_instructions: string | null;
@@ -51,18 +55,24 @@ export class Chats {
   }
 
   async create(
-    { project_id = null, mode = 'auto', model = null, effort = null, tool_policy }: NewChat,
+    { project_id = null, mode: chosenMode, model: chosenModel, effort: chosenEffort, tool_policy }: NewChat,
     actor: Actor,
   ): Promise<Chat> {
     const { db, projects, workspaces, models, catalogue } = this.#parts;
     catalogue.checkNames(tool_policy);
-    await models.check({ model, effort });
+    const project = project_id ? projects.row(project_id) : undefined;
+    const mode = chosenMode ?? project?.mode ?? 'auto';
+    const model = chosenModel === undefined ? (project?.model ?? null) : chosenModel;
+    // A project's effort belongs to its model.
+    const effort = chosenEffort === undefined && model === project?.model ? project.effort : (chosenEffort ?? null);
+    // A default that has been retired since is not refused: the turn says what answers instead.
+    if (chosenModel || chosenEffort) await models.check({ model, effort });
     const id = randomUUID();
     if (tool_policy) this.#recordPolicy(id, { mode, tool_policy }, actor);
     const folder = project_id ? projects.row(project_id).folder : workspaces.create('chat');
     db.run(
-      `INSERT INTO chats (id, project_id, folder, mode, model, effort, tool_policy, recency, created_at, updated_at)
-       VALUES (:id, :project_id, :folder, :mode, :model, :effort, :policy, ${NEXT_RECENCY}, :now, :now)`,
+      `INSERT INTO chats (id, project_id, folder, own_folder, mode, model, effort, tool_policy, recency, created_at, updated_at)
+       VALUES (:id, :project_id, :folder, iif(:project_id IS NULL, :folder, NULL), :mode, :model, :effort, :policy, ${NEXT_RECENCY}, :now, :now)`,
       { id, project_id, folder, mode, model, effort, policy: storedForm(tool_policy), now: new Date().toISOString() },
     );
     return this.announce(id);
@@ -96,24 +106,34 @@ export class Chats {
     return row;
   }
 
+  /** For what cannot be done under a turn's feet. */
+  idleRow(id: string): ChatRow {
+    if (this.get(id).status !== 'idle') {
+      throw new Refusal(409, 'chat_running', 'Codex is still working in the chat. Stop it, or let it finish.');
+    }
+    return this.row(id);
+  }
+
   get(id: string): Chat {
     return this.#present(this.row(id));
   }
 
-  list(query: PageQuery): Page<Chat> {
-    const sql = 'SELECT * FROM chats WHERE recency < :before ORDER BY recency DESC LIMIT :limit';
+  list({ project_id, pinned, archived, ...query }: ChatQuery): Page<Chat> {
+    const sql = `SELECT * FROM chats WHERE archived = ${Number(archived)} AND recency < :before
+      ${project_id ? 'AND project_id = :project' : ''} ${pinned === undefined ? '' : `AND pinned = ${Number(pinned)}`}
+      ORDER BY recency DESC LIMIT :limit`;
     const page = pageOf(
       query,
-      (range) => this.#parts.db.all<ChatRow>(sql, range),
+      (range) => this.#parts.db.all<ChatRow>(sql, { ...range, project: project_id ?? null }),
       (row) => row.recency,
     );
     return { ...page, items: page.items.map((row) => this.#present(row)) };
   }
 
-  /** Moves the chat to the top of the list. Its first prompt names it. */
+  /** Moves the chat to the top of the list, also from the archive. Its first prompt names it. */
   notePrompt(id: string, prompt: string): void {
     this.#parts.db.run(
-      `UPDATE chats SET title = iif(title = '', :title, title), recency = ${NEXT_RECENCY}, updated_at = :now
+      `UPDATE chats SET title = iif(title = '', :title, title), archived = 0, recency = ${NEXT_RECENCY}, updated_at = :now
        WHERE id = :id`,
       { id, title: titleOf(prompt), now: new Date().toISOString() },
     );
@@ -136,7 +156,7 @@ export class Chats {
     this.#parts.audit.record({ actor, chat_id, action: 'policy.change', subject: `chat: ${JSON.stringify(choices)}` });
   }
 
-  #present({ folder, thread_id, thread_account, thread_instructions, recency, ...chat }: ChatRow): Chat {
+  #present({ folder, own_folder, thread_id, thread_account, thread_instructions, recency, ...chat }: ChatRow): Chat {
     const active = this.#parts.db.get<{ id: string; status: Chat['status'] }>(
       'SELECT id, status FROM turns WHERE chat_id = :id AND ended_at IS NULL ORDER BY position LIMIT 1',
       { id: chat.id },
@@ -145,6 +165,8 @@ export class Chats {
       ...chat,
       workspace: this.#parts.workspaces.pathOf(folder),
       tool_policy: JSON.parse(chat.tool_policy ?? 'null'),
+      pinned: !!chat.pinned,
+      archived: !!chat.archived,
       flagged: this.#parts.grants.isFlagged(chat.id),
       status: active?.status ?? 'idle',
       active_turn_id: active?.id ?? null,

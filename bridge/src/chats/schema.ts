@@ -8,6 +8,10 @@ export const chatsSchema: Schema = {
        project_id TEXT REFERENCES projects (id),
        title TEXT NOT NULL DEFAULT '',
        folder TEXT NOT NULL,
+       -- Where it works when it is in no project. Its forks share this.
+       own_folder TEXT,
+       pinned INTEGER NOT NULL DEFAULT 0,
+       archived INTEGER NOT NULL DEFAULT 0,
        mode TEXT NOT NULL,
        model TEXT,
        effort TEXT,
@@ -21,6 +25,12 @@ export const chatsSchema: Schema = {
        created_at TEXT NOT NULL,
        updated_at TEXT NOT NULL
      ) STRICT;
+     CREATE INDEX chats_by_shelf ON chats (archived, recency);
+     CREATE INDEX chats_by_project ON chats (project_id, archived, recency) WHERE project_id IS NOT NULL;
+     CREATE INDEX pinned_chats ON chats (archived, pinned, recency) WHERE pinned = 1;
+     CREATE INDEX chats_by_own_folder ON chats (own_folder);
+     -- Threads of deleted chats that Codex has yet to delete.
+     CREATE TABLE discarded_threads (id TEXT PRIMARY KEY) STRICT;
 
      CREATE TABLE turns (
        position INTEGER PRIMARY KEY,

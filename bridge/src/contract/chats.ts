@@ -5,7 +5,12 @@ import { ToolPolicy } from './policy.ts';
 
 const MAX_PROMPT_LENGTH = 500_000;
 
-const Name = z.string().trim().min(1).max(120).regex(/^[^\p{Cc}\p{Cs}]*$/u, 'A name is one line of text');
+const Name = z
+  .string()
+  .trim()
+  .min(1)
+  .max(120)
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'A name is one line of text');
 
 /** `plan` is `read`, with Codex asked to propose a plan. */
 export const Mode = z.enum(['read', 'ask', 'auto', 'plan']);

@@ -110,6 +110,16 @@ export class Grants {
     return grant;
   }
 
+  revokeAllOf(chatId: string): void {
+    const sql = "DELETE FROM grants WHERE scope_kind = 'chat' AND scope_id = :chatId";
+    if (this.#db.run(sql, { chatId })) this.#feed.publish({ type: 'grants.changed' });
+  }
+
+  forgetChat(chatId: string): void {
+    this.revokeAllOf(chatId);
+    this.#db.run('DELETE FROM flagged_chats WHERE chat_id = :chatId', { chatId });
+  }
+
   list(): Grant[] {
     return this.#db.all<GrantRow>('SELECT * FROM grants ORDER BY created_at DESC').map((row) => this.#present(row));
   }

@@ -16,6 +16,9 @@ export const projectsSchema: Schema = {
        id TEXT NOT NULL UNIQUE,
        name TEXT NOT NULL,
        folder TEXT NOT NULL UNIQUE,
+       mode TEXT NOT NULL,
+       model TEXT,
+       effort TEXT,
        tool_policy TEXT,
        created_at TEXT NOT NULL
      ) STRICT`,
@@ -40,21 +43,35 @@ export class Projects {
     this.#workspaces = workspaces;
   }
 
-  create({ name }: NewProject): Project {
+  create({ name, mode = 'auto', model = null, effort = null }: NewProject): Project {
     const id = randomUUID();
-    this.#db.run('INSERT INTO projects (id, name, folder, created_at) VALUES (:id, :name, :folder, :now)', {
+    const sql = `INSERT INTO projects (id, name, folder, mode, model, effort, created_at)
+      VALUES (:id, :name, :folder, :mode, :model, :effort, :now)`;
+    this.#db.run(sql, {
       id,
       name,
+      mode,
+      model,
+      effort,
       folder: this.#workspaces.create(name),
       now: new Date().toISOString(),
     });
     return this.#announce(id);
   }
 
-  update(id: string, { tool_policy }: ProjectPatch): Project {
+  update(id: string, patch: ProjectPatch): Project {
+    const { name, mode, model, effort, tool_policy } = { ...this.get(id), ...patch };
     const policy = tool_policy && JSON.stringify(tool_policy);
-    this.#db.run('UPDATE projects SET tool_policy = :policy WHERE id = :id', { id, policy });
+    this.#db.run(
+      'UPDATE projects SET name = :name, mode = :mode, model = :model, effort = :effort, tool_policy = :policy WHERE id = :id',
+      { id, name, mode, model, effort, policy },
+    );
     return this.#announce(id);
+  }
+
+  delete(id: string): void {
+    this.#db.run('DELETE FROM projects WHERE id = :id', { id });
+    this.#feed.publish({ type: 'project.deleted', project_id: id });
   }
 
   get(id: string): Project {
@@ -83,13 +100,11 @@ export class Projects {
     return project;
   }
 
-  #present({ id, name, folder, tool_policy, created_at }: ProjectRow): Project {
+  #present({ position, folder, tool_policy, ...project }: ProjectRow): Project {
     return {
-      id,
-      name,
+      ...project,
       workspace: this.#workspaces.pathOf(folder),
       tool_policy: JSON.parse(tool_policy ?? 'null'),
-      created_at,
     };
   }
 }

@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
+import { unlessMissing } from '../files/confined.ts';
+import { removeEntry } from '../files/write.ts';
 import type { Paths } from '../settings/paths.ts';
 
 const FOLDER_NAME = /^[a-z0-9][a-z0-9-]*$/;
@@ -39,6 +41,14 @@ export class Workspaces {
     }
     mkdirSync(path, { recursive: true });
     return path;
+  }
+
+  remove(folder: string): Promise<void> {
+    return removeEntry(this.#paths.workspaces, folder).catch(unlessMissing);
+  }
+
+  removeScratch(chatId: string): Promise<void> {
+    return removeEntry(this.#paths.scratch, chatId).catch(unlessMissing);
   }
 
   /** A chat's private home and temporary folder. */

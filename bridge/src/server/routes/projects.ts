@@ -1,26 +1,40 @@
-import { NewProject, Project, ProjectPatch } from '../../contract/chats.ts';
+import { NewProject, Project, ProjectDeletion, ProjectPatch } from '../../contract/chats.ts';
 import { IdParams, listOf, PageQuery } from '../../contract/common.ts';
 import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
-export function projectRoutes(server: Server, { projects, feed, catalogue, audit }: Services): void {
+export function projectRoutes(server: Server, { projects, feed, catalogue, audit, models, removal }: Services): void {
+  const response = { 200: Project };
+
   server.get('/v1/projects', { schema: { querystring: PageQuery, response: { 200: listOf(Project) } } }, ({ query }) =>
     feed.stamp(projects.list(query)),
   );
 
-  server.post('/v1/projects', { schema: { body: NewProject, response: { 200: Project } } }, ({ body }) =>
-    projects.create(body),
-  );
+  server.post('/v1/projects', { schema: { body: NewProject, response } }, async ({ body }) => {
+    await models.check({ model: body.model ?? null, effort: body.effort ?? null });
+    return projects.create(body);
+  });
 
-  server.patch(
-    '/v1/projects/:id',
-    { schema: { params: IdParams, body: ProjectPatch, response: { 200: Project } } },
-    (request) => {
-      const { id, name, tool_policy } = projects.get(request.params.id);
-      catalogue.checkNames(request.body.tool_policy, tool_policy);
-      const subject = `project ${name}: ${JSON.stringify(request.body)}`;
+  server.get('/v1/projects/:id', { schema: { params: IdParams, response } }, ({ params }) => projects.get(params.id));
+
+  server.patch('/v1/projects/:id', { schema: { params: IdParams, body: ProjectPatch, response } }, async (request) => {
+    const { body } = request;
+    const project = projects.get(request.params.id);
+    catalogue.checkNames(body.tool_policy, project.tool_policy);
+    if (body.model || body.effort) await models.check({ ...project, effort: null, ...body });
+    if (body.mode || body.tool_policy !== undefined) {
+      const subject = `project ${project.name}: ${JSON.stringify(body)}`;
       audit.record({ actor: actorOf(request), action: 'policy.change', subject });
-      return projects.update(id, request.body);
+    }
+    return projects.update(project.id, body);
+  });
+
+  server.delete(
+    '/v1/projects/:id',
+    { schema: { params: IdParams, querystring: ProjectDeletion } },
+    async (request, reply) => {
+      await removal.deleteProject(request.params.id, request.query.chats === 'delete', actorOf(request));
+      return reply.code(204).send();
     },
   );
 }

@@ -1,0 +1,92 @@
+import { basename } from 'node:path';
+import type { FastifyReply } from 'fastify';
+import { IdParams } from '../../contract/common.ts';
+import {
+  FileMatches,
+  FileMove,
+  FileQuery,
+  FileSearchQuery,
+  FolderListing,
+  FolderQuery,
+  ListingQuery,
+  PlacedFile,
+  Placement,
+} from '../../contract/files.ts';
+import { openFile } from '../../files/confined.ts';
+import { listFolder } from '../../files/listing.ts';
+import { searchPaths } from '../../files/search.ts';
+import { removeEntry, renameEntry } from '../../files/write.ts';
+import { zipFolder } from '../../files/zip.ts';
+import { actorOf } from '../access.ts';
+import type { Server, Services } from '../services.ts';
+
+/** Whatever a file holds, a browser only saves it. */
+export function asAttachment(reply: FastifyReply, name: string): FastifyReply {
+  const plain = name.replace(/[^\w .()-]/g, '_');
+  const exact = encodeURIComponent(name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+  return reply
+    .type('application/octet-stream')
+    .header('content-disposition', `attachment; filename="${plain}"; filename*=UTF-8''${exact}`);
+}
+
+export function fileRoutes(server: Server, { audit, chats, uploads, workspaces }: Services): void {
+  const params = IdParams;
+  const rootOf = (chat: { id: string }) => workspaces.open(chats.row(chat.id).folder);
+
+  server.get(
+    '/v1/chats/:id/files',
+    { schema: { params, querystring: ListingQuery, response: { 200: FolderListing } } },
+    ({ params, query }) => listFolder(rootOf(params), query.path, query.cursor),
+  );
+
+  server.get(
+    '/v1/chats/:id/files/search',
+    { schema: { params, querystring: FileSearchQuery, response: { 200: FileMatches } } },
+    async ({ params, query }) => ({ items: await searchPaths(rootOf(params), query.q), next_cursor: null }),
+  );
+
+  server.post(
+    '/v1/chats/:id/files',
+    { schema: { params, body: Placement, response: { 200: PlacedFile } } },
+    async ({ params, body }) => ({ path: await uploads.place(rootOf(params), body) }),
+  );
+
+  server.get('/v1/chats/:id/file', { schema: { params, querystring: FileQuery } }, async ({ params, query }, reply) => {
+    const file = await openFile(rootOf(params), query.path);
+    const { size } = await file.stat();
+    asAttachment(reply, basename(query.path)).header('content-length', size);
+    if (size > 0) return reply.send(file.createReadStream({ end: size - 1 }));
+    await file.close();
+    return reply.send(Buffer.alloc(0));
+  });
+
+  server.get(
+    '/v1/chats/:id/zip',
+    { schema: { params, querystring: FolderQuery } },
+    async ({ params, query }, reply) => {
+      const root = rootOf(params);
+      const name = basename(query.path || root);
+      const zip = await zipFolder(root, query.path, name);
+      return asAttachment(reply, `${name}.zip`).type('application/zip').send(zip);
+    },
+  );
+
+  server.post('/v1/chats/:id/files/rename', { schema: { params, body: FileMove } }, async (request, reply) => {
+    const { params, body } = request;
+    await renameEntry(rootOf(params), body.from, body.to);
+    audit.note({
+      actor: actorOf(request),
+      chat_id: params.id,
+      action: 'file.rename',
+      subject: `${body.from} → ${body.to}`,
+    });
+    return reply.status(204).send();
+  });
+
+  server.delete('/v1/chats/:id/file', { schema: { params, querystring: FileQuery } }, async (request, reply) => {
+    const { params, query } = request;
+    await removeEntry(rootOf(params), query.path);
+    audit.note({ actor: actorOf(request), chat_id: params.id, action: 'file.delete', subject: query.path });
+    return reply.status(204).send();
+  });
+}
