@@ -114,6 +114,7 @@ test('tools are switched off for the home, and further for one chat', async () =
   await expect.poll(async () => (await bridge.get('/v1/settings')).tool_policy.deny).toEqual(['web']);
 
   await panel.root.locator(`a[href$="${chat.id}"]`).click();
+  await panel.button('Chat options').click();
   await panel.link('Tools for this chat').click();
   await panel.text('Switched off under Security').waitFor();
   expect(await toggle(/^Web search/).isDisabled()).toBe(true);

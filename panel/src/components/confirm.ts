@@ -10,6 +10,16 @@ interface Prompt {
   action: string;
 }
 
+export const dialogStyles = css`
+  :host { display: contents; }
+  dialog {
+    width: min(420px, 100vw - 32px); padding: 24px; border: 1px solid var(--cb-line); border-radius: 20px;
+    background: var(--cb-surface); color: var(--cb-text); font-size: 14px; overflow-wrap: anywhere;
+  }
+  dialog::backdrop { background: #0007; }
+  h2 { margin-bottom: 8px; font-size: 18px; }
+`;
+
 @customElement('cb-confirm')
 class Confirm extends LitElement {
   @property({ attribute: false }) prompt!: Prompt;
@@ -39,14 +49,8 @@ class Confirm extends LitElement {
 
   static override styles = [
     base,
+    dialogStyles,
     css`
-      :host { display: contents; }
-      dialog {
-        width: min(420px, 100vw - 32px); padding: 24px; border: 1px solid var(--cb-line); border-radius: 20px;
-        background: var(--cb-surface); color: var(--cb-text); font-size: 14px; overflow-wrap: anywhere;
-      }
-      dialog::backdrop { background: #0007; }
-      h2 { margin-bottom: 8px; font-size: 18px; }
       form { display: flex; flex-wrap: wrap; justify-content: end; gap: 8px; margin-top: 20px; }
       .button { min-height: 44px; }
     `,

@@ -2,10 +2,31 @@ import type { Api } from './api.ts';
 import type { Chat, ChatPatch, NewChat, NewTurn, SequencedEvent, Steer } from './contract.ts';
 import { LiveList } from './live-list.ts';
 
+export interface ChatFilter {
+  project_id?: string;
+  pinned?: boolean;
+  archived?: boolean;
+}
+
 /** Most recently updated first. */
 export class ChatList extends LiveList<Chat> {
-  constructor(api: Api) {
-    super(api, 'chats');
+  readonly #filter: [string, unknown][];
+  #shown: Chat | undefined;
+
+  constructor(api: Api, filter: ChatFilter = {}) {
+    const entries = Object.entries({ archived: false, ...filter });
+    super(api, `chats?${entries.map((entry) => entry.join('=')).join('&')}`);
+    this.#filter = entries;
+  }
+
+  /** Remembers the chat on screen, which may be archived or far down the list. */
+  show(chat: Chat | undefined): void {
+    this.#shown = chat;
+    this.notify();
+  }
+
+  known(id: string | undefined): Chat | undefined {
+    return this.#shown?.id === id ? this.#shown : this.find(id);
   }
 
   protected compare(a: Chat, b: Chat): number {
@@ -13,7 +34,11 @@ export class ChatList extends LiveList<Chat> {
   }
 
   protected apply(event: SequencedEvent): void {
-    if (event.type === 'chat.updated') this.upsert(event.chat);
+    if (event.type === 'chat.deleted') this.drop(event.chat_id);
+    if (event.type !== 'chat.updated') return;
+    const { chat } = event;
+    if (this.#filter.every(([name, value]) => chat[name as keyof Chat] === value)) this.upsert(chat);
+    else this.drop(chat.id);
   }
 }
 

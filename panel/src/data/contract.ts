@@ -10,5 +10,6 @@ export type * from '../../../bridge/src/contract/notes.ts';
 export type * from '../../../bridge/src/contract/policy.ts';
 export type * from '../../../bridge/src/contract/previews.ts';
 export type * from '../../../bridge/src/contract/restore.ts';
+export type * from '../../../bridge/src/contract/search.ts';
 export type * from '../../../bridge/src/contract/security.ts';
 export type * from '../../../bridge/src/contract/system.ts';

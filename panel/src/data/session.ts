@@ -14,6 +14,7 @@ import type {
 import { Drafts } from './drafts.ts';
 import { Feed, type FeedListener } from './feed.ts';
 import type { Hass } from './hass.ts';
+import { ProjectList } from './projects.ts';
 import { Resource } from './resource.ts';
 
 /** What every screen shares. Elements watch only the stores that they show. */
@@ -22,6 +23,8 @@ export class Session implements FeedListener {
   readonly api: Api;
   readonly feed: Feed;
   readonly chats: ChatList;
+  readonly pinned: ChatList;
+  readonly projects: ProjectList;
   readonly drafts: Drafts;
   readonly health = new Resource(() => this.api.get<Health>('health'));
   readonly capabilities = new Resource(() => this.api.get<Capabilities>('capabilities'));
@@ -36,9 +39,11 @@ export class Session implements FeedListener {
     this.api = new Api(hass);
     this.feed = new Feed(hass().connection);
     this.chats = new ChatList(this.api);
+    this.pinned = new ChatList(this.api, { pinned: true });
+    this.projects = new ProjectList(this.api);
     this.drafts = new Drafts(localStorage, `codex-bridge:draft:${hass().user?.id}:`);
     this.feed.listen(this);
-    this.feed.listen(this.chats);
+    for (const list of [this.chats, this.pinned, this.projects]) this.feed.listen(list);
   }
 
   /** Why something that every screen needs could not be fetched. */
@@ -62,6 +67,7 @@ export class Session implements FeedListener {
     if (event.type === 'health.updated' || event.type === 'account.changed') this.#loadAccount();
     if (event.type === 'settings.updated') this.capabilities.load();
     if (event.type === 'restore.changed') this.restore.load();
+    if (event.type === 'chat.deleted') this.drafts.write(event.chat_id, '');
     if (event.type === 'inbox.changed') this.inbox.load();
     if (event.type === 'usage.changed') this.#loadIfSignedIn(this.usage);
   }

@@ -4,8 +4,8 @@ import { common } from './common.ts';
 import { compose } from './compose.ts';
 import { inbox } from './inbox.ts';
 import { notes } from './notes.ts';
-import { preview } from './preview.ts';
 import { organise } from './organise.ts';
+import { preview } from './preview.ts';
 import { restore } from './restore.ts';
 import { security } from './security.ts';
 import { shell } from './shell.ts';
@@ -21,7 +21,8 @@ const table = {
   ...restore,
   ...inbox,
   ...security,
-  ...organise, ...notes,
+  ...organise,
+  ...notes,
   ...preview,
 };
 

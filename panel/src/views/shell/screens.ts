@@ -61,7 +61,9 @@ const chatTools: Screen = {
   ),
 };
 
-const SCREENS = new Map<string, Screen>(Object.entries({ chat, account, inbox, notes, security, 'chat-tools': chatTools, ...organiseScreens }));
+const SCREENS = new Map<string, Screen>(
+  Object.entries({ chat, account, inbox, notes, security, 'chat-tools': chatTools, ...organiseScreens }),
+);
 
 export function screenFor(session: Session, route: Route): Screen {
   const screen = SCREENS.get(route.screen) ?? chat;

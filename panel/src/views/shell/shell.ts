@@ -32,8 +32,8 @@ class Shell extends LitElement {
   constructor() {
     super();
     watch(this, () => {
-      const { feed, health, account, capabilities, chats, inbox } = this.session;
-      return [feed, health, account, capabilities, chats, inbox];
+      const { feed, health, account, capabilities, chats, projects, inbox } = this.session;
+      return [feed, health, account, capabilities, chats, projects, inbox];
     });
   }
 
@@ -57,7 +57,7 @@ class Shell extends LitElement {
     const blocking = readable ? undefined : status;
     return html`${this.#sidebar(route)}
       <main>
-        ${blocking ? this.#header(t('shell.name')) : this.#header(screen.title(session, route), screen.actions?.(route))}
+        ${blocking ? this.#header(t('shell.name')) : this.#header(screen.title(session, route), screen.actions?.(route, session))}
         ${session.health.value?.scripted ? html`<p class="scripted">${t('shell.scripted')}</p>` : nothing}
         <cb-restore-card .session=${session}></cb-restore-card>
         ${blocking ? statusPage(session, blocking) : html`${statusBanner(session, status)}${screen.render(session, route)}`}

@@ -1,8 +1,13 @@
 import {
   mdiAccountCircleOutline,
   mdiAlertOutline,
+  mdiArchiveOutline,
+  mdiChevronRight,
   mdiCircleMedium,
+  mdiCogOutline,
+  mdiFolderOutline,
   mdiInboxOutline,
+  mdiMagnify,
   mdiNoteTextOutline,
   mdiShieldCheckOutline,
   mdiSquareEditOutline,
@@ -15,11 +20,14 @@ import { watch } from '../../components/element.ts';
 import { icon, spinner } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
 import { needsSignIn, percentLeft, windowName } from '../../data/account.ts';
+import type { ChatList } from '../../data/chats.ts';
 import type { Chat } from '../../data/contract.ts';
 import { recency } from '../../data/format.ts';
 import { paths, type Route } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+
+const PROJECTS_SHOWN = 5;
 
 const current = (isCurrent: boolean) => (isCurrent ? 'page' : nothing);
 
@@ -42,42 +50,82 @@ class Sidebar extends LitElement {
 
   constructor() {
     super();
-    watch(this, () => [this.session.chats, this.session.account, this.session.usage, this.session.inbox]);
+    watch(this, () => [
+      this.session.chats,
+      this.session.pinned,
+      this.session.projects,
+      this.session.account,
+      this.session.usage,
+      this.session.inbox,
+    ]);
   }
 
   override render() {
-    const { chats } = this.session;
+    const { chats, pinned, projects } = this.session;
     const { screen, id } = this.route;
     const count = this.session.inbox.value?.length;
     return html`<a class="row" href=${paths.newChat} aria-current=${current(screen === 'chat' && !id)}>
         ${icon(mdiSquareEditOutline)} ${t('shell.new_chat')}
       </a>
+      ${this.#link('search', paths.search, mdiMagnify, t('search.title'))}
       <a class="row" href=${paths.inbox} aria-current=${current(screen === 'inbox')} aria-label=${count ? t('inbox.waiting', { count }) : nothing}>
         ${icon(mdiInboxOutline)} ${t('inbox.title')} ${count ? html`<span class="badge">${count}</span>` : nothing}
       </a>
       <nav aria-label=${t('shell.chats')}>
-        ${this.#chats()}
+        ${this.#link('projects', paths.projects, mdiFolderOutline, t('project.all'))}
+        ${projects.items.slice(0, PROJECTS_SHOWN).map(
+          (
+            project,
+          ) => html`<a class="row nested" href=${paths.project(project.id)} aria-current=${current(project.id === id)}>
+            <span class="truncate" dir="auto">${project.name}</span>
+          </a>`,
+        )}
+        ${pinned.items.length ? html`<h3>${t('organise.pinned')}</h3>` : nothing}
+        ${repeat(
+          pinned.items,
+          (chat) => chat.id,
+          (chat) => this.#chat(chat),
+        )} ${this.#more(pinned)}
+        ${this.#recent()}
         ${chats.loaded && !chats.items.length ? html`<p class="muted">${t('shell.no_chats')}</p>` : nothing}
-        ${chats.hasMore ? html`<button class="row muted" @click=${() => chats.loadMore()}>${t('shell.more_chats')}</button>` : nothing}
-        ${problemCallout(chats.problem, () => chats.load())}
+        ${this.#more(chats)}
       </nav>
       <footer>
-        <a class="row" href=${paths.notes} aria-current=${current(screen === 'notes')}>${icon(mdiNoteTextOutline)} ${t('notes.title')}</a>
-        <a class="row" href=${paths.security()} aria-current=${current(screen === 'security')}>${icon(mdiShieldCheckOutline)} ${t('security.title')}</a>
+        ${this.#link('notes', paths.notes, mdiNoteTextOutline, t('notes.title'))}
+        ${this.#link('security', paths.security(), mdiShieldCheckOutline, t('security.title'))}
+        <details ?open=${screen === 'settings' || screen === 'archive'}>
+          <summary class="row">${icon(mdiChevronRight)} ${t('settings.advanced')}</summary>
+          ${this.#link('archive', paths.archive, mdiArchiveOutline, t('organise.archive_title'))}
+          ${this.#link('settings', paths.settings, mdiCogOutline, t('settings.title'))}
+        </details>
         ${this.#account()}
       </footer>`;
   }
 
-  #chats() {
-    const { items } = this.session.chats;
+  #link(screen: string, href: string, iconPath: string, label: string) {
+    return html`<a class="row" href=${href} aria-current=${current(screen === this.route.screen)}>${icon(iconPath)} ${label}</a>`;
+  }
+
+  #more(list: ChatList) {
+    return html`${list.hasMore ? html`<button class="row muted" @click=${() => list.loadMore()}>${t('shell.more_chats')}</button>` : nothing}
+    ${problemCallout(list.problem, () => list.load())}`;
+  }
+
+  #chat(chat: Chat) {
+    const project = this.session.projects.find(chat.project_id ?? undefined);
+    return html`<a class="row" href=${paths.chat(chat.id)} title=${chat.title} aria-current=${current(chat.id === this.route.id)}>
+      <span class="truncate name" dir="auto">${chat.title || t('chat.untitled')}</span>
+      ${project && html`<small class="truncate project" dir="auto">${project.name}</small>`}${activity(chat)}
+    </a>`;
+  }
+
+  #recent() {
+    const items = this.session.chats.items.filter((chat) => !chat.pinned);
     const periodOf = recency(this.session.hass(), new Date());
     const periods = items.map((chat) => periodOf(chat.updated_at));
     const row = (chat: Chat, index: number) => {
       const period = periods[index];
-      return html`${period && period !== periods[index - 1] ? html`<h3>${t(`shell.${period}`)}</h3>` : nothing}
-        <a class="row" href=${paths.chat(chat.id)} title=${chat.title} aria-current=${current(chat.id === this.route.id)}>
-          <span class="truncate" dir="auto">${chat.title || t('chat.untitled')}</span>${activity(chat)}
-        </a>`;
+      return html`${period && period !== periods[index - 1] ? html`<h3>${t(`shell.${period}`)}</h3>` : nothing}${this.#chat(chat)}`;
     };
     return repeat(items, (chat) => chat.id, row);
   }
@@ -108,6 +156,12 @@ class Sidebar extends LitElement {
       :host > .row + .row { margin-top: 0; }
       .badge { margin-inline-start: auto; }
       nav { flex: 1; padding: 0 8px 8px; overflow-y: auto; }
+      nav > .row:first-child { font-weight: 500; }
+      .row.nested, details a.row { padding-inline-start: 42px; }
+      .name { flex: 1; }
+      .project { max-width: 35%; color: var(--cb-muted); }
+      summary::-webkit-details-marker { display: none; }
+      [open] summary .icon { rotate: 90deg; }
       nav p { padding: 16px 12px; }
       h3 { padding: 18px 12px 4px; color: var(--cb-muted); font-size: 12px; }
       .row {
