@@ -32,12 +32,14 @@ schema:
 backup: hot
 backup_pre: codex-bridge backup begin --data /data/bridge
 backup_post: codex-bridge backup end --data /data/bridge
-# Patterns match the end of a path. Each starts at the App's own folder, or it could match a file in a workspace.
+# Patterns match the end of a path. Each starts at the App's own folder, which is named REPOSITORY_SLUG, or it could
+# match a file in a workspace. A file that vanishes while its folder is copied fails the backup.
 backup_exclude:
   # Its absence is how the Bridge knows that it was restored.
   - "*_codex_bridge/bridge/not-from-backup"
   - "*_codex_bridge/bridge/backup.sqlite.draft*"
   - "*_codex_bridge/bridge/bridge.lock"
+  - "*_codex_bridge/bridge/checkpoints"
   - "*_codex_bridge/bridge/bridge.sqlite-shm"
   - "*_codex_bridge/bridge/bridge.sqlite.before-migration"
   # The snapshot holds the spool, whose files come and go.
@@ -50,6 +52,7 @@ backup_exclude:
   - "*_codex_bridge/bridge/codex/.tmp"
   - "*_codex_bridge/bridge/codex/log"
   - "*_codex_bridge/bridge/codex/shell_snapshots"
+  - "*_codex_bridge/bridge/codex/thread-writer-locks"
   - "*_codex_bridge/bridge/codex/tmp"
   - "*_codex_bridge/workspaces/.proof"
   - "*_codex_bridge/workspaces/.scratch"

@@ -7,6 +7,7 @@ import { wireFiles } from './app/files.ts';
 import { wireGate } from './app/gate.ts';
 import { wireMemory } from './app/memory.ts';
 import { wireOrganise } from './app/organise.ts';
+import { wireUndo } from './app/undo.ts';
 import { AuditLog } from './audit/audit-log.ts';
 import { auditSchema } from './audit/head.ts';
 import { Chats } from './chats/chats.ts';
@@ -43,6 +44,7 @@ import { adoptSnapshot, sweepSnapshots } from './store/snapshot.ts';
 import { StateFiles } from './store/state-files.ts';
 import { announce, type Supervisor } from './supervisor/discovery.ts';
 import { notesSchema } from './tools/memory/notes.ts';
+import { checkpointsSchema } from './workspaces/checkpoints/schema.ts';
 import { Projects, projectsSchema } from './workspaces/projects.ts';
 import { uploadsSchema } from './workspaces/uploads.ts';
 import { Workspaces } from './workspaces/workspaces.ts';
@@ -58,6 +60,7 @@ export const SCHEMAS = [
   grantsSchema,
   guardianSchema,
   notesSchema,
+  checkpointsSchema,
   uploadsSchema,
   contextSchema,
 ];
@@ -136,6 +139,7 @@ export async function startBridge(options: BridgeOptions) {
     chats,
     turns,
     transcript,
+    ...wireUndo({ ...gating, db, log, paths, workspaces, chats, turns, transcript }),
     ...wireCompose({ ...gating, db, feed, runtime, account, chats, turns, transcript }),
   };
   const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
@@ -144,6 +148,7 @@ export async function startBridge(options: BridgeOptions) {
 
   restore.start(stateFiles, () => queue.dropRestored());
   started.defer(sweepSnapshots(stateFiles));
+  await parts.checkpoints.recover();
   queue.start();
   runtime.start();
   started.defer(() => runtime.stop());

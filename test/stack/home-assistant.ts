@@ -32,7 +32,7 @@ export interface HomeAssistant extends Accounts {
 }
 
 /** Fails if the wanted port is taken, so that nothing here talks to somebody else's Home Assistant. */
-async function freePort(wanted = 0): Promise<number> {
+export async function freePort(wanted = 0): Promise<number> {
   const server = createServer().listen(wanted, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;

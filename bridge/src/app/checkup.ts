@@ -1,4 +1,3 @@
-import { statfsSync } from 'node:fs';
 import type { ChatGptAccount } from '../account/account.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Chats } from '../chats/chats.ts';
@@ -12,6 +11,7 @@ import type { CodexRuntime } from '../codex/runtime.ts';
 import { verifyCodex } from '../codex/verify.ts';
 import type { Log } from '../contract/log.ts';
 import type { Feed } from '../events/feed.ts';
+import { freeBytes } from '../files/disk.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
 import type { Guardian } from '../gate/guardian/guardian.ts';
 import type { Paths } from '../settings/paths.ts';
@@ -31,11 +31,6 @@ interface Parts {
   runtime: CodexRuntime;
   account: ChatGptAccount;
   chats: Chats;
-}
-
-function freeBytes(folder: string): number {
-  const { bavail, bsize } = statfsSync(folder);
-  return bavail * bsize;
 }
 
 export function wireCheckup(parts: Parts): Checkup {

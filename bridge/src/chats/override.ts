@@ -4,7 +4,7 @@ import type { Turn } from '../contract/chats.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { TurnQueue } from './queue.ts';
 import type { Transcript } from './transcript.ts';
-import type { Terms, Turns } from './turns.ts';
+import { attachmentsOf, type Terms, type Turns } from './turns.ts';
 
 interface Parts {
   turns: Turns;
@@ -23,6 +23,7 @@ export function overrideBlock({ turns, transcript, queue, audit }: Parts, turnId
     throw new Refusal(403, 'not_your_message', 'Only the person who wrote a message can send it anyway.');
   }
   audit.record({ actor, chat_id, action: 'message.override', subject: `turn ${turnId}`, verdict: 'approve' });
-  const request = { text: transcript.promptOf(turnId).text, idempotency_key: `override:${turnId}` };
+  const prompt = transcript.promptOf(turnId);
+  const request = { text: prompt.text, attachments: attachmentsOf(prompt), idempotency_key: `override:${turnId}` };
   return queue.send(chat_id, request, actor, { ...terms, overridden: true });
 }

@@ -24,6 +24,7 @@ import type { Steering } from './steering.ts';
 import { ToolOutcomes } from './tool-outcomes.ts';
 import { type ContextParts, contextOf, type InstructionSource } from './turn-context.ts';
 import { attachmentsOf, type Terms, type TurnRow } from './turns.ts';
+import type { Undo } from './undo.ts';
 
 export const CONTEXT_LOST = {
   code: 'context_lost',
@@ -45,6 +46,7 @@ interface Parts extends ContextParts {
   providerTools: ProviderTools;
   instructionSources: InstructionSource[];
   chats: Chats;
+  undo: Undo;
   skills: Skills;
   attachments: Attachments;
   quota: Quota;
@@ -94,6 +96,10 @@ export class TurnRunner {
         if (cutShort) await thread.recall(cutShort);
         if (heard !== chat.thread_instructions) await thread.replaceInstructions(instructions);
       }
+      // A new thread remembers no work that could have been undone.
+      await this.#parts.undo.tellCodex(chat.id, async (news) => {
+        if (thread.id === chat.thread_id) await thread.inform(news);
+      });
       const profile = context.mode === 'read' ? 'observe' : 'work';
       const message = await this.#parts.skills.resolve(prompt.text, context);
       await using attached = await this.#parts.attachments.prepare(

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { Actor } from '../contract/actor.ts';
 import type { Mode, NewTurn, Turn, TurnStatus, TurnSummary } from '../contract/chats.ts';
 import type { Problem } from '../contract/common.ts';
+import type { Item } from '../contract/items.ts';
 import type { ToolPolicy } from '../contract/policy.ts';
 import { notFound, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
@@ -47,6 +49,8 @@ interface Parts {
 export const keyConflict = () =>
   new Refusal(409, 'idempotency_conflict', 'This idempotency key was already used for a different message.');
 
+export const attachmentsOf = (prompt: Item) => (prompt.kind === 'user' && prompt.attachments) || [];
+
 /** The record of turns. Each change is stored first and then announced. */
 export class Turns {
   readonly #parts: Parts;
@@ -55,7 +59,13 @@ export class Turns {
     this.#parts = parts;
   }
 
-  add(chat_id: string, { text, idempotency_key }: NewTurn, actor: Actor, terms: Terms, account: string | null): string {
+  add(
+    chat_id: string,
+    { text, attachments, idempotency_key }: NewTurn,
+    actor: Actor,
+    terms: Terms,
+    account: string | null,
+  ): string {
     const { db, chats, transcript } = this.#parts;
     const id = randomUUID();
     const behindAnother = this.open().some((turn) => turn.chat_id === chat_id);
@@ -74,17 +84,21 @@ export class Turns {
         },
       );
       chats.notePrompt(chat_id, text);
-      transcript.add({ id, chat_id }, { ...(behindAnother && { queued: true }), kind: 'user', text });
+      transcript.add(
+        { id, chat_id },
+        { ...(behindAnother && { queued: true }), kind: 'user', text, ...(attachments?.length && { attachments }) },
+      );
     });
     this.#announce(id);
     return id;
   }
 
   /** Finds the turn that an earlier copy of this request made. */
-  repeatOf(chat_id: string, { text, idempotency_key: key }: NewTurn): string | undefined {
+  repeatOf(chat_id: string, { text, attachments = [], idempotency_key: key }: NewTurn): string | undefined {
     const sql = 'SELECT id FROM turns WHERE chat_id = :chat_id AND idempotency_key = :key';
     const earlier = key === undefined ? undefined : this.#parts.db.get<{ id: string }>(sql, { chat_id, key });
-    if (earlier && this.#parts.transcript.promptOf(earlier.id).text !== text) {
+    const prompt = earlier && this.#parts.transcript.promptOf(earlier.id);
+    if (prompt && !isDeepStrictEqual([prompt.text, attachmentsOf(prompt)], [text, attachments])) {
       throw keyConflict();
     }
     return earlier?.id;

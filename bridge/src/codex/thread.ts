@@ -146,6 +146,11 @@ export class Thread {
     await this.#inject('assistant', 'output_text', text);
   }
 
+  /** Tells the model of something that happened between its turns. */
+  async inform(text: string): Promise<void> {
+    await this.#inject('developer', 'input_text', text);
+  }
+
   async #inject(role: string, type: string, text: string): Promise<void> {
     const message = { type: 'message', role, content: [{ type, text }] };
     await this.#codex.request('thread/inject_items', { threadId: this.id, items: [message] });

@@ -25,6 +25,8 @@ export const ItemContent = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('search'), text: z.string() }),
   /** A generated image; `text` is its path in the workspace, once it is saved. */
   z.object({ kind: z.literal('image'), text: z.string() }),
+  /** How many files the turn changed by any means, and how many of those changes have been undone. */
+  z.object({ kind: z.literal('changes'), text: z.string(), files: z.number(), undone: z.number() }),
   /** Any other tool; `text` is its name. */
   z.object({ kind: z.literal('tool'), text: z.string() }),
   /** The Bridge's own word: a failure, a refusal, something that it ignored. */

@@ -32,6 +32,9 @@ export const Settings = z.strictObject({
   tool_policy: ToolPolicy,
   /** Which messages a second model rates first. With `off` the Bridge makes no model request of its own. */
   guardian: z.enum(['all', 'unattended', 'off']),
+  /** No upload may take a workspace past this size, or leave the disk with less than this free. */
+  workspace_quota_mib: z.int().min(1),
+  min_free_disk_mib: z.int().min(0),
 });
 export type Settings = z.infer<typeof Settings>;
 

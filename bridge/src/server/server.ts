@@ -9,6 +9,7 @@ import { decodeHexQuery } from './hex-query.ts';
 import { accountRoutes } from './routes/account.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { auditRoutes } from './routes/audit.ts';
+import { changeRoutes } from './routes/changes.ts';
 import { chatRoutes } from './routes/chats.ts';
 import { composeRoutes } from './routes/compose.ts';
 import { eventRoutes } from './routes/events.ts';
@@ -49,6 +50,7 @@ const ROUTES = [
   auditRoutes,
   noteRoutes,
   previewRoutes,
+  changeRoutes,
   fileRoutes,
   uploadRoutes,
 ];

@@ -17,6 +17,7 @@ import type { Skills } from '../chats/skills.ts';
 import type { Steering } from '../chats/steering.ts';
 import type { Transcript } from '../chats/transcript.ts';
 import type { Turns } from '../chats/turns.ts';
+import type { Undo } from '../chats/undo.ts';
 import type { Checkup } from '../checkup/checkup.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import type { Threads } from '../codex/threads.ts';
@@ -67,6 +68,7 @@ export interface Services {
   questions: Questions;
   providerTools: ProviderTools;
   notes: Notes;
+  undo: Undo;
   uploads: Uploads;
   workspaces: Workspaces;
 }

@@ -16,6 +16,8 @@ const DEFAULTS: Settings = {
   max_parallel_turns: 3,
   tool_policy: { profile: 'full', allow: [], deny: [] },
   guardian: 'all',
+  workspace_quota_mib: 2048,
+  min_free_disk_mib: 512,
 };
 
 /** What an administrator chose, over the start-up options, over the defaults. */

@@ -35,8 +35,10 @@ export class Api {
     return (await this.get<Page<T>>(path)).items;
   }
 
-  async send<T>(method: 'GET' | 'POST' | 'PATCH' | 'DELETE', path: string, body?: object): Promise<T> {
-    const init = body ? { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } } : {};
+  async send<T>(method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE', path: string, body?: object): Promise<T> {
+    const isBytes = body instanceof ArrayBuffer;
+    const headers = { 'content-type': isBytes ? 'application/octet-stream' : 'application/json' };
+    const init = body ? { body: isBytes ? body : JSON.stringify(body), headers } : {};
     const response = await this.#request(path, { method, ...init });
     return response.status === 204 ? (undefined as T) : response.json();
   }

@@ -1,7 +1,9 @@
 import { account } from './account.ts';
+import { changes } from './changes.ts';
 import { chat } from './chat.ts';
 import { common } from './common.ts';
 import { compose } from './compose.ts';
+import { files } from './files.ts';
 import { inbox } from './inbox.ts';
 import { notes } from './notes.ts';
 import { organise } from './organise.ts';
@@ -23,7 +25,9 @@ const table = {
   ...security,
   ...organise,
   ...notes,
+  ...files,
   ...preview,
+  ...changes,
 };
 
 export type StringKey = keyof typeof table;

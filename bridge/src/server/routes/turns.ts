@@ -5,7 +5,7 @@ import { checkAttachments } from '../../workspaces/attachments.ts';
 import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
-export function turnRoutes(server: Server, { audit, turns, transcript, queue }: Services): void {
+export function turnRoutes(server: Server, { audit, chats, turns, transcript, queue, workspaces }: Services): void {
   const schema = { params: IdParams, response: { 200: Turn } };
 
   server.post('/v1/chats/:id/turns', { schema: { ...schema, body: NewTurn } }, async (request) => {

@@ -12,6 +12,7 @@ import type { Chat, ChatPatch } from '../../data/contract.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { Attaching } from '../files/attaching.ts';
 import { choices } from './choices.ts';
 import { meters, queue } from './extras.ts';
 import { joinParts, LONG_PASTE, pastedChip, pastedStyles } from './pasted.ts';
@@ -37,6 +38,7 @@ class Composer extends LitElement {
   readonly #sending = new Action(this);
   readonly #stopping = new Action(this);
   readonly #choosing = new Action(this);
+  readonly #attaching = new Attaching(this);
   readonly #suggestions = new Suggestions(this, () => this.field);
   /** Changes go out in order, and a prompt waits for them: it must not run under the mode from before. */
   #saved = Promise.resolve();
@@ -57,6 +59,7 @@ class Composer extends LitElement {
   }
 
   get #canSend(): boolean {
+    if (!this.#attaching.tray.allArrived) return false;
     return this.session.can('chat') && !this.#sending.busy && this.#parts.some(({ text }) => /\S/.test(text));
   }
 
@@ -90,16 +93,18 @@ class Composer extends LitElement {
       ${chatId ? queue(session, chatId, () => this.#focusField()) : nothing}
       <div class="box">
         ${this.#suggestions.render()}
+        ${this.#attaching.list()}
         ${pastedChip(pasted, session.hass().locale.language, () => this.#removePasted())}
         <textarea rows="1" aria-label=${t('composer.message')} placeholder=${t(turnId ? 'composer.placeholder_busy' : 'composer.placeholder')}
           aria-autocomplete="list" aria-activedescendant=${this.#suggestions.activeId}
           @blur=${() => this.#suggestions.close()} @click=${() => this.#suggestions.close()} @paste=${this.#pastedText}
           .value=${live(text)} @input=${this.#typed} @keydown=${this.#keyPressed}></textarea>
         <div class="bar">
+          ${this.#attaching.button()}
           <div class="choices">
             ${this.chatId && !this.chat ? nothing : choices({ ...this.chat, ...this.unsaved }, models.value ?? [], (patch) => this.#choose(patch))}
           </div>
-          ${turnId && (text || pasted) && this.chat?.status !== 'queued' ? this.#steerButton(turnId) : nothing}
+          ${turnId && (text || pasted) && this.chat?.status !== 'queued' && !this.#attaching.tray.uploads.length ? this.#steerButton(turnId) : nothing}
           ${turnId ? this.#button('stop', mdiStop, !this.#stopping.busy, () => this.#stop(turnId)) : nothing}
           ${turnId && !text && !pasted ? nothing : this.#button('send', mdiArrowUp, this.#canSend, () => this.#send())}
         </div>
@@ -182,11 +187,14 @@ class Composer extends LitElement {
     };
     this.#suggestions.close();
     this.#choosing.problem = undefined;
+    const withFiles = this.#attaching.take();
     this.#sending.run(async () => {
       await this.#saved;
       if (this.#choosing.problem) return;
       const id = chatId ?? (await this.#startChat());
-      await (steered ? steerTurn(api, steered, message) : startTurn(api, id, message));
+      await (steered
+        ? steerTurn(api, steered, message)
+        : withFiles(id, (files) => startTurn(api, id, { ...message, ...files })));
       drafts.sent(id, draft);
       drafts.sent(pastedId(id), pasted);
     });

@@ -17,6 +17,7 @@ import type { Api } from '../../data/api.ts';
 import type { Item } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { attachedFiles } from '../files/beside.ts';
 import { checklist, checklistStyles } from './checklist.ts';
 import './command.ts';
 import { proposal } from './extras.ts';
@@ -43,6 +44,12 @@ export const warning = lazy(
 const failure = lazy(
   () => import('./failure.ts'),
   (api: Api, item: Extract<Item, { kind: 'notice' }>) => html`<cb-failure .api=${api} .item=${item}></cb-failure>`,
+);
+
+const changes = lazy(
+  () => import('../changes/turn-changes.ts'),
+  (api: Api, { turn_id, files, undone }: Extract<Item, { kind: 'changes' }>) =>
+    html`<cb-turn-changes .api=${api} .turnId=${turn_id} .files=${files} .undone=${undone}></cb-turn-changes>`,
 );
 
 const picture = lazy(
@@ -76,7 +83,7 @@ export function renderItem(item: Item, { session, workspace, endsTurn, endsChat 
       return html`<div class="prompt">
         <cb-copy-button .text=${item.text} label=${t('transcript.copy_message')}></cb-copy-button>
         <div class="user" dir="auto">${item.text}</div>
-      </div>`;
+      </div>${attachedFiles(item.attachments)}`;
     case 'assistant':
       return html`<div class="assistant">
         <cb-markdown .text=${item.text} .workspace=${workspace}></cb-markdown>
@@ -95,6 +102,8 @@ export function renderItem(item: Item, { session, workspace, endsTurn, endsChat 
         ({ path, change }) =>
           html`<div class="step">${step(item, CHANGE_ICONS[change], changeVerb(item, change), path, item.status === 'completed' && change !== 'delete')}</div>`,
       );
+    case 'changes':
+      return changes(api, item);
     case 'checklist':
       return checklist(item);
     case 'search':

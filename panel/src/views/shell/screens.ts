@@ -6,6 +6,7 @@ import type { Route } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../chat/chat.ts';
+import { paneButton } from '../files/beside.ts';
 import { chatMenu, organiseScreens } from '../organise/screens.ts';
 
 interface Screen {
@@ -17,8 +18,10 @@ interface Screen {
 
 const chat: Screen = {
   title: ({ chats }, { id }) => chats.known(id)?.title || t(id && !chats.known(id) ? 'shell.name' : 'chat.untitled'),
-  render: (session, { id, item }) => html`<cb-chat .session=${session} .chatId=${id} .itemId=${item}></cb-chat>`,
-  actions: ({ id }, session) => id && chatMenu(session, id),
+  render: (session, { id, item }) => html`<cb-beside .session=${session} .chatId=${id}>
+    <cb-chat .session=${session} .chatId=${id} .itemId=${item}></cb-chat>
+  </cb-beside>`,
+  actions: ({ id }, session) => id && [paneButton(), chatMenu(session, id)],
 };
 
 const account: Screen = {
