@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { call, fail, hold, say } from '../stack/model.ts';
+import { call, hold, say } from '../stack/model.ts';
 import { breakOff, PAINTING, paint, search } from '../stack/model-media.ts';
 
 const { model, bridge } = await bridgeForFile();
@@ -59,7 +59,11 @@ test('the fragment of a stream that is tried again ends at once', async () => {
 });
 
 test('a failed turn is tried again once, and a good one never', async () => {
-  const { turn } = await play('Fail first', [[fail('context_length_exceeded', 'Too long')], [say('Better')]]);
+  const { turn } = await play('Fail first', [
+    { status: 400, body: { error: { message: 'Not now' } } },
+    [say('Better')],
+  ]);
+  expect(turn.error?.message).toBe('Codex could not finish: Not now');
   const again = await bridge.post(`/v1/turns/${turn.id}/retry`);
   expect((await bridge.post(`/v1/turns/${turn.id}/retry`)).id).toBe(again.id);
   expect((await bridge.waitForTurn(again)).text).toBe('Better');

@@ -26,6 +26,16 @@ const BY_KIND: Record<string, Problem> = {
   responseTooManyFailedAttempts: unreachable,
 };
 
+/** Codex passes on the provider's refusal as it came, which is JSON. */
+function reasonIn(message: string): string {
+  try {
+    const { error, detail } = JSON.parse(message);
+    return [error?.message, detail].find((text) => typeof text === 'string') ?? message;
+  } catch {
+    return message;
+  }
+}
+
 /** Turns a failed turn's error into a cause and a next step. */
 export function problemOfTurn(error: v2.TurnError | null): Problem {
   const info = error?.codexErrorInfo ?? 'other';
@@ -34,6 +44,6 @@ export function problemOfTurn(error: v2.TurnError | null): Problem {
   if (status === 401) return signedOut;
   if (status === 429) return busy;
   if (status >= 500) return providerFault;
-  const reason = error?.message.slice(0, 500) ?? 'no reason was given';
+  const reason = error ? reasonIn(error.message).slice(0, 500) : 'no reason was given';
   return BY_KIND[kind] ?? { code: 'turn_failed', message: `Codex could not finish: ${reason}` };
 }

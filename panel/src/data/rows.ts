@@ -4,7 +4,8 @@ const STEPS = new Set<Item['kind']>(['reasoning', 'command', 'file_change', 'too
 const SHORTEST_FOLD = 4;
 
 /** One item, or the line that stands for a run of steps. An open run's items follow it as rows of their own. */
-export type Row = { key: string; item: Item; next: Item | undefined } | { key: string; run: Item[]; open: boolean };
+export type Row =
+  { key: string; item: Item; next: Item | undefined; inRun?: boolean } | { key: string; run: Item[]; open: boolean };
 
 /** Folds each run of steps that Codex has moved on from, unless one of them is in `opened`. */
 export function rowsOf(all: readonly Item[], opened: ReadonlySet<string>, working: boolean): Row[] {
@@ -19,7 +20,8 @@ export function rowsOf(all: readonly Item[], opened: ReadonlySet<string>, workin
     if (next && STEPS.has(next.kind) && next.turn_id === item.turn_id) continue;
     if (run.length >= SHORTEST_FOLD && (next || !working) && run.every(({ status }) => status !== 'running')) {
       const open = run.some(({ id }) => opened.has(id));
-      rows.splice(-run.length, open ? 0 : run.length, { key: `run-${item.id}`, run, open });
+      const steps = rows.splice(-run.length).map((row) => ({ ...row, inRun: true }));
+      rows.push({ key: `run-${item.id}`, run, open }, ...(open ? steps : []));
     }
     run = [];
   }

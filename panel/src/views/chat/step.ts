@@ -25,6 +25,7 @@ export const foldingStep = (line: unknown) =>
 export const stepStyles = css`
   .step { --icon-size: 18px; display: flex; align-items: center; gap: 8px; min-height: 30px; color: var(--cb-muted); font-size: 14px; }
   .step code { color: var(--cb-text); }
+  .step .file-link { display: block; max-width: 100%; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
   .glyph, .chevron { display: grid; flex: none; place-items: center; width: 18px; }
   .verb { flex: none; }
   .run { width: calc(100% + 12px); }

@@ -120,10 +120,12 @@ class TranscriptView extends LitElement {
       return html`<div class="row" data-item=${row.run.at(-1)?.id}>${runLine(row.run, row.open, toggle)}</div>`;
     }
     const { item, next } = row;
-    const endsTurn = next ? next.turn_id !== item.turn_id : status === 'idle' && !transcript.hasNewer;
+    const endsTurn = next
+      ? next.turn_id !== item.turn_id || next.kind === 'changes'
+      : status === 'idle' && !transcript.hasNewer;
     const endsChat = endsTurn && !next;
     const draw = () => renderItem(item, { session, workspace, endsTurn, endsChat });
-    return html`<div class="row" data-item=${item.id} aria-current=${item.id === transcript.target ? 'true' : nothing}>
+    return html`<div class="row ${row.inRun ? 'in-run' : ''}" data-item=${item.id} aria-current=${item.id === transcript.target ? 'true' : nothing}>
       ${guard([item, workspace, endsTurn, endsChat], draw)}
     </div>`;
   }
@@ -200,6 +202,7 @@ class TranscriptView extends LitElement {
     itemStyles,
     css`
       :host { position: relative; display: flex; flex: 1; min-height: 0; }
+      .in-run { margin-inline-start: 8px; padding-inline-start: 16px; border-inline-start: 2px solid var(--cb-line); }
       .row[aria-current] {
         display: flow-root; margin: 0 -10px; padding: 0 10px; border-radius: 12px;
         box-shadow: 0 0 0 2px var(--cb-accent);
