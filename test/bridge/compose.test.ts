@@ -40,7 +40,7 @@ test('Plan mode asks, proposes and writes nothing, until the mode changes', asyn
   await bridge.waitForTurn(turn, 'waiting');
   const [question] = (await bridge.get('/v1/questions')).items;
   await bridge.post(`/v1/questions/${question.id}`, { answers: { light: 'Porch' } });
-  await bridge.waitForTurn(turn, 'completed');
+  expect((await bridge.waitForTurn(turn, 'completed')).text).toContain('1. Write the file');
   expect(['early.txt', 'patched.txt'].filter((name) => existsSync(join(chat.workspace, name)))).toEqual([]);
   const plans = (await bridge.items(chat)).filter(({ kind }) => kind === 'proposed_plan');
   expect(plans.map(({ text }) => text.trim())).toEqual(['1. Write the file']);

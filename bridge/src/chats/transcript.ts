@@ -127,7 +127,8 @@ export class Transcript {
 
   /** An unfinished message with another after it broke off and was retried, so it would read as a repeat. */
   answerOf(turn: string): string {
-    const said = this.#ofKind(turn, 'assistant').filter(({ text }) => text);
+    const spoken = [...this.#ofKind(turn, 'assistant'), ...this.#ofKind(turn, 'proposed_plan')];
+    const said = spoken.filter(({ text }) => text).sort((a, b) => a.position - b.position);
     const kept = said.filter((item) => item.status === 'completed' || item === said.at(-1));
     return kept.map(({ text }) => text).join('\n\n');
   }

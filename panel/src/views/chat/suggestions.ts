@@ -12,6 +12,7 @@ import {
 } from '../../data/completion.ts';
 import type { Skill } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
+import { textQuery } from '../../data/text-query.ts';
 import { t } from '../../strings/index.ts';
 
 const ICONS = { file: mdiFileOutline, entity: mdiHomeOutline, skill: mdiLightningBoltOutline };
@@ -105,7 +106,7 @@ export class Suggestions {
     await new Promise((resolve) => setTimeout(resolve, SEARCH_DELAY_MS));
     if (!chatId || mention !== this.#mention) return;
     const found = await session.api.items<{ path: string }>(
-      `chats/${chatId}/files/search?q=${encodeURIComponent(mention.query)}`,
+      `chats/${chatId}/files/search?${textQuery('q', mention.query)}`,
     );
     if (mention === this.#mention)
       this.#show([...first, ...found.map(({ path }) => fileSuggestion(path))].slice(0, MAX_SUGGESTIONS));
