@@ -8,6 +8,7 @@ import type { Feed } from '../events/feed.ts';
 import { MESSAGE_BLOCKED } from '../gate/guardian/message-check.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Chats } from './chats.ts';
+import type { Checkpoints } from './checkpoints.ts';
 import type { TurnRunner } from './runner.ts';
 import type { Outcome, Terms, TurnRow, Turns } from './turns.ts';
 
@@ -34,6 +35,7 @@ interface Parts {
   chats: Chats;
   turns: Turns;
   runner: TurnRunner;
+  checkpoints: Checkpoints;
   feed: Feed;
   log: Log;
 }
@@ -147,6 +149,7 @@ export class TurnQueue {
     } finally {
       control.abort();
       clearTimeout(deadline);
+      await this.#parts.checkpoints.afterTurn(turn.id);
     }
   }
 

@@ -33,7 +33,7 @@ async function isPlaceholder(folder: FileHandle, { name, path, type }: Entry): P
   }
 }
 
-async function entriesOf(folder: FileHandle, path: string): Promise<Entry[]> {
+export async function entriesOf(folder: FileHandle, path: string): Promise<Entry[]> {
   const entries: Entry[] = [];
   for (const found of await readdir(entryOf(folder), { encoding: 'buffer', withFileTypes: true })) {
     const name = found.name.toString();

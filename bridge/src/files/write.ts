@@ -15,6 +15,8 @@ async function viaDraft<T>(folder: FileHandle, content: Content, mode: number, p
   try {
     await using file = await open(draft, 'wx', mode);
     await writeFile(file, content);
+    // The mode given to `open` is subject to the umask.
+    await file.chmod(mode);
     await file.sync();
     const result = await publish(draft);
     await folder.sync();

@@ -29,7 +29,7 @@ function assessCommand(text: string, { mode, workspace }: TurnContext): Assessme
   if (verdict === 'block') throw new Refusal(403, 'command_blocked', `The command was blocked. ${reasons.join(' ')}`);
 
   // In `read` mode the sandbox is read-only, so no command alters anything.
-  const call = { alters: false, subject: previewOfCommand(text) };
+  const call = { alters: false, writes: mode !== 'read' && !onlyLooks, subject: previewOfCommand(text) };
   if (verdict === 'allow' && (mode !== 'ask' || onlyLooks)) return call;
   const needs = verdict === 'allow' ? [{ keys: ['command:workspace'], offer: 'command:workspace' }] : [];
   const detail = { format: 'command', text } as const;
@@ -37,10 +37,11 @@ function assessCommand(text: string, { mode, workspace }: TurnContext): Assessme
 }
 
 function assessPatch(text: string, { mode }: TurnContext): Assessment {
-  if (mode !== 'ask') return { alters: true };
+  if (mode !== 'ask') return { alters: true, writes: true };
   const needs = [{ keys: ['patch:workspace'], offer: 'patch:workspace' }];
   return {
     alters: true,
+    writes: true,
     consent: {
       kind: 'patch',
       title: 'Change files in the workspace',

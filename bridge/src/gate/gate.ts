@@ -9,7 +9,10 @@ import type { PreparedCall } from './tool.ts';
 import type { TurnContext } from './turn-context.ts';
 
 /** What the gate needs to know of any call, Codex's own or a provider's. */
-export type Assessment = Omit<PreparedCall, 'run'>;
+export type Assessment = Omit<PreparedCall, 'run'> & {
+  /** The call may write in the workspace. */
+  writes?: boolean;
+};
 
 interface Parts {
   catalogue: Catalogue;
@@ -24,6 +27,8 @@ export class Gate {
   readonly #parts: Parts;
   readonly #key = randomBytes(32);
   readonly #turns = new Map<string, TurnContext>();
+  /** Awaited before each call that may write in the workspace is let through. */
+  beforeWrite: ((turn: TurnContext) => Promise<void>) | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -65,6 +70,7 @@ export class Gate {
         throw new Refusal(403, 'read_only', 'Nothing was changed, because this chat is read-only.');
       }
       const outcome = call.consent ? await approvals.obtain(call.consent, [tool.name, input], turn, signal) : null;
+      if (call.writes && !signal.aborted) await this.beforeWrite?.(turn);
       // Either may have changed while a person was deciding.
       if (signal.aborted) throw noLiveTurn();
       this.#checkPolicy(tool, turn);

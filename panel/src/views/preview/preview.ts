@@ -9,6 +9,7 @@ import { problemOf } from '../../data/api.ts';
 import type { TextPreview } from '../../data/contract.ts';
 import { download } from '../../data/download.ts';
 import type { Session } from '../../data/session.ts';
+import { textQuery } from '../../data/text-query.ts';
 import { t } from '../../strings/index.ts';
 import { renderText, textStyles } from './text.ts';
 
@@ -34,7 +35,7 @@ class Preview extends LitElement {
   }
 
   #route(name: 'preview' | 'file'): string {
-    return `chats/${this.chatId}/${name}?${new URLSearchParams({ path: this.path })}`;
+    return `chats/${this.chatId}/${name}?${textQuery('path', this.path)}`;
   }
 
   async #load(): Promise<void> {

@@ -30,7 +30,7 @@ export function renderText(preview: TextPreview, name: string) {
   if (['csv', 'tsv'].includes(extension)) return table(preview, name);
   const isMarkdown = ['md', 'markdown'].includes(extension);
   return html`${cutNote(truncated)}
-    ${isMarkdown ? html`<cb-markdown .text=${text}></cb-markdown>` : codeBlock(text, extension, t('common.copy'))}`;
+    ${isMarkdown ? html`<cb-markdown .text=${text}></cb-markdown>` : codeBlock(text, extension, t('common.copy'), extension)}`;
 }
 
 export const textStyles = [

@@ -1,0 +1,35 @@
+import { uncommittedIn } from '../../codex/uncommitted.ts';
+import { ChangedTurn, DiffQuery, FileDiff, TurnChanges, Uncommitted, UndoRequest } from '../../contract/changes.ts';
+import { IdParams, listOf } from '../../contract/common.ts';
+import { listNames } from '../../files/confined.ts';
+import { actorOf } from '../access.ts';
+import type { Server, Services } from '../services.ts';
+
+const NO_REPOSITORY: Uncommitted = { repository: false, diff: '', untracked: [], truncated: false };
+
+export function changeRoutes(server: Server, { feed, undo, chats, workspaces, runtime }: Services): void {
+  const params = IdParams;
+  const response = { 200: TurnChanges };
+
+  server.get('/v1/chats/:id/changes', { schema: { params, response: { 200: listOf(ChangedTurn) } } }, (request) =>
+    feed.whole(undo.list(request.params.id)),
+  );
+
+  server.get('/v1/turns/:id/changes', { schema: { params, response } }, (request) => undo.changesOf(request.params.id));
+
+  server.get(
+    '/v1/turns/:id/diff',
+    { schema: { params, querystring: DiffQuery, response: { 200: FileDiff } } },
+    (request) => undo.diffOf(request.params.id, request.query.path),
+  );
+
+  server.post('/v1/turns/:id/undo', { schema: { params, body: UndoRequest.nullish(), response } }, (request) =>
+    undo.undo(request.params.id, request.body ?? {}, actorOf(request)),
+  );
+
+  server.get('/v1/chats/:id/uncommitted', { schema: { params, response: { 200: Uncommitted } } }, async (request) => {
+    const workspace = workspaces.open(chats.row(request.params.id).folder);
+    const names = await listNames(workspace, '.git').catch((): string[] => []);
+    return names.includes('HEAD') ? uncommittedIn(runtime.connection, workspace) : NO_REPOSITORY;
+  });
+}
