@@ -39,7 +39,7 @@ test('a hot backup of a running turn restores, even if every live file was copie
   expect(await bridge.waitForTurn(story)).toMatchObject({ status: 'completed', text: 'Once upon a time the end' });
   await bridge.waitForTurn(waiting);
   expect(snapshots()).toEqual([]);
-  expect(globSync(['bridge/codex/*.sqlite*', 'workspaces/.scratch'], { cwd: archive })).toEqual([]);
+  expect(globSync(['bridge/codex/{*.sqlite*,*-locks}', 'workspaces/.scratch'], { cwd: archive })).toEqual([]);
 
   for (const file of ['bridge.sqlite', 'codex/auth.json']) writeFileSync(join(archive, 'bridge', file), '{"torn');
   const [rollout] = globSync(join(archive, 'bridge/codex/sessions/**/*.jsonl'));
