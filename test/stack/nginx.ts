@@ -16,7 +16,7 @@ export async function startNginx(dir: string, target: string) {
   const configuration = `daemon off; master_process off; user root root; pid ${dir}/pid; events {}
     http {
       access_log off; ${temporary.join(' ')}
-      map $http_upgrade $connection { default upgrade; '' close; }
+      map $http_upgrade $connection_upgrade { default upgrade; '' close; }
       server {
         listen 127.0.0.1:${port};
         location / {
@@ -24,7 +24,7 @@ export async function startNginx(dir: string, target: string) {
           proxy_http_version 1.1;
           proxy_set_header Host $http_host;
           proxy_set_header Upgrade $http_upgrade;
-          proxy_set_header Connection $connection;
+          proxy_set_header Connection $connection_upgrade;
         }
       }
     }`;

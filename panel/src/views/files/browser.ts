@@ -69,6 +69,8 @@ class FileBrowser extends LitElement {
 
   override willUpdate(changed: PropertyValues<this>): void {
     if (!changed.has('view')) return;
+    // A reload came between its last piece and its saving.
+    for (const upload of this.#tray.uploads) if (!upload.file) upload.fail('files.pick_again');
     this.file = this.view.file;
     this.folder = folderOf(this.file ?? '');
     if (this.hasUpdated) this.#listing.load();
