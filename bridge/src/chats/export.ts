@@ -20,10 +20,16 @@ function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${text}\n${fence}`;
 }
 
+function stepsOf(details: string): string {
+  const steps: { text: string; state: string }[] = JSON.parse(details).steps;
+  return steps.map(({ text, state }) => `- [${state === 'done' ? 'x' : ' '}] ${literal(text)}`).join('\n');
+}
+
 function markdownOf({ kind, text, details }: Row): string {
   if (kind === 'user' || kind === 'reasoning') return quoted(text);
   if (kind === 'assistant' || kind === 'proposed_plan') return text;
   if (kind === 'command') return fenced(text, 'sh');
+  if (kind === 'checklist') return stepsOf(details);
   if (kind !== 'file_change') return `*${literal(`${kind.replaceAll('_', ' ')}: ${text}`.trim())}*`;
   const changes: { change: string; path: string }[] = JSON.parse(details).changes;
   return changes.map(({ change, path }) => `- ${change}: ${literal(path)}`).join('\n');
@@ -32,7 +38,8 @@ function markdownOf({ kind, text, details }: Row): string {
 /** A whole chat as Markdown, a page of items at a time. */
 export function* exportChat(db: Database, { id, title }: ChatRow): Generator<string> {
   yield `# ${literal(title) || 'New chat'}\n`;
-  const sql = `SELECT * FROM items WHERE chat_id = :id AND position > :after ORDER BY position LIMIT ${PAGE}`;
+  const sql = `SELECT * FROM items WHERE chat_id = :id AND kind != 'changes' AND position > :after
+    ORDER BY position LIMIT ${PAGE}`;
   let speaker = '';
   let after: number | undefined = 0;
   while (after !== undefined) {

@@ -46,7 +46,9 @@ function copyHistory(db: Database, source: ChatRow, chat_id: string, thread: str
     const thread_id = turn.thread_id === source.thread_id ? thread : null;
     insert(db, 'turns', { ...turn, position: null, id, chat_id, thread_id, idempotency_key: null });
   }
-  for (const item of db.all<Row>('SELECT * FROM items WHERE chat_id = :id ORDER BY position', of)) {
+  // A turn is undone in the chat where it ran.
+  const itemsSql = "SELECT * FROM items WHERE chat_id = :id AND kind != 'changes' ORDER BY position";
+  for (const item of db.all<Row>(itemsSql, of)) {
     const turn_id = turnIds.get(item.turn_id) ?? null;
     insert(db, 'items', { ...item, position: null, id: randomUUID(), chat_id, turn_id });
   }
