@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { bundleNotices, NOTICES_FILE } from '../script/notices.ts';
 import { copyPdfAssets } from './pdf-assets.ts';
+import { splitIcons } from './split-icons.ts';
 
 const OUTPUT = join(import.meta.dirname, '../integration/codex_bridge/panel');
 const KEEP_MS = 24 * 60 * 60 * 1000;
@@ -16,6 +17,7 @@ export async function buildPanel(output = OUTPUT): Promise<void> {
     entryNames: 'panel-[hash]',
     chunkNames: 'chunk-[hash]',
     bundle: true,
+    plugins: [splitIcons],
     splitting: true,
     minify: true,
     format: 'esm',
