@@ -33,9 +33,10 @@ export function wireUndo(parts: Parts) {
   const journal = new Journal({ db, blobs, rootOf: (folder) => workspaces.open(folder), limits: LIMITS });
   const checkpoints = new Checkpoints({ ...parts, journal });
   gate.beforeWrite = (turn) => checkpoints.beforeWrite(turn);
-  chats.onDelete(({ folder }) =>
+  chats.onDelete(({ folder, own_folder }) =>
     checkpoints.inOrder(() => {
       journal.forget(folder);
+      if (own_folder) journal.forget(own_folder);
       return blobs.sweep();
     }),
   );

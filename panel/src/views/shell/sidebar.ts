@@ -5,7 +5,7 @@ import {
   mdiChevronRight,
   mdiCircleMedium,
   mdiCogOutline,
-  mdiFolderOutline,
+  mdiFolderMultipleOutline,
   mdiInboxOutline,
   mdiMagnify,
   mdiNoteTextOutline,
@@ -72,7 +72,7 @@ class Sidebar extends LitElement {
         ${icon(mdiInboxOutline)} ${t('inbox.title')} ${count ? html`<span class="badge">${count}</span>` : nothing}
       </a>
       <nav aria-label=${t('shell.chats')}>
-        ${this.#link('projects', paths.projects, mdiFolderOutline, t('project.all'))}
+        ${this.#link('projects', paths.projects, mdiFolderMultipleOutline, t('project.all'))}
         ${projects.items.slice(0, PROJECTS_SHOWN).map(
           (
             project,
