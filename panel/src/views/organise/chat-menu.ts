@@ -128,6 +128,7 @@ class ChatMenu extends LitElement {
       }
       [popover] :is(a, button):hover { background: var(--cb-hover); }
       hr { margin: 6px 0; border: 0; border-top: 1px solid var(--cb-line); }
+      @media (max-width: 600px) { .state { display: none; } }
       @media (pointer: coarse) { [popover] :is(a, button) { min-height: 44px; } }
     `,
   ];
