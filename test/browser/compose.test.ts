@@ -107,11 +107,15 @@ test('a long paste stays out of the field, survives a reload and is sent whole',
   const log = 'The boiler ran.\n'.repeat(12_500);
   const panel = await open();
   await panel.message.fill('Read this log');
-  await panel.message.evaluate((field, text) => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData('text/plain', text);
-    field.dispatchEvent(new ClipboardEvent('paste', { clipboardData, cancelable: true }));
+  await panel.page.evaluate((text) => {
+    document.addEventListener('copy', (event) => {
+      event.clipboardData?.setData('text/plain', text);
+      event.preventDefault();
+    });
   }, log);
+  await panel.message.press('ControlOrMeta+C');
+  await panel.message.press('ControlOrMeta+V');
+  await panel.button('Remove pasted text').waitFor();
   await panel.page.reload();
   await panel.text('Pasted text, 200,000 characters').waitFor();
   expect(await panel.message.inputValue()).toBe('Read this log');
