@@ -5,6 +5,5 @@ export default {
   ...oneCommand,
   title: 'A turn with one command, against the Bridge without its rules',
   baseline: 'without rules',
-  samples: 61,
   target: 1.1,
 } satisfies Measure;
