@@ -9,7 +9,8 @@ const { bridge, begin, play } = await consentStack();
 
 async function chatWith(setUp: string) {
   const chat = await bridge.newChat({ model: 'gpt-5.5' });
-  const sh = (script: string) => execFileSync('bash', ['-ec', script], { cwd: chat.workspace, encoding: 'utf8' });
+  const sh = (script: string) =>
+    execFileSync('bash', ['--norc', '-ec', script], { cwd: chat.workspace, encoding: 'utf8' });
   sh(setUp);
   return { chat, sh };
 }

@@ -19,7 +19,7 @@ function workspace(setUp: string, limits = {}) {
   db.exec(checkpointsSchema.migrations.join(';'));
   const blobs = new Blobs(db, copies);
   const journal = new Journal({ db, blobs, rootOf: () => root, limits: { ...LIMITS, ...limits } });
-  const sh = (script: string) => execFileSync('bash', ['-ec', script], { cwd: root, encoding: 'utf8' });
+  const sh = (script: string) => execFileSync('bash', ['--norc', '-ec', script], { cwd: root, encoding: 'utf8' });
   sh(setUp);
   let count = 0;
   async function turn(script: string) {
