@@ -14,9 +14,9 @@ export const splitIcons: Plugin = {
       return { path: LIBRARY, suffix: `?${[...names]}`, sideEffects: false };
     });
     build.onLoad({ filter: /@mdi\/js\// }, ({ suffix }) => {
-      const names = suffix.slice(1).split(',') as (keyof typeof icons)[];
-      const known = names.filter((name) => name in icons);
-      return { contents: known.map((name) => `export const ${name} = ${JSON.stringify(icons[name])};`).join('\n') };
+      const names = suffix.slice(1).split(',');
+      const wanted = Object.entries(icons).filter(([name]) => names.includes(name));
+      return { contents: wanted.map(([name, path]) => `export const ${name} = '${path}';`).join('\n') };
     });
   },
 };
