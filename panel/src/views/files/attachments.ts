@@ -61,7 +61,10 @@ class Attachments extends LitElement {
       .failed { max-width: 100%; background: color-mix(in srgb, var(--cb-error) 12%, transparent); }
       .failed > .icon { color: var(--cb-error); }
       small { display: block; font-size: 12px; }
-      progress { display: block; width: 100%; min-width: 96px; height: 16px; accent-color: var(--cb-accent); }
+      progress { display: block; width: 100%; min-width: 96px; height: 4px; margin: 6px 0; border: 0; appearance: none; }
+      progress, progress::-webkit-progress-bar { background: var(--cb-line); }
+      progress::-webkit-progress-value { background: var(--cb-accent); }
+      progress::-moz-progress-bar { background: var(--cb-accent); }
     `,
   ];
 }
