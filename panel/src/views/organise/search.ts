@@ -9,6 +9,7 @@ import { formatDateTime } from '../../data/format.ts';
 import { Resource } from '../../data/resource.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
+import { textQuery } from '../../data/text-query.ts';
 import { t } from '../../strings/index.ts';
 import { linkRow, linkRowStyles } from './link-rows.ts';
 
@@ -73,7 +74,7 @@ class SearchScreen extends LitElement {
 
   #fetch(cursor?: string | null): Promise<Page<SearchHit>> {
     return this.session.api.get(
-      `search?${new URLSearchParams({ q: this.#words, limit: '30', ...(cursor && { cursor }) })}`,
+      `search?${textQuery('q', this.#words)}&${new URLSearchParams({ limit: '30', ...(cursor && { cursor }) })}`,
     );
   }
 
