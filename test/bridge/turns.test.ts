@@ -42,6 +42,7 @@ describe('a turn', () => {
       { kind: 'command', text: expect.stringContaining('6 * 7'), exit_code: 3 },
       { kind: 'file_change', changes: [{ path: 'note.txt', change: 'add' }] },
       { kind: 'assistant', text: 'All done', status: 'completed' },
+      { kind: 'changes', files: 1, undone: 0 },
     ]);
     expect(readFileSync(join(chat.workspace, 'note.txt'), 'utf8')).toBe('hello\n');
     expect(await bridge.get(`/v1/chats/${chat.id}`)).toMatchObject({ title: 'Do the lot', status: 'idle' });

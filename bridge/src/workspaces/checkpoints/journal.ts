@@ -1,7 +1,7 @@
 import type { Database } from '../../store/database.ts';
 import type { Blobs } from './blobs.ts';
 import { type Change, foldersAbove, hashOf, isSame, isUnseen, type Snapshot } from './entry.ts';
-import { type ScanLimits, scan } from './scan.ts';
+import { scan } from './scan.ts';
 
 const MIB = 1024 * 1024;
 export const LIMITS = {
@@ -11,7 +11,6 @@ export const LIMITS = {
   totalBytes: 512 * MIB,
   checkpoints: 200,
 };
-export type Limits = ScanLimits & typeof LIMITS;
 
 export interface Checkpoint {
   turn_id: string;
@@ -29,7 +28,7 @@ interface Parts {
   db: Database;
   blobs: Blobs;
   rootOf(folder: string): string;
-  limits: Limits;
+  limits: typeof LIMITS;
 }
 
 /**
