@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { Id, Problem, Timestamp } from './common.ts';
+
+const Replay = z.object({
+  days: z.number(),
+  before: z.number().nullable(),
+  after: z.number().nullable(),
+  skipped: z.array(z.string()),
+});
+
+/** One thing in the home that a change touches. */
+export const ChangedItem = z.object({
+  kind: z.enum(['automation', 'script', 'scene', 'template', 'helper', 'dashboard', 'entity']),
+  /** Such as "Edit the automation “Hall light”". */
+  title: z.string(),
+  /** Within the configuration folder. Null for what Home Assistant stores itself. */
+  file: z.string().nullable(),
+  line: z.number().nullable(),
+  /** Unified hunks. */
+  diff: z.string(),
+  /** What it would later do on its own that deserves a second look, as sentences. */
+  sensitive: z.array(z.string()),
+  /** Unknown entities and actions, and references that the change cannot reach, as sentences. */
+  warnings: z.array(z.string()),
+  replay: Replay.nullable(),
+});
+export type ChangedItem = z.infer<typeof ChangedItem>;
+
+/** A row of the list. A proposal is a change that is `pending`; its inbox entry has the kind `home_change`. */
+export const HomeChangeSummary = z.object({
+  id: Id,
+  chat_id: Id,
+  turn_id: Id,
+  /** The model's words. The titles and diffs are the Bridge's. */
+  summary: z.string(),
+  /** `failed` was rolled back. `stale` was never begun, since something that it touches had changed. */
+  status: z.enum(['pending', 'applying', 'applied', 'undoing', 'undone', 'denied', 'expired', 'stale', 'failed']),
+  /** Why it is `failed` or `stale`, or why the last Undo did not work. */
+  problem: Problem.nullable(),
+  titles: z.array(z.string()),
+  created_at: Timestamp,
+  expires_at: Timestamp,
+  decided_at: Timestamp.nullable(),
+  decided_by: z.string().nullable(),
+});
+export type HomeChangeSummary = z.infer<typeof HomeChangeSummary>;
+
+/** Decide it with `POST /v1/approvals/:id`, then read it again for the outcome. */
+export const HomeChange = HomeChangeSummary.extend({
+  /** Of the old and new content. */
+  hash: z.string(),
+  items: z.array(ChangedItem),
+});
+export type HomeChange = z.infer<typeof HomeChange>;
+
+/** How an applied change has fared, read from Home Assistant now. */
+export const HomeChangeOutcome = z.object({
+  /** The titles of the items that were edited since. */
+  edited: z.array(z.string()),
+  /** One for each automation or script that the change left in place. */
+  runs: z.array(
+    z.object({
+      name: z.string(),
+      entity_id: z.string().nullable(),
+      /** Of the latest run since the change. `stopped` means by a condition. */
+      state: z.enum(['ran', 'failed', 'stopped', 'not_triggered']),
+      at: z.string().nullable(),
+      error: z.string().nullable(),
+    }),
+  ),
+});
+export type HomeChangeOutcome = z.infer<typeof HomeChangeOutcome>;
+
+/** Without a choice, later edits refuse the Undo with `edited_since`. */
+export const HomeUndo = z.strictObject({
+  /** `keep` undoes only the other items. `discard` puts everything back as it was before the change. */
+  later_edits: z.enum(['keep', 'discard']).optional(),
+});
+export type HomeUndo = z.infer<typeof HomeUndo>;
+
+// GET    /v1/home/changes             List<HomeChangeSummary>, newest first
+// GET    /v1/home/changes/:id         HomeChange
+// GET    /v1/home/changes/:id/outcome HomeChangeOutcome
+// POST   /v1/home/changes/:id/undo    HomeUndo gives HomeChange
+// DELETE /v1/home/changes/:id/notice  dismisses the inbox entry of kind `home_failure`, whose id is the change's
