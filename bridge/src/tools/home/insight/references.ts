@@ -1,0 +1,75 @@
+import { domainOf, idsIn, isConfig, isTemplate } from './config.ts';
+
+export interface References {
+  entities: string[];
+  actions: string[];
+  devices: string[];
+}
+
+/** Outside a key that is meant for entities, only these tell an id from a file or host name. */
+const ENTITY_DOMAINS = new Set(
+  `ai_task air_quality alarm_control_panel alert assist_satellite automation binary_sensor button calendar camera
+   climate conversation counter cover date datetime device_tracker event fan geo_location group humidifier image
+   input_boolean input_button input_datetime input_number input_select input_text lawn_mower light lock media_player
+   number person plant remote scene schedule script select sensor siren stt sun switch text time timer todo tts update
+   vacuum valve water_heater weather zone`.split(/\s+/),
+);
+
+const ID = /^[a-z][a-z\d_]*\.[a-z\d_]+$/;
+const ENTITY_KEY = /(?:^|_)entit(?:y|y_id|y_ids|ies)$/;
+const ACTION_KEYS = new Set(['action', 'service', 'service_template', 'perform_action']);
+/** Below these, `action` and `device_id` are somebody else's words. */
+const PAYLOAD_KEYS = new Set(['data', 'data_template', 'service_data', 'event_data', 'variables']);
+/** These hold names that only look like ids, such as `timer.finished` and `light.turned_on`. */
+const NAME_KEYS = new Set(['trigger', 'platform', 'condition', 'event', 'event_type', 'id', 'path', 'topic']);
+const PROSE_KEYS = new Set(['alias', 'description', 'note', 'default_entity_id']);
+
+const TEMPLATE_CODE = /\{\{[\s\S]*?\}\}|\{%[\s\S]*?%\}/g;
+/** A quoted id that is not the start of a longer, computed one. */
+const QUOTED_ID = /(\(\s*)?(['"])([a-z][a-z\d_]*\.[a-z\d_]*[a-z\d])\2(?!\s*[~+])/g;
+const STATES_PATH = /\bstates\.([a-z][a-z\d_]*\.[a-z\d_]+)/g;
+
+function entitiesInTemplate(template: string, namesAction: boolean): string[] {
+  const code = (template.match(TEMPLATE_CODE) ?? []).join('\n');
+  const quoted = [...code.matchAll(QUOTED_ID)].filter(([, isArgument]) => isArgument || !namesAction);
+  return [
+    ...quoted.map(([, , , id = '']) => id).filter((id) => ENTITY_DOMAINS.has(domainOf(id))),
+    ...[...code.matchAll(STATES_PATH)].map(([, id = '']) => id),
+  ].filter((id) => !/\.(?:turn_on|turn_off|toggle)$/.test(id));
+}
+
+/**
+ * What an automation, script, scene, helper or dashboard names, in its templates too. An id that a template computes
+ * cannot be seen. With `enabledOnly`, steps that are switched off are left out.
+ */
+export function referencesIn(config: unknown, { enabledOnly = false } = {}): References {
+  const entities = new Set<string>();
+  const actions = new Set<string>();
+  const devices = new Set<string>();
+
+  function read(text: string, key: string, inPayload: boolean): void {
+    const namesAction = ACTION_KEYS.has(key) && !inPayload;
+    if (PROSE_KEYS.has(key)) return;
+    if (isTemplate(text)) for (const id of entitiesInTemplate(text, namesAction)) entities.add(id);
+    else if (key === 'device_id' && /^[\da-f]{32}$/.test(text)) devices.add(text);
+    else if (ENTITY_KEY.test(key)) for (const id of idsIn(text)) ID.test(id) && entities.add(id);
+    else if (namesAction && ID.test(text.toLowerCase())) actions.add(text.toLowerCase());
+    else if (NAME_KEYS.has(key) || ACTION_KEYS.has(key)) return;
+    else if (ID.test(text) && ENTITY_DOMAINS.has(domainOf(text))) entities.add(text);
+  }
+
+  function walk(value: unknown, key: string, inPayload: boolean): void {
+    if (typeof value === 'string') read(value, key, inPayload);
+    else if (Array.isArray(value)) for (const each of value) walk(each, key, inPayload);
+    else if (isConfig(value) && !(enabledOnly && value.enabled === false)) {
+      for (const [name, inner] of Object.entries(value)) {
+        // A scene lists its entities as keys.
+        if (key === 'entities' && ID.test(name)) entities.add(name);
+        walk(inner, name, inPayload || PAYLOAD_KEYS.has(name));
+      }
+    }
+  }
+
+  walk(config, '', false);
+  return { entities: [...entities], actions: [...actions], devices: [...devices] };
+}
