@@ -7,7 +7,7 @@ const HOOK_TIMEOUT_SECONDS = 86_400;
 
 export const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin';
 /** The Supervisor gives the home's time zone only as a variable. */
-export const TIME_ZONE = process.env.TZ ? { TZ: process.env.TZ } : {};
+export const TIME_ZONE: Record<string, string> = process.env.TZ ? { TZ: process.env.TZ } : {};
 
 export interface CodexSetting {
   /** The folder that holds Codex's `bin`. */

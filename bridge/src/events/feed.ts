@@ -52,7 +52,7 @@ export class Feed {
   }
 
   /** Marks a page with the feed's position. Read the page in the same tick. */
-  stamp<T>(page: Page<T>): List<T> {
+  stamp<P extends Page<unknown>>(page: P): P & { seq: number } {
     return { ...page, seq: this.#seq };
   }
 }
