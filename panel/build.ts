@@ -2,8 +2,10 @@ import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { bundleNotices, NOTICES_FILE } from '../script/notices.ts';
+import { oneFirstChunk } from './one-first-chunk.ts';
 import { copyPdfAssets } from './pdf-assets.ts';
 import { splitIcons } from './split-icons.ts';
+import { splitStrings } from './split-strings.ts';
 
 const OUTPUT = join(import.meta.dirname, '../integration/codex_bridge/panel');
 const KEEP_MS = 24 * 60 * 60 * 1000;
@@ -17,7 +19,7 @@ export async function buildPanel(output = OUTPUT): Promise<void> {
     entryNames: 'panel-[hash]',
     chunkNames: 'chunk-[hash]',
     bundle: true,
-    plugins: [splitIcons],
+    plugins: [splitIcons, splitStrings, oneFirstChunk],
     splitting: true,
     minify: true,
     format: 'esm',

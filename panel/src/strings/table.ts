@@ -1,0 +1,32 @@
+import { account } from './account.ts';
+import { changes } from './changes.ts';
+import { chat } from './chat.ts';
+import { common } from './common.ts';
+import { compose } from './compose.ts';
+import { files } from './files.ts';
+import { inbox } from './inbox.ts';
+import { notes } from './notes.ts';
+import { organise } from './organise.ts';
+import { preview } from './preview.ts';
+import { restore } from './restore.ts';
+import { security } from './security.ts';
+import { shell } from './shell.ts';
+import { transcript } from './transcript.ts';
+
+/** Every text of the panel. The build hands each file only those that it names: see split-strings.ts. */
+export const table = {
+  ...common,
+  ...shell,
+  ...account,
+  ...chat,
+  ...compose,
+  ...transcript,
+  ...restore,
+  ...inbox,
+  ...security,
+  ...organise,
+  ...notes,
+  ...files,
+  ...preview,
+  ...changes,
+};
