@@ -5,6 +5,7 @@ import { wireCheckup } from './app/checkup.ts';
 import { wireCompose } from './app/compose.ts';
 import { wireFiles } from './app/files.ts';
 import { wireGate } from './app/gate.ts';
+import { wireHome } from './app/home.ts';
 import { wireMemory } from './app/memory.ts';
 import { wireOrganise } from './app/organise.ts';
 import { wireUndo } from './app/undo.ts';
@@ -142,6 +143,8 @@ export async function startBridge(options: BridgeOptions) {
     ...wireUndo({ ...gating, db, log, paths, workspaces, chats, turns, transcript }),
     ...wireCompose({ ...gating, db, feed, runtime, account, chats, turns, transcript }),
   };
+  const homeParts = { ...parts, db, paths, restore, started };
+  const homeServices = wireHome(homeParts);
   const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
   const organising = wireOrganise({ ...parts, db });
   started.defer(() => organising.search.close());
@@ -161,6 +164,7 @@ export async function startBridge(options: BridgeOptions) {
   await addRoutes(server, token, {
     ...parts,
     ...organising,
+    ...homeServices,
     queue,
     restore,
     checkup,

@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { Problem } from './common.ts';
 import { Cursor } from './events.ts';
+import { HomeStatus } from './home.ts';
 
 /** `GET /link/info` answers whatever API version the caller names, so that the two sides can agree on one. */
 export const LinkInfo = z.object({
@@ -10,10 +12,28 @@ export const LinkInfo = z.object({
 });
 
 /**
+ * The integration's side of the talk about the home. It announces its status, and answers each
+ * `{type: 'home_request', id, command}` or `{type: 'home_request', id, operation, args}` once, unless the Bridge
+ * withdraws it with `{type: 'home_cancel', id}`.
+ */
+export const HomeMessage = z.discriminatedUnion('type', [
+  z.strictObject({
+    type: z.literal('home_status'),
+    status: HomeStatus.omit({ connected: true }),
+    /** The commands and operations that work, and that the ceiling allows. */
+    offered: z.array(z.string()),
+  }),
+  z.strictObject({ type: z.literal('home_result'), id: z.int(), result: z.unknown() }),
+  z.strictObject({ type: z.literal('home_error'), id: z.int(), error: Problem }),
+]);
+export type HomeMessage = z.infer<typeof HomeMessage>;
+
+/**
  * What the integration sends on `GET /link/socket`. Each subscription is one event feed,
  * and the Bridge answers it with `{type: 'feed', id, frame}` messages.
  */
 export const LinkRequest = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('subscribe'), id: z.int(), after: Cursor.optional() }),
   z.strictObject({ type: z.literal('unsubscribe'), id: z.int() }),
+  ...HomeMessage.options,
 ]);

@@ -1,5 +1,6 @@
 import { LinkRequest } from '../contract/link.ts';
 import type { Feed } from '../events/feed.ts';
+import type { Home } from './home.ts';
 
 const MAX_SUBSCRIPTIONS = 200;
 
@@ -9,13 +10,15 @@ export interface LinkSocket {
   refuse(reason: string): void;
 }
 
-/** One connection from the integration, which carries a feed for each of its subscribers. */
+/** One connection from the integration, which carries a feed for each of its subscribers, and the home's answers. */
 export class LinkSession {
   readonly #feed: Feed;
+  readonly #home: Home;
   readonly #socket: LinkSocket;
   readonly #subscriptions = new Map<number, () => void>();
 
-  constructor(feed: Feed, socket: LinkSocket) {
+  constructor(feed: Feed, home: Home, socket: LinkSocket) {
+    this.#home = home;
     this.#feed = feed;
     this.#socket = socket;
   }
@@ -24,6 +27,10 @@ export class LinkSession {
     const { data: request } = LinkRequest.safeParse(message);
     if (!request) {
       this.#socket.refuse('invalid_request');
+      return;
+    }
+    if (request.type !== 'subscribe' && request.type !== 'unsubscribe') {
+      this.#home.receive(this.#socket, request);
       return;
     }
     const { id } = request;
@@ -39,6 +46,7 @@ export class LinkSession {
   }
 
   close(): void {
+    this.#home.disconnect(this.#socket);
     for (const unsubscribe of this.#subscriptions.values()) unsubscribe();
     this.#subscriptions.clear();
   }

@@ -28,7 +28,8 @@ import { uploadRoutes } from './routes/uploads.ts';
 import type { Server, Services } from './services.ts';
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
-const MAX_FRAME_BYTES = 64 * 1024;
+/** The integration's largest answer about the home, and its envelope. */
+const MAX_FRAME_BYTES = 17 * 1024 * 1024;
 const READ_TIMEOUT_MS = 30_000;
 /** Callers without the token are counted apart, so they cannot use up Home Assistant's share. */
 const REQUESTS_PER_MINUTE = { withToken: 60_000, without: 600 };

@@ -28,6 +28,7 @@ import type { Grants } from '../gate/grants.ts';
 import type { Guardian } from '../gate/guardian/guardian.ts';
 import type { Questions } from '../gate/questions.ts';
 import type { Inbox } from '../inbox/inbox.ts';
+import type { Home } from '../link/home.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Restore } from '../store/restore.ts';
 import type { Notes } from '../tools/memory/notes.ts';
@@ -68,6 +69,7 @@ export interface Services {
   questions: Questions;
   providerTools: ProviderTools;
   notes: Notes;
+  home: Home;
   undo: Undo;
   uploads: Uploads;
   workspaces: Workspaces;

@@ -1,4 +1,5 @@
 import { API_VERSIONS } from '../../contract/common.ts';
+import { HomeStatus } from '../../contract/home.ts';
 import { LinkInfo } from '../../contract/link.ts';
 import { LinkSession } from '../../link/link.ts';
 import { VERSION } from '../../settings/version.ts';
@@ -7,7 +8,9 @@ import { senderFor, socketOnly } from '../socket.ts';
 
 const POLICY_VIOLATION = 1008;
 
-export function linkRoutes(server: Server, { feed, instanceId, checkup }: Services): void {
+export function linkRoutes(server: Server, { feed, home, instanceId, checkup }: Services): void {
+  server.get('/v1/home', { schema: { response: { 200: HomeStatus } } }, () => home.status);
+
   server.get('/link/info', { schema: { response: { 200: LinkInfo } } }, () => ({
     instance_id: instanceId,
     version: VERSION,
@@ -17,7 +20,7 @@ export function linkRoutes(server: Server, { feed, instanceId, checkup }: Servic
   server.get('/link/socket', socketOnly, (socket) => {
     const refuse = (reason: string) => socket.close(POLICY_VIOLATION, reason);
     const send = senderFor(socket);
-    const session = new LinkSession(feed, { send, refuse });
+    const session = new LinkSession(feed, home, { send, refuse });
     const unwatch = checkup.watchRepairs((items) => send(JSON.stringify({ type: 'repairs', items })));
     socket.on('close', unwatch);
     socket.on('close', () => session.close());

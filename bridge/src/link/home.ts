@@ -1,0 +1,135 @@
+import type { HomeStatus } from '../contract/home.ts';
+import type { HomeMessage } from '../contract/link.ts';
+import { Refusal } from '../contract/refusal.ts';
+import type { Feed } from '../events/feed.ts';
+import { applyDelta, type HomeSnapshot, type SnapshotDelta } from './home-snapshot.ts';
+
+export type { HomeSnapshot };
+
+const TIMEOUT_MS = 60_000;
+const MAX_REQUEST_BYTES = 8 * 1024 * 1024;
+const OFFLINE: HomeStatus = {
+  connected: false,
+  access: 'off',
+  time_zone: 'UTC',
+  ha_version: '',
+  app_logs: [],
+  broken: {},
+};
+
+interface Wire {
+  send(message: string): void;
+}
+
+/**
+ * Home Assistant, as the integration lets the Bridge see it. A request throws a `Refusal` with the integration's or
+ * Home Assistant's own code. After `home_disconnected` or `home_timeout`, it is not known whether the request ran.
+ */
+export class Home {
+  readonly #feed: Feed;
+  readonly #listeners: ((status: HomeStatus) => void)[] = [];
+  readonly #pending = new Map<number, PromiseWithResolvers<unknown>>();
+  #wire: Wire | undefined;
+  #status = OFFLINE;
+  #offered = new Set<string>();
+  #lastId = 0;
+  #known: { revision: string; snapshot: HomeSnapshot } | undefined;
+  #refreshed: Promise<unknown> = Promise.resolve();
+
+  constructor(feed: Feed) {
+    this.#feed = feed;
+  }
+
+  get status(): HomeStatus {
+    return this.#status;
+  }
+
+  /** Calls back at each change of status, for the life of the process. */
+  onStatus(listener: (status: HomeStatus) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  /** Whether the link is up, and each command or operation is within the ceiling and not broken. */
+  works(...names: string[]): boolean {
+    return this.#status.access !== 'off' && names.every((name) => this.#offered.has(name));
+  }
+
+  /** Runs one of Home Assistant's WebSocket commands, if the integration's allow-list has it. */
+  command<T = unknown>(command: { type: string; [field: string]: unknown }, timeoutMs = TIMEOUT_MS): Promise<T> {
+    return this.#request({ command }, timeoutMs) as Promise<T>;
+  }
+
+  /** Runs one of the integration's named operations. */
+  operation<T = unknown>(operation: string, args: object = {}, timeoutMs = TIMEOUT_MS): Promise<T> {
+    return this.#request({ operation, args }, timeoutMs) as Promise<T>;
+  }
+
+  /** The home as it is now. Only what changed since the last call crosses the link. */
+  snapshot(): Promise<HomeSnapshot> {
+    // One at a time, because each delta builds on the one before.
+    const snapshot = this.#refreshed.then(async () => {
+      const known = this.#known;
+      const delta = await this.operation<SnapshotDelta>('snapshot', { since: known?.revision ?? null });
+      this.#known = { revision: delta.revision, snapshot: applyDelta(known?.snapshot, delta) };
+      return this.#known.snapshot;
+    });
+    this.#refreshed = snapshot.catch(() => {});
+    return snapshot;
+  }
+
+  /** The link that last announced a status is the home. */
+  receive(wire: Wire, message: HomeMessage): void {
+    if (message.type === 'home_status') {
+      if (wire !== this.#wire) this.#abandon();
+      this.#wire = wire;
+      this.#announce({ connected: true, ...message.status }, message.offered);
+    } else if (wire === this.#wire) {
+      const request = this.#pending.get(message.id);
+      if (message.type === 'home_result') request?.resolve(message.result);
+      else request?.reject(new Refusal(409, message.error.code, message.error.message));
+    }
+  }
+
+  disconnect(wire: Wire): void {
+    if (wire !== this.#wire) return;
+    this.#abandon();
+    this.#announce({ ...OFFLINE, time_zone: this.#status.time_zone }, []);
+  }
+
+  #abandon(): void {
+    this.#wire = undefined;
+    this.#known = undefined;
+    const lost = new Refusal(503, 'home_disconnected', 'The link to Home Assistant dropped before it answered.');
+    for (const request of this.#pending.values()) request.reject(lost);
+  }
+
+  #announce(status: HomeStatus, offered: string[]): void {
+    this.#status = status;
+    this.#offered = new Set(offered);
+    this.#feed.publish({ type: 'home.changed' });
+    for (const listener of this.#listeners) listener(status);
+  }
+
+  async #request(body: object, timeoutMs: number): Promise<unknown> {
+    const wire = this.#wire;
+    if (!wire) throw new Refusal(503, 'home_offline', 'Home Assistant is not connected. Try again when it is back.');
+    const id = ++this.#lastId;
+    const message = JSON.stringify({ type: 'home_request', id, ...body });
+    if (Buffer.byteLength(message) > MAX_REQUEST_BYTES) {
+      throw new Refusal(413, 'too_large', 'A request to Home Assistant can be 8 MiB at most.');
+    }
+    const request = Promise.withResolvers<unknown>();
+    this.#pending.set(id, request);
+    const overdue = setTimeout(() => {
+      wire.send(JSON.stringify({ type: 'home_cancel', id }));
+      request.reject(new Refusal(504, 'home_timeout', 'Home Assistant did not answer in time.'));
+    }, timeoutMs).unref();
+    try {
+      wire.send(message);
+      return await request.promise;
+    } finally {
+      clearTimeout(overdue);
+      this.#pending.delete(id);
+    }
+  }
+}

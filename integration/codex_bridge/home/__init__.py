@@ -1,0 +1,1 @@
+"""What the Bridge may see and do in Home Assistant, and the guards on it."""

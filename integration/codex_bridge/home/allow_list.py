@@ -1,0 +1,59 @@
+"""The only WebSocket commands that the Bridge may run, each with the level that it needs."""
+
+from .access import Level
+
+_HELPERS = (
+    "counter",
+    "input_boolean",
+    "input_button",
+    "input_datetime",
+    "input_number",
+    "input_select",
+    "input_text",
+    "schedule",
+    "timer",
+)
+
+_READ = (
+    "automation/config",
+    "blueprint/list",
+    # Only for READ_ACTIONS. Every other action needs the level CHANGE.
+    "call_service",
+    "config/area_registry/list",
+    "config/entity_registry/get",
+    "config/entity_registry/get_entries",
+    "config/label_registry/list",
+    "config_entries/get",
+    "energy/get_prefs",
+    "extract_from_target",
+    "get_services",
+    "get_states",
+    "history/history_during_period",
+    "logbook/get_events",
+    "lovelace/config",
+    "lovelace/dashboards/list",
+    "recorder/get_statistics_metadata",
+    "recorder/list_statistic_ids",
+    "recorder/statistics_during_period",
+    "repairs/list_issues",
+    "script/config",
+    "search/related",
+    "system_log/list",
+    "trace/get",
+    "trace/list",
+    "update/release_notes",
+    "validate_config",
+    *(f"{helper}/list" for helper in _HELPERS),
+)
+
+_CHANGE = (
+    "config/device_registry/update",
+    "config/entity_registry/update",
+    "lovelace/config/save",
+    *(f"{helper}/{verb}" for helper in _HELPERS for verb in ("create", "update", "delete")),
+)
+
+COMMANDS = dict.fromkeys(_READ, Level.READ) | dict.fromkeys(_CHANGE, Level.CHANGE)
+
+# Actions that only answer.
+READ_ACTIONS = frozenset({"calendar.get_events", "todo.get_items", "weather.get_forecasts"})

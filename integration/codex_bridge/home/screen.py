@@ -1,0 +1,82 @@
+"""Takes secrets and hidden entities out of whatever crosses the link."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Final
+
+from .access import HomeRefusalError
+from .redaction import REDACTED, Redactor, is_private_field
+
+HIDDEN: Final = "[hidden]"
+
+# The fields that say which entity a record is about.
+_SUBJECTS = ("entity_id", "statistic_id")
+# Home Assistant's own words, which a secret such as a user name may equal by chance.
+_VOCABULARY = frozenset({"area_id", "floor_id", "label_id", "domain", "platform", "time_zone", "revision"})
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """Yield every string in a JSON value, keys included."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from value
+        yield from texts_in(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from texts_in(item)
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What must not cross. It never changes, so any thread may use it."""
+
+    redactor: Redactor
+    # Entity ids, and the registry ids of those entities and of hidden devices.
+    hidden: frozenset[str]
+
+    def refuse_hidden(self, value: Any) -> None:
+        """Refuse a request that names something hidden, in any spelling that Home Assistant accepts."""
+        if any(part.strip() in self.hidden for text in texts_in(value) for part in text.lower().split(",")):
+            raise HomeRefusalError("hidden_entity", "That includes something which is hidden from Codex.")
+
+    def clean(self, value: Any, *, keep_shape: bool = False) -> Any:
+        """Return a JSON value that may cross. What is hidden is left out, or only masked to keep the shape."""
+        seen: dict[str, str] = {}
+
+        def text(raw: str) -> str:
+            if raw not in seen:
+                seen[raw] = self.redactor.redact(raw)
+            return seen[raw]
+
+        def field(name: str, item: Any) -> Any:
+            if is_private_field(name, item):
+                return REDACTED
+            if name in _VOCABULARY and isinstance(item, str):
+                return item
+            return walk(item)
+
+        def walk(item: Any) -> Any:
+            if self._is_hidden(item):
+                return HIDDEN
+            if isinstance(item, str):
+                return text(item)
+            if isinstance(item, list):
+                return [walk(each) for each in item if keep_shape or not self._is_hidden(each)]
+            if isinstance(item, dict):
+                # A logbook entry describes its cause in these fields.
+                if self._is_hidden(item.get("context_entity_id")):
+                    item = {name: each for name, each in item.items() if not name.startswith("context_")}
+                return {
+                    HIDDEN if name in self.hidden else text(name): HIDDEN if name in self.hidden else field(name, each)
+                    for name, each in item.items()
+                    if keep_shape or name not in self.hidden
+                }
+            return REDACTED if item is not None and self.redactor.is_secret(str(item)) else item
+
+        return walk(value)
+
+    def _is_hidden(self, item: Any) -> bool:
+        if isinstance(item, dict):
+            return any(isinstance(subject := item.get(name), str) and subject in self.hidden for name in _SUBJECTS)
+        return isinstance(item, str) and item in self.hidden
