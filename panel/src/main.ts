@@ -27,6 +27,7 @@ class Panel extends LitElement {
   override shouldUpdate(changed: PropertyValues<this>): boolean {
     const before = changed.get('hass');
     if (!this.hass) return false;
+    this.session?.states.notify();
     if (!before || changed.size > 1) return true;
     return (['user', 'dockedSidebar', 'kioskMode'] as const).some((key) => before[key] !== this.hass[key]);
   }

@@ -1,4 +1,4 @@
-import type { Auth, Connection } from 'home-assistant-js-websocket';
+import type { Auth, Connection, HassEntity } from 'home-assistant-js-websocket';
 
 /** The part of the frontend's `hass` object that the panel uses. */
 export interface Hass {
@@ -7,7 +7,9 @@ export interface Hass {
   user?: { id: string; is_admin: boolean };
   config: { time_zone: string };
   locale: { language: string; time_format: string; time_zone: 'local' | 'server' };
-  states: Record<string, { attributes: { friendly_name?: unknown } }>;
+  states: Record<string, HassEntity>;
+  /** In the user's language, with its unit. */
+  formatEntityState(entity: HassEntity, state?: string): string;
   kioskMode?: boolean;
   dockedSidebar: string;
   /** Refreshes an expired token first. */

@@ -25,6 +25,7 @@ export const paths = {
   project: (id: string) => `${ROOT}/project/${id}`,
   settings: `${ROOT}/settings`,
   inbox: `${ROOT}/inbox`,
+  changes: `${ROOT}/changes`,
   notes: `${ROOT}/notes`,
   security: (tab = 'overview') => `${ROOT}/security/${tab}`,
   account: `${ROOT}/account`,

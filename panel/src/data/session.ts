@@ -16,6 +16,7 @@ import { Feed, type FeedListener } from './feed.ts';
 import type { Hass } from './hass.ts';
 import { ProjectList } from './projects.ts';
 import { Resource } from './resource.ts';
+import { Signal } from './store.ts';
 
 /** What every screen shares. Elements watch only the stores that they show. */
 export class Session implements FeedListener {
@@ -26,6 +27,8 @@ export class Session implements FeedListener {
   readonly pinned: ChatList;
   readonly projects: ProjectList;
   readonly drafts: Drafts;
+  /** Fires when `hass().states` may have changed, which in a large home is many times a second. */
+  readonly states = new Signal();
   readonly health = new Resource(() => this.api.get<Health>('health'));
   readonly capabilities = new Resource(() => this.api.get<Capabilities>('capabilities'));
   readonly account = new Resource(() => this.api.get<Account>('account'));

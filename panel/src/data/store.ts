@@ -11,3 +11,10 @@ export class Store {
     for (const listener of this.#listeners) listener();
   }
 }
+
+/** Stands for state that is kept elsewhere. */
+export class Signal extends Store {
+  override notify(): void {
+    super.notify();
+  }
+}

@@ -4,6 +4,7 @@ import { codeBlock } from '../components/code-block.ts';
 import { externalLink } from '../components/external-link.ts';
 import { fileLink } from '../components/file-link.ts';
 import { t } from '../strings/index.ts';
+import { chart, codeOrChip, textWithChips } from './home.ts';
 import { workspacePath } from './links.ts';
 import type { Block } from './long-blocks.ts';
 
@@ -34,7 +35,8 @@ function table({ header, rows }: Tokens.Table, render: (tokens: Token[]) => unkn
 
 function code({ text, lang }: Tokens.Code) {
   const language = lang?.split(/\s/)[0] ?? '';
-  return codeBlock(text, language, t('markdown.copy_code'), language);
+  const block = codeBlock(text, language, t('markdown.copy_code'), language);
+  return language === 'chart' ? chart(text, block) : block;
 }
 
 /** The model's words only ever become text nodes: the panel shares an origin with the administrator's tokens. */
@@ -82,14 +84,14 @@ export function renderToken(anyToken: Block, workspace?: string, depth = 0): unk
     case 'del':
       return html`<del>${render(token.tokens)}</del>`;
     case 'codespan':
-      return html`<code>${token.text}</code>`;
+      return codeOrChip(token.text);
     case 'link':
       return link(token.href, render(token.tokens));
     case 'image':
       // Loading an image would let a model send data out in its address.
       return link(token.href, t('markdown.image', { name: token.text || token.href }));
     case 'text':
-      return token.tokens ? render(token.tokens) : decodeEntities(token.text);
+      return token.tokens ? render(token.tokens) : textWithChips(decodeEntities(token.text));
     default:
       return token.text;
   }

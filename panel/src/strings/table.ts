@@ -4,6 +4,7 @@ import { chat } from './chat.ts';
 import { common } from './common.ts';
 import { compose } from './compose.ts';
 import { files } from './files.ts';
+import { home } from './home.ts';
 import { inbox } from './inbox.ts';
 import { notes } from './notes.ts';
 import { organise } from './organise.ts';
@@ -29,4 +30,5 @@ export const table = {
   ...files,
   ...preview,
   ...changes,
+  ...home,
 };

@@ -11,6 +11,7 @@ import { OpenChat } from '../../data/open-chat.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { chatChanges, findings } from '../home/parts.ts';
 import { cardFor, eachEntry } from '../inbox/cards.ts';
 import './composer.ts';
 import { carryOut } from './extras.ts';
@@ -76,6 +77,7 @@ class ChatScreen extends LitElement {
     return keyed(
       transcript,
       html`<cb-transcript .session=${session} .workspace=${chat.value?.workspace} .transcript=${transcript} .status=${chat.value?.status}>
+        ${chatChanges(session, transcript)}
         ${eachEntry(waiting, (entry) => cardFor(session, entry))}
         ${chat.value?.status === 'waiting' ? problemCallout(inbox.problem, () => inbox.load()) : nothing}
       </cb-transcript>`,
@@ -87,6 +89,7 @@ class ChatScreen extends LitElement {
       <div class="mark">${icon(mdiConsoleLine)}</div>
       <h2>${t('chat.greeting')}</h2>
       <p class="muted">${t('chat.greeting_help')}</p>
+      ${findings(this.session, () => this.renderRoot.querySelector('cb-composer')?.unsaved ?? {})}
     </div>`;
   }
 
@@ -106,7 +109,7 @@ class ChatScreen extends LitElement {
     base,
     css`
       :host { display: flex; flex: 1; flex-direction: column; min-height: 0; }
-      .hero { min-height: 0; overflow: hidden; }
+      .hero { width: 100%; min-height: 0; overflow: hidden auto; }
       .dock { display: grid; gap: 8px; width: min(100%, var(--cb-column) + 24px); margin: 0 auto; padding: 0 12px 16px; }
       @media (max-width: 600px) { .dock { padding: 0 8px 8px; } }
     `,

@@ -33,7 +33,7 @@ class Composer extends LitElement {
   @property({ attribute: false }) chatId: string | undefined;
   @property({ attribute: false }) chat: Chat | undefined;
   /** Choices that the Bridge has not confirmed: all of a new chat's, and changes on their way. */
-  @state() private unsaved: ChatPatch = {};
+  @state() unsaved: ChatPatch = {};
   @query('textarea') private field!: HTMLTextAreaElement;
   readonly #sending = new Action(this);
   readonly #stopping = new Action(this);
@@ -59,8 +59,9 @@ class Composer extends LitElement {
   }
 
   get #canSend(): boolean {
-    if (!this.#attaching.tray.allArrived) return false;
-    return this.session.can('chat') && !this.#sending.busy && this.#parts.some(({ text }) => /\S/.test(text));
+    const { allArrived, uploads } = this.#attaching.tray;
+    const hasContent = uploads.length > 0 || this.#parts.some(({ text }) => /\S/.test(text));
+    return allArrived && hasContent && this.session.can('chat') && !this.#sending.busy;
   }
 
   override willUpdate(changed: PropertyValues<this>): void {
@@ -106,7 +107,7 @@ class Composer extends LitElement {
           </div>
           ${turnId && (text || pasted) && this.chat?.status !== 'queued' && !this.#attaching.tray.uploads.length ? this.#steerButton(turnId) : nothing}
           ${turnId ? this.#button('stop', mdiStop, !this.#stopping.busy, () => this.#stop(turnId)) : nothing}
-          ${turnId && !text && !pasted ? nothing : this.#button('send', mdiArrowUp, this.#canSend, () => this.#send())}
+          ${turnId && !text && !pasted && !this.#attaching.tray.uploads.length ? nothing : this.#button('send', mdiArrowUp, this.#canSend, () => this.#send())}
         </div>
       </div>
       ${meters(session, chatId)}`;
@@ -181,9 +182,10 @@ class Composer extends LitElement {
     const { api, drafts } = this.session;
     const { chatId } = this;
     const [draft, pasted] = this.#parts;
+    const textKey = (draft.text && draft.key) + (pasted.text && pasted.key);
     const message = {
       text: joinParts(draft.text, pasted.text),
-      idempotency_key: (draft.text && draft.key) + (pasted.text && pasted.key),
+      idempotency_key: textKey || (this.#attaching.tray.uploads.at(-1)?.saved.id ?? draft.key),
     };
     this.#suggestions.close();
     this.#choosing.problem = undefined;

@@ -3,6 +3,7 @@ import { repeat } from 'lit/directives/repeat.js';
 import { lazy } from '../../components/lazy.ts';
 import type { InboxEntry } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
+import { homeCards } from '../home/parts.ts';
 
 type Card = (session: Session, entry: InboxEntry) => unknown;
 
@@ -17,7 +18,7 @@ const question: Card = lazy(
 );
 
 /** A card for each kind of inbox entry. It fetches its own details, and shows in the inbox and in the entry's chat. */
-const CARDS = new Map(Object.entries({ approval, question }));
+const CARDS = new Map(Object.entries({ approval, question, ...homeCards }));
 
 export const cardFor: Card = (session, entry) =>
   CARDS.get(entry.kind)?.(session, entry) ?? html`<cb-callout>${entry.title}</cb-callout>`;

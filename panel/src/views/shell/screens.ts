@@ -7,6 +7,7 @@ import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../chat/chat.ts';
 import { paneButton } from '../files/beside.ts';
+import { changesScreen } from '../home/parts.ts';
 import { chatMenu, organiseScreens } from '../organise/screens.ts';
 
 interface Screen {
@@ -40,6 +41,8 @@ const inbox: Screen = {
   ),
 };
 
+const changes: Screen = { title: () => t('home_changes.title'), render: changesScreen };
+
 const notes: Screen = {
   title: () => t('notes.title'),
   render: lazy(
@@ -65,7 +68,7 @@ const chatTools: Screen = {
 };
 
 const SCREENS = new Map<string, Screen>(
-  Object.entries({ chat, account, inbox, notes, security, 'chat-tools': chatTools, ...organiseScreens }),
+  Object.entries({ chat, account, inbox, changes, notes, security, 'chat-tools': chatTools, ...organiseScreens }),
 );
 
 export function screenFor(session: Session, route: Route): Screen {

@@ -6,6 +6,7 @@ import {
   mdiCircleMedium,
   mdiCogOutline,
   mdiFolderMultipleOutline,
+  mdiHistory,
   mdiInboxOutline,
   mdiMagnify,
   mdiNoteTextOutline,
@@ -91,6 +92,7 @@ class Sidebar extends LitElement {
         ${this.#more(chats)}
       </nav>
       <footer>
+        ${this.#link('changes', paths.changes, mdiHistory, t('home_changes.title'))}
         ${this.#link('notes', paths.notes, mdiNoteTextOutline, t('notes.title'))}
         ${this.#link('security', paths.security(), mdiShieldCheckOutline, t('security.title'))}
         <details ?open=${screen === 'settings' || screen === 'archive'}>

@@ -1,0 +1,124 @@
+import { mdiAlertCircleOutline, mdiBatteryAlertVariantOutline, mdiLanDisconnect, mdiLinkVariantOff } from '@mdi/js';
+import { css, html, LitElement, nothing } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { repeat } from 'lit/directives/repeat.js';
+import { problemCallout } from '../../components/callout.ts';
+import { Action, watch } from '../../components/element.ts';
+import { fetched } from '../../components/fetched.ts';
+import { icon } from '../../components/icon.ts';
+import { cardStyles } from '../../components/page.ts';
+import { base } from '../../components/styles.ts';
+import { createChat, startTurn } from '../../data/chats.ts';
+import type { Finding, HomeStatus, NewChat } from '../../data/contract.ts';
+import { navigate, paths } from '../../data/routes.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+
+const SHOWN = 3;
+const OPTIONS = '/config/integrations/integration/codex_bridge';
+const ICONS = {
+  broken_reference: mdiLinkVariantOff,
+  failing_automation: mdiAlertCircleOutline,
+  unavailable_device: mdiLanDisconnect,
+  low_battery: mdiBatteryAlertVariantOutline,
+};
+
+/** What is wrong in the home, shown in an empty chat. */
+@customElement('cb-findings')
+class Findings extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  /** The mode and model that are chosen beside the message field. */
+  @property({ attribute: false }) choices!: () => NewChat;
+  @state() private showAll = false;
+  readonly #acting = new Action(this);
+  readonly #home = fetched(
+    this,
+    async () => {
+      const { api } = this.session;
+      const { connected, access } = await api.get<HomeStatus>('home');
+      const isOff = connected && access === 'off';
+      return { isOff, findings: connected && !isOff ? await api.items<Finding>('home/findings') : [] };
+    },
+    'home.changed',
+  );
+
+  constructor() {
+    super();
+    watch(this, () => [this.session.capabilities, this.session.feed]);
+  }
+
+  override render() {
+    const { value, problem } = this.#home;
+    if (problem) return html`<p class="note muted">${t('findings.failed', { reason: problem.message })}</p>`;
+    if (value?.isOff)
+      return html`<p class="note muted">${t('home.off')} <a href=${OPTIONS}>${t('home.turn_on')}</a></p>`;
+    if (!value?.findings.length) return nothing;
+    const shown = this.showAll ? value.findings : value.findings.slice(0, SHOWN);
+    const count = value.findings.length - shown.length;
+    const showAll = () => {
+      this.showAll = true;
+    };
+    return html`<section class="card" aria-labelledby="title">
+      <h3 id="title">${t('findings.title')}</h3>
+      ${problemCallout(this.#acting.problem)}
+      <ul class="rows">
+        ${repeat(
+          shown,
+          ({ id }) => id,
+          (finding) => this.#row(finding),
+        )}
+      </ul>
+      ${count ? html`<button class="button quiet" @click=${showAll}>${t('findings.more', { count })}</button>` : nothing}
+    </section>`;
+  }
+
+  #row({ id, kind, title, detail, prompt }: Finding) {
+    const { busy } = this.#acting;
+    const ignore = () =>
+      this.#acting.run(() => this.session.api.send('POST', `home/findings/${id}/ignore`).then(() => this.#home.load()));
+    return html`<li class="row">
+      ${icon(ICONS[kind])}
+      <div class="grow" dir="auto">${title}<small>${detail}</small></div>
+      <div class="actions" role="group" aria-label=${title}>
+        <button class="button quiet" ?disabled=${busy} @click=${ignore}>${t('findings.ignore')}</button>
+        <button class="button" ?disabled=${busy || !this.session.can('chat')} @click=${() => this.#fix(prompt)}>${t('findings.fix')}</button>
+      </div>
+    </li>`;
+  }
+
+  /** If the prompt is refused, it waits in the new chat's message field, where sending it again shows why. */
+  #fix(text: string): void {
+    const { api, drafts } = this.session;
+    this.#acting.run(async () => {
+      const { id } = await createChat(api, this.choices());
+      try {
+        await startTurn(api, id, { text });
+      } catch {
+        drafts.write(id, text);
+      }
+      if (this.isConnected) navigate(paths.chat(id));
+    });
+  }
+
+  static override styles = [
+    base,
+    cardStyles,
+    css`
+      :host { display: contents; }
+      .card { gap: 8px; width: 100%; max-width: 680px; margin-top: 12px; text-align: start; }
+      h3 { font-size: 14px; }
+      .row { flex-wrap: wrap; gap: 4px 12px; }
+      .row > .icon { color: var(--cb-warning); }
+      .grow { flex-basis: 220px; }
+      .actions { gap: 4px; margin-inline-start: auto; }
+      .quiet { border-color: transparent; color: var(--cb-muted); }
+      .note { max-width: 420px; }
+    `,
+  ];
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-findings': Findings;
+  }
+}

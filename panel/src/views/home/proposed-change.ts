@@ -1,0 +1,73 @@
+import { mdiHomeEditOutline } from '@mdi/js';
+import { css, html, LitElement, nothing } from 'lit';
+import { customElement, property } from 'lit/decorators.js';
+import { problemCallout } from '../../components/callout.ts';
+import { Action } from '../../components/element.ts';
+import { revealed } from '../../components/exact-text.ts';
+import { fetched, whenLoaded } from '../../components/fetched.ts';
+import { icon, spinner } from '../../components/icon.ts';
+import type { Decision, HomeChange, InboxEntry } from '../../data/contract.ts';
+import { formatDateTime } from '../../data/format.ts';
+import { navigate, paths } from '../../data/routes.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+import { WaitingCard } from '../inbox/waiting-card.ts';
+import { changedItem, changedItemStyles } from './changed-items.ts';
+
+/** A change to the home that waits for a decision. */
+@customElement('cb-proposed-change')
+class ProposedChange extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  @property({ attribute: false }) entry!: InboxEntry;
+  readonly #change = fetched(this, () => this.#fetch());
+  readonly #deciding = new Action(this);
+
+  #fetch(): Promise<HomeChange> {
+    return this.session.api.get(`home/changes/${this.entry.id}`);
+  }
+
+  override render() {
+    return whenLoaded(this.#change, ({ summary, items, hash, expires_at }) => {
+      const { busy, problem } = this.#deciding;
+      return html`<section class="card" aria-label=${t('proposed.heading')}>
+        <header>
+          ${icon(mdiHomeEditOutline)}
+          <div class="grow"><h2>${t('proposed.heading')}</h2><p dir="auto">${revealed(summary)}</p></div>
+        </header>
+        ${items.map(changedItem)}
+        <div class="actions">
+          <small>${t('proposed.expires', { time: formatDateTime(expires_at, this.session.hass()) })}</small>
+          <button class="button" ?disabled=${busy} @click=${() => this.#decide({ decision: 'deny' })}>${t('approval.deny')}</button>
+          <button class="button primary" ?disabled=${busy} @click=${() => this.#decide({ decision: 'approve', hash })}>
+            ${busy ? spinner : nothing}${t('approval.approve')}
+          </button>
+        </div>
+        ${problemCallout(problem)}
+      </section>`;
+    });
+  }
+
+  async #decide(decision: Decision): Promise<void> {
+    const { api, inbox } = this.session;
+    await this.#deciding.run(() => api.send('POST', `approvals/${this.entry.id}`, decision));
+    await Promise.all([inbox.load(), this.#change.load()]);
+    // The card is gone by now. A chat shows the outcome in its place; an empty inbox would pass for success.
+    const status = this.#change.value?.status;
+    if (location.pathname === paths.inbox && (status === 'failed' || status === 'stale')) navigate(paths.changes);
+  }
+
+  static override styles = [
+    ...WaitingCard.styles,
+    changedItemStyles,
+    css`
+      .actions small { flex: 1; align-self: center; }
+      @media (max-width: 600px) { .actions small { flex-basis: 100%; } }
+    `,
+  ];
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-proposed-change': ProposedChange;
+  }
+}
