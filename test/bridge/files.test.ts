@@ -13,7 +13,7 @@ import {
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, say } from '../stack/model.ts';
+import { exec, hold, say } from '../stack/model.ts';
 import { until } from '../stack/wait.ts';
 
 const { bridge, model } = await bridgeForFile();
@@ -177,6 +177,38 @@ test('attachments reach Codex, an image as image input', async () => {
   expect(await refusal('POST', `${chat.url}/turns`, { text: 'And', attachments: ['link.png'] })).toBe(
     'not_a_regular_file',
   );
+});
+
+test('a file can be sent without words, and names the chat', async () => {
+  const chat = await chatWith({ 'wordless.png': PNG });
+  expect(await refusal('POST', `${chat.url}/turns`, { text: ' ', attachments: [] })).toBe('invalid_request');
+  const turn = await bridge.post(`${chat.url}/turns`, { text: '', attachments: ['wordless.png'] });
+  await bridge.waitForTurn(turn, 'completed');
+  expect(model.requestsFor('wordless.png').at(-1).raw).toContain('data:image/png;base64,');
+  expect((await bridge.get(chat.url)).title).toBe('wordless.png');
+  expect(await (await raw(`${chat.url}/export`)).text()).toMatch(/## You[^#]*wordless\.png/);
+});
+
+test("what is uploaded, renamed or deleted during a turn is not the turn's, and outlasts its undo", async () => {
+  const chat = await chatWith({ 'old/a.txt': 'a', 'gone.txt': 'b' });
+  const held = hold();
+  model.when(
+    'Work a while',
+    [exec('mkdir made; echo 1 > made/first.txt')],
+    [held, exec('echo 2 > last.txt')],
+    [say('Done')],
+  );
+  const turn = await bridge.send(chat, 'Work a while');
+  await held.reached;
+  await bridge.post(`${chat.url}/files`, { ...(await staged('mine.txt', 'mine')), folder: 'made/deep' });
+  await bridge.post(`${chat.url}/files/rename`, { from: 'old', to: 'new' });
+  await bridge.delete(`${chat.url}/file?path=gone.txt`);
+  held.release();
+  await bridge.waitForTurn(turn, 'completed');
+  const { files } = await bridge.post(`/v1/turns/${turn.id}/undo`, {});
+  expect(files.map(({ path }) => path)).toEqual(['last.txt', 'made/first.txt']);
+  const left = readdirSync(chat.workspace, { recursive: true }).sort();
+  expect(left).toEqual(['made', 'made/deep', 'made/deep/mine.txt', 'new', 'new/a.txt']);
 });
 
 test('a long name is shortened, and a name with a slash or a file past the limit is refused', async () => {

@@ -1,4 +1,4 @@
-import { existsSync, globSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, globSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
@@ -114,6 +114,7 @@ test('a fork has the context and outlives its source, and deleting both leaves n
   expect(await tell(chat, 'Only in the source')).toContain('zanzibar');
 
   await bridge.delete(pathOf(chat));
+  expect(rolloutsWith('Only in the source')).toEqual([]);
   expect(await grantsOf(chat)).toEqual([]);
   expect(existsSync(chat.workspace)).toBe(true);
   const command = items.find(({ kind }) => kind === 'command');
@@ -133,6 +134,18 @@ test('a fork has the context and outlives its source, and deleting both leaves n
   expect(globSync(join(bridge.data, `**/{${chat.id},${copy.id}}`))).toEqual([]);
   expect(existsSync(chat.workspace)).toBe(false);
   expect(existsSync(join(outside, 'keep.txt'))).toBe(true);
+});
+
+test('a fork of a fork has every message whole, and one whose record is lost says so', async () => {
+  const chat = await bridge.newChat();
+  const long = `quokka\u2028${'家'.repeat(50_000)}`;
+  await tell(chat, 'Say something long', long);
+  const second = await fork(await fork(chat));
+  expect(JSON.stringify(JSON.parse(await tell(second, 'What was that?')))).toContain(long);
+
+  await bridge.restart();
+  for (const path of rolloutsWith('quokka')) rmSync(path);
+  expect((await bridge.items(await fork(chat))).at(-1)).toMatchObject({ kind: 'notice', level: 'warning' });
 });
 
 test('a fork inherits a flag', async () => {

@@ -50,6 +50,22 @@ export class Checkpoints {
     await this.#close({ turn_id: turnId });
   }
 
+  /** Runs a person's own change, which gives the paths that it touched. Undoing a turn that runs meanwhile leaves it be. */
+  byHand<Paths extends string[]>(chatId: string, change: () => Promise<Paths>): Promise<Paths> {
+    const { journal, chats, log } = this.#parts;
+    const { folder } = chats.row(chatId);
+    const scan = async (touched: string[]) => {
+      if (!journal.stillOpen().some((open) => open.folder === folder)) return;
+      await journal.refresh(folder, touched).catch((err) => log.warn({ err }, 'A workspace could not be scanned'));
+    };
+    return this.inOrder(async () => {
+      await scan([]);
+      const touched = await change();
+      await scan(touched);
+      return touched;
+    });
+  }
+
   /** The transcript's item for a checkpoint. */
   contentOf(turnId: string): ItemContent & { kind: 'changes' } {
     const changes = listed(this.#parts.journal.changesOf(turnId));

@@ -26,7 +26,12 @@ function stepsOf(details: string): string {
 }
 
 function markdownOf({ kind, text, details }: Row): string {
-  if (kind === 'user' || kind === 'reasoning') return quoted(text);
+  if (kind === 'user') {
+    const { attachments = [] }: { attachments?: string[] } = JSON.parse(details);
+    const files = attachments.map((path) => `- attached: ${literal(path)}`).join('\n');
+    return [text && quoted(text), files].filter(Boolean).join('\n\n');
+  }
+  if (kind === 'reasoning') return quoted(text);
   if (kind === 'assistant' || kind === 'proposed_plan') return text;
   if (kind === 'command') return fenced(text, 'sh');
   if (kind === 'checklist') return stepsOf(details);

@@ -57,13 +57,12 @@ export class Removal {
     this.#parts.db.run('INSERT OR IGNORE INTO discarded_threads (id) VALUES (:id)', { id });
   }
 
-  /** Has Codex delete its copies. One that a fork still builds on stays listed for a later sweep. Never rejects. */
+  /** Has Codex delete its copies. One that it cannot delete now stays listed for a later sweep. Never rejects. */
   sweep(): Promise<void> {
     const { db, log, threads } = this.#parts;
     const warn = (err: unknown) => log.warn({ err }, 'Codex still has its copy of a deleted chat');
     const deleteAll = async () => {
-      // Thread ids rise with time, so a fork goes before the thread that it builds on.
-      for (const row of db.all<{ id: string }>('SELECT id FROM discarded_threads ORDER BY id DESC')) {
+      for (const row of db.all<{ id: string }>('SELECT id FROM discarded_threads')) {
         await threads.delete(row.id).then(() => db.run('DELETE FROM discarded_threads WHERE id = :id', row), warn);
       }
     };

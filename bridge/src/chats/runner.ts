@@ -81,7 +81,7 @@ export class TurnRunner {
     const { model, effort } = await this.#chooseModel(turn, chat);
     const context = contextOf(this.#parts, turn, chat, signal);
     const { overridden }: Terms = JSON.parse(turn.terms);
-    if (!overridden) await this.#parts.checkMessage(prompt.text, context);
+    if (!overridden && prompt.text) await this.#parts.checkMessage(prompt.text, context);
     gate.admit(context);
     this.#parts.questions.supersede(context);
 

@@ -83,7 +83,7 @@ export class Turns {
           now: new Date().toISOString(),
         },
       );
-      chats.notePrompt(chat_id, text);
+      chats.notePrompt(chat_id, text.trim() || (attachments ?? []).join(', '));
       transcript.add(
         { id, chat_id },
         { ...(behindAnother && { queued: true }), kind: 'user', text, ...(attachments?.length && { attachments }) },

@@ -16,7 +16,7 @@ interface Results {
   'hooks/list': v2.HooksListResponse;
   'thread/start': v2.ThreadStartResponse;
   'thread/resume': v2.ThreadResumeResponse;
-  'thread/fork': v2.ThreadForkResponse;
+  'thread/read': v2.ThreadReadResponse;
   'thread/delete': v2.ThreadDeleteResponse;
   'thread/unsubscribe': v2.ThreadUnsubscribeResponse;
   'thread/inject_items': v2.ThreadInjectItemsResponse;

@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { sandboxUnavailable } from '../sandbox/proof.ts';
 import { CodexError } from './connection.ts';
+import { copyRecord } from './copy-record.ts';
 import type { Result } from './protocol.ts';
 import type { CodexRuntime } from './runtime.ts';
 import { Thread } from './thread.ts';
@@ -82,9 +85,16 @@ export class Threads {
   async fork(threadId: string, place: Pick<ThreadSetting, 'workspace' | 'scratch' | 'capability'>) {
     const codex = this.#runtime.connection;
     const params = paramsOf({ ...place, instructions: '', toolset: '', builtIns: [], attended: false });
-    const forked = await codex.request('thread/fork', { ...params, threadId, excludeTurns: true }).catch(unlessUnknown);
-    if (!forked) return undefined;
-    const thread = new Thread(codex, forked.thread.id, place.workspace);
+    const path = (await codex.request('thread/read', { threadId }).catch(unlessUnknown))?.thread.path;
+    if (!path || !existsSync(path)) return undefined;
+    const thread = new Thread(codex, await copyRecord(path, threadId), place.workspace);
+    // Loading the copy makes Codex index it, which reading a command's output needs.
+    await codex
+      .request('thread/resume', { ...params, threadId: thread.id, excludeTurns: true })
+      .catch(async (error) => {
+        await rm(path.replace(threadId, thread.id), { force: true });
+        throw error;
+      });
     this.#loaded.set(thread.id, { thread, fingerprint: '' });
     void this.#unload(thread.id);
     return thread.id;
@@ -136,7 +146,7 @@ export class Threads {
 }
 
 function unlessUnknown(error: unknown): undefined {
-  if (!(error instanceof CodexError && /no rollout found|thread not found/i.test(error.message))) throw error;
+  if (!(error instanceof CodexError && /no rollout found|thread not (found|loaded)/i.test(error.message))) throw error;
 }
 
 function paramsOf({ workspace, scratch, instructions, builtIns, attended, capability }: ThreadSetting) {

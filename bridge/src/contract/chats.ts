@@ -114,13 +114,20 @@ export type TurnSummary = z.infer<typeof TurnSummary>;
 export const Turn = TurnSummary.extend({ text: z.string() });
 export type Turn = z.infer<typeof Turn>;
 
-export const NewTurn = z.strictObject({
-  text: z
-    .string()
-    .max(MAX_PROMPT_LENGTH)
-    .refine((text) => text.trim() !== '', 'Write a message first')
-    .refine((text) => text.isWellFormed(), 'The message is not valid Unicode'),
-  attachments: z.array(WorkspacePath).max(20).optional(),
+const EMPTY = 'Write a message first';
+const Text = z
+  .string()
+  .max(MAX_PROMPT_LENGTH)
+  .refine((text) => text.isWellFormed(), 'The message is not valid Unicode');
+
+export const Message = z.strictObject({
+  text: Text.refine((text) => text.trim() !== '', EMPTY),
   idempotency_key: z.string().min(1).max(200).optional(),
 });
+
+/** With attachments, the text may be empty. */
+export const NewTurn = Message.extend({ text: Text, attachments: z.array(WorkspacePath).max(20).optional() }).refine(
+  ({ text, attachments }) => text.trim() !== '' || Boolean(attachments?.length),
+  { path: ['text'], message: EMPTY },
+);
 export type NewTurn = z.infer<typeof NewTurn>;

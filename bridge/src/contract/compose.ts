@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { NewTurn } from './chats.ts';
+import { Message } from './chats.ts';
 import { Id } from './common.ts';
 
-export const Steer = NewTurn.pick({ text: true, idempotency_key: true });
+export const Steer = Message;
 export type Steer = z.infer<typeof Steer>;
 
-export const QueuedPatch = NewTurn.pick({ text: true });
+export const QueuedPatch = Message.pick({ text: true });
 
 /** `id` is the turn's. */
 export const QueuedMessage = z.object({ id: Id, text: z.string(), can_steer: z.boolean() });

@@ -7,6 +7,7 @@ import type { ProviderTools } from '../account/provider-tools.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Chats } from '../chats/chats.ts';
+import type { Checkpoints } from '../chats/checkpoints.ts';
 import type { ContextMeter } from '../chats/context-meter.ts';
 import type { Organiser } from '../chats/organiser.ts';
 import type { TurnQueue } from '../chats/queue.ts';
@@ -71,6 +72,7 @@ export interface Services {
   notes: Notes;
   home: Home;
   undo: Undo;
+  checkpoints: Checkpoints;
   uploads: Uploads;
   workspaces: Workspaces;
 }

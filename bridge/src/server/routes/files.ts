@@ -29,7 +29,7 @@ export function asAttachment(reply: FastifyReply, name: string): FastifyReply {
     .header('content-disposition', `attachment; filename="${plain}"; filename*=UTF-8''${exact}`);
 }
 
-export function fileRoutes(server: Server, { audit, chats, uploads, workspaces }: Services): void {
+export function fileRoutes(server: Server, { audit, chats, checkpoints, uploads, workspaces }: Services): void {
   const params = IdParams;
   const rootOf = (chat: { id: string }) => workspaces.open(chats.row(chat.id).folder);
 
@@ -48,7 +48,12 @@ export function fileRoutes(server: Server, { audit, chats, uploads, workspaces }
   server.post(
     '/v1/chats/:id/files',
     { schema: { params, body: Placement, response: { 200: PlacedFile } } },
-    async ({ params, body }) => ({ path: await uploads.place(rootOf(params), body) }),
+    async ({ params, body }) => {
+      const [path] = await checkpoints.byHand<[string]>(params.id, async () => [
+        await uploads.place(rootOf(params), body),
+      ]);
+      return { path };
+    },
   );
 
   server.get('/v1/chats/:id/file', { schema: { params, querystring: FileQuery } }, async ({ params, query }, reply) => {
@@ -73,7 +78,10 @@ export function fileRoutes(server: Server, { audit, chats, uploads, workspaces }
 
   server.post('/v1/chats/:id/files/rename', { schema: { params, body: FileMove } }, async (request, reply) => {
     const { params, body } = request;
-    await renameEntry(rootOf(params), body.from, body.to);
+    await checkpoints.byHand(params.id, async () => {
+      await renameEntry(rootOf(params), body.from, body.to);
+      return [body.from, body.to];
+    });
     audit.note({
       actor: actorOf(request),
       chat_id: params.id,
@@ -85,7 +93,10 @@ export function fileRoutes(server: Server, { audit, chats, uploads, workspaces }
 
   server.delete('/v1/chats/:id/file', { schema: { params, querystring: FileQuery } }, async (request, reply) => {
     const { params, query } = request;
-    await removeEntry(rootOf(params), query.path);
+    await checkpoints.byHand(params.id, async () => {
+      await removeEntry(rootOf(params), query.path);
+      return [query.path];
+    });
     audit.note({ actor: actorOf(request), chat_id: params.id, action: 'file.delete', subject: query.path });
     return reply.status(204).send();
   });

@@ -42,8 +42,8 @@ export class Journal {
     this.#parts = parts;
   }
 
-  /** Scans the workspace, and gives it as it is now. */
-  async refresh(folder: string): Promise<Snapshot> {
+  /** Scans the workspace, and gives it as it is now. What differs at, in or above the paths `byHand` is no turn's doing. */
+  async refresh(folder: string, byHand: string[] = []): Promise<Snapshot> {
     const { db, blobs, rootOf, limits } = this.#parts;
     const sql = 'SELECT path, entry FROM scanned_files WHERE folder = :folder';
     const rows = db.all<{ path: string; entry: string }>(sql, { folder });
@@ -54,6 +54,7 @@ export class Journal {
         const change = { path, before: last.get(path) ?? null, after: now.get(path) ?? null };
         if (JSON.stringify(change.before) === JSON.stringify(change.after)) continue;
         this.#remember(folder, change);
+        if (byHand.some((own) => own === path || own.startsWith(`${path}/`) || path.startsWith(`${own}/`))) continue;
         // The contents of a folder that was or is skipped have not come or gone; they were only out of sight.
         if (!isSame(change.before, change.after) && !isUnseen(last, path) && !isUnseen(now, path)) {
           this.#collect(folder, change);
