@@ -10,6 +10,8 @@ from .client import BridgeClient
 from .const import CONF_SLUG, DOMAIN
 from .errors import BridgeError, TokenRefusedError
 from .feeds import DATA_FEEDS, Feeds
+from .home.requests import HomeRequests
+from .home.user import async_remove_user
 from .link import Link
 from .proxy import ProxyView
 from .runtime import BridgeConfigEntry, BridgeRuntime
@@ -41,7 +43,9 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
     client = BridgeClient(hass, entry.data)
     repairs = CheckupRepairs(hass)
     entry.async_on_unload(lambda: repairs.show([]))
-    link = Link(client, [hass.data[DATA_FEEDS], repairs], on_problem)
+    home = HomeRequests(hass, entry)
+    await home.async_start()
+    link = Link(client, [hass.data[DATA_FEEDS], repairs, home], on_problem)
     entry.runtime_data = BridgeRuntime(client, link)
     entry.async_create_background_task(hass, link.run(), "codex_bridge link")
     await async_add_panel(hass, entry)
@@ -51,3 +55,8 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
 async def async_unload_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bool:
     """Unload the entry, which owns the link's task and the panel."""
     return True
+
+
+async def async_remove_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> None:
+    """Leave no user behind."""
+    await async_remove_user(hass)

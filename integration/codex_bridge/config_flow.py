@@ -5,6 +5,7 @@ from typing import Any
 
 import probatio
 from homeassistant.config_entries import SOURCE_HASSIO, ConfigEntry, ConfigFlow, ConfigFlowResult
+from homeassistant.core import callback
 from homeassistant.helpers.service_info.hassio import HassioServiceInfo
 
 from .client import BridgeClient
@@ -12,12 +13,20 @@ from .connection_form import REAUTH_SCHEMA, RECONFIGURE_SCHEMA, USER_SCHEMA, Inv
 from .const import CONF_SLUG, DOMAIN
 from .discovery import Offer, async_waiting_offers, read_offer
 from .errors import BridgeError
+from .home.options_form import HomeOptionsFlow, home_schema
 
 
 class BridgeConfigFlow(ConfigFlow, domain=DOMAIN):
     """Adds the one Bridge, or changes how it is reached."""
 
     _offer: Offer
+    _settings: Mapping[str, Any]
+
+    @staticmethod
+    @callback
+    def async_get_options_flow(config_entry: ConfigEntry) -> HomeOptionsFlow:
+        """Let the administrator change what Codex may do in the home."""
+        return HomeOptionsFlow()
 
     async def async_step_user(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
         """Offer the App if it is there, or else ask for the address and the token."""
@@ -58,12 +67,21 @@ class BridgeConfigFlow(ConfigFlow, domain=DOMAIN):
         if user_input is not None:
             settings, problem = await self._offer.async_reach(self.hass)
             if problem is None:
-                return self.async_create_entry(title="Codex Bridge", data=settings)
+                self._settings = settings
+                return await self.async_step_home()
             errors["base"] = problem.code
         self._set_confirm_only()
         return self.async_show_form(
             step_id="hassio_confirm", description_placeholders={"slug": self._offer.slug}, errors=errors
         )
+
+    async def async_step_home(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
+        """Ask what Codex may do in the home."""
+        if self._async_current_entries(include_ignore=False):
+            return self.async_abort(reason="already_configured")
+        if user_input is None:
+            return self.async_show_form(step_id="home", data_schema=home_schema(self.hass, {}))
+        return self.async_create_entry(title="Codex Bridge", data=self._settings, options=user_input)
 
     async def async_step_reauth(self, entry_data: Mapping[str, Any]) -> ConfigFlowResult:
         """Start when the Bridge refuses the token."""
@@ -93,7 +111,8 @@ class BridgeConfigFlow(ConfigFlow, domain=DOMAIN):
                 if entry:
                     return self.async_update_reload_and_abort(entry, unique_id=bridge.instance_id, data=settings)
                 await self.async_set_unique_id(bridge.instance_id, raise_on_progress=False)
-                return self.async_create_entry(title="Codex Bridge", data=settings)
+                self._settings = settings
+                return await self.async_step_home()
         return self.async_show_form(
             step_id=step_id, data_schema=self.add_suggested_values_to_schema(schema, typed), errors=errors
         )

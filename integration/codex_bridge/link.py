@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 import aiohttp
+from homeassistant.helpers.json import json_dumps
 from homeassistant.util.json import json_loads_object
 
 from .client import BridgeClient, BridgeInfo
@@ -109,4 +110,4 @@ async def _write(socket: aiohttp.ClientWebSocketResponse, outbox: asyncio.Queue[
     # The reader notices a lost connection too, and reports it.
     with suppress(ConnectionError):
         while True:
-            await socket.send_json(await outbox.get())
+            await socket.send_json(await outbox.get(), dumps=json_dumps)

@@ -13,6 +13,7 @@ from homeassistant.components.http.decorators import require_admin
 from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 
 from .errors import BridgeError, BridgeUnreachableError, TokenRefusedError
+from .home.user import is_codex
 from .runtime import loaded_entry
 
 _REQUEST_HEADERS = (hdrs.ACCEPT, hdrs.CONTENT_LENGTH, hdrs.CONTENT_TYPE, hdrs.IF_MATCH, hdrs.IF_RANGE, hdrs.RANGE)
@@ -44,6 +45,8 @@ class ProxyView(HomeAssistantView):
 
     @require_admin
     async def _forward(self, request: web.Request, path: str) -> web.StreamResponse:
+        if is_codex(request[KEY_HASS_USER]):
+            return self._refuse(HTTPStatus.FORBIDDEN, "own_user", "Codex cannot act as its own administrator.")
         if _DOT_SEGMENT.search(path):
             return self._refuse(HTTPStatus.BAD_REQUEST, "invalid_path", "A path cannot contain . or .. as a part.")
         # aiohttp would unpack the body, which then no longer has its stated length.

@@ -9,6 +9,8 @@ from typing import Any
 import probatio
 from homeassistant.auth.models import User
 from homeassistant.core import Context, HomeAssistant
+from homeassistant.helpers.json import json_bytes
+from homeassistant.util.json import json_loads
 
 from .access import HomeOptions, Level
 from .screen import Screen
@@ -18,7 +20,16 @@ _LOGGER = logging.getLogger(__name__)
 # Each operation's module and attribute. They are imported one by one, so that an update of Home Assistant that
 # breaks one module disables only its operations.
 _OPERATIONS = {
+    "app_log": "app_log:APP_LOG",
+    "camera_still": "camera_still:CAMERA_STILL",
+    "render_template": "template:RENDER_TEMPLATE",
     "snapshot": "snapshot:SNAPSHOT",
+    "entity_mentions": "mentions:MENTIONS",
+    "helper_check": "stored:CHECK_HELPER",
+    "reload_items": "reload:RELOAD",
+    "stored_read": "stored:READ",
+    "stored_state": "stored:STATE",
+    "stored_swap": "stored:SWAP",
 }
 
 
@@ -48,6 +59,15 @@ class Operation:
     screened: bool = True
     # The integrations that it cannot work without.
     needs: tuple[str, ...] = ()
+
+    async def run(self, call: HomeCall, args: dict[str, Any]) -> Any:
+        """Run it if the ceiling and the hidden label permit, and return what may cross."""
+        call.options.require(self.level)
+        call.screen.refuse_hidden(args)
+        result = await self.handler(call, self.schema(args))
+        if not self.screened:
+            return result
+        return await call.hass.async_add_executor_job(lambda: call.screen.clean(json_loads(json_bytes(result))))
 
 
 def load_operations() -> tuple[dict[str, Operation], dict[str, str]]:

@@ -12,7 +12,7 @@ HIDDEN: Final = "[hidden]"
 # The fields that say which entity a record is about.
 _SUBJECTS = ("entity_id", "statistic_id")
 # Home Assistant's own words, which a secret such as a user name may equal by chance.
-_VOCABULARY = frozenset({"area_id", "floor_id", "label_id", "domain", "platform", "time_zone", "revision"})
+_VOCABULARY = frozenset({"area_id", "floor_id", "label_id", "domain", "platform", "time_zone"})
 
 
 def texts_in(value: Any) -> Iterator[str]:
@@ -25,6 +25,11 @@ def texts_in(value: Any) -> Iterator[str]:
     elif isinstance(value, list):
         for item in value:
             yield from texts_in(item)
+
+
+def masks_in(value: Any) -> bool:
+    """Whether a JSON value holds a mask, which must never be saved in place of what it stands for."""
+    return any(REDACTED in text or HIDDEN in text for text in texts_in(value))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,97 @@
+"""Collects the secrets that Home Assistant itself knows, so that they are masked wherever they turn up."""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import yaml
+from homeassistant.core import HomeAssistant
+
+from .access import HomeRefusalError
+from .redaction import SHORTEST_SECRET, Redactor, is_credential_name
+
+_SEARCH_EVERY_SECONDS = 60
+_SKIPPED_FOLDERS = frozenset({"backups", "custom_components", "deps", "media", "node_modules", "tts", "www"})
+_COMMON_WORDS = frozenset({"true", "false", "null", "none", "home", "unknown", "unavailable"})
+_PRECISE_NUMBER = re.compile(r"-?\d+\.\d{3,}")
+
+
+def _values_in(node: yaml.Node | None) -> Iterator[str]:
+    if isinstance(node, yaml.ScalarNode):
+        yield node.value.strip()
+    elif isinstance(node, yaml.CollectionNode):
+        for child in node.value:
+            yield from _values_in(child[1] if isinstance(node, yaml.MappingNode) else child)
+
+
+def _read(path: Path) -> list[str]:
+    text = path.read_text("utf-8-sig", errors="replace")
+    try:
+        return list(_values_in(yaml.compose(text, yaml.BaseLoader)))
+    except yaml.YAMLError:
+        # A half-edited file still holds secrets.
+        return [line.partition(":")[2].split(" #")[0].strip(" \t\"'") for line in text.splitlines()]
+
+
+def _credentials_in(value: Any, name: str = "") -> Iterator[str]:
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _credentials_in(item, str(key))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _credentials_in(item, name)
+    elif isinstance(value, str) and is_credential_name(name):
+        yield value
+
+
+class KnownSecrets:
+    """Every `secrets.yaml`, the credentials of config entries, and the home's coordinates."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        self._hass = hass
+        self._paths: set[Path] = set()
+        self._next_search = 0.0
+        self._stamps: dict[Path, tuple[int, int]] = {}
+        # Only grows, because a secret that has left its file may still be loaded, or in a log.
+        self._values: set[str] = set()
+        self._redactor = Redactor(())
+
+    async def redactor(self) -> Redactor:
+        """Return the same redactor until there is a new secret. Call it once at a time."""
+        config = self._hass.config
+        settings = [part for entry in self._hass.config_entries.async_entries() for part in (entry.data, entry.options)]
+        place = [text for text in map(str, (config.latitude, config.longitude)) if _PRECISE_NUMBER.fullmatch(text)]
+        # A user name such as "homeassistant" or "mqtt" is no secret, and is part of every action's name.
+        public = _COMMON_WORDS | set(config.components)
+        try:
+            await self._hass.async_add_executor_job(self._refresh, settings, place, public)
+        except OSError:
+            message = "A secrets.yaml cannot be read, so its secrets cannot be kept from Codex. Check its permissions."
+            raise HomeRefusalError("secrets_unreadable", message) from None
+        return self._redactor
+
+    def _refresh(self, settings: list[Any], place: list[str], public: frozenset[str]) -> None:
+        found = {*place, *_credentials_in(settings), *self._changed_files()}
+        values = {value for value in found if len(value) >= SHORTEST_SECRET and value.lower() not in public}
+        values |= {quote(value, safe="") for value in values}
+        if not values <= self._values:
+            self._values |= values
+            self._redactor = Redactor(self._values)
+
+    def _changed_files(self) -> list[str]:
+        root = Path(self._hass.config.config_dir)
+        if time.monotonic() >= self._next_search:
+            self._next_search = time.monotonic() + _SEARCH_EVERY_SECONDS
+            for folder, folders, files in os.walk(root):
+                folders[:] = [name for name in folders if name[0] != "." and name not in _SKIPPED_FOLDERS]
+                if "secrets.yaml" in files:
+                    self._paths.add(Path(folder, "secrets.yaml"))
+        stats = {path: path.stat() for path in {root / "secrets.yaml", *self._paths} if path.is_file()}
+        stamps = {path: (stat.st_mtime_ns, stat.st_size) for path, stat in stats.items()}
+        values = [value for path in stamps if stamps[path] != self._stamps.get(path) for value in _read(path)]
+        self._stamps = stamps
+        return values

@@ -1,0 +1,115 @@
+"""States and registries, sent as the difference from what the Bridge already has."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import probatio
+from homeassistant.const import __version__
+from homeassistant.core import HomeAssistant, State
+from homeassistant.helpers import area_registry as ar
+from homeassistant.helpers import device_registry as dr
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers import floor_registry as fr
+from homeassistant.helpers import label_registry as lr
+from homeassistant.helpers.json import json_bytes
+from homeassistant.util.hass_dict import HassKey
+from homeassistant.util.json import json_loads
+
+from ..const import DOMAIN
+from .access import Level
+from .operations import HomeCall, Operation
+from .screen import Screen
+
+type Tables = dict[str, Mapping[str, Any]]
+
+_ENTITY_FIELDS = ("entity_id", "id", "unique_id", "platform", "name", "original_name", "area_id", "device_id")
+_DEVICE_FIELDS = ("id", "name", "name_by_user", "manufacturer", "model", "sw_version", "area_id", "via_device_id")
+_SHARED_FIELDS = ("labels", "config_entry_id", "disabled_by")
+
+
+@dataclass(frozen=True)
+class _Sent:
+    revision: str
+    screen: Screen
+    tables: Tables
+
+
+_DATA_SENT: HassKey[_Sent] = HassKey(f"{DOMAIN}_snapshot")
+
+
+def _tables(hass: HomeAssistant) -> Tables:
+    devices = dr.async_get(hass)
+    return {
+        "states": {state.entity_id: state for state in hass.states.async_all()},
+        "entities": {entry.entity_id: entry for entry in er.async_get(hass).entities.values()},
+        "devices": {device.id: device for group in (devices.devices, devices.child_devices) for device in group},
+        "areas": {area.id: area for area in ar.async_get(hass).async_list_areas()},
+        "floors": {floor.floor_id: floor for floor in fr.async_get(hass).async_list_floors()},
+        "labels": {label.label_id: label for label in lr.async_get(hass).async_list_labels()},
+    }
+
+
+def _pick(entry: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(entry, name) for name in names}
+
+
+def _row(entry: Any) -> Any:
+    match entry:
+        case State():
+            return entry.as_dict()
+        case er.RegistryEntry():
+            return _pick(entry, *_ENTITY_FIELDS, *_SHARED_FIELDS, "entity_category", "hidden_by") | {
+                "device_class": entry.device_class or entry.original_device_class,
+                "aliases": [alias for alias in entry.aliases if isinstance(alias, str)],
+            }
+        case ar.AreaEntry():
+            return {"area_id": entry.id} | _pick(entry, "name", "aliases", "floor_id", "labels")
+        case fr.FloorEntry():
+            return _pick(entry, "floor_id", "name", "aliases", "level")
+        case lr.LabelEntry():
+            return _pick(entry, "label_id", "name", "description")
+    device = entry.dict_repr
+    return {name: device.get(name) for name in (*_DEVICE_FIELDS, *_SHARED_FIELDS, "parent_device_id")}
+
+
+def _as_json(entry: Any) -> Any:
+    try:
+        return json_loads(json_bytes(_row(entry)))
+    except TypeError:
+        # One integration's attribute that is not JSON must not cost the whole home.
+        return json_loads(json_bytes({**_row(entry), "attributes": {}}))
+
+
+def _difference(screen: Screen, before: Mapping[str, Any], now: Mapping[str, Any]) -> dict[str, Any]:
+    # Home Assistant replaces a state or an entry to change it, so the same object has the same content.
+    changed = [key for key, entry in now.items() if before.get(key) is not entry and key not in screen.hidden]
+    rows = screen.clean([_as_json(now[key]) for key in changed])
+    return {
+        "changed": dict(zip(changed, rows, strict=True)),
+        "removed": list(before.keys() - now.keys() - screen.hidden),
+    }
+
+
+async def _snapshot(call: HomeCall, args: dict[str, Any]) -> dict[str, Any]:
+    hass, screen = call.hass, call.screen
+    sent = hass.data.get(_DATA_SENT)
+    before = sent.tables if sent and (sent.revision, sent.screen) == (args["since"], screen) else {}
+    now = _Sent(secrets.token_hex(8), screen, _tables(hass))
+    hass.data[_DATA_SENT] = now
+    config = _pick(hass.config, "time_zone", "currency", "country", "language") | {
+        "location_name": screen.redactor.redact(hass.config.location_name),
+        "version": __version__,
+        "unit_system": hass.config.units.as_dict(),
+        "components": sorted(hass.config.top_level_components),
+    }
+    tables = await hass.async_add_executor_job(
+        lambda: {name: _difference(screen, before.get(name, {}), table) for name, table in now.tables.items()}
+    )
+    return {"revision": now.revision, "whole": not before, "config": config, "tables": tables}
+
+
+SNAPSHOT = Operation(
+    Level.READ, probatio.Schema({probatio.Required("since"): probatio.Any(str, None)}), _snapshot, screened=False
+)
