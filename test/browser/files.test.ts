@@ -134,3 +134,29 @@ test('on a phone, an upload resumes after a reload and a restart, and files are 
   await page.keyboard.press('Escape');
   await panel.button('Close files').waitFor({ state: 'detached' });
 });
+
+test('folders are picked and dropped, and a file is sent without words', async () => {
+  const chat = await bridge.newChat();
+  for (const name of ['Picked', 'Dropped']) {
+    mkdirSync(join(dir, name, 'Küche'), { recursive: true });
+    for (const path of ['a.txt', 'Küche/a.txt']) writeFileSync(join(dir, name, path), `${name}/${path}`);
+  }
+  const panel = await open({ colorScheme: 'dark', path: `/codex/chat/${chat.id}` });
+  await panel.button('Files and changes').click();
+  await pick(panel, 'Upload a folder', join(dir, 'Picked'));
+  const { x, y } = await panel.root.locator('cb-file-browser .content').boundingBox();
+  const devtools = await panel.page.context().newCDPSession(panel.page);
+  const data = { items: [], files: [join(dir, 'Dropped')], dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+    await devtools.send('Input.dispatchDragEvent', { type, x: x + 50, y: y + 200, data });
+  }
+  for (const path of ['Picked/a.txt', 'Picked/Küche/a.txt', 'Dropped/a.txt', 'Dropped/Küche/a.txt']) {
+    await expect.poll(() => readFileSync(join(chat.workspace, path), 'utf8')).toBe(path);
+  }
+
+  model.when('wordless.txt', [say('What shall I do with it?')]);
+  await pick(panel, 'Attach files', { name: 'wordless.txt', mimeType: 'text/plain', buffer: Buffer.from('hi') });
+  await panel.button('Send').click();
+  await panel.text('What shall I do with it?').waitFor();
+  await look(panel, 'folders');
+});

@@ -103,7 +103,11 @@ test('on a phone, search finds an archived message and Back returns to the resul
   await inspect(panel, 'drawer');
   await panel.link('Settings').click();
   await panel.select('Chats that can work at once').selectOption('5');
-  await expect.poll(() => bridge.get('/v1/settings')).toMatchObject({ max_parallel_turns: 5 });
+  await panel.select('Room for files in each chat or project').selectOption({ label: '5 GB' });
+  await panel.select('Disk space to keep free').selectOption({ label: '256 MB' });
+  await expect
+    .poll(() => bridge.get('/v1/settings'))
+    .toMatchObject({ max_parallel_turns: 5, workspace_quota_mib: 5120, min_free_disk_mib: 256 });
   await inspect(panel, 'settings');
   await panel.button('Chats').click();
   await panel.link('Archived chats').click();

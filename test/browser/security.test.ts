@@ -140,7 +140,7 @@ test('a check is fixed, the guardian is set, and the log is filtered and exporte
   await panel.select('Kind').selectOption('settings');
   await rows.filter({ hasText: 'Check fixed' }).waitFor({ state: 'detached' });
   expect(await rows.first().textContent()).toContain('Settings changed');
-  await panel.root.getByRole('searchbox').fill('no such & thing');
+  await panel.root.getByRole('searchbox').fill('no such & union select (thing)');
   await panel.text('No entries match').waitFor();
   const download = panel.page.waitForEvent('download');
   await panel.button('Export all').click();

@@ -23,13 +23,17 @@ export class UploadTray extends Store {
   }
 
   /** A file that was cut short carries on where it stopped. Resolves when the file is whole or has failed. */
-  async add(file: File, chatId: string | undefined): Promise<FileUpload> {
+  async add(file: File, chatId: string | undefined, subfolder = ''): Promise<FileUpload> {
     const { name, size, lastModified } = file;
     const earlier = this.uploads.find(
       ({ saved, problem }) =>
-        problem && saved.name === name && saved.size === size && saved.lastModified === lastModified,
+        problem &&
+        saved.name === name &&
+        saved.size === size &&
+        saved.lastModified === lastModified &&
+        saved.subfolder === subfolder,
     );
-    const upload = earlier ?? new FileUpload(this.#api, { name, size, lastModified });
+    const upload = earlier ?? new FileUpload(this.#api, { name, size, lastModified, subfolder });
     upload.problem = undefined;
     upload.saved.whole = false;
     this.set(earlier ? this.uploads : [...this.uploads, upload]);

@@ -9,8 +9,12 @@ const RETRY_MS = 2000;
 const MAX_RETRIES = 150;
 const PASSING = ['network', 'http_error', 'bridge_unreachable', 'offset_mismatch', 'rate_limited'];
 
-/** What is remembered across a reload. With these three a file is known again. */
-export type SavedUpload = Pick<File, 'name' | 'size' | 'lastModified'> & { id?: string; whole?: boolean };
+/** What is remembered across a reload. With the first three and its subfolder, a file is known again. */
+export type SavedUpload = Pick<File, 'name' | 'size' | 'lastModified'> & {
+  subfolder?: string;
+  id?: string;
+  whole?: boolean;
+};
 
 /** One file on its way to the Bridge. */
 export class FileUpload {

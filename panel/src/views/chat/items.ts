@@ -80,7 +80,7 @@ export function renderItem(item: Item, { session, workspace, endsTurn, endsChat 
     case 'proposed_plan':
       return proposal(item.text);
     case 'user':
-      return html`<div class="prompt">
+      return html`<div class="prompt ${item.text.trim() ? '' : 'wordless'}">
         <cb-copy-button .text=${item.text} label=${t('transcript.copy_message')}></cb-copy-button>
         <div class="user" dir="auto">${item.text}</div>
       </div>${attachedFiles(item.attachments)}`;
@@ -126,6 +126,8 @@ export const itemStyles = [
   css`
     .prompt { display: flex; align-items: center; justify-content: flex-end; gap: 4px; }
     @media (hover: hover) { .prompt:not(:hover, :focus-within) cb-copy-button { opacity: 0; } }
+    .wordless { height: 24px; }
+    .wordless > * { display: none; }
     .picture { max-width: 480px; margin: 4px 0 10px; }
     .user {
       width: fit-content; max-width: 85%; max-height: 60vh; margin: 16px 0; padding: 9px 16px;

@@ -55,7 +55,7 @@ class Queue extends LitElement {
     const steer = html`<button class="button" title=${t('composer.steer_help')} ?disabled=${this.#action.busy}
       @click=${() => this.#change('POST', `${id}/steer`)}>${t('composer.steer')}</button>`;
     return html`<li>
-      ${icon(mdiClockOutline)}<span class="truncate">${text.slice(0, GLIMPSE)}</span>
+      ${icon(mdiClockOutline)}<span class="truncate">${text.slice(0, GLIMPSE) || t('files.attachments')}</span>
       ${can_steer ? steer : nothing}
       ${button(t('queue.edit'), mdiPencilOutline, () => this.#edit(message))}
       ${button(t('queue.remove'), mdiClose, () => this.#change('DELETE', id))}

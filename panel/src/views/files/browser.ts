@@ -7,6 +7,7 @@ import {
   mdiFileQuestionOutline,
   mdiFolderDownloadOutline,
   mdiFolderOutline,
+  mdiFolderUploadOutline,
   mdiLinkVariant,
   mdiPencilOutline,
   mdiUpload,
@@ -29,10 +30,12 @@ import { trayOf } from '../../data/upload-tray.ts';
 import { t } from '../../strings/index.ts';
 import './attachments.ts';
 import type { PaneView } from './beside.ts';
+import { filesIn, subfolderOf } from './folders.ts';
 import { acceptFiles, pickerButton } from './intake.ts';
 import { formatSize } from './size.ts';
 import { folderOf, nameOf, workspaceOf } from './workspace.ts';
 
+const MAX_FILES_AT_ONCE = 500;
 const ICONS = { file: mdiFileOutline, folder: mdiFolderOutline, link: mdiLinkVariant, other: mdiFileQuestionOutline };
 
 const preview = lazy(
@@ -56,7 +59,7 @@ class FileBrowser extends LitElement {
 
   constructor() {
     super();
-    acceptFiles(this, (files) => this.#uploadAll(files));
+    acceptFiles(this, (files, entries) => this.#uploadAll(files, entries));
   }
 
   get #workspace() {
@@ -84,6 +87,7 @@ class FileBrowser extends LitElement {
           file
             ? nothing
             : html`${pickerButton(mdiUpload, t('files.upload'), (files) => this.#uploadAll(files))}
+              ${pickerButton(mdiFolderUploadOutline, t('files.upload_folder'), (files) => this.#uploadAll(files), { folder: true })}
               ${iconButton(mdiFolderDownloadOutline, t('files.zip'), () => this.#download(this.folder, 'folder'))}`
         }
       </div>
@@ -207,18 +211,24 @@ class FileBrowser extends LitElement {
     this.#keepFocus();
   }
 
-  #uploadAll(files: File[]): void {
+  async #uploadAll(given: File[], entries: FileSystemEntry[] = []): Promise<void> {
+    const { folder } = this;
+    const hasFolder = entries.some(({ isDirectory }) => isDirectory);
+    const files = hasFolder ? await filesIn(entries, MAX_FILES_AT_ONCE).catch(() => []) : given;
     this.notice = '';
-    for (const file of files) this.#upload(file);
+    if (files.length === 0) this.notice = t('files.nothing_found');
+    else if (files.length > MAX_FILES_AT_ONCE) this.notice = t('files.too_many_at_once', { count: MAX_FILES_AT_ONCE });
+    else for (const file of files) this.#upload(file, folder);
   }
 
-  async #upload(file: File): Promise<void> {
-    const { chatId, folder } = this;
+  async #upload(file: File, folder = this.folder): Promise<void> {
+    const { chatId } = this;
+    const subfolder = subfolderOf(file).normalize();
     const tray = this.#tray;
-    const upload = await tray.add(file, chatId);
+    const upload = await tray.add(file, chatId, subfolder);
     if (!upload.saved.whole || !tray.uploads.includes(upload)) return;
     try {
-      const path = await upload.place(chatId, folder);
+      const path = await upload.place(chatId, [folder, subfolder].filter(Boolean).join('/'));
       if (nameOf(path) !== file.name.normalize()) this.notice = t('files.saved_as', { name: file.name, path });
       tray.remove(upload);
       this.#listing.load();

@@ -1,10 +1,11 @@
 import { html } from 'lit';
 import { icon } from '../../components/icon.ts';
 
-type Take = (files: File[]) => void;
+/** A drop also gives its `entries`, through which a folder can be read. */
+type Take = (files: File[], entries?: FileSystemEntry[]) => void;
 
 /** A button that opens the device's file picker. */
-export function pickerButton(iconPath: string, label: string, take: Take) {
+export function pickerButton(iconPath: string, label: string, take: Take, { folder = false } = {}) {
   const open = (event: Event) => ((event.currentTarget as Element).nextElementSibling as HTMLElement).click();
   const picked = (event: Event) => {
     const input = event.target as HTMLInputElement;
@@ -12,7 +13,7 @@ export function pickerButton(iconPath: string, label: string, take: Take) {
     input.value = '';
   };
   return html`<button type="button" class="icon-button" aria-label=${label} title=${label} @click=${open}>${icon(iconPath)}</button>
-    <input type="file" multiple hidden @change=${picked} />`;
+    <input type="file" multiple hidden ?webkitdirectory=${folder} @change=${picked} />`;
 }
 
 /** Takes the files that are dropped on or pasted into `area`, until `signal` aborts. */
@@ -24,7 +25,10 @@ export function acceptFiles(area: HTMLElement, take: Take, signal?: AbortSignal)
     outline(false);
     if (!data?.files.length) return;
     event.preventDefault();
-    take([...data.files]);
+    take(
+      [...data.files],
+      [...data.items].flatMap((item) => item.webkitGetAsEntry() ?? []),
+    );
   };
   const hover = (event: DragEvent) => {
     if (!event.dataTransfer?.types.includes('Files')) return;

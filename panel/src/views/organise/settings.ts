@@ -10,7 +10,12 @@ import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { settingsFor } from '../security/settings.ts';
 
-const COUNTS = Array.from({ length: 16 }, (_, index) => String(index + 1)).map((value) => ({ value, label: value }));
+const CHOICES = {
+  max_parallel_turns: Array.from({ length: 16 }, (_, index) => index + 1),
+  workspace_quota_mib: [256, 512, 1024, 2048, 5120, 10_240, 51_200],
+  min_free_disk_mib: [256, 512, 1024, 2048, 5120],
+};
+type Name = keyof typeof CHOICES;
 
 @customElement('cb-settings')
 class SettingsScreen extends LitElement {
@@ -20,21 +25,32 @@ class SettingsScreen extends LitElement {
   #saved = Promise.resolve();
 
   override render() {
-    const label = t('settings.parallel');
+    const names = Object.keys(CHOICES) as Name[];
     return html`<div class="page"><section class="card">
-      ${whenLoaded(
-        this.#settings,
-        ({ max_parallel_turns }) => html`<div class="row">
-          <div class="grow">${label}<small>${t('settings.parallel_help')}</small></div>
-          ${select(label, String(max_parallel_turns), COUNTS, (count) => this.#choose(Number(count)))}
-        </div>`,
-      )}
+      ${whenLoaded(this.#settings, (settings) => names.map((name) => this.#row(name, settings[name])))}
       ${problemCallout(this.#saving.problem)}
     </section></div>`;
   }
 
-  #choose(max_parallel_turns: number): void {
-    this.#saved = this.#saved.then(() => this.#saving.run(() => this.#settings.change({ max_parallel_turns })));
+  #row(name: Name, current: number) {
+    const label = t(`settings.${name}`);
+    const { language } = this.session.hass().locale;
+    const size = (mib: number) => {
+      const [amount, unit] = mib >= 1024 ? [mib / 1024, 'gigabyte'] : [mib, 'megabyte'];
+      return amount.toLocaleString(language, { style: 'unit', unit });
+    };
+    // The API takes any number, and one set there must show as it is.
+    const options = [...new Set([...CHOICES[name], current])]
+      .sort((a, b) => a - b)
+      .map((value) => ({ value: String(value), label: name.endsWith('_mib') ? size(value) : String(value) }));
+    return html`<div class="row">
+      <div class="grow">${label}<small>${t(`settings.${name}_help`)}</small></div>
+      ${select(label, String(current), options, (value) => this.#choose(name, Number(value)))}
+    </div>`;
+  }
+
+  #choose(name: Name, value: number): void {
+    this.#saved = this.#saved.then(() => this.#saving.run(() => this.#settings.change({ [name]: value })));
   }
 
   static override styles = [

@@ -12,6 +12,7 @@ import type { AuditEntry, Page } from '../../data/contract.ts';
 import { download } from '../../data/download.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
+import { textQuery } from '../../data/text-query.ts';
 import { isStringKey, t } from '../../strings/index.ts';
 import { chatLink } from '../inbox/chat-link.ts';
 
@@ -98,7 +99,9 @@ class AuditLog extends LitElement {
   #page(cursor?: string | null): Promise<Page<AuditEntry>> {
     const query = new URLSearchParams(this.#filters);
     if (cursor) query.set('cursor', cursor);
-    return this.session.api.get(`audit?${query}`);
+    const words = query.get('q');
+    query.delete('q');
+    return this.session.api.get(`audit?${query}${words ? `&${textQuery('q', words)}` : ''}`);
   }
 
   #more(shown: Page<AuditEntry>): void {
