@@ -44,6 +44,7 @@ import { Restore, restoreSchema } from './store/restore.ts';
 import { adoptSnapshot, sweepSnapshots } from './store/snapshot.ts';
 import { StateFiles } from './store/state-files.ts';
 import { announce, type Supervisor } from './supervisor/discovery.ts';
+import { findingsSchema } from './tools/home/insight/findings.ts';
 import { notesSchema } from './tools/memory/notes.ts';
 import { checkpointsSchema } from './workspaces/checkpoints/schema.ts';
 import { Projects, projectsSchema } from './workspaces/projects.ts';
@@ -61,6 +62,7 @@ export const SCHEMAS = [
   grantsSchema,
   guardianSchema,
   notesSchema,
+  findingsSchema,
   checkpointsSchema,
   uploadsSchema,
   contextSchema,

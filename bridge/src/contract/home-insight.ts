@@ -18,6 +18,8 @@ export const Finding = z.object({
   /** The same for as long as the problem is. */
   id: Id,
   kind: z.enum(['broken_reference', 'failing_automation', 'unavailable_device', 'low_battery']),
+  /** The entity that it is about, or the id of an item that has none. */
+  subject: z.string(),
   title: z.string(),
   detail: z.string(),
   /** What "Fix with Codex" sends. */

@@ -16,6 +16,7 @@ import { eventRoutes } from './routes/events.ts';
 import { explainRoutes } from './routes/explain.ts';
 import { fileRoutes } from './routes/files.ts';
 import { guardianRoutes } from './routes/guardian.ts';
+import { findingRoutes } from './routes/home-findings.ts';
 import { linkRoutes } from './routes/link.ts';
 import { noteRoutes } from './routes/notes.ts';
 import { organiseRoutes } from './routes/organise.ts';
@@ -50,6 +51,7 @@ const ROUTES = [
   guardianRoutes,
   auditRoutes,
   noteRoutes,
+  findingRoutes,
   previewRoutes,
   changeRoutes,
   fileRoutes,

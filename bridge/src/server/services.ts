@@ -32,6 +32,7 @@ import type { Inbox } from '../inbox/inbox.ts';
 import type { Home } from '../link/home.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Restore } from '../store/restore.ts';
+import type { Findings } from '../tools/home/insight/findings.ts';
 import type { Notes } from '../tools/memory/notes.ts';
 import type { Projects } from '../workspaces/projects.ts';
 import type { Uploads } from '../workspaces/uploads.ts';
@@ -71,6 +72,7 @@ export interface Services {
   providerTools: ProviderTools;
   notes: Notes;
   home: Home;
+  findings: Findings;
   undo: Undo;
   checkpoints: Checkpoints;
   uploads: Uploads;

@@ -58,7 +58,10 @@ export function countCrossings(trigger: Config, samples: Sample[], end: number):
   const hold = holdOf(trigger);
   return samples.filter(
     ({ value }, index) =>
-      index > 0 && isInside(value) && !isInside(samples[index - 1]?.value) && lasts(samples, index, hold, end, isInside),
+      index > 0 &&
+      isInside(value) &&
+      !isInside(samples[index - 1]?.value) &&
+      lasts(samples, index, hold, end, isInside),
   ).length;
 }
 

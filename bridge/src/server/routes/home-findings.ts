@@ -1,0 +1,13 @@
+import { IdParams, listOf } from '../../contract/common.ts';
+import { Finding } from '../../contract/home-insight.ts';
+import type { Server, Services } from '../services.ts';
+
+export function findingRoutes(server: Server, { feed, findings }: Services): void {
+  server.get('/v1/home/findings', { schema: { response: { 200: listOf(Finding) } } }, async () =>
+    feed.whole(await findings.list()),
+  );
+
+  server.post('/v1/home/findings/:id/ignore', { schema: { params: IdParams, response: { 200: Finding } } }, (request) =>
+    findings.ignore(request.params.id),
+  );
+}
