@@ -181,7 +181,7 @@ describe('limits', () => {
   test.each(SOCKETS)('a huge frame closes %s', async (path) => {
     const socket = new WebSocket(bridge.url + path, { headers: bearer() });
     await once(socket, 'open');
-    socket.send(Buffer.alloc(1_000_000, ' '));
+    socket.send(Buffer.alloc(20_000_000, ' '));
     const [code] = await once(socket, 'close');
     // The Bridge hangs up without reading on, so its "too big" may be lost to the reset.
     expect(code).toBeOneOf([1009, 1006]);

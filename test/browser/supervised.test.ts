@@ -34,7 +34,8 @@ test('an App that announced itself earlier is offered when the integration is ad
   supervisor.core = ha;
   const form = await core.post(`${ENTRIES}/flow`, { handler: 'codex_bridge' });
   expect(form).toMatchObject({ step_id: 'hassio_confirm', description_placeholders: { slug: SLUG } });
-  const { result } = await core.post(`${ENTRIES}/flow/${form.flow_id}`, {});
+  await core.post(`${ENTRIES}/flow/${form.flow_id}`, {});
+  const { result } = await core.post(`${ENTRIES}/flow/${form.flow_id}`, { access: 'off' });
   await reachable();
   await core.delete(`${ENTRIES}/entry/${result.entry_id}`);
 });
@@ -51,7 +52,8 @@ test('an App that starts later is discovered, and one confirmation pairs it', as
       return all?.filter(({ handler }) => handler === 'codex_bridge') ?? [];
     });
   await expect.poll(flows).toMatchObject([{ context: { unique_id: supervisor.messages.get(SLUG).uuid } }]);
-  await core.post(`${ENTRIES}/flow/${(await flows())[0].flow_id}`, {});
+  const form = await core.post(`${ENTRIES}/flow/${(await flows())[0].flow_id}`, {});
+  await core.post(`${ENTRIES}/flow/${form.flow_id}`, { access: 'off' });
   await reachable();
   expect(await entries()).toMatchObject([{ source: 'hassio' }]);
 });

@@ -100,7 +100,8 @@ async function run(options: Options) {
   let ha: HomeAssistant | undefined;
   if (!options['no-ha']) {
     console.error('Starting Home Assistant');
-    ha = stopWith(parts, await startHomeAssistant({ dir: join(dir, 'home-assistant'), bridge, port: options.port }));
+    const home = { dir: join(dir, 'home-assistant'), house: true, access: 'change' } as const;
+    ha = stopWith(parts, await startHomeAssistant({ ...home, bridge, port: options.port }));
   }
   if (stopping.signal.aborted) return;
 

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { type Connection, createConnection, createLongLivedTokenAuth } from 'home-assistant-js-websocket';
+import type { HomeAccess } from '../../bridge/src/contract/home.ts';
 
 export interface Login {
   username: string;
@@ -18,6 +19,21 @@ export interface BridgeAddress {
   token: string;
 }
 
+/** The integration's options. */
+export interface HomeOptions {
+  access: HomeAccess;
+  hidden_label?: string;
+  app_logs?: string[];
+}
+
+interface FlowStep {
+  type: string;
+  flow_id: string;
+  step_id?: string;
+  reason?: string;
+  errors?: object;
+}
+
 async function call<T>(url: string, token: string | null, body?: object): Promise<T> {
   const response = await fetch(url, {
     headers: token ? { authorization: `Bearer ${token}` } : {},
@@ -29,7 +45,7 @@ async function call<T>(url: string, token: string | null, body?: object): Promis
 
 const newLogin = (username: string): Login => ({ username, password: randomBytes(9).toString('base64url') });
 
-async function withSocket<T>(url: string, token: string, use: (socket: Connection) => Promise<T>): Promise<T> {
+export async function withSocket<T>(url: string, token: string, use: (socket: Connection) => Promise<T>): Promise<T> {
   const socket = await createConnection({ auth: createLongLivedTokenAuth(url, token) });
   try {
     return await use(socket);
@@ -80,21 +96,35 @@ export async function onboard(url: string): Promise<Accounts> {
   return { login, adminToken, userToken: await addMember(url, adminToken) };
 }
 
-/** Adds the integration through its config flow, or reconfigures the entry that is there. */
-export async function connectBridge(url: string, adminToken: string, bridge: BridgeAddress): Promise<void> {
+/** Adds the integration through its config flow, or reconfigures the entry that is there and keeps its options. */
+export async function connectBridge(
+  url: string,
+  adminToken: string,
+  bridge: BridgeAddress,
+  access: HomeAccess = 'off',
+): Promise<void> {
   const api = `${url}/api/config/config_entries`;
   const [entry] = await call<{ entry_id: string }[]>(`${api}/entry?domain=codex_bridge`, adminToken);
   const { flow_id } = await call<{ flow_id: string }>(`${api}/flow`, adminToken, {
     handler: 'codex_bridge',
     entry_id: entry?.entry_id,
   });
-  const result = await call<{ type: string; reason?: string; errors?: object }>(`${api}/flow/${flow_id}`, adminToken, {
+  let result = await call<FlowStep>(`${api}/flow/${flow_id}`, adminToken, {
     url: bridge.url,
     token: bridge.token,
   });
+  if (result.step_id === 'home') result = await call<FlowStep>(`${api}/flow/${flow_id}`, adminToken, { access });
   if (result.type !== 'create_entry' && result.reason !== 'reconfigure_successful') {
     throw new Error(`Home Assistant did not accept the Bridge: ${JSON.stringify(result.errors ?? result.reason)}`);
   }
+}
+
+/** Fills in the integration's options form, which reloads it if they differ. */
+export async function setHomeOptions(url: string, adminToken: string, options: HomeOptions): Promise<void> {
+  const api = `${url}/api/config/config_entries`;
+  const [entry] = await call<{ entry_id: string }[]>(`${api}/entry?domain=codex_bridge`, adminToken);
+  const { flow_id } = await call<FlowStep>(`${api}/options/flow`, adminToken, { handler: entry?.entry_id });
+  await call(`${api}/options/flow/${flow_id}`, adminToken, options);
 }
 
 /** True once start-up has ended and the integration's entry, if there is one, has loaded. */

@@ -1,11 +1,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { HomeAccess } from '../../bridge/src/contract/home.ts';
 import { type Accounts, type BridgeAddress, connectBridge, isRunning, onboard } from './home-assistant-api.ts';
 import { writeConfig } from './home-assistant-config.ts';
+import { furnishHouse, HOUSE_CONFIGURATION, writeHouse } from './house.ts';
 
 const PYTHON = join(import.meta.dirname, '../../.tools/venv/bin/python');
 const RESTART_EXIT_CODE = 100;
@@ -22,6 +24,12 @@ interface HomeAssistantOptions {
   port?: number;
   /** YAML to append to configuration.yaml. */
   configuration?: string;
+  /** What set-up answers when asked what Codex may do in the home. The default is `off`. */
+  access?: HomeAccess;
+  /** Adds the house of `house.ts`. */
+  house?: boolean;
+  /** Written last, by path within the configuration folder. */
+  files?: Record<string, string>;
 }
 
 export interface HomeAssistant extends Accounts {
@@ -110,7 +118,12 @@ export async function startHomeAssistant(options: HomeAssistantOptions): Promise
   const config = resolve(options.dir);
   const port = await freePort(options.port);
   const url = `http://127.0.0.1:${port}`;
-  writeConfig(config, port, options.configuration ?? '');
+  if (options.house) writeHouse(config);
+  writeConfig(config, port, (options.house ? HOUSE_CONFIGURATION : '') + (options.configuration ?? ''));
+  for (const [path, text] of Object.entries(options.files ?? {})) {
+    mkdirSync(dirname(join(config, path)), { recursive: true });
+    writeFileSync(join(config, path), text);
+  }
 
   const core = new CoreProcess(config, options.env);
   core.start();
@@ -118,7 +131,8 @@ export async function startHomeAssistant(options: HomeAssistantOptions): Promise
     const accounts = await loadAccounts(config, url, core);
     const running = () => core.until(() => isRunning(url, accounts.adminToken));
     await running();
-    if (options.bridge) await connectBridge(url, accounts.adminToken, options.bridge);
+    if (options.house) await furnishHouse(url, accounts.adminToken);
+    if (options.bridge) await connectBridge(url, accounts.adminToken, options.bridge, options.access);
     await running();
     return {
       ...accounts,
