@@ -4,10 +4,10 @@ import { expect, test } from 'vitest';
 import { hold, say } from '../stack/model.ts';
 import { until } from '../stack/wait.ts';
 import { expectAccessible } from './axe.ts';
-import { browserForFile } from './fixture.ts';
+import { proxiedBrowserForFile } from './fixture.ts';
 import type { Panel } from './panel.ts';
 
-const { open, model, bridge, ha } = await browserForFile();
+const { open, model, bridge, ha } = await proxiedBrowserForFile();
 
 /** Runs axe, and with SCREENSHOTS set keeps pictures in that folder. */
 async function inspect({ page }: Panel, name: string): Promise<void> {

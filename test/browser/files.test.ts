@@ -1,18 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { say } from '../stack/model.ts';
-import { startNginx } from '../stack/nginx.ts';
-import { startStack } from '../stack/stack.ts';
 import { expectAccessible } from './axe.ts';
-import { chromiumForFile, PHONE } from './fixture.ts';
+import { PHONE, proxiedBrowserForFile } from './fixture.ts';
 
-const { dir, model, bridge, ha, stop } = await startStack();
-afterAll(stop);
-const nginx = await startNginx(join(dir, 'nginx'), ha.url);
-afterAll(nginx.stop);
-const open = await chromiumForFile({ ...ha, url: nginx.url });
+const { dir, model, bridge, ha, nginx, open } = await proxiedBrowserForFile();
 
 /** Home Assistant takes this for SQL if it stands in a URL. */
 const SQL_LIKE = 'Reunion selection (1) 100% für #2.txt';
@@ -135,7 +129,7 @@ test('on a phone, an upload resumes after a reload and a restart, and files are 
   await panel.button('Close files').waitFor({ state: 'detached' });
 });
 
-test('folders are picked and dropped, and a file is sent without words', async () => {
+test('folders are picked and dropped, a file is sent without words, and a text too large for the proxy is kept', async () => {
   const chat = await bridge.newChat();
   for (const name of ['Picked', 'Dropped']) {
     mkdirSync(join(dir, name, 'Küche'), { recursive: true });
@@ -159,4 +153,13 @@ test('folders are picked and dropped, and a file is sent without words', async (
   await panel.button('Send').click();
   await panel.text('What shall I do with it?').waitFor();
   await look(panel, 'folders');
+
+  await panel.message.evaluate((field) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', '家'.repeat(400_000));
+    field.dispatchEvent(new ClipboardEvent('paste', { clipboardData, cancelable: true }));
+  });
+  await panel.button('Send').click();
+  await panel.text('Attach long text as a file').waitFor();
+  await panel.button('Remove pasted text').waitFor();
 });

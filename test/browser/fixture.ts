@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import type { HomeAssistant } from '../stack/home-assistant.ts';
+import { startNginx } from '../stack/nginx.ts';
 import { startStack } from '../stack/stack.ts';
 import { Panel } from './panel.ts';
 import { signedInState } from './signed-in.ts';
@@ -35,6 +37,15 @@ export async function browserForFile(options?: Parameters<typeof startStack>[0])
   const stack = await startStack(options);
   afterAll(stack.stop);
   return { ...stack, open: await chromiumForFile(stack.ha) };
+}
+
+/** The same, with the browser behind nginx and its default limits. */
+export async function proxiedBrowserForFile() {
+  const stack = await startStack();
+  afterAll(stack.stop);
+  const nginx = await startNginx(join(stack.dir, 'nginx'), stack.ha.url);
+  afterAll(nginx.stop);
+  return { ...stack, nginx, open: await chromiumForFile({ ...stack.ha, url: nginx.url }) };
 }
 
 /** Gives `open` for a Home Assistant that the test started itself. */

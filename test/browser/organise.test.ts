@@ -2,10 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import { say } from '../stack/model.ts';
 import { expectAccessible } from './axe.ts';
-import { browserForFile, PHONE } from './fixture.ts';
+import { PHONE, proxiedBrowserForFile } from './fixture.ts';
 import type { Panel } from './panel.ts';
 
-const { open, model, bridge } = await browserForFile();
+const { open, model, bridge } = await proxiedBrowserForFile();
 
 const titled = (panel: Panel, name: string) =>
   panel.root.getByRole('heading', { level: 1, name, exact: true }).waitFor();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { exec, say } from '../stack/model.ts';
 import { expectAccessible } from './axe.ts';
-import { browserForFile, PHONE } from './fixture.ts';
+import { PHONE, proxiedBrowserForFile } from './fixture.ts';
 import type { Panel } from './panel.ts';
 
 const SAMPLES = join(import.meta.dirname, '../../../shared/samples/pdfs');
@@ -19,7 +19,7 @@ const PDFS = {
   'vertical.pdf': [3, 0.0005, 0.2],
 };
 
-const { open, model, bridge } = await browserForFile();
+const { open, model, bridge } = await proxiedBrowserForFile();
 
 async function photograph({ page }: Panel, name: string) {
   if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });

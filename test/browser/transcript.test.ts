@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { call, exec, hold, patch, say, think } from '../stack/model.ts';
 import { paint, search } from '../stack/model-media.ts';
 import { expectAccessible } from './axe.ts';
-import { browserForFile } from './fixture.ts';
+import { proxiedBrowserForFile } from './fixture.ts';
 
-const { open, model, bridge } = await browserForFile();
+const { open, model, bridge } = await proxiedBrowserForFile();
 
 test('a turn shows its plan, folded steps, image, coloured code and files, and a failure can be tried again', async () => {
   const chat = await bridge.newChat();

@@ -52,6 +52,8 @@ export class Api {
     if (response.ok) return response;
     // Home Assistant and reverse proxies answer with plain text or HTML.
     const answer: Partial<ErrorBody> | null = await response.json().catch(() => null);
+    if (!answer?.error && response.status === 413)
+      throw new ApiError({ code: 'too_large', message: t('common.too_large') });
     throw new ApiError(
       answer?.error ?? { code: 'http_error', message: t('common.http_error', { status: response.status }) },
     );

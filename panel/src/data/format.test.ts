@@ -10,6 +10,12 @@ test('times follow the profile’s clock and zone', () => {
   expect(formatDateTime('2026-07-01T13:05:00Z', hass)).toContain('15:05');
 });
 
+test('only another year is named', () => {
+  const now = new Date();
+  expect(formatDateTime('2019-07-01T13:05:00Z', hass)).toContain('2019');
+  expect(formatDateTime(now.toISOString(), hass)).not.toContain(String(now.getFullYear()));
+});
+
 test('days are calendar days in that zone', () => {
   const times = ['2026-07-09T22:10:00Z', '2026-07-09T21:50:00Z', '2026-07-03T12:00:00Z', '2026-07-02T12:00:00Z'];
   const periodOf = recency(hass, new Date('2026-07-10T06:00:00Z'));

@@ -10,8 +10,10 @@ const timeZoneOf = ({ locale, config }: Locale) => (locale.time_zone === 'server
 /** Follows the language, clock and time zone in the user's Home Assistant profile. */
 export function formatDateTime(timestamp: string, hass: Locale): string {
   const { language, time_format } = hass.locale;
-  return new Date(timestamp).toLocaleString(time_format === 'system' ? undefined : language, {
+  const date = new Date(timestamp);
+  return date.toLocaleString(time_format === 'system' ? undefined : language, {
     weekday: 'short',
+    year: date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric',
     month: 'short',
     day: 'numeric',
     hour: 'numeric',

@@ -7,6 +7,7 @@ export const common = {
   'common.copy_failed': 'Could not copy. Select the text and copy it yourself.',
   'common.network': 'Home Assistant did not answer. Check your connection and try again.',
   'common.http_error': 'Home Assistant answered with error {status}. Try again in a moment.',
+  'common.too_large': 'This is too large for Home Assistant or the proxy in front of it. Attach long text as a file.',
   'markdown.image': 'Image: {name}',
   'markdown.copy_code': 'Copy code',
   'markdown.table': 'Table',

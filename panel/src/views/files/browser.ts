@@ -5,7 +5,6 @@ import {
   mdiDownload,
   mdiFileOutline,
   mdiFileQuestionOutline,
-  mdiFolderDownloadOutline,
   mdiFolderOutline,
   mdiFolderUploadOutline,
   mdiLinkVariant,
@@ -88,7 +87,7 @@ class FileBrowser extends LitElement {
             ? nothing
             : html`${pickerButton(mdiUpload, t('files.upload'), (files) => this.#uploadAll(files))}
               ${pickerButton(mdiFolderUploadOutline, t('files.upload_folder'), (files) => this.#uploadAll(files), { folder: true })}
-              ${iconButton(mdiFolderDownloadOutline, t('files.zip'), () => this.#download(this.folder, 'folder'))}`
+              ${iconButton(mdiDownload, t('files.zip'), () => this.#download(this.folder, 'folder'))}`
         }
       </div>
       <cb-attachments .tray=${this.#tray} .retry=${(again: File) => this.#upload(again)} label=${t('files.uploads')}></cb-attachments>

@@ -57,7 +57,10 @@ class SettingsScreen extends LitElement {
     base,
     pageStyles,
     selectStyles,
-    css`.select { flex: none; gap: 8px; padding-inline: 14px 8px; border: 1px solid var(--cb-line); color: inherit; }`,
+    css`
+      .row + .row { padding-top: 12px; border-top: 1px solid var(--cb-line); }
+      .select { flex: none; gap: 8px; padding-inline: 14px 8px; border: 1px solid var(--cb-line); color: inherit; }
+    `,
   ];
 }
 
