@@ -9,10 +9,7 @@ import type { PreparedCall } from './tool.ts';
 import type { TurnContext } from './turn-context.ts';
 
 /** What the gate needs to know of any call, Codex's own or a provider's. */
-export type Assessment = Omit<PreparedCall, 'run'> & {
-  /** The call may write in the workspace. */
-  writes?: boolean;
-};
+export type Assessment = Omit<PreparedCall, 'run'>;
 
 interface Parts {
   catalogue: Catalogue;

@@ -29,6 +29,8 @@ export interface PreparedCall {
   consent?: ConsentRequest;
   /** False when the call only looks. `read` mode refuses the others. */
   alters: boolean;
+  /** The call may write in the workspace. */
+  writes?: boolean;
   run(): Promise<ToolResult>;
 }
 

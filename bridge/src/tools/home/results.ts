@@ -67,7 +67,9 @@ export function pageOf<Item>(all: Item[], paging: Paging<Item> = {}): Page<unkno
 /** Leaves out the fields that say nothing: null, empty text and empty lists. */
 export const compact = (fields: Record<string, unknown>) =>
   Object.fromEntries(
-    Object.entries(fields).filter(([, value]) => value != null && value !== '' && !(Array.isArray(value) && !value.length)),
+    Object.entries(fields).filter(
+      ([, value]) => value != null && value !== '' && !(Array.isArray(value) && !value.length),
+    ),
   );
 
 const clocks = new Map<string, Intl.DateTimeFormat>();
@@ -91,7 +93,9 @@ const INSTANT = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 /** Puts every timestamp inside a value on the home's clock. Home Assistant writes most in UTC. */
 export function withLocalTimes<Value>(value: Value, timeZone: string): Value {
   const convert = (_: string, each: unknown) =>
-    typeof each === 'string' && INSTANT.test(each) && !Number.isNaN(Date.parse(each)) ? localTime(each, timeZone) : each;
+    typeof each === 'string' && INSTANT.test(each) && !Number.isNaN(Date.parse(each))
+      ? localTime(each, timeZone)
+      : each;
   return value === undefined ? value : JSON.parse(JSON.stringify(value, convert));
 }
 
