@@ -2,7 +2,7 @@ import type { Grants } from '../../../gate/grants.ts';
 import type { ConsentRequest, Need } from '../../../gate/tool.ts';
 import type { HomeSnapshot } from '../../../link/home.ts';
 import { domainOf, someOf } from '../insight/config.ts';
-import { isGeneric, membersOf, nameOf, type Risk, riskOfAction, riskOfEntity } from './risk.ts';
+import { membersOf, nameOf, type Risk, riskOfAction, riskOfEntity } from './risk.ts';
 import type { ResolvedCall } from './targets.ts';
 
 const REASONS: Record<Risk, string> = {
@@ -73,7 +73,7 @@ export function consentTo(call: ResolvedCall, snapshot: HomeSnapshot): ConsentRe
   if (!isPlain) needs.push({ keys: [`home_action:${action}`, ...(script ? [`home_entity:${script}`] : [])] });
 
   const reasons = new Set([riskOfAction(action), ...risks.values()].flatMap((risk) => (risk ? REASONS[risk] : [])));
-  if (reasons.size === 0 && !isPlain && !isGeneric(action)) reasons.add('Only its integration knows what this does.');
+  if (reasons.size === 0 && !isPlain) reasons.add('Only its integration knows what this does.');
   const members = [...new Set([...call.entities, ...call.named].flatMap((id) => membersOf(id, snapshot)))];
   const shown = { action, target, data: Object.keys(data).length > 0 ? data : undefined };
   const text = JSON.stringify(members.length > 0 ? { ...shown, members } : shown, null, 2);

@@ -40,7 +40,7 @@ const DOOR_NAMES = new Map([
 ]);
 
 /** These work on an entity of any domain, as that domain's own action would. */
-export const isGeneric = (action: string) => /^homeassistant\.(?:turn_on|turn_off|toggle|update_entity)$/.test(action);
+export const isGeneric = (action: string) => /^homeassistant\.(?:turn_on|turn_off|toggle)$/.test(action);
 
 export const nameOf = (id: string, { states }: HomeSnapshot): string =>
   String(states.get(id)?.attributes.friendly_name ?? id);

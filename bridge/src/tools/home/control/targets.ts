@@ -47,7 +47,7 @@ export function descriptionOf(actions: Actions, action: string): Description | u
 
 /** Whether the action applies to an entity, which is how Home Assistant picks from an area or a device. */
 function appliesTo(id: string, action: string, actions: Actions, snapshot: HomeSnapshot): boolean {
-  if (isGeneric(action) && action !== 'homeassistant.update_entity') {
+  if (isGeneric(action)) {
     return domainOf(id) === 'group' || !!descriptionOf(actions, action.replace('homeassistant', domainOf(id)));
   }
   const filters = descriptionOf(actions, action)?.target?.entity ?? [];

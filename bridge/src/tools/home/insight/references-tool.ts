@@ -5,11 +5,9 @@ import { membersOf, nameOf } from '../control/risk.ts';
 import { look, type ReadTool } from '../read/tool.ts';
 import { bounded, compact, Offset, pageOf } from '../results.ts';
 import { type Config, isConfig, listed } from './config.ts';
-import { allItems, dashboardsOf, type Sources, whereIs } from './items.ts';
+import { allItems, dashboardsOf, type Item, type Sources, whereIs } from './items.ts';
 import { missingIn } from './missing.ts';
 import { referencesIn } from './references.ts';
-
-const LIMITS = 'Not seen: ids that a template computes, templates of helpers made in a dialog, and other Apps.';
 
 /** Whether a configuration names `id`. A script is also used by calling it, and a device through its entities. */
 function usesOf(id: string, { entities }: HomeSnapshot): (config: Config) => boolean {
@@ -34,6 +32,22 @@ async function relatedTo(home: Home, id: string, snapshot: HomeSnapshot) {
   );
 }
 
+interface Mentions {
+  entries: { domain: string; title: string }[];
+  lines: { file: string; line: number }[];
+}
+
+/** Where else an entity's id is written: in the settings of a helper or an integration, or in any other YAML. */
+async function mentionsOf(home: Home, id: string, items: Item[]) {
+  const { entries, lines } = await home.operation<Mentions>('entity_mentions', { entity_ids: [id] });
+  const isListed = ({ file, line }: Mentions['lines'][number]) =>
+    items.some((item) => item.file === file && line >= item.line && line <= item.line + item.text.split('\n').length);
+  return [
+    ...entries.map(({ domain, title }) => ({ kind: 'settings', integration: domain, name: title })),
+    ...lines.filter((each) => !isListed(each)).map(({ file, line }) => ({ kind: 'yaml', source: `${file}:${line}` })),
+  ];
+}
+
 async function referencesOf(sources: Sources, id: string, offset: number | undefined) {
   const { home } = sources;
   const snapshot = await home.snapshot();
@@ -44,6 +58,8 @@ async function referencesOf(sources: Sources, id: string, offset: number | undef
   ]);
   const uses = usesOf(id, snapshot);
   const written = items.filter(({ config }) => uses(config));
+  const seesAll = home.works('entity_mentions') && /^[a-z\d_]+\.[a-z\d_]+$/.test(id);
+  const mentions = seesAll ? await mentionsOf(home, id, written) : [];
   const usedBy = [
     ...written.map((item) =>
       compact({ kind: item.kind, id: item.ref, entity_id: item.entity_id, name: item.name, source: whereIs(item) }),
@@ -54,6 +70,7 @@ async function referencesOf(sources: Sources, id: string, offset: number | undef
         isConfig(view) && uses(view) ? { kind: 'dashboard', id: `${dashboard.id}/${index}`, name: view.title } : [],
       ),
     ),
+    ...mentions,
   ];
 
   const own = items.find(({ ref, entity_id }) => ref === id || entity_id === id)?.config;
@@ -61,7 +78,8 @@ async function referencesOf(sources: Sources, id: string, offset: number | undef
   const named = own && bounded(compact({ ...referencesIn(own), missing }), 4000);
   const members = own ? [] : bounded(membersOf(id, snapshot), 4000);
   const page = pageOf(usedBy, { offset, maxChars: 10_000 });
-  return compact({ used_by: page, uses: named, members, limits: LIMITS, problems });
+  const unseen = ['ids that a template computes', 'Apps', ...(seesAll ? [] : ['settings of helpers', 'other YAML'])];
+  return compact({ used_by: page, uses: named, members, not_seen: unseen, problems });
 }
 
 export const referencesTool = (sources: Sources): ReadTool => ({

@@ -7,7 +7,7 @@ export interface References {
 }
 
 /** Outside a key that is meant for entities, only these tell an id from a file or host name. */
-const ENTITY_DOMAINS = new Set(
+export const ENTITY_DOMAINS = new Set(
   `ai_task air_quality alarm_control_panel alert assist_satellite automation binary_sensor button calendar camera
    climate conversation counter cover date datetime device_tracker event fan geo_location group humidifier image
    input_boolean input_button input_datetime input_number input_select input_text lawn_mower light lock media_player

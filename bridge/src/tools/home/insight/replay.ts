@@ -18,7 +18,7 @@ function triggersOf(config: Config): Config[] {
   return listed(config.triggers ?? config.trigger)
     .filter(isConfig)
     .filter(({ enabled }) => enabled !== false)
-    .flatMap((trigger) => (trigger.triggers ? triggersOf(trigger) : trigger));
+    .flatMap((trigger) => (trigger.triggers ? triggersOf(trigger) : [trigger]));
 }
 
 /** One period of the home's history, each part fetched once. */

@@ -1,7 +1,7 @@
 import type { HomeSnapshot } from '../../../link/home.ts';
 import { isGeneric, membersOf, nameOf, type Risk, riskOfAction, riskOfEntity } from '../control/risk.ts';
 import { type Config, domainOf, idsIn, isConfig, isTemplate, listed, someOf } from './config.ts';
-import { referencesIn } from './references.ts';
+import { ENTITY_DOMAINS, referencesIn } from './references.ts';
 
 const SENTENCES: Record<Exclude<Risk, 'group'>, (what: string) => string> = {
   lock: (what) => `Operates a lock: ${what}.`,
@@ -13,8 +13,8 @@ const SENTENCES: Record<Exclude<Risk, 'group'>, (what: string) => string> = {
   indirect: (what) => `Sets off something that can do more than is shown here: ${what}.`,
 };
 
-/** Neither has a target, and neither reaches beyond Home Assistant's own log. */
-const HARMLESS = new Set(['logbook.log', 'system_log.write']);
+/** These only write in Home Assistant's own logs, or refresh a state. */
+const HARMLESS = new Set(['logbook.log', 'system_log.write', 'homeassistant.update_entity']);
 const TARGET_KEYS = ['entity_id', 'device_id', 'area_id', 'floor_id', 'label_id'];
 /** What only watches, or is only data, holds no steps. */
 const NO_STEPS = new Set(['triggers', 'trigger', 'conditions', 'condition', 'wait_for_trigger', 'if', 'data']);
@@ -58,8 +58,10 @@ function callOutsOf(action: string, target: Config, snapshot: HomeSnapshot): str
   if (values.some(isTemplate) && (isGeneric(action) || ['cover', 'switch'].includes(domainOf(action)))) {
     sentences.push(`Runs ${action} on something that a template chooses at the time.`);
   }
-  if (values.length === 0 && sentences.length === 0 && !HARMLESS.has(action)) {
-    sentences.push(`Runs ${action}, which has no target that shows what it affects.`);
+  // An integration's own action is free to ignore a target.
+  const isPlain = values.length > 0 && (isGeneric(action) || ENTITY_DOMAINS.has(domainOf(action)));
+  if (!isPlain && sentences.length === 0 && !HARMLESS.has(action)) {
+    sentences.push(`Runs ${action}, whose effect cannot be told from here.`);
   }
   return sentences;
 }
