@@ -45,6 +45,7 @@ import { adoptSnapshot, sweepSnapshots } from './store/snapshot.ts';
 import { StateFiles } from './store/state-files.ts';
 import { announce, type Supervisor } from './supervisor/discovery.ts';
 import { findingsSchema } from './tools/home/insight/findings.ts';
+import { homeChangesSchema } from './tools/home/change/records.ts';
 import { notesSchema } from './tools/memory/notes.ts';
 import { checkpointsSchema } from './workspaces/checkpoints/schema.ts';
 import { Projects, projectsSchema } from './workspaces/projects.ts';
@@ -62,6 +63,7 @@ export const SCHEMAS = [
   grantsSchema,
   guardianSchema,
   notesSchema,
+  homeChangesSchema,
   findingsSchema,
   checkpointsSchema,
   uploadsSchema,

@@ -11,8 +11,9 @@ import { insightTools } from '../tools/home/insight/provider.ts';
 import { offerReading } from '../tools/home/read/provider.ts';
 import { HomeFiles } from '../tools/home/yaml/home-files.ts';
 import type { Quota } from '../workspaces/quota.ts';
+import { type ChangeParts, wireHomeChanges } from './home-changes.ts';
 
-interface Parts {
+interface Parts extends ChangeParts {
   db: Database;
   feed: Feed;
   instructionSources: InstructionSource[];
@@ -30,5 +31,6 @@ export function wireHome(parts: Parts) {
   parts.catalogue.register(insightTools({ home, files }, findings));
   defineHomeGrants(parts.grants);
   parts.catalogue.register(controlTools(home));
-  return { findings, home };
+  const homeChanges = wireHomeChanges(parts, home, files);
+  return { homeChanges, findings, home };
 }

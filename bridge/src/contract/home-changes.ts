@@ -1,12 +1,6 @@
 import * as z from 'zod';
 import { Id, Problem, Timestamp } from './common.ts';
-
-const Replay = z.object({
-  days: z.number(),
-  before: z.number().nullable(),
-  after: z.number().nullable(),
-  skipped: z.array(z.string()),
-});
+import { Replay } from './home-insight.ts';
 
 /** One thing in the home that a change touches. */
 export const ChangedItem = z.object({
@@ -77,9 +71,3 @@ export const HomeUndo = z.strictObject({
   later_edits: z.enum(['keep', 'discard']).optional(),
 });
 export type HomeUndo = z.infer<typeof HomeUndo>;
-
-// GET    /v1/home/changes             List<HomeChangeSummary>, newest first
-// GET    /v1/home/changes/:id         HomeChange
-// GET    /v1/home/changes/:id/outcome HomeChangeOutcome
-// POST   /v1/home/changes/:id/undo    HomeUndo gives HomeChange
-// DELETE /v1/home/changes/:id/notice  dismisses the inbox entry of kind `home_failure`, whose id is the change's

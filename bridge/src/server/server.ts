@@ -17,6 +17,7 @@ import { explainRoutes } from './routes/explain.ts';
 import { fileRoutes } from './routes/files.ts';
 import { guardianRoutes } from './routes/guardian.ts';
 import { findingRoutes } from './routes/home-findings.ts';
+import { homeChangeRoutes } from './routes/home-changes.ts';
 import { linkRoutes } from './routes/link.ts';
 import { noteRoutes } from './routes/notes.ts';
 import { organiseRoutes } from './routes/organise.ts';
@@ -51,6 +52,7 @@ const ROUTES = [
   guardianRoutes,
   auditRoutes,
   noteRoutes,
+  homeChangeRoutes,
   findingRoutes,
   previewRoutes,
   changeRoutes,

@@ -33,6 +33,10 @@ import type { Home } from '../link/home.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Restore } from '../store/restore.ts';
 import type { Findings } from '../tools/home/insight/findings.ts';
+import type { Outcomes } from '../tools/home/change/outcomes.ts';
+import type { Proposals } from '../tools/home/change/proposals.ts';
+import type { Records } from '../tools/home/change/records.ts';
+import type { HomeUndoer } from '../tools/home/change/undo.ts';
 import type { Notes } from '../tools/memory/notes.ts';
 import type { Projects } from '../workspaces/projects.ts';
 import type { Uploads } from '../workspaces/uploads.ts';
@@ -72,6 +76,7 @@ export interface Services {
   providerTools: ProviderTools;
   notes: Notes;
   home: Home;
+  homeChanges: { records: Records; proposals: Proposals; undoer: HomeUndoer; outcomes: Outcomes };
   findings: Findings;
   undo: Undo;
   checkpoints: Checkpoints;

@@ -30,6 +30,11 @@ _OPERATIONS = {
     "stored_read": "stored:READ",
     "stored_state": "stored:STATE",
     "stored_swap": "stored:SWAP",
+    "yaml_list": "files.operations:LIST",
+    "yaml_plan": "files.operations:PLAN",
+    "yaml_state": "files.operations:STATE",
+    "yaml_validate": "files.validation:VALIDATE",
+    "yaml_write": "files.operations:WRITE",
 }
 
 

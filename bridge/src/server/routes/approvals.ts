@@ -6,15 +6,21 @@ import type { Server, Services } from '../services.ts';
 
 export function approvalRoutes(server: Server, services: Services): void {
   const { feed, inbox, approvals, questions, grants, catalogue, queue } = services;
+  const { records, proposals } = services.homeChanges;
 
   server.get('/v1/inbox', { schema: { response: { 200: listOf(InboxEntry) } } }, () => feed.whole(inbox.entries()));
 
-  server.get('/v1/approvals', { schema: { response: { 200: listOf(Approval) } } }, () => feed.whole(approvals.list()));
+  server.get('/v1/approvals', { schema: { response: { 200: listOf(Approval) } } }, () =>
+    feed.whole([...approvals.list(), ...proposals.approvals()]),
+  );
 
   server.post(
     '/v1/approvals/:id',
     { schema: { params: IdParams, body: Decision, response: { 200: Approval } } },
-    (request) => approvals.decide(request.params.id, request.body, actorOf(request)),
+    (request) => {
+      const { id } = request.params;
+      return (records.has(id) ? proposals : approvals).decide(id, request.body, actorOf(request));
+    },
   );
 
   server.get('/v1/questions', { schema: { response: { 200: listOf(Question) } } }, () => feed.whole(questions.list()));
