@@ -1,0 +1,108 @@
+"""The home's YAML items as the Bridge sees them."""
+
+import base64
+import hashlib
+import json
+import threading
+from dataclasses import asdict
+from typing import Any
+
+from cryptography.fernet import Fernet, InvalidToken
+
+from ..access import HomeRefusalError
+from ..screen import Screen
+from .edit import Edit, Side, items_of, moved, section_of, state_of
+from .includes import Folder
+from .plan import Plan, Request, plan, refs_of
+from .source import Item
+from .text import shown
+from .tree import without_secrets
+
+_PAGE_ITEMS = 250
+
+
+class Files:
+    """Everything here blocks.
+
+    An edit leaves sealed. So the Bridge can keep exact bytes without reading the secrets in them, and can ask for no
+    write other than one that `plan` allowed, or its reverse.
+    """
+
+    def __init__(self, folder: str, key: bytes) -> None:
+        self._folder = Folder(folder)
+        self._fernet = Fernet(base64.urlsafe_b64encode(hashlib.sha256(b"seal" + key).digest()))
+        self._key = key
+        self._lock = threading.Lock()
+
+    def page(self, screen: Screen, kind: str, offset: int = 0, known: str | None = None) -> dict[str, Any]:
+        """Return one page of a kind's items, or none if the caller knows this version."""
+        with self._lock:
+            sources, problems = self._folder.read(kind)
+        found = items_of(sources, kind)
+        # Whole files count, because an alias may take a value from outside its item.
+        contents = [(source.file, source.content) for source in sources]
+        version = hashlib.sha256(self._key + repr((contents, problems, sorted(screen.hidden))).encode()).hexdigest()
+        wanted = slice(0) if version == known else slice(offset, offset + _PAGE_ITEMS)
+        items = [
+            {
+                "kind": kind,
+                "ref": ref,
+                "file": source.file,
+                "line": item.line,
+                "text": shown(item, screen.redactor.redact),
+                "hash": item.fingerprint(self._key),
+                "config": _config(screen, item),
+            }
+            for ref, (source, _, item) in zip(refs_of(found, self._key)[wanted], found[wanted], strict=True)
+        ]
+        return {"version": version, "total": len(found), "items": items, "problems": screen.clean(problems)}
+
+    def draft(self, screen: Screen, request: Request) -> Plan:
+        """Work out an edit, and write nothing."""
+        with self._lock:
+            return plan(self._folder.read(request.kind)[0], request, screen.redactor.redact, self._key)
+
+    def plan(self, screen: Screen, request: Request) -> dict[str, Any]:
+        """Return an edit as the Bridge keeps it."""
+        draft = self.draft(screen, request)
+        old, new = draft.old, draft.new
+        return {
+            "kind": request.kind,
+            "ref": draft.ref,
+            "file": draft.edit.file,
+            "line": next(item.line for item in (old, new) if item),
+            "before": old and shown(old, screen.redactor.redact),
+            "after": new and shown(new, screen.redactor.redact),
+            "beforeConfig": old and _config(screen, old),
+            "afterConfig": new and _config(screen, new),
+            "sealed": self._fernet.encrypt(json.dumps(asdict(draft.edit)).encode()).decode(),
+        }
+
+    def state(self, sealed: str) -> str:
+        """Say whether the item is as it was `before` the edit, as it is `after`, or has `changed`."""
+        edit = self._opened(sealed)
+        with self._lock:
+            return state_of(self._folder.read(edit.kind)[0], edit)
+
+    def write(self, sealed: str, to: Side) -> None:
+        """Bring the item to one side of the edit, provided that it is on either."""
+        edit = self._opened(sealed)
+        with self._lock:
+            sources, problems = self._folder.read(edit.kind)
+            if (state := state_of(sources, edit)) == to:
+                return
+            if state == "changed" or not (place := section_of(sources, edit)):
+                cause = f"This {edit.kind} has been changed in {edit.file} since."
+                cause = next((problem for problem in problems if problem.startswith(edit.file)), cause)
+                raise HomeRefusalError("stale", f"{cause} Nothing was written.")
+            self._folder.swap(place[0], moved(*place, edit, to)[0])
+
+    def _opened(self, sealed: str) -> Edit:
+        try:
+            return Edit(**json.loads(self._fernet.decrypt(sealed.encode())))
+        except InvalidToken:
+            raise HomeRefusalError("stale", "This change was not prepared by this Home Assistant.") from None
+
+
+def _config(screen: Screen, item: Item) -> Any:
+    return screen.clean(without_secrets(item.value), keep_shape=True)

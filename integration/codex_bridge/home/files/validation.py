@@ -1,0 +1,71 @@
+"""Has Home Assistant judge a proposed item as it would stand in its file."""
+
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+import probatio
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import config_validation as cv
+from homeassistant.loader import async_get_integration
+from homeassistant.util.yaml import Secrets, parse_yaml
+
+from ..access import HomeRefusalError, Level
+from ..operations import HomeCall, Operation
+from ..redaction import Redactor
+from ..screen import texts_in
+from .operations import REQUEST, files_of
+from .plan import Request
+from .tree import Secret, Tagged
+
+
+def _resolved(value: Any, root: Path, file: str, private: set[str]) -> Any:
+    """Fill in tags and passwords, and note them in `private`. This blocks."""
+    if isinstance(value, dict):
+        return {key: _resolved(inner, root, file, private) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_resolved(inner, root, file, private) for inner in value]
+    if isinstance(value, Secret):
+        private.add(str(value.value))
+        return value.value
+    if not isinstance(value, Tagged):
+        return value
+    stream = StringIO(value)
+    # Includes and secrets are looked up from the file's own folder.
+    stream.name = str(root / file)
+    found = parse_yaml(stream, Secrets(root))
+    private.update(texts_in(found) if isinstance(found, dict | list) else [str(found)])
+    return found
+
+
+async def _judge(hass: HomeAssistant, kind: str, item_id: str, config: dict[str, Any]) -> None:
+    integration = await async_get_integration(hass, kind)
+    if kind in ("automation", "script"):
+        await (await integration.async_get_platform("config")).async_validate_config_item(hass, item_id, config)
+    elif kind == "template":
+        await (await integration.async_get_platform("config")).async_validate_config_section(hass, config)
+    elif kind == "scene":
+        await cv.async_validate(hass, (await integration.async_get_component()).PLATFORM_SCHEMA, config)
+    else:
+        await cv.async_validate(
+            hass, (await integration.async_get_component()).CONFIG_SCHEMA, {kind: {item_id: config}}
+        )
+
+
+async def _validate(call: HomeCall, args: dict[str, Any]) -> None:
+    hass, private = call.hass, set[str]()
+    draft = await hass.async_add_executor_job((await files_of(hass)).draft, call.screen, Request(**args))
+    if (item := draft.new) is None:
+        return
+    try:
+        root = Path(hass.config.config_dir)
+        config = await hass.async_add_executor_job(_resolved, item.value, root, draft.edit.file, private)
+        await _judge(hass, args["kind"], item.id or "", config)
+    except (probatio.Invalid, HomeAssistantError) as error:
+        causes = error.errors if isinstance(error, probatio.MultipleInvalid) else [error]
+        reason = call.screen.redactor.redact(Redactor(private - {""}).redact("; ".join(map(str, causes))))
+        raise HomeRefusalError("invalid_config", f"Home Assistant does not accept this: {reason}") from None
+
+
+VALIDATE = Operation(Level.CHANGE, REQUEST, _validate)
