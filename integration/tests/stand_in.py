@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from itertools import count
 
 from aiohttp import web
 from support import PATIENCE, until
@@ -16,6 +17,9 @@ class StandInBridge:
         self.answer = self._echo
         self.socket = None
         self._link_requests = asyncio.Queue()
+        self.home = None
+        self.answers = {}
+        self._ids = count(1)
 
     @property
     def url(self):
@@ -46,6 +50,25 @@ class StandInBridge:
     async def feed(self, feed_id, frame):
         await self.socket.send_json({"type": "feed", "id": feed_id, "frame": frame})
 
+    async def begin(self, **request):
+        request_id = next(self._ids)
+        await self.socket.send_json({"type": "home_request", "id": request_id, **request})
+        return request_id
+
+    async def ask(self, **request):
+        """Return the result of a request about the home, or the code of its refusal."""
+        request_id = await self.begin(**request)
+        answer = await until(lambda: self.answers.get(request_id))
+        return answer["error"]["code"] if "error" in answer else answer["result"]
+
+    def _sort(self, message):
+        if message["type"] == "home_status":
+            self.home = message
+        elif message["type"].startswith("home_"):
+            self.answers[message["id"]] = message
+        else:
+            self._link_requests.put_nowait(message)
+
     async def _echo(self, request):
         return web.Response(body=await request.content.read(), content_type="application/octet-stream")
 
@@ -65,7 +88,7 @@ class StandInBridge:
         self.socket = socket
         async for message in socket:
             if message.type is web.WSMsgType.TEXT:
-                self._link_requests.put_nowait(message.json())
+                self._sort(message.json())
             elif message.type is web.WSMsgType.PING:
                 await socket.pong()
             else:

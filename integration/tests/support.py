@@ -18,11 +18,12 @@ async def until(condition):
     return result
 
 
-async def add_entry(hass, url, token, **more):
+async def add_entry(hass, url, token, options=None, **more):
     result = await hass.config_entries.flow.async_init(
         DOMAIN, context={"source": "user"}, data={"url": url, "token": token, **more}
     )
-    assert result["type"] == "create_entry", result.get("errors")
+    assert result["step_id"] == "home", result.get("errors")
+    result = await hass.config_entries.flow.async_configure(result["flow_id"], options or {"access": "off"})
     return result["result"]
 
 
@@ -62,6 +63,10 @@ class Browser:
     async def start_flow(self, entry=None):
         body = {"handler": DOMAIN} | ({"entry_id": entry.entry_id} if entry else {})
         return await self.json("POST", "/api/config/config_entries/flow", body)
+
+    async def finish(self, form, **fields):
+        """Submit the last form about the connection, then answer the question about the home."""
+        return await self.submit(await self.submit(form, **fields), access="off")
 
     async def submit(self, form, **fields):
         return await self.json("POST", f"/api/config/config_entries/flow/{form['flow_id']}", fields)

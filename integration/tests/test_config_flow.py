@@ -33,7 +33,7 @@ def self_signed(folder):
 
 @pytest.mark.parametrize("address", ["http://127.0.0.1:{}", " HTTP://127.0.0.1:{}/ ", "127.0.0.1:{}"])
 async def test_pasted_values_give_a_clean_entry(hass, bridge, admin, address):
-    await admin.submit(await admin.start_flow(), url=address.format(bridge.port), token=f"\ufeff{bridge.token}\r\n")
+    await admin.finish(await admin.start_flow(), url=address.format(bridge.port), token=f"\ufeff{bridge.token}\r\n")
     (entry,) = hass.config_entries.async_entries(DOMAIN)
     assert (entry.unique_id, entry.data) == ("first", {"url": bridge.url, "token": bridge.token})
 
@@ -54,7 +54,7 @@ async def test_a_mistake_is_named_and_can_be_corrected(bridge, admin, change, er
     right = {"url": bridge.url, "token": bridge.token}
     form = await admin.submit(await admin.start_flow(), **(right | change))
     assert errors_of(form) == errors
-    assert (await admin.submit(form, **right))["type"] == "create_entry"
+    assert (await admin.finish(form, **right))["type"] == "create_entry"
 
 
 @pytest.mark.parametrize(
@@ -77,14 +77,14 @@ async def test_a_self_signed_certificate_needs_its_fingerprint(bridge, admin, tm
         assert errors_of(await admin.submit(form, **fields, fingerprint=guess)) == {
             "base": "bridge_certificate_untrusted"
         }
-    await admin.submit(form, **fields, fingerprint=f"sha256 Fingerprint={fingerprint.hex(':').upper()}")
+    await admin.finish(form, **fields, fingerprint=f"sha256 Fingerprint={fingerprint.hex(':').upper()}")
     await bridge.linked()
     assert (await admin.request("GET", f"{API}/health")).status == 200
 
 
 async def test_there_is_one_bridge_even_with_two_forms_open(hass, bridge, admin):
     forms = [await admin.start_flow(), await admin.start_flow()]
-    await admin.submit(forms[0], url=bridge.url, token=bridge.token)
+    await admin.finish(forms[0], url=bridge.url, token=bridge.token)
     assert (await admin.submit(forms[1], url=bridge.url, token=bridge.token))["reason"] == "already_configured"
     assert len(hass.config_entries.async_entries(DOMAIN)) == 1
 

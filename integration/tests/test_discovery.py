@@ -17,7 +17,7 @@ async def test_the_latest_announcement_is_confirmed_and_its_slug_pinned(hass, br
     await announce(hass, bridge, token="stale")
     form = await announce(hass, bridge, added_in_a_later_release=True)
     assert len(open_flows(hass)) == 1
-    await admin.submit(form)
+    await admin.finish(form)
     assert (await announce(hass, bridge, "other_codex_bridge", token="other"))["reason"] == "already_configured"
     (entry,) = hass.config_entries.async_entries(DOMAIN)
     assert entry.data == {"url": bridge.url, "token": bridge.token, "slug": SLUG}

@@ -11,7 +11,7 @@ from ..const import DOMAIN
 from .access import HomeRefusalError, Level
 from .allow_list import READ_ACTIONS
 from .operations import HomeCall
-from .screen import texts_in
+from .screen import masks_in, texts_in
 
 
 def _with_members(hass: HomeAssistant, entity_ids: set[str]) -> set[str]:
@@ -34,6 +34,10 @@ def guard_action(call: HomeCall, command: dict[str, Any]) -> None:
         raise HomeRefusalError("own_action", "Codex cannot call the actions of Codex Bridge itself.")
     if f"{domain}.{action}" not in READ_ACTIONS:
         call.options.require(Level.CHANGE)
+    if masks_in(command):
+        raise HomeRefusalError(
+            "masked_content", "That needs a value which is kept from Codex. Do it in Home Assistant."
+        )
     if not hidden:
         return
 

@@ -48,14 +48,8 @@ _READ = (
     *(f"{helper}/list" for helper in _HELPERS),
 )
 
-_CHANGE = (
-    "config/device_registry/update",
-    "config/entity_registry/update",
-    "lovelace/config/save",
-    *(f"{helper}/{verb}" for helper in _HELPERS for verb in ("create", "update", "delete")),
-)
-
-COMMANDS = dict.fromkeys(_READ, Level.READ) | dict.fromkeys(_CHANGE, Level.CHANGE)
+# Configuration is changed only by operations, which compare before they write.
+COMMANDS = dict.fromkeys(_READ, Level.READ)
 
 # Actions that only answer.
 READ_ACTIONS = frozenset({"calendar.get_events", "todo.get_items", "weather.get_forecasts"})

@@ -6,15 +6,14 @@ from typing import Any
 
 from homeassistant.components.websocket_api.connection import ActiveConnection
 from homeassistant.components.websocket_api.http import WebSocketAdapter
+from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.json import json_bytes
 from homeassistant.util.json import json_loads_object
 
-from .access import HomeRefusalError, Level
+from .access import HomeRefusalError
 from .actions import guard_action
 from .allow_list import COMMANDS
-from .dashboards import restore_masked
 from .operations import HomeCall
-from .screen import masks_in
 
 _LOGGER = WebSocketAdapter(logging.getLogger(__name__), {"connid": "Codex"})
 
@@ -49,15 +48,6 @@ async def execute(call: HomeCall, command: dict[str, Any]) -> Any:
     return reply["result"]
 
 
-async def _stored_dashboard(call: HomeCall, url_path: str | None) -> Any:
-    try:
-        return await execute(call, {"type": "lovelace/config", "url_path": url_path})
-    except HomeRefusalError as refusal:
-        if refusal.code != "config_not_found":
-            raise
-        return {}
-
-
 async def run_command(call: HomeCall, command: dict[str, Any]) -> Any:
     """Run a command if the allow-list, the ceiling and the hidden label permit it. Return its screened result."""
     hass, screen, kind = call.hass, call.screen, command["type"]
@@ -68,15 +58,10 @@ async def run_command(call: HomeCall, command: dict[str, Any]) -> Any:
     if kind == "call_service":
         guard_action(call, command)
     elif "item_id" in command:
-        screen.refuse_hidden(f"{command.get('domain')}.{command['item_id']}")
-
-    if kind == "lovelace/config/save":
-        stored = await _stored_dashboard(call, command.get("url_path"))
-        config = await hass.async_add_executor_job(restore_masked, screen, stored, command.get("config"))
-        command = command | {"config": config}
-    elif (COMMANDS[kind] is Level.CHANGE or kind == "call_service") and masks_in(command):
-        message = "That holds a secret or a hidden entity, which Codex cannot see. Change it in Home Assistant itself."
-        raise HomeRefusalError("masked_content", message)
+        # A trace names its automation or script by unique id.
+        domain = str(command.get("domain"))
+        screen.refuse_hidden(er.async_get(hass).async_get_entity_id(domain, domain, str(command["item_id"])))
 
     result = await execute(call, command)
+    # A change finds a card by its position, so a hidden one keeps its place.
     return await hass.async_add_executor_job(lambda: screen.clean(result, keep_shape=kind == "lovelace/config"))

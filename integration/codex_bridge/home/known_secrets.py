@@ -49,15 +49,13 @@ def _credentials_in(value: Any, name: str = "") -> Iterator[str]:
 
 
 class KnownSecrets:
-    """Every `secrets.yaml`, the credentials of config entries, and the home's coordinates."""
+    """Every `secrets.yaml`, the credentials of config entries, cameras' tokens, and the home's coordinates."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
         self._paths: set[Path] = set()
         self._next_search = 0.0
         self._stamps: dict[Path, tuple[int, int]] = {}
-        # Only grows, because a secret that has left its file may still be loaded, or in a log.
-        self._values: set[str] = set()
         self._redactor = Redactor(())
 
     async def redactor(self) -> Redactor:
@@ -65,22 +63,26 @@ class KnownSecrets:
         config = self._hass.config
         settings = [part for entry in self._hass.config_entries.async_entries() for part in (entry.data, entry.options)]
         place = [text for text in map(str, (config.latitude, config.longitude)) if _PRECISE_NUMBER.fullmatch(text)]
+        # These change every few minutes, so they are not kept.
+        tokens = {state.attributes.get("access_token") for state in self._hass.states.async_all(("camera", "image"))}
         # A user name such as "homeassistant" or "mqtt" is no secret, and is part of every action's name.
         public = _COMMON_WORDS | set(config.components)
         try:
-            await self._hass.async_add_executor_job(self._refresh, settings, place, public)
+            await self._hass.async_add_executor_job(self._refresh, settings, place, public, tokens)
         except OSError:
             message = "A secrets.yaml cannot be read, so its secrets cannot be kept from Codex. Check its permissions."
             raise HomeRefusalError("secrets_unreadable", message) from None
         return self._redactor
 
-    def _refresh(self, settings: list[Any], place: list[str], public: frozenset[str]) -> None:
+    def _refresh(self, settings: list[Any], place: list[str], public: frozenset[str], tokens: set[Any]) -> None:
         found = {*place, *_credentials_in(settings), *self._changed_files()}
         values = {value for value in found if len(value) >= SHORTEST_SECRET and value.lower() not in public}
         values |= {quote(value, safe="") for value in values}
-        if not values <= self._values:
-            self._values |= values
-            self._redactor = Redactor(self._values)
+        known = self._redactor
+        tokens = {token for token in tokens if isinstance(token, str) and token}
+        if not values <= known.secrets or tokens != known.tokens:
+            # A secret that has left its file may still be loaded, or in a log.
+            self._redactor = Redactor(known.secrets | values, tokens)
 
     def _changed_files(self) -> list[str]:
         root = Path(self._hass.config.config_dir)

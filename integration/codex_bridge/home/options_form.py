@@ -22,7 +22,7 @@ from .access import CONF_ACCESS, CONF_APP_LOGS, CONF_HIDDEN_LABEL, Level
 
 def _installed_apps(hass: HomeAssistant) -> dict[str, str]:
     if is_hassio(hass):
-        from homeassistant.components.hassio.coordinator import get_addons_list  # noqa: PLC0415
+        from homeassistant.components.hassio.coordinator import get_addons_list
 
         with suppress(HomeAssistantError):
             return {app["slug"]: app["name"] for app in get_addons_list(hass)}

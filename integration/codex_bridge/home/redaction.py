@@ -73,10 +73,12 @@ def _pattern_of(secret: str) -> str:
 class Redactor:
     """Masks known secrets, and whatever looks like one."""
 
-    def __init__(self, secrets: Iterable[str]) -> None:
-        self._secrets = sorted(secrets, key=len, reverse=True)
-        self._any = re.compile("|".join(map(re.escape, self._secrets)) or "(?!)")
-        self._known = re.compile("|".join(map(_pattern_of, self._secrets)) or "(?!)")
+    def __init__(self, secrets: Iterable[str], tokens: Iterable[str] = ()) -> None:
+        self.secrets = frozenset(secrets)
+        self.tokens = frozenset(tokens)
+        longest_first = sorted(self.secrets | self.tokens, key=len, reverse=True)
+        self._any = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        self._known = re.compile("|".join(map(_pattern_of, longest_first)) or "(?!)")
 
     def is_secret(self, text: str) -> bool:
         """Whether the text is a known secret, and nothing else."""

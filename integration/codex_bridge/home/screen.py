@@ -55,11 +55,28 @@ class Screen:
             return seen[raw]
 
         def field(name: str, item: Any) -> Any:
+            if name in self.hidden:
+                return HIDDEN
             if is_private_field(name, item):
                 return REDACTED
             if name in _VOCABULARY and isinstance(item, str):
                 return item
-            return walk(item)
+            # Attributes that name a hidden entity are still their own entity's.
+            return fields(item) if name == "attributes" and isinstance(item, dict) else walk(item)
+
+        def fields(record: dict[str, Any]) -> dict[str, Any]:
+            # A logbook entry describes its cause in these fields.
+            if self._is_hidden(record.get("context_entity_id")):
+                record = {name: item for name, item in record.items() if not name.startswith("context_")}
+            return {
+                HIDDEN if name in self.hidden else key(name): field(name, item)
+                for name, item in record.items()
+                if keep_shape or name not in self.hidden
+            }
+
+        def key(name: str) -> str:
+            # A secret that is a plain word, such as "state", must not rename a field.
+            return name if name.isalpha() else text(name)
 
         def walk(item: Any) -> Any:
             if self._is_hidden(item):
@@ -69,14 +86,7 @@ class Screen:
             if isinstance(item, list):
                 return [walk(each) for each in item if keep_shape or not self._is_hidden(each)]
             if isinstance(item, dict):
-                # A logbook entry describes its cause in these fields.
-                if self._is_hidden(item.get("context_entity_id")):
-                    item = {name: each for name, each in item.items() if not name.startswith("context_")}
-                return {
-                    HIDDEN if name in self.hidden else text(name): HIDDEN if name in self.hidden else field(name, each)
-                    for name, each in item.items()
-                    if keep_shape or name not in self.hidden
-                }
+                return fields(item)
             return REDACTED if item is not None and self.redactor.is_secret(str(item)) else item
 
         return walk(value)

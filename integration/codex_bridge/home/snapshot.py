@@ -32,7 +32,8 @@ _SHARED_FIELDS = ("labels", "config_entry_id", "disabled_by")
 @dataclass(frozen=True)
 class _Sent:
     revision: str
-    screen: Screen
+    # A camera's new token is not among these, because nothing older can hold it.
+    withheld: tuple[frozenset[str], frozenset[str]]
     tables: Tables
 
 
@@ -95,8 +96,9 @@ def _difference(screen: Screen, before: Mapping[str, Any], now: Mapping[str, Any
 async def _snapshot(call: HomeCall, args: dict[str, Any]) -> dict[str, Any]:
     hass, screen = call.hass, call.screen
     sent = hass.data.get(_DATA_SENT)
-    before = sent.tables if sent and (sent.revision, sent.screen) == (args["since"], screen) else {}
-    now = _Sent(secrets.token_hex(8), screen, _tables(hass))
+    withheld = (screen.redactor.secrets, screen.hidden)
+    before = sent.tables if sent and (sent.revision, sent.withheld) == (args["since"], withheld) else {}
+    now = _Sent(secrets.token_hex(8), withheld, _tables(hass))
     hass.data[_DATA_SENT] = now
     config = _pick(hass.config, "time_zone", "currency", "country", "language") | {
         "location_name": screen.redactor.redact(hass.config.location_name),

@@ -17,13 +17,14 @@ CONFIG_SCHEMA = cv.empty_config_schema("house")
 
 async def async_setup(hass, config):
     """Lay out the rooms at the first start."""
-    if not hass.config_entries.async_entries("house"):
+    if not fr.async_get(hass).floors:
         areas = ar.async_get(hass)
         for level, (name, rooms) in enumerate(FLOORS.items()):
             floor = fr.async_get(hass).async_create(name, level=level)
             for room in rooms:
                 areas.async_update(areas.async_get_or_create(room).id, floor_id=floor.floor_id)
         lr.async_get(hass).async_create("Private")
+    if not hass.config_entries.async_entries("house"):
         hass.async_create_task(hass.config_entries.flow.async_init("house", context={"source": "import"}))
     return True
 
