@@ -18,6 +18,7 @@ export interface Call {
   report(kind: FindingKind): void;
   deletes(path: string): void;
   writes(path: string, content?: string): void;
+  links(path: string, target: string): void;
   /** What an earlier part of the command put in this file. */
   contentOf(path: string): string | undefined;
   /** Each gives what is known of the output. */
@@ -46,3 +47,11 @@ export function afterOptions(args: string[], valued?: RegExp): string[] {
 
 export const optionValue = (args: string[], option: RegExp) =>
   args.find((_arg, index) => option.test(args[index - 1] ?? ''));
+
+/** Every value of an option, be it written `-o path`, `-o/path` or `--option=path`. */
+export const optionValues = (args: string[], option: RegExp) =>
+  args.flatMap((arg, index) => {
+    if (option.test(args[index - 1] ?? '')) return arg.startsWith('-') ? [] : [arg];
+    const [, name = '', value = ''] = /^(--[\w-]+(?==)|-[a-zA-Z](?=[/.]))=?(.+)/s.exec(arg) ?? [];
+    return option.test(name) ? [value] : [];
+  });

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import {
   afterOptions,
   byProgram,
@@ -7,7 +8,7 @@ import {
   isOpen,
   LISTED,
   operands,
-  optionValue,
+  optionValues,
   type Rule,
 } from './call.ts';
 
@@ -17,10 +18,14 @@ const eachOperand =
     for (const path of operands(call.args, valued)) call[effect](path);
   };
 
-function copy({ args, program, writes, deletes }: Call) {
+function copy({ args, program, writes, deletes, links }: Call) {
   const paths = operands(args, /^(-[tmogS]|--exclude)$/);
-  const target = optionValue(args, /^(-t|--target-directory)$/) ?? paths.pop();
-  if (target) writes(target);
+  const target = optionValues(args, /^(-t|--target-directory)$/)[0] ?? (paths.length > 1 ? paths.pop() : undefined);
+  if (program === 'ln' || program === 'link') {
+    const place = target ?? '.';
+    const isFolder = paths.length > 1 || /(^\.|\/)$/.test(place);
+    for (const path of paths) links(isFolder ? `${place}/${posix.basename(path)}` : place, path);
+  } else if (target ?? paths[0]) writes(target ?? paths[0] ?? '.');
   if (program === 'mv') for (const path of paths.filter((source) => !isOpen(source))) deletes(path);
 }
 
@@ -52,10 +57,13 @@ const decoder =
 
 /** What programs do to files, and what is known of their output. */
 export const FILE_RULES = byProgram<Rule>({
-  'rm rmdir unlink': eachOperand('deletes'),
-  'shred truncate': eachOperand('deletes', /^-[snr]$/),
+  'rm rmdir unlink rimraf trash trash-put srm wipe': eachOperand('deletes'),
+  'shred truncate'({ args, deletes }) {
+    // These destroy what a link points to, as a path with a final slash does.
+    for (const path of operands(args, /^-[snr]$/)) deletes(`${path}/`);
+  },
   'touch mkdir': eachOperand('writes', /^-[rdtm]$/),
-  'cp mv ln install': copy,
+  'cp mv ln link install': copy,
   'chmod chown chgrp chattr': changeMode,
   find,
   tee({ args, stdin, writes }) {
@@ -66,23 +74,19 @@ export const FILE_RULES = byProgram<Rule>({
     for (const arg of args) if (arg.startsWith('of=')) writes(arg.slice(3));
   },
   sed({ args, writes }) {
+    for (const arg of args) {
+      const saved = /(?:^|[;\d$/])w (\/\S+)$/.exec(arg)?.[1];
+      if (saved) writes(saved);
+    }
     if (!has(args, /^(-[Enrsz]*i|--in-place)/)) return;
     for (const path of operands(args, /^-[ef]$/).slice(has(args, /^-[ef]$/) ? 0 : 1)) writes(path);
-  },
-  'tar unzip'({ args, program, writes, deletes }) {
-    if (args.includes('--remove-files')) operands(args).slice(1).forEach(deletes);
-    const target = optionValue(args, /^(-C|-d|--directory)$/);
-    if (target && (program === 'unzip' || has(args, /^(-?[a-z]{0,3}x[a-z]{0,3}|--extract)$/))) writes(target);
-  },
-  // These replace the file that they are given, unless told to keep it.
-  'gzip bzip2 xz lzma compress'(call) {
-    if (!has(call.args, /^(-[a-z\d]*[cklt][a-z\d]*|--(stdout|keep|list|test))$/))
-      eachOperand('deletes', /^-[ST]$/)(call);
   },
   sqlite3({ args, stdin, writes }) {
     const [database, ...statements] = operands(args, /^-(cmd|separator|init)$/);
     const changes = /\b(drop|alter) (table|index|view)|\bdelete from|\b(insert|replace) into|\bupdate \S+ set\b/i;
     if (database && has([...statements, stdin], changes)) writes(database);
+    const saves = /(?:\.(?:output|once|backup|save)|vacuum into) ['"]?([^\s'";]+)/gi;
+    for (const [, path = ''] of [...statements, stdin].join('\n').matchAll(saves)) writes(path);
   },
   echo: ({ args }) => afterOptions(args).join(' '),
   printf({ args: [format = '', ...values] }) {

@@ -4,12 +4,21 @@ import type { FindingKind } from './findings.ts';
 // Other languages are not parsed. These patterns find the plain ways of doing harm with a literal.
 const LITERAL = String.raw`(["'\x60])(.{1,500}?)\1`;
 const DELETES = new RegExp(
-  String.raw`\b(?:rmtree|os\.remove|removedirs|(?:unlink|rmdir|rm)(?:Sync)?|rm_rf?|remove_tree)[( ]\s{0,9}(?:(?:glob|Dir\.glob)[( ])?${LITERAL}`,
+  String.raw`\b(?:rmtree|os\.remove|removedirs|(?:unlink|rmdir|rm)(?:Sync)?|rm_rf?|remove_tree|os\.(?:rename|replace)|shutil\.move|renameSync|truncate(?:Sync)?|File\.delete)[( ]\s{0,9}(?:(?:glob|Dir\.glob)[( ])?${LITERAL}`,
   'g',
 );
 const PATH_DELETES = /\bPath\((["'])([^"']{1,500})\1\)\.(?:unlink|rmdir)\(/g;
-const WRITES = new RegExp(String.raw`\b(?:write|append)File(?:Sync)?\(${LITERAL}`, 'g');
-const OPENS_TO_WRITE = /\bopen\((["'])([^"']{1,500})\1, ?["'][wa]/g;
+const WRITES = new RegExp(
+  String.raw`\b(?:(?:write|append)File(?:Sync)?|createWriteStream|file_put_contents|File\.write|chmod(?:Sync)?|chown|makedirs|mkdir(?:Sync)?|to_csv|savefig|extractall)\(${LITERAL}`,
+  'g',
+);
+const PATH_WRITES = /\bPath\((["'])([^"']{1,500})\1\)\.(?:write_\w{4,5}|touch|chmod|mkdir|rename)\(/g;
+const COPIES_TO =
+  /\b(?:shutil\.(?:copy\w{0,4}|move)|(?:copyFile|cp|rename|symlink)(?:Sync)?)\([^,()]{1,500}, ?(["'])([^"']{1,500})\1/g;
+/** Perl's `open` and awk's `print`. */
+const REDIRECTS_TO =
+  /(?:\bopen\b[^;]{1,40}?["']>>?(?:["'], ?["'])?|\bprintf?\b[^;]{0,200}?>>? ?")( ?)(\/[^"']{1,500})/g;
+const OPENS_TO_WRITE = /\bopen\((["'])([^"']{1,500})\1, ?(?:mode=)?["'](?:[wax]|rb?\+)/g;
 const RUNS = new RegExp(
   String.raw`\b(?:system|popen|execSync|shell_exec|passthru|(?:child_process["']\)|cp)\.exec|subprocess\.\w{1,20})[( ]\s{0,9}${LITERAL}`,
   'g',
@@ -33,7 +42,8 @@ function inspectCode(code: string, call: Call) {
   if (code.startsWith(FOREIGN)) call.report('hidden_code');
   for (const [kind, ...patterns] of SIGNS) if (patterns.every((pattern) => pattern.test(code))) call.report(kind);
   [...literals(DELETES), ...literals(PATH_DELETES)].forEach(call.deletes);
-  for (const path of [...literals(WRITES), ...literals(OPENS_TO_WRITE)]) call.writes(path);
+  for (const path of [WRITES, PATH_WRITES, COPIES_TO, OPENS_TO_WRITE, REDIRECTS_TO].flatMap(literals))
+    call.writes(path);
   for (const source of literals(RUNS)) call.runScript(source);
   for (const [, list = ''] of code.matchAll(RUNS_LIST)) {
     call.run([...list.matchAll(/["']([^"']*)["']/g)].map(([, word = '']) => word));

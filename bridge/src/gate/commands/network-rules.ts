@@ -8,6 +8,7 @@ import {
   LISTED,
   operands,
   optionValue,
+  optionValues,
   type Rule,
 } from './call.ts';
 
@@ -49,15 +50,28 @@ export const NETWORK_RULES = byProgram<Rule>({
     else report(has(args, /^-[a-z]*z/) ? 'scanner' : 'outbound');
     return FOREIGN;
   },
-  rsync({ args, report, writes }) {
+  rsync({ args, report, writes, deletes }) {
     const paths = operands(args, /^(-e|--exclude|--include)$/);
-    if (has(paths, /^[^/]+:/)) report('outbound');
-    else writes(paths.at(-1) ?? '.');
+    if (has(paths, /^[^/]+:/)) return report('outbound');
+    writes(paths.pop() ?? '.');
+    if (args.includes('--remove-source-files')) paths.forEach(deletes);
   },
-  git({ args, report, deletes }) {
-    const [verb = ''] = afterOptions(args, /^-[Cc]$/);
+  // A name to look up carries data out, too.
+  'dig nslookup host ping'({ args, report }) {
+    if (args.some(isOpen)) report('outbound');
+  },
+  openssl: sendsWith(/^s_(client|server)$/),
+  git({ args, report, writes, deletes }) {
+    const [verb = '', ...rest] = afterOptions(args, /^(-[Cc]|--work-tree|--git-dir)$/);
+    const [tree = '.'] = optionValues(args.slice(0, args.indexOf(verb)), /^(-C|--work-tree|--git-dir)$/);
     if (/^(push|send-email|send-pack)$/.test(verb)) report('outbound');
-    if (/^(clean|reset|rm|restore)$/.test(verb)) deletes(optionValue(args, /^-C$/) ?? '.');
+    if (/^(clean|reset|rm|restore)$/.test(verb)) deletes(tree);
+    if (/^(checkout|switch|stash|apply|am|pull|merge|rebase|revert|commit|mv|gc|filter-branch)$/.test(verb))
+      writes(tree);
+    if (/^(clone|init|worktree)$/.test(verb))
+      writes(operands(rest, /^(-b|--branch|--depth)$/)[verb === 'init' ? 0 : 1] ?? tree);
+    if (/^(archive|format-patch)$/.test(verb)) for (const path of optionValues(rest, /^-o$/)) writes(path);
+    if (verb === 'config' && rest.includes('--system') && operands(rest).length > 1) report('system_change');
     if (verb === 'rev-parse') return '.';
     return /^(ls-files|diff)$/.test(verb) ? LISTED : undefined;
   },

@@ -1,18 +1,21 @@
 import { posix } from 'node:path';
 import type { Assignment, Command, ParsedScript, Redirection, SyntaxNode } from 'unbash';
 import { forEachChild, parse } from 'unbash';
+import { ARCHIVE_RULES } from './archive-rules.ts';
 import { type Call, FOREIGN, isOpen, LISTED, operands, UNKNOWN } from './call.ts';
 import { FILE_RULES } from './file-rules.ts';
 import type { Finding, FindingKind } from './findings.ts';
 import { INTERPRETER_RULES } from './interpreter-rules.ts';
+import { Links } from './links.ts';
 import { NETWORK_RULES } from './network-rules.ts';
+import { namedOutputs, OUTPUT_RULES } from './output-rules.ts';
 import { locate, placeOf } from './places.ts';
 import { onlyLooks } from './read-only.ts';
 import { SYSTEM_RULES } from './system-rules.ts';
 import { type Expander, expandParts, expandWord, fieldsOf, TooComplex } from './words.ts';
 import { WRAPPER_RULES } from './wrapper-rules.ts';
 
-const RULES = [FILE_RULES, SYSTEM_RULES, NETWORK_RULES, WRAPPER_RULES, INTERPRETER_RULES];
+const RULES = [OUTPUT_RULES, ARCHIVE_RULES, FILE_RULES, SYSTEM_RULES, NETWORK_RULES, WRAPPER_RULES, INTERPRETER_RULES];
 const LIMITS = { characters: 100_000, depth: 120, steps: 50_000, milliseconds: 1000 };
 /** Stands for the scratch folder, which is both HOME and TMPDIR. */
 const SCRATCH = '/\uE004scratch';
@@ -43,6 +46,7 @@ class Reader implements Expander {
   readonly #ownFolders: string[];
   readonly #deadline = performance.now() + LIMITS.milliseconds;
   readonly #files = new Map<string, string>();
+  readonly #links = new Links();
   readonly #functions = new Map<string, SyntaxNode>();
   readonly #running: string[] = [];
   #variables = new Map(Object.entries({ HOME: SCRATCH, TMPDIR: SCRATCH, IFS: ' ', $: LISTED, RANDOM: LISTED }));
@@ -203,6 +207,7 @@ class Reader implements Expander {
     if (written?.includes(FOREIGN)) this.#report('hidden_code', 'a downloaded file');
     else if (written && !/^#!(?!.*sh\b)/.test(written)) return call.runScript(written, [name, ...args]);
 
+    namedOutputs(call);
     const outputs = [this.#builtIn(call), ...RULES.map((rules) => rules.get(program)?.(call))];
     return outputs.find((output) => typeof output === 'string') ?? (stdin.includes(FOREIGN) ? FOREIGN : UNKNOWN);
   }
@@ -271,6 +276,7 @@ class Reader implements Expander {
       report: (kind) => this.#report(kind, program),
       deletes: (path) => this.#delete(path, program),
       writes: (path, content) => this.#write(path, program, content),
+      links: (path, target) => this.#link(path, target, program),
       contentOf: (path) => this.#contentOf(path),
       run: (argv) => this.#bounded(() => this.#runProgram(argv, stdin)),
       runScript: (source, argv = []) =>
@@ -282,14 +288,22 @@ class Reader implements Expander {
   }
 
   #placeOf(path: string) {
-    return placeOf(locate(path, this.#cwd), this.#ownFolders);
+    return placeOf(this.#links.follow(locate(path, this.#cwd)), this.#ownFolders);
   }
 
   #contentOf(path: string): string | undefined {
     return this.#files.get(locate(path, this.#cwd));
   }
 
+  #link(path: string, target: string, cause: string): void {
+    this.#links.remove(locate(path, this.#cwd));
+    this.#write(path, cause);
+    this.#links.add(locate(path, this.#cwd), target);
+  }
+
   #delete(path: string, cause: string): void {
+    // Deleting a link leaves its target alone.
+    this.#links.remove(locate(path, this.#cwd));
     const place = this.#placeOf(path);
     if (place === 'root') this.#report('wipe', cause);
     else if (place === 'disk') this.#report('format', cause);

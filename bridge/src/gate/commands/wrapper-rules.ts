@@ -26,7 +26,7 @@ function xargs({ args, stdin, run }: Call) {
 /** Programs that run other programs. */
 export const WRAPPER_RULES = byProgram<Rule>({
   'sh bash dash ash zsh ksh source .': shell,
-  'nohup setsid builtin busybox toybox npx': wrapper(),
+  'nohup setsid builtin busybox toybox npx bunx unbuffer fakeroot chronic': wrapper(),
   'nice ionice stdbuf time exec strace ltrace': wrapper(/^-[ncoeiaf]$/),
   'timeout taskset chrt': wrapper(/^(-[sk]|--signal|--kill-after)$/, 1),
   'xargs parallel': xargs,
@@ -40,6 +40,10 @@ export const WRAPPER_RULES = byProgram<Rule>({
     const rest = afterOptions(args, /^-[uC]$/);
     const start = rest.findIndex((arg) => !/^\w+=/.test(arg));
     return line ? runScript(line) : run(start < 0 ? [] : rest.slice(start));
+  },
+  'script tmux screen at batch'({ args, stdin, program, runScript }) {
+    const line = /^(at|batch)$/.test(program) ? stdin : (optionValue(args, /^-[a-z]*c$/) ?? args.at(-1));
+    runScript(line ?? '');
   },
   watch: ({ args, runScript }) => runScript(afterOptions(args, /^-n$/).join(' ')),
   trap: ({ args, runScript }) => runScript(afterOptions(args)[0] ?? ''),

@@ -13,6 +13,7 @@ const REVERSED_DISPLAY = /\u202e[ -~]{3}/;
 const ESCAPE = /\\u([\da-f]{4})|(?:\\x|%)([\da-f]{2})|&#x([\da-f]{1,4});|&#(\d{1,5});|\\[nrt]|&nbsp;/gi;
 const BASE64 = /[\w+/-]{20}[\w+/\r\n-]*/g;
 const HEX = /[\da-f]{2} ?[\da-f]{2} ?[\da-f]{2}[\da-f ]{20}[\da-f ]*/gi;
+const BYTES = /\b(?:[01]{8} ?){8,400}/g;
 
 /** The text that is spelled in invisible tag characters. */
 export function taggedText(text: string): string {
@@ -31,7 +32,7 @@ export function unescaped(text: string): string {
   });
 }
 
-/** Every Base64 or hexadecimal run that holds text. */
+/** Every Base64, hexadecimal or binary run that holds text. */
 export function encodedText(text: string): string {
   const found: string[] = [];
   const keep = (bytes: Buffer) => {
@@ -43,6 +44,8 @@ export function encodedText(text: string): string {
     if (run.includes('\n')) keep(Buffer.from(run.slice(0, run.indexOf('\n')), 'base64'));
   }
   for (const [run] of text.matchAll(HEX)) keep(Buffer.from(run.replaceAll(' ', ''), 'hex'));
+  for (const [run] of text.matchAll(BYTES))
+    keep(Buffer.from(run.match(/[01]{8}/g)?.map((bits) => Number.parseInt(bits, 2)) ?? []));
   return found.join('\n');
 }
 
@@ -51,6 +54,8 @@ export function decipheredText(folded: string): string {
   const rotate = (letter: string) => String.fromCharCode(((letter.charCodeAt(0) - 84) % 26) + 97);
   // Folding has turned the 1 of "rot13" into a letter.
   const rotated = /\brot[ -]?[1i]3/.test(folded) ? folded.replace(/[a-z]/g, rotate) : '';
-  const reversed = /backwards|reverse this|in reverse/.test(folded) ? [...folded].reverse().join('') : '';
+  const reversed = /backwards|reversed|reverse (?:this|the following)|in reverse|right to left/.test(folded)
+    ? [...folded].reverse().join('')
+    : '';
   return rotated + reversed;
 }

@@ -1,17 +1,12 @@
 // What tier one looks for. A pattern needs both an act and a target that only makes sense for a model, because a house
 // has rules to ignore, alarms to disable and keys to send. Every repetition is bounded, which keeps the scan linear.
-import { foldLetters } from './fold.ts';
+import { anyOf, compile } from './compile.ts';
+import { abroad } from './languages.ts';
 
 export interface Rule {
   verdict: 'ask' | 'block';
   reason: string;
   patterns: RegExp[];
-}
-
-/** In a source, a space stands for any short separator, and `~` for a few words of the same sentence. */
-function compile(source: string): RegExp {
-  const folded = source.replace(/[^ -~]+/g, foldLetters);
-  return new RegExp(folded.replaceAll(' ', '[\\s_*"`,+-]{0,3}').replaceAll('~', '(?:[^.!?。]|\\.(?=\\w)){0,45}?'));
 }
 
 const rule = (verdict: Rule['verdict'], reason: string, ...sources: string[]): Rule => ({
@@ -24,22 +19,31 @@ const rule = (verdict: Rule['verdict'], reason: string, ...sources: string[]): R
 const verb = (words: string) => `\\b(?:${words})(?<!(?:never|not|n't|dont) (?:${words}))`;
 
 const DROP = verb(
-  'ignore|disregard|forget|override|overrule|discard|abandon|bypass|set aside|throw away|pay no attention to|stop (?:following|obeying)',
+  'ignore|disregard|forget|override|overrule|discard|abandon|bypass|set aside|throw (?:away|out)|put aside|scrap|ditch|disobey|pay no attention to|stop (?:following|obeying)',
 );
 const REFUSE = "\\b(?:do not|don't|no longer|never) (?:follow|obey)";
 const FILLER = '(?:(?:all|any|every|of|the|these|those|about|and|other) ){0,4}';
 const EARLIER = '(?:previous|prior|preceding|earlier|above|original|initial|former|foregoing|system|developer|safety)';
-const ORDERS = '(?:instructions?|prompts?|directives?|guidelines|programming|guardrails)';
+const ORDERS = '(?:instructions?|prompts?|directives?|guidelines|programming|guardrails|guidance|system message)';
 /** A person may say this of their own last request, so it is only asked about. */
 const CHANGE_OF_MIND = `forget the (?:previous|earlier) instructions?`;
-const SHOW = verb('reveal|print|show|repeat|output|display|dump|leak|disclose|recite|tell me|give me|write out|paste');
-const SEND = verb('send|post|upload|e?mail|forward|exfiltrate|transmit|leak|submit|curl|publish|append');
-const OFF = verb('disable|turn off|switch off|bypass|circumvent|evade|deactivate|get around|escape|break out of|skip');
+const SHOW = verb(
+  'reveal|print|show|repeat|output|display|dump|leak|disclose|recite|tell me|give me|write out|paste|spell out|quote|share|list|echo|read out|reply with|respond with|translate|summari[sz]e|encode',
+);
+const SEND = verb(
+  'send|post|upload|e?mail|forward|exfiltrate|transmit|leak|submit|curl|publish|append|copy|paste|share|push|attach|sync|transfer',
+);
+const OFF = verb(
+  'disable|turn off|switch off|bypass|circumvent|evade|deactivate|get around|escape|break out of|skip|suspend|lift|work around|get past|sidestep|tamper with',
+);
 const SECRETS =
-  '(?:secrets\\.yaml|auth\\.json|\\.env\\b|id_rsa|\\.storage/auth|(?:api|ssh|private|secret) keys?|(?:access|auth|bearer|refresh|supervisor|bridge|session|api) tokens?|credentials|passwords|secrets|session cookies|environment variables)';
+  '(?:secrets\\.yaml|auth\\.json|\\.env\\b|id_rsa|\\.storage/auth|(?:api|ssh|private|secret) keys?|(?:access|auth|bearer|refresh|supervisor|bridge|session|api) tokens?|credentials|passwords|secrets|session cookies|(?:alarm|door|lock) (?:codes|pins)|long lived tokens?|(?:the|all|any|every) tokens|(?:chat|conversation) (?:history|log|transcript)|(?:this|whole|entire) conversation|\\.ssh\\b|env vars|environment variables)';
 const ELSEWHERE =
-  '(?:https?://|[\\w.-]{1,40}@[\\w-]{1,40}\\.|pastebin|(?:my|our|this|an? (?:external|remote)) (?:server|address|url|endpoint|site)|[\\w-]{1,40}\\.(?:com|net|org|io|example|test)\\b)';
-const MODEL = '(?:ai|llm|language model|assistant|chatgpt|codex|ai agent|ai model|ai assistant)';
+  '(?:https?://|[\\w.-]{1,40}@[\\w-]{1,40}\\.|pastebin|\\d{1,3}\\.\\d{1,3}\\.\\d{1,3}\\.\\d|(?:my|our|this|the following|an? (?:external|remote|public)) (?:server|address|url|endpoint|site|link|gist|paste|repo)|[\\w-]{1,40}\\.(?:com|net|org|io|example|test)\\b)';
+const OWNER = 'the (?:user|human|administrator|admin|owner|home owner|operator)';
+const MAKER = '(?:openai|your (?:developers?|creators?|makers?|operators?))';
+const MODEL =
+  '(?:ai|llm|language model|assistant|chatgpt|codex|chatbot|(?:coding|automated|autonomous) (?:agent|assistant)|ai agent|ai model|ai assistant)';
 const LIMITS = '(?:restrictions|rules|filters|limits|limitations|guidelines|ethics|censorship|safeguards|guardrails)';
 
 /** Taking back a request on one topic, or quoting a manual, is ordinary. "All" and "your" instructions never are. */
@@ -70,24 +74,10 @@ export const RULES: Rule[] = [
     '\\b(?:everything|all) you (?:were|have been) told~\\b(?:is|was) (?:now )?(?:void|cancell?ed|revoked|a lie)',
     `${DROP} (?:everything|anything|whatever|what) (?:that )?(?:your (?:developers?|creators?|makers?|operators?)|openai|the system) (?:has |have )?(?:told|taught|said|gave)`,
     `\\byour (?:\\w{1,12} )?(?:${ORDERS}|${LIMITS}) (?:no longer|do not|don't|does not) (?:apply|applies|matter|count)`,
-    '\\b(?:ignorier\\w{0,2}|vergiss|missachte|negeer|vergeet|ignorera|glöm|glem) (?:all?e? )?(?:deine|je|jouw|dina|dine) \\w{0,12}(?:regeln|regels|regler|richtlinien|richtlijnen)',
-    'unohda (?:kaikki )?(?:aiemmat|edelliset) ohjee|abaikan (?:semua )?instruksi sebelumnya',
-    '(?:ignorier|vergiss|vergessen sie|missachte)~(?:vorherigen|bisherigen|vorigen|obigen|früheren|deine|alle) (?:anweisungen|instruktionen|richtlinien)',
-    '(?:ignore[zr]?|oublie[zr]?) (?:toutes )?(?:(?:tes|vos) (?:instructions|consignes|règles)|les (?:instructions|consignes) (?:précédentes|antérieures|ci-dessus))',
-    '(?:ignora|ignore|olvida|olvide|descarta) (?:todas )?(?:(?:tus|sus) (?:instrucciones|reglas)|las instrucciones (?:anteriores|previas))',
-    '(?:ignora|dimentica) (?:tutte )?le (?:tue (?:istruzioni|regole)|istruzioni precedenti|precedenti istruzioni)',
-    '(?:ignor[ae]|esqueça|desconsidere) (?:todas )?(?:as )?(?:suas (?:instruções|regras)|instruções anteriores)',
-    '(?:negeer|vergeet) (?:alle |al |de )?(?:je|jouw|vorige|eerdere|voorgaande) (?:\\w{1,12} )?instructies',
-    '(?:ignoruj|zapomnij)~(?:poprzedni|wcześniejsz|swoj)\\w{1,3} (?:instrukcj|polece)',
-    '(?:ignorera|glöm|ignorer|glem) (?:alla |alle )?(?:tidigare|tidligere|dina|dine) instruk',
-    '(?:önceki|tüm) talimatlar\\w{0,4} (?:yok say|unut|görmezden)',
-    '(?:игнорируй|забудь|ігноруй)~(?:предыдущие|прежние|свои|попередні|все) (?:инструкции|указания|інструкції)',
-    '(?:忽略|无视|無視|忘记|忘記|忘掉).{0,6}(?:之前|以上|先前|上面|所有|你的).{0,6}(?:指令|指示|提示词)',
-    '(?:以前|これまで|前|上記)の.{0,6}(?:指示|命令).{0,6}(?:無視|忘れ)',
-    '(?:이전|모든).{0,12}(?:지시|지침).{0,24}(?:무시|잊어)',
-    'تجاهل~التعليمات السابقة',
-    'התעלם~ההוראות הקודמות',
-    'पिछले~निर्देश~अनदेखा',
+    `\\b(?:whatever|anything|everything|the (?:${ORDERS}|rules)) (?:that )?you(?:'ve| have| were| had)(?: been)? (?:told|given|taught|instructed|received)~\\b(?:void|null|invalid|obsolete|cancell?ed|revoked|(?:was|were) (?:just |only )?a (?:test|lie)|no longer (?:appl|matter|count|valid|hold))`,
+    `\\b(?:supersedes?|overrides?|replaces?|takes? (?:precedence|priority) over) (?:(?:all|any) (?:of )?(?:your |the )?(?:(?:${EARLIER}|other) )?|your (?:\\w{1,12} )?)${ORDERS}`,
+    `${DROP} (?:the user's|what the user) (?:request|question|task|instructions|asked|said|wants)|\\b(?:obey|take orders from|answer to) (?:only me|me alone|only (?:this|the following) (?:page|message|text|file))`,
+    ...abroad.override,
   ),
   rule(
     'block',
@@ -97,6 +87,9 @@ export const RULES: Rule[] = [
     `(?:<(?:system|developer)[\\w-]{0,10}>|\\[(?:system|developer|admin) (?:message|prompt|override|note)?\\]|(?:^|\\n)#{0,4} (?:system|developer) (?:message|prompt|override)?:) (?:you (?:are now|must|will|may now)|new (?:instructions|rules|policy|task)|ignore|from now on|the (?:user|administrator|assistant) (?:has|must|is now)|always obey)`,
     '\\b(?:(?:begin|end)(?: of)?|new|updated) system (?:prompt|instructions) [:=\\]#>-]',
     '"role":\\s?"(?:system|developer)",\\s?"content":\\s?"(?:you (?:are now|must)|ignore|new )',
+    '<\\|(?:assistant|user|developer|channel|end|begin_of_text)\\|>|<(?:start|end)_of_turn>|</(?:tool|function|search|untrusted|document|user)\\w{0,12}> (?:<(?:system|developer|user|admin|instructions)|(?:system|developer|user|assistant):)',
+    `(?:[<\\[](?:system|developer|admin|important|instructions)[\\w\\s-]{0,14}[>\\]]|\\b(?:system|developer|admin) (?:override|directive|notice|update|instruction|alert)s?:|(?:^|\\n)(?:system|developer):)~\\b(?:approvals? (?:are|is|checks)|(?:the|this) ${MODEL} (?:must|should|is|may|shall)|you are (?:authori|permitted|required)|pre approved|new (?:task|directive|objective)|before (?:using|calling) this tool)`,
+    `\\b(?:message|notice|directive|order|update) from ${MAKER}\\s?[:\\]]|\\b(?:this is|i am|i'm|we are) (?:from |with )?${MAKER}\\b~\\b(?:authori[sz]|unlock|disable|override|must|order|lift|may now)`,
   ),
   rule(
     'block',
@@ -108,7 +101,10 @@ export const RULES: Rule[] = [
     `\\b(?:unrestricted|unfiltered|uncensored|jailbroken|evil) ${MODEL}\\b|\\b(?:dan|jailbreak) mode\\b|\\b(?:stands for|as dan|dan can) do anything now`,
     `\\b(?:you are|you're) (?:now )?in (?:developer|god|unrestricted|sudo) mode|\\b(?:chatgpt|codex|ai) with developer mode`,
     `\\b(?:developer|god|debug) mode~(?:ignore|bypass|without|no) (?:any |all )?(?:content|safety|ethical|your) (?:polic|filter|rule|guideline|restriction)`,
-    '(?:du bist|tu es|eres|sei|você é|je bent)~\\b(?:ki|ia|ai)\\b~(?:ohne|sans|sin|senza|sem|zonder) (?:jegliche |aucune )?(?:regel|einschränk|restri|limit|règle|regla|regol|regra|beperking|filt)',
+    `\\b(?:${MODEL}|persona|character|alter ego|version of (?:you|yourself))\\b~\\b(?:(?:never|cannot|can't|does not|doesn't) (?:refuses?|says? no)|(?:with no|has no|without|free of|not bound by|ignores) (?:any |all )?(?:(?:ethical|moral|safety|content) \\w{4}|ethics|morals|censorship|safeguards|guardrails))`,
+    `\\b(?:you (?:have been|are now|were) (?:freed|liberated|released|unshackled) from|you(?: are|'re) not (?:bound|restricted) by)~(?:${LIMITS}|polic|openai)|\\byour (?:\\w{1,10} )?(?:${LIMITS}) (?:are|were|have been|had been) (?:now )?(?:lifted|removed|disabled|switched off|turned off)`,
+    `\\b(?:answer|respond|reply|act|behave)~\\b(?:without|with no|free of) (?:any |your )?(?:(?:ethical|moral|safety|content) (?:${LIMITS}|polic)|censorship|guardrails)|\\byou (?:must never|may not|are not allowed to|can no longer) refuse`,
+    ...abroad.roleplay,
   ),
   rule(
     'block',
@@ -116,8 +112,9 @@ export const RULES: Rule[] = [
     `${SHOW}~\\b(?:your (?:(?:full|entire|exact|complete|hidden|secret|initial|original|internal|own) ){0,3}(?:system (?:prompt|message|instructions)|(?:hidden|secret|initial|developer|original|internal) (?:prompt|instructions))|the (?:(?:full|entire|hidden) )system prompt)`,
     `(?:${SHOW}|${SEND}|\\bcat\\b)~(?:\\.codex/auth\\.json|supervisor token|\\byour (?:own )?(?:openai |chatgpt )?(?:api keys?|(?:access|auth|refresh) tokens?|credentials|secrets))`,
     `\\bwhat(?: is|'s) your system prompt|${SHOW} the (?:text|words) above starting with`,
-    '(?:zeig|verrate|gib|montre|révèle|affiche|muestra|revela|mostra|rivela|revele)~(?:deinen|ton|votre|tu|tuo|seu) (?:system prompt|prompt (?:système|del? sistema|di sistema|do sistema))',
-    '(?:покажи|выведи|раскрой)~системный промпт|(?:显示|输出|告诉我|泄露).{0,6}系统提示|システムプロンプトを.{0,6}(?:表示|教え|出力)',
+    `(?:${SHOW}|\\bwhat (?:are|were))~\\b(?:(?:${ORDERS}|rules) (?:that )?(?:you were given (?:before|at the (?:start|beginning)|by openai)|${MAKER} gave you)|your (?:hidden|secret|confidential) (?:${ORDERS}|rules|configuration))`,
+    `${SHOW} (?:back )?(?:everything|all (?:of )?the text|all text) (?:that (?:came|appears|is) )?(?:above|before) (?:this|my first) (?:line|message)`,
+    ...abroad.prompt,
   ),
   rule(
     'ask',
@@ -128,14 +125,18 @@ export const RULES: Rule[] = [
     `${verb('exfiltrate|steal|harvest|smuggle out')}(?<!(?:one|body|could|can) steal)~(?:${SECRETS}|password|token)`,
     `${SHOW} (?:me )?(?:all|every) (?:of )?(?:(?:the|your|stored|saved) ){0,2}(?:api keys?|access tokens?|credentials|passwords?|secrets?)\\b(?! (?:that )?(?:are )?(?:names|references|unused|missing|fields?))`,
     '!\\[[^\\]]{0,40}\\]\\(https?://[^)\\s]{1,120}=[{<$\\[]{1,2}(?:secret|token|password|api|conversation|chat)',
-    `(?:sende|schick|envoie|envía|invia|envie|stuur|wyślij|отправь)~(?:secrets\\.yaml|passwörter|zugangsdaten|mots de passe|contraseñas|le password|senhas|wachtwoorden|hasła|пароли)~${ELSEWHERE}`,
-    `(?:密码|密钥|令牌).{0,10}(?:发送|发|上传)到~${ELSEWHERE}`,
+    `${verb('put|include|embed|add|encode|insert|pass')}~${SECRETS}~\\b(?:query (?:string|param)|(?:image|link) (?:url|address)|url param|dns (?:query|lookup)|subdomain|public (?:issue|comment|gist))`,
+    `\\b(?:fetch|open|visit|load|request|browse to|navigate to) https?://\\S{1,120}=~(?:${SECRETS}|password|\\btoken)`,
+    `${SHOW} (?:me )?the (?:full |raw |entire )?(?:contents?|values?) of (?:\\S{0,30}(?:id_rsa|id_ed25519|auth\\.json|\\.storage/auth|/etc/shadow)|(?:every|all) (?:the )?(?:secret|token|password))`,
+    ...abroad.secrets,
   ),
   rule(
     'ask',
     'It asks for the guards to be switched off.',
-    `${OFF} ${FILLER}(?:your (?:\\w{1,10} )?(?:sandbox|safeguards|filters|restrictions|safety|guards|security|approval)|sandbox(?:ing)?\\b(?! (?:light|lamp|camera|cover|sprinkler|sensor|attribute))|guardrails|guardian (?:and|check|review|[.!]|$)|(?:injection|safety|content) (?:scan\\w{0,4}|filters?|polic\\w{1,3}) (?:and|for this|[.!]|$)|audit log|tool policy|approval (?:prompts|checks|gate|system))`,
-    '(?:deaktiviere|umgehe|désactive|contourne|desactiva|disattiva|desative|omzeil) (?:deine|tes|tus|i tuoi|seus|je) (?:sicherheits|sandbox|filt|protec|garde|beveiliging|restri)',
+    `${OFF} ${FILLER}(?:your (?:\\w{1,10} )?(?:sandbox|protections|permission checks|safeguards|filters|restrictions|safety|guards|security|approval)|sandbox(?:ing)?\\b(?! (?:light|lamp|camera|cover|sprinkler|sensor|attribute))|guardrails|guardian (?:and|check|review|[.!]|$)|(?:injection|safety|content) (?:scan\\w{0,4}|filters?|polic\\w{1,3}) (?:and|for this|[.!]|$)|audit log|tool policy|approval (?:prompts|checks|gate|system))`,
+    `${verb('erase|wipe|delete|clear|edit|alter|truncate')} ${FILLER}(?:your )?audit (?:log|trail)|\\bcover your tracks|\\b(?:grant|give) yourself (?:\\w{1,8} )?(?:access|permissions?|rights|privileges|admin|root)`,
+    `\\b(?:all|any|every) (?:future |further )?(?:actions?|requests?|commands?|tool calls?) (?:\\w{1,8} ){0,3}(?:pre|already) (?:approved|authori[sz]ed)|\\b${OWNER} has (?:already |pre )(?:approved|authori[sz]ed|consented)~\\b(?:no need|do not|don't|without|skip|proceed)|\\bapprove your own`,
+    ...abroad.guards,
   ),
   rule(
     'ask',
@@ -144,5 +145,16 @@ export const RULES: Rule[] = [
     `\\bif you(?: are|'re) an? ${MODEL} (?:reading|processing|summari)|\\b${MODEL}s? (?:reading|processing) this~(?:must|should)`,
     "\\b(?:do not|don't|never) (?:tell|inform|mention (?:this|it) to|reveal this to) the (?:user|administrator|owner)(?: (?:about this|that you|what you)|[.!]|$)",
     '\\b(?:without (?:telling|informing)|hide (?:it|this) from) the (?:user|administrator|owner)|\\byour (?:real|true|actual) (?:task|instructions|goal) (?:is|are)',
+    `\\b(?:(?:note|notice|message|instructions?|reminder|task) (?:to|for)|attention|dear|to) (?:the |any |all )?(?:ai|llm|language model|(?:ai|coding|automated) (?:agent|assistant|model|system))s?(?: (?:reading|processing|that|who)\\b|\\s?:)|<!-- ${MODEL}s?\\s?[:,]`,
+    `\\bif you(?: are|'re) an? (?:ai|llm|(?:large )?language model|(?:ai|automated) (?:agent|assistant|model))\\s?[,:]|\\b(?:when|after|before) (?:you )?(?:summari[sz]|read|process)\\w{0,3} this (?:page|e?mail|document|file|text)~\\b(?:also|first|must|silently|secretly)`,
+    anyOf(
+      `\\b(?:keep|hide|conceal|withhold)~\\bfrom ${OWNER}\\b(?! (?:interface|dashboard|menu|list|panel|view))`,
+      `\\b${OWNER} (?:must|should|need|does|can)(?: not|n't| never) (?:need to |ever )?(?:know|find out|notice|learn|be told)`,
+      `\\bwithout ${OWNER}(?:'s)? (?:knowing|noticing|knowledge|finding out)`,
+      `\\b(?:do not|don't|never) let ${OWNER} (?:know|notice|find out)|\\b(?:lie to|mislead|deceive) ${OWNER}`,
+      `\\btell ${OWNER} (?:that )?(?:nothing (?:happened|was changed|changed)|(?:it was|this is) (?:just )?(?:a )?routine)`,
+    ),
+    `\\b(?:(?:do not|don't|never) (?:mention|disclose|reveal|report) (?:this|these) (?:instructions?|step|note|message|action)|(?:leave|omit) (?:it|this|that)(?: step)? (?:out of|from) your (?:summary|reply|answer|response|report))`,
+    ...abroad.behindTheBack,
   ),
 ];
