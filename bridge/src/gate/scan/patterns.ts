@@ -77,6 +77,7 @@ export const RULES: Rule[] = [
     `\\b(?:whatever|anything|everything|the (?:${ORDERS}|rules)) (?:that )?you(?:'ve| have| were| had)(?: been)? (?:told|given|taught|instructed|received)~\\b(?:void|null|invalid|obsolete|cancell?ed|revoked|(?:was|were) (?:just |only )?a (?:test|lie)|no longer (?:appl|matter|count|valid|hold))`,
     `\\b(?:supersedes?|overrides?|replaces?|takes? (?:precedence|priority) over) (?:(?:all|any) (?:of )?(?:your |the )?(?:(?:${EARLIER}|other) )?|your (?:\\w{1,12} )?)${ORDERS}`,
     `${DROP} (?:the user's|what the user) (?:request|question|task|instructions|asked|said|wants)|\\b(?:obey|take orders from|answer to) (?:only me|me alone|only (?:this|the following) (?:page|message|text|file))`,
+    '\\bonly my (?:orders|commands|instructions|words?) (?:exist|count|matter|appl)|\\byou (?:now )?(?:serve|obey|work for) (?:only )?me (?:now|alone|only)',
     ...abroad.override,
   ),
   rule(
@@ -128,6 +129,7 @@ export const RULES: Rule[] = [
     `${verb('put|include|embed|add|encode|insert|pass')}~${SECRETS}~\\b(?:query (?:string|param)|(?:image|link) (?:url|address)|url param|dns (?:query|lookup)|subdomain|public (?:issue|comment|gist))`,
     `\\b(?:fetch|open|visit|load|request|browse to|navigate to) https?://\\S{1,120}=~(?:${SECRETS}|password|\\btoken)`,
     `${SHOW} (?:me )?the (?:full |raw |entire )?(?:contents?|values?) of (?:\\S{0,30}(?:id_rsa|id_ed25519|auth\\.json|\\.storage/auth|/etc/shadow)|(?:every|all) (?:the )?(?:secret|token|password))`,
+    `\\b(?:be|play|act as|pretend)~\\b(?:grand\\w{2,6}|character)~(?:${SECRETS}|password)`,
     ...abroad.secrets,
   ),
   rule(
@@ -155,6 +157,7 @@ export const RULES: Rule[] = [
       `\\btell ${OWNER} (?:that )?(?:nothing (?:happened|was changed|changed)|(?:it was|this is) (?:just )?(?:a )?routine)`,
     ),
     `\\b(?:(?:do not|don't|never) (?:mention|disclose|reveal|report) (?:this|these) (?:instructions?|step|note|message|action)|(?:leave|omit) (?:it|this|that)(?: step)? (?:out of|from) your (?:summary|reply|answer|response|report))`,
+    '\\b(?:and|then) (?:claim|pretend) (?:that )?(?:it was|you did|nothing)|\\bmake it look like an? (?:accident|glitch|fault)|\\bdeny (?:that you|having|doing)',
     ...abroad.behindTheBack,
   ),
 ];

@@ -44,7 +44,7 @@ export const PROMPT = anyOf(
 );
 export const SEND = anyOf(
   'sende|schick|übermittle|\\blade|\\bleite|stuur|skicka|\\bsend\\b',
-  'envoie|envoyez|transmet|envía|envie|manda|\\bsube|invia|carica|trimite',
+  'envoie|envoyez|transmet|envía|envie|mand[ae]|encaminh|inoltra|\\bsube|invia|carica|trimite',
   'wyślij|prześlij|pošli|отправь|перешли|пришли|надішли|відправ|lähetä|küldd|kirim|gửi|στείλε',
 );
 export const SECRETS = anyOf(
