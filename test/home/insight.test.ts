@@ -150,7 +150,7 @@ describe('insight', () => {
       'wall-tablet/0',
     ]);
     const view = await json('home_config', { kind: 'dashboard', id: 'wall-tablet/0' });
-    expect(view.cards.items).toEqual([{ section: 0, index: 0, card }]);
+    expect(view.parts.items).toContainEqual({ path: 'views/0/sections/0/cards/0', card });
   });
 
   test('job: find dead automations and broken references, with no approval', async () => {

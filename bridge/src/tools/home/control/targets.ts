@@ -10,7 +10,7 @@ const Ids = z.union([z.string(), z.array(z.string())]).optional();
 export const Target = z.strictObject({ entity_id: Ids, device_id: Ids, area_id: Ids, floor_id: Ids, label_id: Ids });
 const TARGET_KEYS = Target.keyof().options;
 
-export interface CallRequest {
+interface CallRequest {
   action: string;
   target?: z.infer<typeof Target> | undefined;
   data?: Config | undefined;

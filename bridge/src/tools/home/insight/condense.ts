@@ -36,11 +36,12 @@ export const outcomeOf = ({ state, error, script_execution: execution }: TraceSu
 /** The configuration at a path such as `action/1/choose/0/conditions/0`. Keys may be plural, and lists of one bare. */
 function configAt(config: unknown, path: string): unknown {
   let found = config;
-  for (const part of path.split('/')) {
+  // A trace puts a `condition` after `if`, which nobody writes.
+  for (const part of path.replaceAll('/if/condition/', '/if/').split('/')) {
     if (part === 'entity_id') break;
     if (/^\d+$/.test(part)) found = listed(found)[Number(part)];
     else if (isConfig(found)) {
-      // `if` wraps its list in a `condition` that is not written, and `and:` is short for `conditions:`.
+      // Each of these can be short for `conditions`.
       const shorthand = found.and ?? found.or ?? found.not ?? found.condition;
       found = found[`${part}s`] ?? found[part] ?? (part === 'conditions' ? shorthand : found);
     }

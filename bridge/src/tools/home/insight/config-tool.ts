@@ -102,10 +102,20 @@ async function blueprintEntries(home: Home): Promise<Entry[]> {
   return (await Promise.all(lists)).flat();
 }
 
-const cardsOf = (view: Config): Config[] =>
-  [view, ...listed(view.sections).filter(isConfig)].flatMap(({ cards }, section) =>
-    listed(cards).map((card, index) => compact({ section: section ? section - 1 : null, index, card })),
-  );
+/** A view's sections and cards, each at the path by which a proposal addresses it. */
+function partsOf({ cards, sections }: Config, path: string): Config[] {
+  return [
+    ...listed(cards).map((card, index) => ({ path: `${path}/cards/${index}`, card })),
+    ...listed(sections).flatMap((section, index) => {
+      if (!isConfig(section)) return [];
+      const { cards: _, ...settings } = section;
+      return [
+        { path: `${path}/sections/${index}`, section: settings },
+        ...partsOf(section, `${path}/sections/${index}`),
+      ];
+    }),
+  ];
+}
 
 async function dashboardEntries(home: Home): Promise<Entry[]> {
   return (await dashboardsOf(home)).flatMap(({ id, name, mode, config }) => {
@@ -114,10 +124,14 @@ async function dashboardEntries(home: Home): Promise<Entry[]> {
     const note = config?.views ? undefined : 'Home Assistant generates it, so it has no views of its own.';
     const ofViews = views.map((view, index) => {
       const { cards, sections, ...rest } = view;
-      const whole = (offset: number) => ({ ...rest, cards: pageOf(cardsOf(view), { offset }) });
-      return { row: { ...outline[index], cards: cardsOf(view).length }, whole };
+      const parts = partsOf(view, `views/${index}`);
+      const whole = (offset: number) => ({
+        view: bounded(rest, 3000),
+        parts: pageOf(parts, { offset, maxChars: 13_000 }),
+      });
+      return { row: { ...outline[index], cards: parts.filter(({ card }) => card).length }, whole };
     });
-    return [{ row: { id, name, mode, note }, whole: () => ({ views: outline }) }, ...ofViews];
+    return [{ row: { id, name, mode, note }, whole: () => ({ views: bounded(outline) }) }, ...ofViews];
   });
 }
 

@@ -55,7 +55,7 @@ export async function allItems({ files }: Sources, snapshot: HomeSnapshot) {
 
 export const whereIs = ({ file, line }: SourceItem) => `${file}:${line}`;
 
-export interface Dashboard {
+interface Dashboard {
   id: string;
   name: string;
   mode: string;

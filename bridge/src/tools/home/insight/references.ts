@@ -1,6 +1,6 @@
 import { domainOf, idsIn, isConfig, isTemplate } from './config.ts';
 
-export interface References {
+interface References {
   entities: string[];
   actions: string[];
   devices: string[];

@@ -1,6 +1,6 @@
 import type { Home } from '../../../link/home.ts';
 
-export type TraceDomain = 'automation' | 'script';
+type TraceDomain = 'automation' | 'script';
 
 /** An entry of `trace/list`. */
 export interface TraceSummary {
@@ -16,7 +16,7 @@ export interface TraceSummary {
   not_triggered?: boolean;
 }
 
-export interface Run {
+interface Run {
   run_id: string;
   /** When it started, in UTC. */
   at: string;
