@@ -23,7 +23,8 @@ const open = await chromiumForFile(ha);
 
 const core = Object.assign(new BridgeClient(), { url: ha.url, token: ha.adminToken });
 const proxied = Object.assign(new BridgeClient(), { url: `${ha.url}/api/codex_bridge`, token: ha.adminToken });
-const reachable = () => until('the proxy', async () => (await proxied.request('GET', '/v1/health')).status === 200);
+const headers = { authorization: `Bearer ${ha.adminToken}` };
+const reachable = () => until('the proxy', async () => (await fetch(`${proxied.url}/v1/health`, { headers })).ok);
 const entries = () => core.get(`${ENTRIES}/entry?domain=codex_bridge`);
 
 test('an App that announced itself earlier is offered when the integration is added', async () => {

@@ -83,6 +83,6 @@ def load_operations() -> tuple[dict[str, Operation], dict[str, str]]:
         try:
             loaded[name] = getattr(import_module(f".{module}", __package__), attribute)
         except Exception as error:
-            _LOGGER.warning("The operation %s is disabled: %r", name, error)
+            _LOGGER.exception("The operation %s is disabled", name)
             broken[name] = f"It does not load in this version of Home Assistant ({type(error).__name__})."
     return loaded, broken
