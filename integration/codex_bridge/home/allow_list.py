@@ -19,10 +19,6 @@ _READ = (
     "blueprint/list",
     # Only for READ_ACTIONS. Every other action needs the level CHANGE.
     "call_service",
-    "config/area_registry/list",
-    "config/entity_registry/get",
-    "config/entity_registry/get_entries",
-    "config/label_registry/list",
     "config_entries/get",
     "energy/get_prefs",
     "energy/info",
@@ -35,7 +31,6 @@ _READ = (
     "lovelace/config",
     "lovelace/dashboards/list",
     "recorder/get_statistics_metadata",
-    "recorder/list_statistic_ids",
     "recorder/statistics_during_period",
     "repairs/list_issues",
     "script/config",
@@ -44,7 +39,6 @@ _READ = (
     "trace/get",
     "trace/list",
     "update/release_notes",
-    "validate_config",
     *(f"{helper}/list" for helper in _HELPERS),
 )
 
