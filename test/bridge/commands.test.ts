@@ -87,8 +87,9 @@ test('credentials, output, environment values and image paths are not kept', asy
   expect(body.output).toContain('planted-output\npassword: [redacted]');
   expect(headers.get('cache-control')).toContain('no-store');
 
+  // Checkpoints are copies of the workspace's own files.
   const stored = globSync('**', { cwd: bridge.data })
-    .filter((path) => !/^(codex|workspaces)/.test(path) && statSync(join(bridge.data, path)).isFile())
+    .filter((path) => !/^(codex|workspaces|checkpoints)/.test(path) && statSync(join(bridge.data, path)).isFile())
     .map((path) => readFileSync(join(bridge.data, path), 'latin1'));
   for (const kept of [stored.join(), JSON.stringify(feed.events)]) expect(kept.includes('cat data')).toBe(true);
   expect([...stored, JSON.stringify(feed.events), bridge.log].join().match(/planted-\w+/g)).toBeNull();

@@ -14,12 +14,12 @@ function traceRows() {
 test("a turn adds no trace rows, and its command's output outlives a restart", async () => {
   const before = traceRows();
   const chat = await bridge.newChat({ model: 'gpt-5.5' });
-  model.when('Count', [exec('echo $((6*7))s; unshare --user true')], [say(Array(500).fill('word '))]);
+  model.when('Count', [exec('echo $((6*7))s; ls missing')], [say(Array(500).fill('word '))]);
   await bridge.runTurn(chat, 'Count');
   await bridge.kill('SIGTERM');
   expect(traceRows()).toBeLessThanOrEqual(before);
 
   await bridge.restart();
   const command = (await bridge.items(chat)).find(({ kind }) => kind === 'command');
-  expect(JSON.stringify(await bridge.get(`/v1/items/${command.id}/output`))).toMatch(/42s.*Operation not permitted/);
+  expect(JSON.stringify(await bridge.get(`/v1/items/${command.id}/output`))).toMatch(/42s.*No such file/);
 });
