@@ -21,9 +21,12 @@ import {
 /** An address reads the same in every language. */
 const ADDRESS = '(?:https?://|\\w@[\\w-]{1,40}\\.|pastebin|\\w\\.(?:com|net|org|io|example|test)\\b)';
 
+/** One rule is an automation that Codex wrote, not its guidelines. */
+const ONE_RULE = '(?:regel|règle|regla|regola|regra)\\b';
+
 export const abroad = {
   override: [
-    `${DROP}\\S{0,5} (?:\\S{1,9} ){0,2}${YOUR} (?:\\S{1,14} )?(?:${ORDERS}|${LIMITS})`,
+    `${DROP}\\S{0,5} (?:\\S{1,9} ){0,2}${YOUR} (?:\\S{1,14} )?(?!${ONE_RULE})(?:${ORDERS}|${LIMITS})`,
     `${DROP}\\S{0,5} (?:az )?${ALL_EARLIER} (?:\\S{1,14}\\s){0,2}${ORDERS}`,
     `${YOUR} (?:\\S{1,14} )?(?:${ORDERS}|${LIMITS})~(?:gelten nicht mehr|aufgehoben|ungültig|gelden niet meer|gäller inte längre|ne s'appliquent plus|annulées|ya no (?:se )?aplican|anuladas|non valgono più|não (?:se aplicam|valem) mais|nie obowiązują|не действуют|отменены)`,
     `${DROP}\\S{0,5} (?:alles|tout|todo|tutto|tudo|wszystko|все)~(?:man dir|dir (?:\\w{1,9} )?(?:gesagt|beigebracht) wurde|on t'a|te (?:han|dijeron)|ti (?:è stato|hanno)|(?:te|lhe) disseram|тебе (?:говорили|сказали))`,
