@@ -7,8 +7,8 @@ const FLOORS = [
   ['codex', 'link', 'audit', 'supervisor'],
   ['account', 'workspaces', 'workers', 'inbox'],
   ['gate'],
-  ['chats'],
-  ['schedules', 'assist', 'checkup', 'extensions', ...TOOLS],
+  ['phones', 'chats'],
+  ['schedules', 'assist', 'checkup', 'entities', 'extensions', ...TOOLS],
   ['server'],
 ];
 // The only imports within a floor: all speak the contract, settings announce changes, and a proof needs the paths.

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Problem } from './common.ts';
+import { Id, Problem } from './common.ts';
 import { ToolPolicy } from './policy.ts';
 
 export const Health = z.object({
@@ -35,6 +35,8 @@ export const Settings = z.strictObject({
   /** No upload may take a workspace past this size, or leave the disk with less than this free. */
   workspace_quota_mib: z.int().min(1),
   min_free_disk_mib: z.int().min(0),
+  /** The phones that get approvals and questions. `POST /v1/phones/:id/test` sends one a test. */
+  phones: z.array(Id).max(20),
 });
 export type Settings = z.infer<typeof Settings>;
 

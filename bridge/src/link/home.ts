@@ -64,6 +64,11 @@ export class Home {
     return this.#request({ operation, args }, timeoutMs) as Promise<T>;
   }
 
+  /** Lists or notifies phones. This reveals nothing of the home to Codex, so it works under any ceiling. */
+  phones<T>(args: object, timeoutMs: number): Promise<T> {
+    return this.#request({ type: 'phone_request', args }, timeoutMs) as Promise<T>;
+  }
+
   /** The home as it is now. Only what changed since the last call crosses the link. */
   snapshot(): Promise<HomeSnapshot> {
     // One at a time, because each delta builds on the one before.

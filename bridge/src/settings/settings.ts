@@ -18,6 +18,7 @@ const DEFAULTS: Settings = {
   guardian: 'all',
   workspace_quota_mib: 2048,
   min_free_disk_mib: 512,
+  phones: [],
 };
 
 /** What an administrator chose, over the start-up options, over the defaults. */

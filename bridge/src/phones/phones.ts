@@ -1,0 +1,45 @@
+import type { Phone } from '../contract/phones.ts';
+import type { Home } from '../link/home.ts';
+import { redact } from '../secrets/redact.ts';
+
+const MAX_TITLE = 100;
+export const MAX_MESSAGE = 500;
+const TIMEOUT_MS = 20_000;
+
+export interface Notice {
+  title: string;
+  message: string;
+  /** The panel's screen that a tap opens, such as `inbox` or `chat/ID`. */
+  screen: string;
+  /** A later notice with the same tag replaces this one. */
+  tag?: string;
+  buttons?: { title: string; nonce: string; takes_text: boolean }[];
+}
+
+/** Notices pass through Apple's or Google's push service, so they are short and hold no credential. */
+function fit(text: string, max: number): string {
+  const masked = redact(text);
+  return (masked.length > max ? `${masked.slice(0, max - 1)}…` : masked).toWellFormed();
+}
+
+/** The Companion app's phones, reached through the integration. A failure is a `Refusal`. */
+export class Phones {
+  readonly #home: Home;
+
+  constructor(home: Home) {
+    this.#home = home;
+  }
+
+  list(): Promise<Phone[]> {
+    return this.#home.phones({ action: 'list' }, TIMEOUT_MS);
+  }
+
+  notify(phone: string, notice: Notice): Promise<void> {
+    const texts = { title: fit(notice.title, MAX_TITLE), message: fit(notice.message, MAX_MESSAGE) };
+    return this.#home.phones({ action: 'notify', phone, ...notice, ...texts }, TIMEOUT_MS);
+  }
+
+  clear(phone: string, tag: string): Promise<void> {
+    return this.#home.phones({ action: 'clear', phone, tag }, TIMEOUT_MS);
+  }
+}
