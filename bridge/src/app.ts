@@ -1,4 +1,5 @@
 import { ChatGptAccount } from './account/account.ts';
+import { Budget, budgetSchema } from './account/budget.ts';
 import { Models } from './account/models.ts';
 import { ProviderTools } from './account/provider-tools.ts';
 import { wireCheckup } from './app/checkup.ts';
@@ -44,8 +45,8 @@ import { Restore, restoreSchema } from './store/restore.ts';
 import { adoptSnapshot, sweepSnapshots } from './store/snapshot.ts';
 import { StateFiles } from './store/state-files.ts';
 import { announce, type Supervisor } from './supervisor/discovery.ts';
-import { findingsSchema } from './tools/home/insight/findings.ts';
 import { homeChangesSchema } from './tools/home/change/records.ts';
+import { findingsSchema } from './tools/home/insight/findings.ts';
 import { notesSchema } from './tools/memory/notes.ts';
 import { checkpointsSchema } from './workspaces/checkpoints/schema.ts';
 import { Projects, projectsSchema } from './workspaces/projects.ts';
@@ -68,6 +69,7 @@ export const SCHEMAS = [
   checkpointsSchema,
   uploadsSchema,
   contextSchema,
+  budgetSchema,
 ];
 
 export interface BridgeOptions extends ServerOptions {
@@ -136,6 +138,7 @@ export async function startBridge(options: BridgeOptions) {
     runtime,
     threads,
     account,
+    budget: new Budget(db, account, settings),
     models,
     providerTools: new ProviderTools(accountApi, feed),
     instructionSources,

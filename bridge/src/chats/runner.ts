@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { ChatGptAccount } from '../account/account.ts';
+import type { Budget } from '../account/budget.ts';
 import type { Models } from '../account/models.ts';
 import type { ProviderTools } from '../account/provider-tools.ts';
 import { withReset } from '../account/usage-limit.ts';
@@ -37,6 +38,7 @@ export const OTHER_ACCOUNT = {
 
 interface Parts extends ContextParts {
   account: ChatGptAccount;
+  budget: Budget;
   audit: Audit;
   models: Models;
   threads: Threads;
@@ -80,7 +82,9 @@ export class TurnRunner {
     const chat = chats.row(turn.chat_id);
     const { model, effort } = await this.#chooseModel(turn, chat);
     const context = contextOf(this.#parts, turn, chat, signal);
-    const { overridden }: Terms = JSON.parse(turn.terms);
+    const { overridden, outputSchema, origin }: Terms = JSON.parse(turn.terms);
+    // Whoever sent it has asked already, but the turns before it in the queue may have spent the rest.
+    if (origin.kind === 'schedule' || origin.kind === 'action') await this.#parts.budget.require();
     if (!overridden && prompt.text) await this.#parts.checkMessage(prompt.text, context);
     gate.admit(context);
     this.#parts.questions.supersede(context);
@@ -90,6 +94,7 @@ export class TurnRunner {
     const thread = await this.#openThread(turn, chat, context, { accountKey, model, instructions });
     const images = new GeneratedImages(context, this.#parts.quota, (error) => control.abort(error));
     const outcomes = new ToolOutcomes(this.#parts.audit, context);
+    let tokens = 0;
     try {
       if (thread.id === chat.thread_id) {
         const cutShort = turns.cutShort(chat.id);
@@ -109,12 +114,15 @@ export class TurnRunner {
         context.report,
       );
       const end = await thread.run(
-        { ...message, ...attached.input, plan: chat.mode === 'plan', profile, model, effort, signal },
+        { ...message, ...attached.input, plan: chat.mode === 'plan', profile, model, effort, outputSchema, signal },
         {
           ...this.#recorder(turn, control, outcomes, images),
           ask: (parts) => this.#parts.questions.ask(parts, context),
           post: (parts) => this.#parts.questions.post(parts, context),
-          contextUsed: (use) => this.#parts.contextMeter.note(chat.id, use),
+          contextUsed: (use) => {
+            tokens += use.used_tokens ?? 0;
+            this.#parts.contextMeter.note(chat.id, use);
+          },
           // Not earlier: a thread that never had a turn cannot be resumed.
           started: (codexTurnId) => {
             chats.bindThread(chat.id, thread.id, accountKey, heard);
@@ -133,6 +141,7 @@ export class TurnRunner {
       outcomes.turnEnded();
       threads.release(thread);
       this.#parts.contextMeter.save(chat.id);
+      this.#parts.budget.record({ ...origin, name: 'id' in origin ? context.actor.name : null }, tokens);
     }
   }
 

@@ -30,6 +30,8 @@ export interface Terms {
   origin: Origin;
   mode?: Mode;
   policy?: ToolPolicy;
+  /** A JSON Schema that the model is to answer in. */
+  outputSchema?: object;
   /** Its sender has seen why the message was blocked, and sent it anyway. */
   overridden?: boolean;
 }

@@ -30,6 +30,7 @@ const inputOf = ({ text, skills = [], images = [] }: Message): v2.UserInput[] =>
 export interface TurnRequest extends Message {
   /** Asks for a plan. Only the profile stops writes. */
   plan?: boolean;
+  outputSchema?: object | undefined;
   profile: Profile;
   model: string;
   effort: string;
@@ -104,6 +105,7 @@ export class Thread {
         model,
         effort,
         summary: 'auto',
+        outputSchema: request.outputSchema as never,
         // It sticks to the thread, so every turn names it.
         collaborationMode: {
           mode: request.plan ? 'plan' : 'default',

@@ -25,6 +25,8 @@ export const Project = z.object({
   model: z.string().nullable(),
   effort: z.string().nullable(),
   tool_policy: ToolPolicy.nullable(),
+  /** Whether Home Assistant's automations may work in it, and in its chats. */
+  open_to_automations: z.boolean(),
   created_at: Timestamp,
 });
 export type Project = z.infer<typeof Project>;
@@ -38,7 +40,10 @@ const defaults = {
 export const NewProject = z.strictObject({ name: Name, ...defaults });
 export type NewProject = z.infer<typeof NewProject>;
 
-export const ProjectPatch = NewProject.extend({ tool_policy: ToolPolicy.nullable() }).partial();
+export const ProjectPatch = NewProject.extend({
+  tool_policy: ToolPolicy.nullable(),
+  open_to_automations: z.boolean(),
+}).partial();
 export type ProjectPatch = z.infer<typeof ProjectPatch>;
 
 export const ProjectDeletion = z.strictObject({ chats: z.literal('delete').optional() });

@@ -35,6 +35,8 @@ export const Settings = z.strictObject({
   /** No upload may take a workspace past this size, or leave the disk with less than this free. */
   workspace_quota_mib: z.int().min(1),
   min_free_disk_mib: z.int().min(0),
+  /** Unattended work stops when no more than this is left of any usage window. */
+  unattended_reserve_percent: z.int().min(0).max(100),
   /** The phones that get approvals and questions. `POST /v1/phones/:id/test` sends one a test. */
   phones: z.array(Id).max(20),
 });

@@ -5,7 +5,10 @@ import type { Problem } from '../contract/common.ts';
 import type { ToolPolicy } from '../contract/policy.ts';
 
 /** Where a turn came from. Only `chat` has a person at the other end. */
-export type Origin = { kind: 'chat' | 'action' | 'assist' | 'ai_task' } | { kind: 'schedule'; id: string };
+export type Origin =
+  | { kind: 'chat' | 'assist' | 'ai_task' }
+  | { kind: 'action'; id?: string | undefined }
+  | { kind: 'schedule'; id: string };
 
 /** What the gate knows about the turn on whose behalf a tool is called. */
 export interface TurnContext {

@@ -9,6 +9,7 @@ import { decodeHexQuery } from './hex-query.ts';
 import { accountRoutes } from './routes/account.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { auditRoutes } from './routes/audit.ts';
+import { budgetRoutes } from './routes/budget.ts';
 import { changeRoutes } from './routes/changes.ts';
 import { chatRoutes } from './routes/chats.ts';
 import { composeRoutes } from './routes/compose.ts';
@@ -16,8 +17,8 @@ import { eventRoutes } from './routes/events.ts';
 import { explainRoutes } from './routes/explain.ts';
 import { fileRoutes } from './routes/files.ts';
 import { guardianRoutes } from './routes/guardian.ts';
-import { findingRoutes } from './routes/home-findings.ts';
 import { homeChangeRoutes } from './routes/home-changes.ts';
+import { findingRoutes } from './routes/home-findings.ts';
 import { linkRoutes } from './routes/link.ts';
 import { noteRoutes } from './routes/notes.ts';
 import { organiseRoutes } from './routes/organise.ts';
@@ -39,6 +40,7 @@ const REQUESTS_PER_MINUTE = { withToken: 60_000, without: 600 };
 const ROUTES = [
   systemRoutes,
   accountRoutes,
+  budgetRoutes,
   projectRoutes,
   chatRoutes,
   organiseRoutes,

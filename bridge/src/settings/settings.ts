@@ -18,6 +18,7 @@ const DEFAULTS: Settings = {
   guardian: 'all',
   workspace_quota_mib: 2048,
   min_free_disk_mib: 512,
+  unattended_reserve_percent: 25,
   phones: [],
 };
 

@@ -20,12 +20,14 @@ export const projectsSchema: Schema = {
        model TEXT,
        effort TEXT,
        tool_policy TEXT,
+       open_to_automations INTEGER NOT NULL DEFAULT 0,
        created_at TEXT NOT NULL
      ) STRICT`,
   ],
 };
 
-interface ProjectRow extends Omit<Project, 'workspace' | 'tool_policy'> {
+interface ProjectRow extends Omit<Project, 'workspace' | 'tool_policy' | 'open_to_automations'> {
+  open_to_automations: number;
   /** JSON. */
   tool_policy: string | null;
   position: number;
@@ -60,11 +62,12 @@ export class Projects {
   }
 
   update(id: string, patch: ProjectPatch): Project {
-    const { name, mode, model, effort, tool_policy } = { ...this.get(id), ...patch };
+    const { name, mode, model, effort, tool_policy, open_to_automations } = { ...this.get(id), ...patch };
     const policy = tool_policy && JSON.stringify(tool_policy);
     this.#db.run(
-      'UPDATE projects SET name = :name, mode = :mode, model = :model, effort = :effort, tool_policy = :policy WHERE id = :id',
-      { id, name, mode, model, effort, policy },
+      `UPDATE projects SET name = :name, mode = :mode, model = :model, effort = :effort, tool_policy = :policy,
+       open_to_automations = :open WHERE id = :id`,
+      { id, name, mode, model, effort, policy, open: Number(open_to_automations) },
     );
     return this.#announce(id);
   }
@@ -105,6 +108,7 @@ export class Projects {
       ...project,
       workspace: this.#workspaces.pathOf(folder),
       tool_policy: JSON.parse(tool_policy ?? 'null'),
+      open_to_automations: !!project.open_to_automations,
     };
   }
 }

@@ -22,7 +22,7 @@ export function projectRoutes(server: Server, { projects, feed, catalogue, audit
     const project = projects.get(request.params.id);
     catalogue.checkNames(body.tool_policy, project.tool_policy);
     if (body.model || body.effort) await models.check({ ...project, effort: null, ...body });
-    if (body.mode || body.tool_policy !== undefined) {
+    if (body.mode || body.tool_policy !== undefined || body.open_to_automations !== undefined) {
       const subject = `project ${project.name}: ${JSON.stringify(body)}`;
       audit.record({ actor: actorOf(request), action: 'policy.change', subject });
     }
