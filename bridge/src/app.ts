@@ -23,9 +23,9 @@ import type { InstructionSource } from './chats/turn-context.ts';
 import { Turns } from './chats/turns.ts';
 import { checkupSchema } from './checkup/checkup.ts';
 import { CodexAccountApi } from './codex/account-api.ts';
-import { Classifier } from './codex/classifier.ts';
 import { APP_GATE_PORT } from './codex/image.ts';
 import { installedCodexFolder } from './codex/launch.ts';
+import { OneOffThreads } from './codex/one-off.ts';
 import { CodexRuntime } from './codex/runtime.ts';
 import { Threads } from './codex/threads.ts';
 import type { SettingsPatch } from './contract/system.ts';
@@ -34,6 +34,7 @@ import { privateFolder } from './files/private.ts';
 import { grantsSchema } from './gate/grants.ts';
 import { guardianSchema } from './gate/guardian/guardian.ts';
 import { serveMcp } from './gate/mcp-endpoint.ts';
+import { HouseAddresses, houseAddressesSchema } from './link/house-addresses.ts';
 import type { AppStart } from './sandbox/start-record.ts';
 import { addRoutes, createServer, type ServerOptions } from './server/server.ts';
 import { APP, preparePaths } from './settings/paths.ts';
@@ -69,6 +70,7 @@ export const SCHEMAS = [
   checkpointsSchema,
   uploadsSchema,
   contextSchema,
+  houseAddressesSchema,
   budgetSchema,
 ];
 
@@ -121,7 +123,8 @@ export async function startBridge(options: BridgeOptions) {
   const accountApi = new CodexAccountApi(runtime);
   const account = new ChatGptAccount(accountApi, feed, restore);
   const models = new Models(accountApi, feed);
-  gating.guardian.connect({ classifier: new Classifier(runtime), models });
+  const oneOffs = new OneOffThreads(runtime);
+  gating.guardian.connect({ classifier: oneOffs, models });
 
   const workspaces = new Workspaces(paths);
   const projects = new Projects(db, feed, workspaces);
@@ -141,6 +144,7 @@ export async function startBridge(options: BridgeOptions) {
     budget: new Budget(db, account, settings),
     models,
     providerTools: new ProviderTools(accountApi, feed),
+    houseAddresses: new HouseAddresses(db),
     instructionSources,
     notes,
     workspaces,

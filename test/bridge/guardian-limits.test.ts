@@ -7,8 +7,8 @@ import { join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
 import { Models } from '../../bridge/src/account/models.ts';
 import { CodexAccountApi } from '../../bridge/src/codex/account-api.ts';
-import { Classifier } from '../../bridge/src/codex/classifier.ts';
 import { installedCodexFolder } from '../../bridge/src/codex/launch.ts';
+import { OneOffThreads } from '../../bridge/src/codex/one-off.ts';
 import { CodexRuntime } from '../../bridge/src/codex/runtime.ts';
 import { Feed } from '../../bridge/src/events/feed.ts';
 import { contentChecks } from '../../bridge/src/gate/guardian/content-check.ts';
@@ -29,7 +29,7 @@ const endpoint = await serveMcp({ gate: service, tools: service }, 0, log);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService: model.url };
 const feed = new Feed();
 const runtime = new CodexRuntime({ paths, setting, feed, log });
-const source = { classifier: new Classifier(runtime), models: new Models(new CodexAccountApi(runtime), feed) };
+const source = { classifier: new OneOffThreads(runtime), models: new Models(new CodexAccountApi(runtime), feed) };
 runtime.start();
 await once(runtime, 'ready');
 

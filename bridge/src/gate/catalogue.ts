@@ -12,6 +12,7 @@ const namesIn = (policy: ToolPolicy | null | undefined) => (policy ? [...policy.
 export class Catalogue {
   readonly #settings: SettingsStore;
   readonly #providers: ToolProvider[] = [];
+  readonly #lent = new WeakMap<TurnContext, Tool[]>();
 
   constructor(settings: SettingsStore) {
     this.#settings = settings;
@@ -19,6 +20,11 @@ export class Catalogue {
 
   register(provider: ToolProvider): void {
     this.#providers.push(provider);
+  }
+
+  /** Gives a chatless turn its tools. */
+  lend(turn: TurnContext, tools: Tool[]): void {
+    this.#lent.set(turn, tools);
   }
 
   all(): ToolInfo[] {
@@ -56,6 +62,7 @@ export class Catalogue {
   }
 
   #provided(turn?: TurnContext): Tool[] {
+    if (turn?.chatless) return this.#lent.get(turn) ?? [];
     return this.#providers.flatMap((provider) => provider.tools(turn));
   }
 }

@@ -6,7 +6,7 @@ import { plainNameOf } from './built-ins.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { Named } from './policy.ts';
 import type { PreparedCall } from './tool.ts';
-import type { TurnContext } from './turn-context.ts';
+import { chatOf, type TurnContext } from './turn-context.ts';
 
 /** What the gate needs to know of any call, Codex's own or a provider's. */
 export type Assessment = Omit<PreparedCall, 'run'>;
@@ -58,7 +58,7 @@ export class Gate {
   ): Promise<Call> {
     const { approvals, audit } = this.#parts;
     const signal = AbortSignal.any([turn.signal, closed]);
-    const event = { actor: turn.actor, chat_id: turn.chatId, action: 'tool.call', subject: tool.name };
+    const event = { actor: turn.actor, chat_id: chatOf(turn), action: 'tool.call', subject: tool.name };
     try {
       this.#checkPolicy(tool, turn);
       const call = await assess();

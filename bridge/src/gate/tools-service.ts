@@ -5,7 +5,7 @@ import { type Gate, noLiveTurn } from './gate.ts';
 import type { McpService } from './mcp-endpoint.ts';
 import type { OutputScreen } from './output-screen.ts';
 import { type Tool, type ToolResult, textResult } from './tool.ts';
-import type { TurnContext } from './turn-context.ts';
+import { chatOf, type TurnContext } from './turn-context.ts';
 
 interface Parts {
   gate: Gate;
@@ -32,7 +32,7 @@ export function toolsService({ gate, catalogue, audit, screen }: Parts): McpServ
       const replacement = await screen({ tool: tool.name, text, outside: tool.outside ?? false }, turn);
       return replacement === undefined ? result : { ...result, ...textResult(replacement) };
     } finally {
-      audit.note({ actor: turn.actor, chat_id: turn.chatId, action: 'tool.result', subject: tool.name, outcome });
+      audit.note({ actor: turn.actor, chat_id: chatOf(turn), action: 'tool.result', subject: tool.name, outcome });
     }
   }
 

@@ -22,6 +22,9 @@ export interface TurnContext {
   policies: ToolPolicy[];
   /** The one among them that came with this very piece of work, such as a schedule's. */
   ownPolicy?: ToolPolicy | undefined;
+  /** For work with no chat and no workspace, whose `chatId` only names it. It has no tools but those lent to it. */
+  chatless?: boolean;
+  wantsGuardian?: boolean;
   /** Aborts when the turn is stopped or ends. */
   signal: AbortSignal;
   /** Tells the person, in the transcript, what was refused or flagged. */
@@ -32,6 +35,9 @@ export interface TurnContext {
 
 /** Whether somebody is watching the turn, and can answer it. */
 export const hasPerson = ({ origin, actor }: TurnContext) => origin.kind === 'chat' && actor.attended;
+
+/** The chat that a person could open, if there is one. */
+export const chatOf = ({ chatId, chatless }: TurnContext) => (chatless ? null : chatId);
 
 /** Whose grants count. Unattended work inherits none from the chat that it runs in. */
 export function grantScopesOf({ origin, chatId }: TurnContext): GrantScope[] {

@@ -16,6 +16,10 @@ const IMAGE_STARTS = {
   webp: /^52494646.{8}57454250/,
 };
 
+/** The file extension of an image that the model takes, from its first 12 bytes. */
+export const imageKindOf = (bytes: Buffer) =>
+  Object.entries(IMAGE_STARTS).find(([, pattern]) => pattern.test(bytes.toString('hex', 0, 12)))?.[0];
+
 /** Refuses a message at once if an attachment is not a file in the workspace. */
 export async function checkAttachments(workspace: string, paths: string[]): Promise<void> {
   for (const path of paths) await (await openFile(workspace, path)).close();
@@ -37,8 +41,7 @@ export class Attachments {
     for (const path of attachments) {
       await using file = await openFile(workspace, path);
       const { size } = await file.stat();
-      const start = (await file.read(Buffer.alloc(12), 0, 12, 0)).buffer.toString('hex');
-      const [extension] = Object.entries(IMAGE_STARTS).find(([, pattern]) => pattern.test(start)) ?? [];
+      const extension = imageKindOf((await file.read(Buffer.alloc(12), 0, 12, 0)).buffer);
       if (!extension) continue;
       if (size > MAX_IMAGE_BYTES) {
         const message = `${path} is larger than ${MAX_IMAGE_BYTES / MIB} MB, so Codex got it as a file and not as a picture.`;

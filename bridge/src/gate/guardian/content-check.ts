@@ -4,7 +4,7 @@ import { plainNameOf } from '../built-ins.ts';
 import type { Grants } from '../grants.ts';
 import type { OutputScreen } from '../output-screen.ts';
 import { scanLongText } from '../scan/rules.ts';
-import type { TurnContext } from '../turn-context.ts';
+import { chatOf, type TurnContext } from '../turn-context.ts';
 import { type Passage, reaches } from './rating.ts';
 import type { Reviewer } from './review.ts';
 
@@ -50,9 +50,9 @@ export function contentChecks({ reviewer, grants, audit }: Parts) {
   }
 
   function flag(subject: string, outcome: 'withheld' | 'marked', message: string, turn: TurnContext): void {
-    grants.flag(turn.chatId);
+    if (!turn.chatless) grants.flag(turn.chatId);
     const verdict = outcome === 'withheld' ? 'block' : 'allow';
-    audit.note({ actor: turn.actor, chat_id: turn.chatId, action: 'content.flag', subject, verdict, outcome });
+    audit.note({ actor: turn.actor, chat_id: chatOf(turn), action: 'content.flag', subject, verdict, outcome });
     turn.report({ code: 'content_flagged', message });
   }
 

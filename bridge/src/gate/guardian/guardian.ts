@@ -1,6 +1,6 @@
 import type { Models } from '../../account/models.ts';
-import type { Classifier } from '../../codex/classifier.ts';
 import { codexGone } from '../../codex/connection.ts';
+import type { OneOffThreads } from '../../codex/one-off.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { GuardianCost } from '../../contract/security.ts';
 import type { SettingsStore } from '../../settings/settings.ts';
@@ -27,7 +27,7 @@ export const guardianSchema: Schema = {
 };
 
 interface Source {
-  classifier: Classifier;
+  classifier: OneOffThreads;
   models: Models;
 }
 
@@ -51,10 +51,11 @@ export class Guardian {
     this.#source = source;
   }
 
-  /** Assist is left to the rules, because someone is waiting for a spoken answer. */
+  /** Assist is left to the rules unless it asks for more, because someone is waiting for a spoken answer. */
   watches(turn: TurnContext): boolean {
     const { guardian } = this.#settings.current;
-    return turn.origin.kind !== 'assist' && (guardian === 'all' || (guardian === 'unattended' && !hasPerson(turn)));
+    if (turn.origin.kind === 'assist' && !turn.wantsGuardian) return false;
+    return guardian === 'all' || (guardian === 'unattended' && !hasPerson(turn));
   }
 
   /** One request, and one rating for each passage. Throws when the model is down, slow or makes no sense. */

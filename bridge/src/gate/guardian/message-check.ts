@@ -3,7 +3,7 @@ import { problemOf, Refusal } from '../../contract/refusal.ts';
 import type { Explanation } from '../../contract/security.ts';
 import type { Approvals } from '../approvals.ts';
 import { scanLongText } from '../scan/rules.ts';
-import { hasPerson, type TurnContext } from '../turn-context.ts';
+import { chatOf, hasPerson, type TurnContext } from '../turn-context.ts';
 import { type Guardian, MAX_PASSAGES } from './guardian.ts';
 import { chunksOf, reaches, worstOf } from './rating.ts';
 
@@ -61,7 +61,7 @@ export function messageCheck({ guardian, approvals, audit }: Parts): MessageChec
     const outcome = verdict === 'ask' ? 'not_approved' : MESSAGE_BLOCKED;
     audit.note({
       actor: turn.actor,
-      chat_id: turn.chatId,
+      chat_id: chatOf(turn),
       action: 'message.check',
       subject,
       verdict: 'block',

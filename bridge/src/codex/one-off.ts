@@ -1,19 +1,32 @@
+import { rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
 import { codexGone } from './connection.ts';
 import type { Notification, v2 } from './protocol.ts';
 import type { CodexRuntime } from './runtime.ts';
 import { problemOfTurn } from './translate-error.ts';
 
-export interface Classification {
+export interface OneOff {
   model: string;
   effort: string;
   instructions: string;
   prompt: string;
   /** The JSON Schema of the answer. Codex does not check it, so the caller must. */
-  schema: object;
+  schema?: object | undefined;
+  /** What was said before the prompt. */
+  history?: { role: 'user' | 'assistant'; text: string }[];
+  /** As data URLs. */
+  images?: string[];
+  /** Gives the thread what the gate offers to this capability, and if it `paints`, image generation. */
+  tools?: { capability: string; paints: boolean };
   signal: AbortSignal;
   /** Hears the running total of tokens, also for a request that then fails. */
   onTokens(total: number): void;
+  /** Hears of any sign that the turn is getting on. */
+  onProgress?(): void;
+  onText?(messageId: string, text: string): void;
+  /** A generated PNG, in base64. */
+  onImage?(image: string): void;
 }
 
 /** With neither MCP server the thread cannot reach the gate, and a hook that cannot reach it blocks its call. */
@@ -35,13 +48,52 @@ const TOOLLESS = {
   include_collaboration_mode_instructions: false,
 };
 
+function configOf({ tools }: OneOff) {
+  if (!tools) return TOOLLESS;
+  const headers = { authorization: `Bearer ${tools.capability}` };
+  return {
+    ...TOOLLESS,
+    'mcp_servers.gate.enabled': true,
+    'mcp_servers.gate.http_headers': headers,
+    'mcp_servers.tools.enabled': true,
+    'mcp_servers.tools.http_headers': headers,
+    'features.image_generation': tools.paints,
+  };
+}
+
+const messagesOf = ({ history = [] }: OneOff) =>
+  history.map(({ role, text }) => ({
+    type: 'message',
+    role,
+    content: [{ type: role === 'user' ? 'input_text' : 'output_text', text }],
+  }));
+
+const inputOf = ({ prompt, images = [] }: OneOff): v2.UserInput[] => [
+  { type: 'text', text: prompt, text_elements: [] },
+  ...images.map((url) => ({ type: 'image' as const, url })),
+];
+
+/** Tells the asker what is happening, short of the turn's end. */
+function report({ method, params }: Notification, asker: OneOff): void {
+  if (method.startsWith('item/')) asker.onProgress?.();
+  if (method === 'thread/tokenUsage/updated') asker.onTokens(params.tokenUsage.total.totalTokens);
+  else if (method === 'item/agentMessage/delta') asker.onText?.(params.itemId, params.delta);
+  else if (method === 'item/completed' && params.item.type === 'imageGeneration') {
+    const { item } = params;
+    if ('result' in item && item.result) asker.onImage?.(item.result);
+    // Codex keeps a copy in a folder named after the thread, which nothing would ever open again.
+    const folder = dirname(item.savedPath ?? '');
+    if (folder.endsWith(`/${params.threadId}`)) rm(folder, { recursive: true, force: true }).catch(() => {});
+  }
+}
+
 interface Listener {
   receive(notification: Notification): void;
   fail(error: unknown): void;
 }
 
-/** Puts one question to a model, on a thread that has no tools, no files and no history. */
-export class Classifier {
+/** Puts one question to a model, on a thread that has no shell and no files, and leaves no record. */
+export class OneOffThreads {
   readonly #runtime: CodexRuntime;
   readonly #listeners = new Map<string, Listener>();
 
@@ -56,7 +108,8 @@ export class Classifier {
     });
   }
 
-  async ask({ model, effort, instructions, prompt, schema, signal, onTokens }: Classification): Promise<string> {
+  async ask(question: OneOff): Promise<string> {
+    const { model, effort, instructions, schema = null, signal } = question;
     const codex = this.#runtime.connection;
     const { thread } = await codex.request('thread/start', {
       model,
@@ -65,15 +118,16 @@ export class Classifier {
       permissions: 'observe',
       approvalPolicy: 'never',
       baseInstructions: instructions,
-      config: TOOLLESS,
+      config: configOf(question),
     });
     const threadId = thread.id;
     const { promise, resolve, reject } = Promise.withResolvers<string>();
     const abort = () => reject(signal.reason);
     let answer = '';
-    const receive = ({ method, params }: Notification) => {
-      if (method === 'thread/tokenUsage/updated') onTokens(params.tokenUsage.total.totalTokens);
-      else if (method === 'item/completed' && params.item.type === 'agentMessage') answer = params.item.text;
+    const receive = (notification: Notification) => {
+      const { method, params } = notification;
+      report(notification, question);
+      if (method === 'item/completed' && params.item.type === 'agentMessage') answer = params.item.text;
       else if (method === 'turn/completed' && params.turn.status === 'completed') resolve(answer);
       else if (method === 'turn/completed') {
         const { code, message } = problemOfTurn(params.turn.error);
@@ -81,11 +135,15 @@ export class Classifier {
       }
     };
     this.#listeners.set(threadId, { receive, fail: reject });
+    // It may be rejected before it is awaited.
+    promise.catch(() => {});
     signal.addEventListener('abort', abort);
     let starting: Promise<v2.TurnStartResponse> | undefined;
     try {
+      const items = messagesOf(question);
+      if (items.length > 0) await codex.request('thread/inject_items', { threadId, items });
       signal.throwIfAborted();
-      const input = [{ type: 'text' as const, text: prompt, text_elements: [] }];
+      const input = inputOf(question);
       starting = codex.request('turn/start', { threadId, input, effort, outputSchema: schema as never });
       starting.catch(reject);
       return await promise;
