@@ -12,6 +12,7 @@ from .errors import BridgeError, TokenRefusedError
 from .feeds import DATA_FEEDS, Feeds
 from .home.requests import HomeRequests
 from .home.user import async_remove_user
+from .house_addresses import HouseAddresses
 from .link import Link
 from .proxy import ProxyView
 from .runtime import BridgeConfigEntry, BridgeRuntime
@@ -45,7 +46,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
     entry.async_on_unload(lambda: repairs.show([]))
     home = HomeRequests(hass, entry)
     await home.async_start()
-    link = Link(client, [hass.data[DATA_FEEDS], repairs, home], on_problem)
+    link = Link(client, [hass.data[DATA_FEEDS], repairs, home, HouseAddresses(hass)], on_problem)
     entry.runtime_data = BridgeRuntime(client, link)
     entry.async_create_background_task(hass, link.run(), "codex_bridge link")
     await async_add_panel(hass, entry)

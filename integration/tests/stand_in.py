@@ -18,6 +18,7 @@ class StandInBridge:
         self.socket = None
         self._link_requests = asyncio.Queue()
         self.home = None
+        self.house_addresses = None
         self.answers = {}
         self._ids = count(1)
 
@@ -64,6 +65,8 @@ class StandInBridge:
     def _sort(self, message):
         if message["type"] == "home_status":
             self.home = message
+        elif message["type"] == "house_addresses":
+            self.house_addresses = message["addresses"]
         elif message["type"].startswith("home_"):
             self.answers[message["id"]] = message
         else:

@@ -35,5 +35,10 @@ export type HomeMessage = z.infer<typeof HomeMessage>;
 export const LinkRequest = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('subscribe'), id: z.int(), after: Cursor.optional() }),
   z.strictObject({ type: z.literal('unsubscribe'), id: z.int() }),
+  /** Home Assistant's own global addresses, each with the length of its prefix. */
+  z.strictObject({
+    type: z.literal('house_addresses'),
+    addresses: z.array(z.union([z.cidrv4(), z.cidrv6()])).max(256),
+  }),
   ...HomeMessage.options,
 ]);

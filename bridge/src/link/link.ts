@@ -1,6 +1,7 @@
 import { LinkRequest } from '../contract/link.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Home } from './home.ts';
+import type { HouseAddresses } from './house-addresses.ts';
 
 const MAX_SUBSCRIPTIONS = 200;
 
@@ -14,10 +15,12 @@ export interface LinkSocket {
 export class LinkSession {
   readonly #feed: Feed;
   readonly #home: Home;
+  readonly #houseAddresses: HouseAddresses;
   readonly #socket: LinkSocket;
   readonly #subscriptions = new Map<number, () => void>();
 
-  constructor(feed: Feed, home: Home, socket: LinkSocket) {
+  constructor(feed: Feed, home: Home, houseAddresses: HouseAddresses, socket: LinkSocket) {
+    this.#houseAddresses = houseAddresses;
     this.#home = home;
     this.#feed = feed;
     this.#socket = socket;
@@ -27,6 +30,10 @@ export class LinkSession {
     const { data: request } = LinkRequest.safeParse(message);
     if (!request) {
       this.#socket.refuse('invalid_request');
+      return;
+    }
+    if (request.type === 'house_addresses') {
+      this.#houseAddresses.report(request.addresses);
       return;
     }
     if (request.type !== 'subscribe' && request.type !== 'unsubscribe') {

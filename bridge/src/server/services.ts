@@ -31,6 +31,7 @@ import type { Guardian } from '../gate/guardian/guardian.ts';
 import type { Questions } from '../gate/questions.ts';
 import type { Inbox } from '../inbox/inbox.ts';
 import type { Home } from '../link/home.ts';
+import type { HouseAddresses } from '../link/house-addresses.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Restore } from '../store/restore.ts';
 import type { Outcomes } from '../tools/home/change/outcomes.ts';
@@ -78,6 +79,7 @@ export interface Services {
   providerTools: ProviderTools;
   notes: Notes;
   home: Home;
+  houseAddresses: HouseAddresses;
   homeChanges: { records: Records; proposals: Proposals; undoer: HomeUndoer; outcomes: Outcomes };
   findings: Findings;
   undo: Undo;

@@ -8,7 +8,7 @@ import { senderFor, socketOnly } from '../socket.ts';
 
 const POLICY_VIOLATION = 1008;
 
-export function linkRoutes(server: Server, { feed, home, instanceId, checkup }: Services): void {
+export function linkRoutes(server: Server, { feed, home, houseAddresses, instanceId, checkup }: Services): void {
   server.get('/v1/home', { schema: { response: { 200: HomeStatus } } }, () => home.status);
 
   server.get('/link/info', { schema: { response: { 200: LinkInfo } } }, () => ({
@@ -20,7 +20,7 @@ export function linkRoutes(server: Server, { feed, home, instanceId, checkup }: 
   server.get('/link/socket', socketOnly, (socket) => {
     const refuse = (reason: string) => socket.close(POLICY_VIOLATION, reason);
     const send = senderFor(socket);
-    const session = new LinkSession(feed, home, { send, refuse });
+    const session = new LinkSession(feed, home, houseAddresses, { send, refuse });
     const unwatch = checkup.watchRepairs((items) => send(JSON.stringify({ type: 'repairs', items })));
     socket.on('close', unwatch);
     socket.on('close', () => session.close());
