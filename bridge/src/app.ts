@@ -9,6 +9,7 @@ import { wireGate } from './app/gate.ts';
 import { wireHome } from './app/home.ts';
 import { wireMemory } from './app/memory.ts';
 import { wireOrganise } from './app/organise.ts';
+import { wirePhones } from './app/phones.ts';
 import { wireUndo } from './app/undo.ts';
 import { AuditLog } from './audit/audit-log.ts';
 import { auditSchema } from './audit/head.ts';
@@ -35,6 +36,7 @@ import { grantsSchema } from './gate/grants.ts';
 import { guardianSchema } from './gate/guardian/guardian.ts';
 import { serveMcp } from './gate/mcp-endpoint.ts';
 import { HouseAddresses, houseAddressesSchema } from './link/house-addresses.ts';
+import { pushesSchema } from './phones/pushes.ts';
 import type { AppStart } from './sandbox/start-record.ts';
 import { addRoutes, createServer, type ServerOptions } from './server/server.ts';
 import { APP, preparePaths } from './settings/paths.ts';
@@ -70,6 +72,7 @@ export const SCHEMAS = [
   checkpointsSchema,
   uploadsSchema,
   contextSchema,
+  pushesSchema,
   houseAddressesSchema,
   budgetSchema,
 ];
@@ -156,6 +159,7 @@ export async function startBridge(options: BridgeOptions) {
   };
   const homeParts = { ...parts, db, paths, restore, started };
   const homeServices = wireHome(homeParts);
+  const phoning = wirePhones({ ...homeParts, ...homeServices });
   const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
   const organising = wireOrganise({ ...parts, db });
   started.defer(() => organising.search.close());
@@ -176,6 +180,7 @@ export async function startBridge(options: BridgeOptions) {
     ...parts,
     ...organising,
     ...homeServices,
+    ...phoning,
     queue,
     restore,
     checkup,

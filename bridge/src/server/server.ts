@@ -22,6 +22,7 @@ import { findingRoutes } from './routes/home-findings.ts';
 import { linkRoutes } from './routes/link.ts';
 import { noteRoutes } from './routes/notes.ts';
 import { organiseRoutes } from './routes/organise.ts';
+import { phoneRoutes } from './routes/phones.ts';
 import { previewRoutes } from './routes/previews.ts';
 import { projectRoutes } from './routes/projects.ts';
 import { restoreRoutes } from './routes/restore.ts';
@@ -56,6 +57,7 @@ const ROUTES = [
   noteRoutes,
   homeChangeRoutes,
   findingRoutes,
+  phoneRoutes,
   previewRoutes,
   changeRoutes,
   fileRoutes,

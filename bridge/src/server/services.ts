@@ -32,6 +32,8 @@ import type { Questions } from '../gate/questions.ts';
 import type { Inbox } from '../inbox/inbox.ts';
 import type { Home } from '../link/home.ts';
 import type { HouseAddresses } from '../link/house-addresses.ts';
+import type { Phones } from '../phones/phones.ts';
+import type { Pushes } from '../phones/pushes.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Restore } from '../store/restore.ts';
 import type { Outcomes } from '../tools/home/change/outcomes.ts';
@@ -79,6 +81,8 @@ export interface Services {
   providerTools: ProviderTools;
   notes: Notes;
   home: Home;
+  phones: Phones;
+  pushes: Pushes;
   houseAddresses: HouseAddresses;
   homeChanges: { records: Records; proposals: Proposals; undoer: HomeUndoer; outcomes: Outcomes };
   findings: Findings;
