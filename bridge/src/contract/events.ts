@@ -15,6 +15,7 @@ export type BridgeEvent =
   | { type: 'grants.changed' }
   | { type: 'checkup.changed' }
   | { type: 'notes.changed' }
+  | { type: 'schedules.changed' }
   | { type: 'mcp.changed' }
   | { type: 'home.changed' }
   | { type: 'home_change.changed'; id: string; chat_id: string }
