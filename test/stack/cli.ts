@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { type Bridge, startBridge } from './bridge.ts';
 import { demoConversation } from './demo.ts';
+import { walkThroughHall } from './demo-home.ts';
 import { startHomeAssistant } from './home-assistant.ts';
 import { startModel } from './model.ts';
 import { stateFolder, stopWith } from './parts.ts';
@@ -69,7 +70,7 @@ function forPeople({ chatgpt }: Options, bridge: Bridge, ha?: HomeAssistant): st
     ? { Open: `${ha.url}/codex`, Username: ha.login.username, Password: ha.login.password }
     : { Bridge: bridge.url, 'Token file': bridge.tokenFile };
   return [
-    `\nCodex Bridge is ready. ${chatgpt ? 'Sign in with ChatGPT in the panel.' : 'The model is scripted: send any prompt.'}\n`,
+    `\nCodex Bridge is ready. ${chatgpt ? 'Sign in with ChatGPT in the panel.' : 'The model is scripted: ask why the hall light does not come on.'}\n`,
     ...Object.entries({ ...rows, Workspaces: bridge.workspaces }).map(([name, text]) => `  ${name.padEnd(12)}${text}`),
     '\nPress Ctrl+C to stop.',
   ].join('\n');
@@ -102,6 +103,7 @@ async function run(options: Options) {
     console.error('Starting Home Assistant');
     const home = { dir: join(dir, 'home-assistant'), house: true, access: 'change' } as const;
     ha = stopWith(parts, await startHomeAssistant({ ...home, bridge, port: options.port }));
+    await walkThroughHall(ha);
   }
   if (stopping.signal.aborted) return;
 

@@ -1,13 +1,14 @@
 // The conversation of `npm run demo`. Only the model's words are scripted: the command and the edit really run.
-import { patchText, pause, type Reply, type Step, say, think, viaScript } from './model.ts';
+import { HOME_HINT, homeReply, seesHome } from './demo-home.ts';
+import { patchText, type Reply, think, typed, viaScript } from './model.ts';
 
-const WORD_MS = 20;
 const QUOTE_LENGTH = 200;
 
-const typed = (text: string): Step => say(text.split(/(?<= )/).flatMap((word) => [word, pause(WORD_MS)]));
-
-/** Answers any prompt in three requests: run a command, write a file, sum up. */
-export const demoConversation: Reply = ({ prompt, outputs }) => {
+/** Answers a prompt that is not about the house in three requests: run a command, write a file, sum up. */
+export const demoConversation: Reply = (request) => {
+  const { prompt, outputs } = request;
+  const aboutHome = homeReply(request);
+  if (aboutHome) return aboutHome;
   if (outputs.length === 0) {
     return [
       think('I will look at the workspace first, then leave a note in it.'),
@@ -26,8 +27,9 @@ export const demoConversation: Reply = ({ prompt, outputs }) => {
         'I listed the workspace and wrote `note.md`.',
         '',
         '- **Real:** Codex, its sandbox, the command and the file.',
-        '- **Scripted:** my words, which are the same for every prompt.',
+        '- **Scripted:** my words.',
         '',
+        ...(seesHome(request) ? [HOME_HINT, ''] : []),
         'Run `npm start` to sign in with ChatGPT and get real answers.',
       ].join('\n'),
     ),

@@ -70,6 +70,9 @@ export const viaScript = (tool: string, input: unknown) =>
 
 export const pause = (ms: number): Step => [() => sleep(ms, undefined, { ref: false })];
 
+/** Assistant text that arrives word by word. */
+export const typed = (text: string): Step => say(text.split(/(?<= )/).flatMap((word) => [word, pause(20)]));
+
 /** A step that stalls the reply until the test calls `release`. `reached` settles when the stream gets there. */
 export function hold() {
   const reached = Promise.withResolvers<void>();

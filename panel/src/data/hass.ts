@@ -8,6 +8,7 @@ export interface Hass {
   config: { time_zone: string };
   locale: { language: string; time_format: string; time_zone: 'local' | 'server' };
   states: Record<string, HassEntity>;
+  services: Record<string, Record<string, unknown>>;
   /** In the user's language, with its unit. */
   formatEntityState(entity: HassEntity, state?: string): string;
   kioskMode?: boolean;

@@ -5,6 +5,7 @@ import { repeat } from 'lit/directives/repeat.js';
 import { problemCallout } from '../../components/callout.ts';
 import { watch } from '../../components/element.ts';
 import { icon } from '../../components/icon.ts';
+import { lazy } from '../../components/lazy.ts';
 import { pageStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
 import { HomeChangeList } from '../../data/home-changes.ts';
@@ -12,7 +13,13 @@ import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import type { Transcript } from '../../data/transcript.ts';
 import { t } from '../../strings/index.ts';
-import './change-row.ts';
+
+/** Every chat asks for its changes and most have none, so the row's code waits for the first. */
+const row = lazy(
+  () => import('./change-row.ts'),
+  (session: Session, change: HomeChangeList['items'][number], origin?: unknown) =>
+    html`<cb-home-change .session=${session} .change=${change}>${origin}</cb-home-change>`,
+);
 
 /** Keeps a list of changes current while the element is on the page. */
 abstract class ListsChanges extends LitElement {
@@ -58,9 +65,12 @@ class ChangesScreen extends ListsChanges {
       ${repeat(
         list.items,
         ({ id }) => id,
-        (change) => html`<cb-home-change .session=${session} .change=${change}>
-          <span slot="origin"> · <a href=${paths.chat(change.chat_id)}>${t('inbox.open_chat')}</a></span>
-        </cb-home-change>`,
+        (change) =>
+          row(
+            session,
+            change,
+            html`<span slot="origin"> · <a href=${paths.chat(change.chat_id)}>${t('inbox.open_chat')}</a></span>`,
+          ),
       )}
       ${list.loaded || list.problem ? problemCallout(list.problem, () => list.load()) : html`<p class="muted">${t('common.loading')}</p>`}
       ${list.hasMore ? html`<button class="button" @click=${() => list.loadMore()}>${t('home_changes.more')}</button>` : nothing}
@@ -93,7 +103,7 @@ class ChatChanges extends ListsChanges {
     return repeat(
       decided.reverse(),
       ({ id }) => id,
-      (change) => html`<cb-home-change .session=${this.session} .change=${change}></cb-home-change>`,
+      (change) => row(this.session, change),
     );
   }
 

@@ -56,6 +56,13 @@ class ChatMenu extends LitElement {
       </div>`;
   }
 
+  async open(): Promise<void> {
+    await this.updateComplete;
+    const button = this.renderRoot.querySelector('button');
+    button?.focus();
+    if (!this.menu.matches(':popover-open')) button?.click();
+  }
+
   #place(event: Event): void {
     const { bottom, right } = (event.currentTarget as HTMLElement).getBoundingClientRect();
     this.menu.style.inset = `${bottom}px auto auto max(8px, ${right}px - var(--width))`;

@@ -1,15 +1,36 @@
-import { html } from 'lit';
+import { mdiDotsVertical } from '@mdi/js';
+import { html, nothing } from 'lit';
 import { keyed } from 'lit/directives/keyed.js';
+import { fire } from '../../components/element.ts';
+import { icon } from '../../components/icon.ts';
 import { lazy } from '../../components/lazy.ts';
 import type { Route } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
-export const chatMenu = lazy(
-  () => import('./chat-menu.ts'),
-  (session: Session, id: string) =>
-    html`${keyed(id, html`<cb-chat-menu .session=${session} .chatId=${id}></cb-chat-menu>`)}`,
-);
+const loadMenu = () => import('./chat-menu.ts');
+
+async function openMenu(event: Event): Promise<void> {
+  const menu = (event.currentTarget as Element).parentElement as HTMLElementTagNameMap['cb-chat-menu'];
+  await loadMenu().then(
+    () => menu.open(),
+    () => fire(menu, 'hass-notification', { message: t('shell.screen_failed') }),
+  );
+}
+
+/** The button stands in for the menu until that is wanted. The menu also marks an archived chat, so that loads it too. */
+export function chatMenu(session: Session, id: string) {
+  const chat = session.chats.known(id);
+  if (!chat) return nothing;
+  if (chat.archived) loadMenu().catch(() => {});
+  const label = t('organise.menu');
+  return keyed(
+    id,
+    html`<cb-chat-menu .session=${session} .chatId=${id}>
+      <button class="icon-button" aria-label=${label} title=${label} @click=${openMenu}>${icon(mdiDotsVertical)}</button>
+    </cb-chat-menu>`,
+  );
+}
 
 export const organiseScreens = {
   search: {
@@ -49,3 +70,9 @@ export const organiseScreens = {
     ),
   },
 };
+
+declare global {
+  interface HTMLElementEventMap {
+    'hass-notification': CustomEvent<{ message: string }>;
+  }
+}

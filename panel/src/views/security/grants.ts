@@ -10,6 +10,7 @@ import type { Grant } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import '../home/new-grant.ts';
 import { chatLink } from '../inbox/chat-link.ts';
 
 @customElement('cb-grants')
@@ -32,7 +33,8 @@ class Grants extends LitElement {
         (all) =>
           html`<ul class="rows">${all.length ? all.map((grant) => this.#row(grant)) : html`<li>${t('grants.empty')}</li>`}</ul>`,
       )}
-    </section>`;
+    </section>
+    <cb-new-home-grant .session=${this.session}></cb-new-home-grant>`;
   }
 
   #row({ id, label, scope, suspended, created_by, created_at }: Grant) {

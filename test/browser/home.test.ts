@@ -1,0 +1,173 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { demoConversation } from '../stack/demo.ts';
+import { walkThroughHall } from '../stack/demo-home.ts';
+import { homeForFile } from '../stack/fixture.ts';
+import { say } from '../stack/model.ts';
+import { expectAccessible } from './axe.ts';
+import { chromiumForFile, PHONE } from './fixture.ts';
+import type { Panel } from './panel.ts';
+
+const { model, bridge, ha, setState, stateOf, setOptions, callTool, ws } = await homeForFile();
+const open = await chromiumForFile(ha);
+model.fallback = demoConversation;
+
+const file = join(ha.config, 'automations.yaml');
+const automations = () => readFileSync(file, 'utf8');
+const chip = (panel: Panel, name: string | RegExp) => panel.transcript.getByRole('button', { name });
+const rowOf = (panel: Panel, summary: string | RegExp) => panel.root.getByRole('region', { name: summary });
+
+async function propose(summary: string, old: string, fresh: string) {
+  const changes = [{ kind: 'automation', ref: 'kitchen_light_off', replace: [{ old, new: fresh }] }];
+  expect(await callTool('home_propose', { summary, changes })).toContain('waiting for approval');
+}
+
+test('the demo finds why the hall light stays off, mends it with one approval, and undoes that', async () => {
+  const original = automations();
+  await walkThroughHall(ha);
+  const recorded = () =>
+    ws({ type: 'history/history_during_period', start_time: new Date(0), entity_ids: ['sensor.hall_illuminance'] });
+  await expect.poll(async () => JSON.stringify(await recorded())).toContain('"s":"12"');
+  const panel = await open();
+  await panel.send('Why does the hall light not come on?');
+  await panel.text(/stopped by a condition/).waitFor();
+  await panel.text(/has read is 8 lx/).waitFor();
+  await panel.root.locator('cb-chart').getByText('8 to 12 lx').waitFor();
+  await panel.root.locator('cb-diff .added', { hasText: 'below: 15' }).waitFor();
+  await panel.text(/automations\.yaml, line \d+/).waitFor();
+  await panel.text(/Would have triggered .*, was \d/).waitFor();
+  await expectAccessible(panel.page);
+  expect(automations()).toBe(original);
+
+  await panel.button('Approve').click();
+  await panel.text('Not triggered yet').waitFor();
+  expect(automations()).toBe(original.replace('below: 5', 'below: 15'));
+  await setState('binary_sensor.hall_motion', 'on');
+  await chip(panel, 'light.hall On').waitFor();
+  await panel.text(/^\s*Ran /).waitFor();
+
+  await panel.link('Changes').first().click();
+  await panel.link('Open the chat').waitFor();
+  await rowOf(panel, /hall light/)
+    .getByRole('button', { name: 'Undo' })
+    .click();
+  await rowOf(panel, /hall light/)
+    .getByText('Undone')
+    .waitFor();
+  expect(automations()).toBe(original);
+});
+
+test('an empty chat lists findings with no model request; one is ignored and one fixed', async () => {
+  const asked = model.requests.length;
+  const panel = await open({ ...PHONE, colorScheme: 'dark' });
+  const finding = (name: RegExp) => panel.root.getByRole('group', { name });
+  await finding(/battery/).waitFor();
+  await expectAccessible(panel.page);
+  await finding(/battery/)
+    .getByRole('button', { name: 'Ignore' })
+    .tap();
+  await finding(/battery/).waitFor({ state: 'detached' });
+  expect(model.requests.length).toBe(asked);
+
+  await panel.select('Mode').selectOption('ask');
+  await finding(/Porch/).getByRole('button', { name: 'Fix with Codex' }).tap();
+  await panel.text(/no longer exists/).waitFor();
+  expect((await bridge.get(`/v1/chats/${panel.chatId}`)).mode).toBe('ask');
+  await panel.button('Approve').tap();
+  await panel.text('Not triggered yet').waitFor();
+  expect(automations()).not.toContain('light.porch_old');
+});
+
+test('entity ids are live chips that open the dialog, and other words stay text', async () => {
+  model.when('Which?', [say('See light.bedroom, `light.nowhere`, notes.txt and [light.porch](https://example.org).')]);
+  const panel = await open();
+  await panel.send('Which?');
+  await chip(panel, 'light.bedroom Off').waitFor();
+  await setState('light.bedroom', 'unavailable');
+  await chip(panel, 'light.bedroom Unavailable').click();
+  await panel.page.locator('ha-more-info-dialog').getByText('Bedroom light').first().waitFor();
+  expect(await panel.root.locator('cb-entity button').count()).toBe(1);
+});
+
+test('an energy report shows the meter’s own figures, and a malformed chart stays code', async () => {
+  model.when('Draw', [say('```chart\n{"entity_ids": "all"}\n```')]);
+  const panel = await open();
+  await panel.send('How much energy did we use?');
+  await panel.root
+    .locator('cb-chart')
+    .getByText(/[789]\d(\.\d+)? kWh in all/)
+    .waitFor();
+  await panel.button('Copy answer').waitFor();
+  await panel.send('Draw');
+  await panel.root.locator('cb-chart pre', { hasText: '"all"' }).waitFor();
+});
+
+test('a proposal calls out a lock, and one that has gone stale says so', async () => {
+  await propose(
+    'Open up <b>now</b>',
+    'light.turn_off\n    target:\n      entity_id: light.kitchen',
+    'lock.unlock\n    target:\n      entity_id: lock.front_door',
+  );
+  const panel = await open({ path: '/codex/inbox' });
+  await panel.text('Open up <b>now</b>').waitFor();
+  await panel.root
+    .locator('cb-callout', { hasText: /without asking/ })
+    .getByText(/lock/i)
+    .first()
+    .waitFor();
+  writeFileSync(file, automations().replace('00:10:00', '00:11:00'));
+  await panel.button('Approve').click();
+  await rowOf(panel, /Open up/)
+    .getByText('Out of date')
+    .waitFor();
+  await rowOf(panel, /Open up/)
+    .getByText(/Nothing was changed/)
+    .waitFor();
+  expect(automations()).not.toContain('lock.unlock');
+});
+
+test('Undo warns about later edits before it loses them', async () => {
+  const original = automations();
+  await propose('A shorter name', ' when empty', '');
+  const panel = await open({ ...PHONE, path: '/codex/changes' });
+  const row = rowOf(panel, 'A shorter name');
+  await row.getByRole('link', { name: 'Review' }).tap();
+  await panel.button('Approve').tap();
+  await panel.text('Nothing is waiting for you').waitFor();
+  await panel.page.goBack();
+  await row.getByText('Not triggered yet').waitFor();
+
+  const edited = automations().replace('Kitchen light off', 'Lights out');
+  writeFileSync(file, edited);
+  await row.getByRole('button', { name: 'Undo' }).tap();
+  await row.getByRole('alert').getByText('Edited since this change').waitFor();
+  expect(automations()).toBe(edited);
+  await expectAccessible(panel.page);
+  await row.getByRole('button', { name: 'Undo and lose the edits' }).tap();
+  await row.getByText('Undone').waitFor();
+  expect(automations()).toBe(original);
+});
+
+test('every light can be allowed for good, but not every lock', async () => {
+  const panel = await open({ path: '/codex/security/allowed' });
+  const allow = async (subject: string) => {
+    await panel.root.getByLabel('Which one').fill(subject);
+    await panel.button('Allow').click();
+    await panel.root.getByRole('alertdialog').getByRole('button', { name: 'Allow' }).click();
+  };
+  await panel.select('What to allow').selectOption('domain');
+  await allow(' Light ');
+  await panel.text('Control every light').waitFor();
+  await allow('lock');
+  await panel.text(/only one at a time/).waitFor();
+  await callTool('home_call', { action: 'light.turn_on', target: { entity_id: ['light.porch'] } });
+  expect((await stateOf('light.porch'))?.state).toBe('on');
+});
+
+test('with home access off, an empty chat says where to turn it on', async () => {
+  await setOptions({ access: 'off' });
+  const panel = await open();
+  expect(await panel.link('Choose what it may see').getAttribute('href')).toMatch(/integration\/codex_bridge$/);
+  expect(await panel.button('Fix with Codex').count()).toBe(0);
+});

@@ -1,0 +1,123 @@
+// What the demo's model says about the house. Every fact comes from a real tool, and every change waits for approval.
+import { withSocket } from './home-assistant-api.ts';
+import { type Step, script, think, typed } from './model.ts';
+import type { ModelRequest } from './model-request.ts';
+
+// biome-ignore lint/suspicious/noExplicitAny: the script knows what its own calls return
+type Result = any;
+/** Yields each reply that calls a tool, is sent that tool's result, and returns its last words. */
+type Conversation = (prompt: string) => Generator<Step[], string, Result>;
+
+const ENTITY_ID = /\b(?:sensor|binary_sensor|light)\.\w+/;
+const WAITS = 'Nothing has changed yet. Approve the proposal below; **Undo** then puts it back, here or under Changes.';
+const MENDED = 'That automation is already mended. Undo the change under **Changes** to try this again.';
+
+const use = (tool: string, input: object) =>
+  script(`text((await tools.mcp__tools__${tool}(${JSON.stringify(input)})).content[0].text)`);
+const chart = (request: object) => `\`\`\`chart\n${JSON.stringify(request)}\n\`\`\``;
+const edit = (summary: string, ref: string, old: string, fresh: string) =>
+  use('home_propose', { summary, changes: [{ kind: 'automation', ref, replace: [{ old, new: fresh }] }] });
+
+const hallLight: Conversation = function* () {
+  const id = 'hall_light_on_motion';
+  const { yaml } = yield [
+    typed('I will read the automation for the hall.'),
+    use('home_config', { kind: 'automation', id }),
+  ];
+  if (!/below: 5\b/.test(yaml)) return MENDED;
+  const { trace } = yield [
+    think('Its trace will name the step that decided the last run.'),
+    use('home_traces', { id }),
+  ];
+  const history = yield [use('home_history', { entity_ids: ['sensor.hall_illuminance', 'binary_sensor.hall_motion'] })];
+  const summary = 'Let the hall light come on below 15 lx. The hall never gets as dark as 5 lx.';
+  yield [edit(summary, id, 'below: 5', 'below: 15')];
+  return [
+    `The last time that \`binary_sensor.hall_motion\` saw someone, the automation was **${trace?.outcome ?? 'not traced'}**. ` +
+      `It wants less than 5 lx, but the lowest that \`sensor.hall_illuminance\` has read is ${history.items[0].min.value} lx, ` +
+      'so `light.hall` stays off.',
+    chart(history.chart),
+    WAITS,
+  ].join('\n\n');
+};
+
+const porchLight: Conversation = function* () {
+  const id = 'porch_light_with_door';
+  const { yaml } = yield [
+    typed('I will read the automation for the porch.'),
+    use('home_config', { kind: 'automation', id }),
+  ];
+  if (!yaml.includes('light.porch_old')) return MENDED;
+  const { items } = yield [think('It names a light that may be gone.'), use('home_search', { query: 'porch light' })];
+  const light = JSON.stringify(items).match(/\blight\.\w+/)?.[0];
+  if (!light)
+    return 'The automation turns on `light.porch_old`, which is gone, and I found no other light on the porch.';
+  yield [edit('Point the porch automation at the light that is there now.', id, 'light.porch_old', light)];
+  return `The automation turns on \`light.porch_old\`, which no longer exists. The light on the porch is now \`${light}\`.\n\n${WAITS}`;
+};
+
+const energy: Conversation = function* () {
+  const report = yield [use('home_energy', {})];
+  return report.chart
+    ? `This is what the house used, day by day.\n\n${chart(report.chart)}`
+    : 'The meter has no readings for the last week.';
+};
+
+const oneEntity: Conversation = function* (prompt) {
+  const id = ENTITY_ID.exec(prompt)?.[0];
+  const history = yield [use('home_history', { entity_ids: [id] })];
+  return `This is the last day of \`${id}\`. A real model would go on from here; my script ends.\n\n${chart(history.chart)}`;
+};
+
+const TOPICS: [RegExp, Conversation][] = [
+  [/porch/i, porchLight],
+  [ENTITY_ID, oneEntity],
+  [/\b(hall\w*|lights?|automations?|broken)\b/i, hallLight],
+  [/\b(energy|electricity)\b/i, energy],
+];
+
+export const HOME_HINT =
+  'Ask “Why does the hall light not come on?” or “How much energy did we use?” to see me work on the house.';
+
+/** Only a chat that can see the home is briefed on it. */
+export const seesHome = ({ raw }: ModelRequest) => raw.includes('with the language chart');
+
+function resultIn(output: string): Result {
+  try {
+    return JSON.parse(output.slice(output.indexOf('{'), output.lastIndexOf('}') + 1));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The model keeps no state, so each request plays the conversation again up to where it stands. */
+export function homeReply(request: ModelRequest): Step[] | undefined {
+  const { prompt, outputs } = request;
+  const conversation = seesHome(request) && TOPICS.find(([topic]) => topic.test(prompt))?.[1](prompt);
+  if (!conversation) return undefined;
+  let next = conversation.next();
+  for (const output of outputs) {
+    const result = resultIn(output);
+    if (!result) return [typed(`My script cannot go on from this answer:\n\n\`\`\`\n${output.trim()}\n\`\`\``)];
+    next = conversation.next(result);
+  }
+  return next.done ? [typed(next.value)] : next.value;
+}
+
+/** Someone crosses the dim hall, which leaves the history and the traces that the conversation reads. */
+export function walkThroughHall({ url, adminToken }: { url: string; adminToken: string }): Promise<void> {
+  return withSocket(url, adminToken, async (socket) => {
+    const set = (entity_id: string, state: string) =>
+      socket.sendMessagePromise({
+        type: 'call_service',
+        domain: 'house',
+        service: 'set',
+        service_data: { entity_id, state },
+      });
+    for (const lux of ['12', '9', '8']) {
+      await set('sensor.hall_illuminance', lux);
+      await set('binary_sensor.hall_motion', 'on');
+      await set('binary_sensor.hall_motion', 'off');
+    }
+  });
+}
