@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { BridgeClient } from './bridge-client.ts';
+import type { Network } from './network.ts';
 
 const BUNDLE = join(import.meta.dirname, '../../dist/codex-bridge.js');
 const LOG_TAIL = 200_000;
@@ -15,6 +16,8 @@ export interface BridgeOptions {
   dir?: string;
   /** The scripted service. Null means OpenAI's real one. */
   model: { url: string } | null;
+  /** Runs it inside this test network. Its URL works from outside too. */
+  network?: Network;
   /** An installed copy to run in place of the checkout's. */
   bundle?: string;
   /** Off unless asked for, since it doubles the model requests. Null leaves the product's default. */
@@ -74,13 +77,15 @@ export class Bridge extends BridgeClient {
 
   /** Gives the line that the Bridge prints once it listens. */
   async #launch(): Promise<string> {
-    const { model, bundle = BUNDLE, guardian = 'off', args = [], env, onLog } = this.#options;
-    const port = this.url ? new URL(this.url).port : '0';
+    const { model, bundle = BUNDLE, guardian = 'off', args = [], env, onLog, network } = this.#options;
+    const port = this.url ? new URL(this.url).port : String((await network?.expose()) ?? 0);
+    if (model) await network?.borrow(Number(new URL(model.url).port));
     const serve = ['serve', '--data', this.data, '--workspaces', this.workspaces, '--port', port];
     if (guardian) serve.push('--guardian', guardian);
     if (model) serve.push('--scripted-service', model.url);
-    const child = spawn(process.execPath, [bundle, ...serve, ...args], {
-      env: { ...process.env, ...env },
+    const [program = '', ...command] = [...(network?.enter ?? []), process.execPath, bundle, ...serve, ...args];
+    const child = spawn(program, command, {
+      env: { ...process.env, ...network?.env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     this.#child = child;

@@ -10,7 +10,7 @@ interface StackOptions {
   dir?: string;
   /** False leaves the Bridge signed out. */
   signIn?: boolean;
-  bridge?: Pick<BridgeOptions, 'args' | 'env' | 'guardian'>;
+  bridge?: Pick<BridgeOptions, 'args' | 'env' | 'guardian' | 'network'>;
 }
 
 export async function startStack(options: StackOptions = {}) {
