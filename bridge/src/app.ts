@@ -4,6 +4,7 @@ import { Models } from './account/models.ts';
 import { ProviderTools } from './account/provider-tools.ts';
 import { wireCheckup } from './app/checkup.ts';
 import { wireCompose } from './app/compose.ts';
+import { wireEntities } from './app/entities.ts';
 import { wireFiles } from './app/files.ts';
 import { wireGate } from './app/gate.ts';
 import { wireHome } from './app/home.ts';
@@ -143,6 +144,7 @@ export async function startBridge(options: BridgeOptions) {
     settings,
     runtime,
     threads,
+    oneOffs,
     account,
     budget: new Budget(db, account, settings),
     models,
@@ -184,6 +186,7 @@ export async function startBridge(options: BridgeOptions) {
     queue,
     restore,
     checkup,
+    entities: wireEntities({ ...parts, started, checkup }),
     auditLog: audit,
     instanceId: instanceId(db),
   });

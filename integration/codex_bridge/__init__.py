@@ -1,19 +1,23 @@
 """Codex Bridge: a private wire between Home Assistant's administrators and the Bridge."""
 
 from homeassistant.components import websocket_api
+from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
 
+from .assist import async_setup_assist
 from .checkup_repairs import CheckupRepairs
 from .client import BridgeClient
 from .const import CONF_SLUG, DOMAIN
+from .coordinator import BridgeCoordinator
 from .errors import BridgeError, TokenRefusedError
 from .feeds import DATA_FEEDS, Feeds
 from .home.requests import HomeRequests
 from .home.user import async_remove_user
 from .house_addresses import HouseAddresses
-from .link import Link
+from .link import Link, LinkListener
+from .phones import Phones
 from .proxy import ProxyView
 from .runtime import BridgeConfigEntry, BridgeRuntime
 from .sidebar import async_add_panel
@@ -21,6 +25,14 @@ from .version_repair import async_update_version_repair
 from .websocket import websocket_subscribe
 
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
+
+_PLATFORMS = [
+    Platform.BINARY_SENSOR,
+    Platform.CALENDAR,
+    Platform.EVENT,
+    Platform.SENSOR,
+    Platform.SWITCH,
+]
 
 
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
@@ -46,16 +58,27 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
     entry.async_on_unload(lambda: repairs.show([]))
     home = HomeRequests(hass, entry)
     await home.async_start()
-    link = Link(client, [hass.data[DATA_FEEDS], repairs, home, HouseAddresses(hass)], on_problem)
-    entry.runtime_data = BridgeRuntime(client, link)
+    coordinator = BridgeCoordinator(hass, entry)
+    listeners: list[LinkListener] = [
+        hass.data[DATA_FEEDS],
+        repairs,
+        home,
+        HouseAddresses(hass),
+        coordinator,
+        Phones(hass, entry, client),
+    ]
+    link = Link(client, listeners, on_problem)
+    entry.runtime_data = BridgeRuntime(client, link, coordinator)
+    await hass.config_entries.async_forward_entry_setups(entry, _PLATFORMS)
     entry.async_create_background_task(hass, link.run(), "codex_bridge link")
     await async_add_panel(hass, entry)
+    await async_setup_assist(hass, entry)
     return True
 
 
 async def async_unload_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bool:
     """Unload the entry, which owns the link's task and the panel."""
-    return True
+    return await hass.config_entries.async_unload_platforms(entry, _PLATFORMS)
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> None:

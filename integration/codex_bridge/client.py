@@ -74,7 +74,7 @@ class BridgeClient:
         *,
         query: Sequence[tuple[str, str]] = (),
         headers: Mapping[str, str] | None = None,
-        body: aiohttp.StreamReader | None = None,
+        body: aiohttp.StreamReader | bytes | None = None,
         limits: aiohttp.ClientTimeout = _STREAM_TIMEOUT,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Yield the Bridge's answer with its body unread."""
@@ -111,11 +111,11 @@ class BridgeClient:
         raise BridgeUnreachableError
 
     @asynccontextmanager
-    async def socket(self) -> AsyncIterator[aiohttp.ClientWebSocketResponse]:
-        """Yield the link's open WebSocket."""
+    async def socket(self, name: str = "socket") -> AsyncIterator[aiohttp.ClientWebSocketResponse]:
+        """Yield an open WebSocket, by default the link's."""
         with _translated_errors():
             async with self._session.ws_connect(
-                self._url(["link", "socket"]),
+                self._url(["link", name]),
                 headers=self._headers,
                 ssl=self._ssl,
                 heartbeat=_HEARTBEAT_SECONDS,

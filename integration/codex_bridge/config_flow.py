@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import probatio
-from homeassistant.config_entries import SOURCE_HASSIO, ConfigEntry, ConfigFlow, ConfigFlowResult
+from homeassistant.config_entries import SOURCE_HASSIO, ConfigEntry, ConfigFlow, ConfigFlowResult, ConfigSubentryFlow
 from homeassistant.core import callback
 from homeassistant.helpers.service_info.hassio import HassioServiceInfo
 
+from .assist.subentries import SUBENTRY_FLOWS
 from .client import BridgeClient
 from .connection_form import REAUTH_SCHEMA, RECONFIGURE_SCHEMA, USER_SCHEMA, InvalidFieldError, read_settings
 from .const import CONF_SLUG, DOMAIN
@@ -27,6 +28,12 @@ class BridgeConfigFlow(ConfigFlow, domain=DOMAIN):
     def async_get_options_flow(config_entry: ConfigEntry) -> HomeOptionsFlow:
         """Let the administrator change what Codex may do in the home."""
         return HomeOptionsFlow()
+
+    @classmethod
+    @callback
+    def async_get_supported_subentry_types(cls, config_entry: ConfigEntry) -> dict[str, type[ConfigSubentryFlow]]:
+        """Let the administrator add conversation agents and AI Tasks."""
+        return SUBENTRY_FLOWS
 
     async def async_step_user(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
         """Offer the App if it is there, or else ask for the address and the token."""

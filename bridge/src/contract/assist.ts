@@ -17,6 +17,8 @@ const AssistTool = z.strictObject({
 export const AssistRequest = z.strictObject({
   source: z.enum(['assist', 'ai_task']),
   user_id: z.string().max(64).nullable().default(null),
+  /** Whether a person asks, and not an automation. */
+  attended: z.boolean().default(false),
   text: z.string().trim().min(1, 'There is nothing to answer').max(MAX_TEXT, 'It is over 100,000 characters long'),
   instructions: z.string().max(1_000_000).default(''),
   language: z.string().max(40).nullable().default(null),

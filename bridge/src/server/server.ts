@@ -8,6 +8,7 @@ import { sendError } from './errors.ts';
 import { decodeHexQuery } from './hex-query.ts';
 import { accountRoutes } from './routes/account.ts';
 import { approvalRoutes } from './routes/approvals.ts';
+import { assistRoutes } from './routes/assist.ts';
 import { auditRoutes } from './routes/audit.ts';
 import { budgetRoutes } from './routes/budget.ts';
 import { changeRoutes } from './routes/changes.ts';
@@ -49,6 +50,7 @@ const ROUTES = [
   composeRoutes,
   eventRoutes,
   linkRoutes,
+  assistRoutes,
   restoreRoutes,
   approvalRoutes,
   explainRoutes,

@@ -5,6 +5,7 @@ import type { ChatGptAccount } from '../account/account.ts';
 import type { Budget } from '../account/budget.ts';
 import type { Models } from '../account/models.ts';
 import type { ProviderTools } from '../account/provider-tools.ts';
+import type { ExchangeParts } from '../assist/exchange.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Chats } from '../chats/chats.ts';
@@ -23,6 +24,7 @@ import type { Undo } from '../chats/undo.ts';
 import type { Checkup } from '../checkup/checkup.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import type { Threads } from '../codex/threads.ts';
+import type { EntityReporter } from '../entities/reporter.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Approvals } from '../gate/approvals.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
@@ -47,7 +49,7 @@ import type { Uploads } from '../workspaces/uploads.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 
 /** What routes may call. */
-export interface Services {
+export interface Services extends ExchangeParts {
   instanceId: string;
   feed: Feed;
   settings: SettingsStore;
@@ -72,6 +74,7 @@ export interface Services {
   audit: Audit;
   auditLog: AuditLog;
   checkup: Checkup;
+  entities: EntityReporter;
   inbox: Inbox;
   catalogue: Catalogue;
   approvals: Approvals;

@@ -1,0 +1,91 @@
+"""Codex as an AI Task entity: text, structured data and pictures."""
+
+from base64 import b64decode, b64encode
+from typing import Any
+
+import probatio
+from homeassistant.components import ai_task, conversation
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
+
+from .assist.entity import CodexEntity, NoAnswerError, json_schema
+from .assist.subentries import TASK
+from .const import DOMAIN
+from .errors import BridgeError
+from .link import Message
+from .runtime import BridgeConfigEntry
+
+PARALLEL_UPDATES = 0
+
+_MAX_ATTACHED_MEGABYTES = 10
+
+
+async def async_setup_entry(
+    hass: HomeAssistant, entry: BridgeConfigEntry, async_add_entities: AddConfigEntryEntitiesCallback
+) -> None:
+    """Add an entity for each subentry."""
+    for subentry in entry.subentries.values():
+        if subentry.subentry_type == TASK:
+            async_add_entities([CodexTask(hass, entry, subentry)], config_subentry_id=subentry.subentry_id)
+
+
+def _read(attachments: list[conversation.Attachment]) -> list[Message]:
+    room = _MAX_ATTACHED_MEGABYTES * 1024 * 1024
+    files = []
+    for attachment in attachments:
+        name = attachment.path.name
+        try:
+            with attachment.path.open("rb") as file:
+                content = file.read(room + 1)
+        except OSError:
+            raise NoAnswerError("attachment_unreadable", f"The attachment {name} cannot be read.") from None
+        if (room := room - len(content)) < 0:
+            raise NoAnswerError("too_large", f"Attachments can be {_MAX_ATTACHED_MEGABYTES} MB in all.")
+        files.append({"name": name, "base64": b64encode(content).decode()})
+    return files
+
+
+def _failure(key: str, reason: str) -> HomeAssistantError:
+    return HomeAssistantError(
+        translation_domain=DOMAIN, translation_key=key, translation_placeholders={"reason": reason}
+    )
+
+
+class CodexTask(ai_task.AITaskEntity, CodexEntity):
+    """Answers automations. It has no tools, unless the caller lends it some."""
+
+    _attr_supported_features = (
+        ai_task.AITaskEntityFeature.GENERATE_DATA
+        | ai_task.AITaskEntityFeature.SUPPORT_ATTACHMENTS
+        | ai_task.AITaskEntityFeature.GENERATE_IMAGE
+    )
+
+    async def _async_generate_data(
+        self, task: ai_task.GenDataTask, chat_log: conversation.ChatLog
+    ) -> ai_task.GenDataTaskResult:
+        if task.structure is None:
+            return ai_task.GenDataTaskResult(chat_log.conversation_id, (await self._async_run(task, chat_log))["text"])
+        data = (await self._async_run(task, chat_log, schema=json_schema(task.structure, chat_log.llm_api)))["data"]
+        try:
+            checked = task.structure(data)
+        except probatio.Invalid as error:
+            raise _failure("task_answer_invalid", str(error)) from None
+        # A number selector would make 3 into 3.0.
+        return ai_task.GenDataTaskResult(chat_log.conversation_id, data if data == checked else checked)
+
+    async def _async_generate_image(
+        self, task: ai_task.GenImageTask, chat_log: conversation.ChatLog
+    ) -> ai_task.GenImageTaskResult:
+        answer = await self._async_run(task, chat_log, image=True)
+        return ai_task.GenImageTaskResult(b64decode(answer["image"]), chat_log.conversation_id, "image/png")
+
+    async def _async_run(
+        self, task: ai_task.GenDataTask | ai_task.GenImageTask, chat_log: conversation.ChatLog, **wanted: Any
+    ) -> Message:
+        request = {"source": "ai_task", "user_id": self._context and self._context.user_id, "text": task.instructions}
+        try:
+            attachments = await self.hass.async_add_executor_job(_read, task.attachments or [])
+            return await self._async_ask(chat_log, {**request, "attachments": attachments, **wanted})
+        except BridgeError as error:
+            raise _failure("task_failed", error.message) from None

@@ -1,0 +1,98 @@
+"""Codex as a conversation agent, with Assist's tools and no others."""
+
+from typing import Literal
+
+from homeassistant.components import conversation
+from homeassistant.const import CONF_PROMPT, MATCH_ALL
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import intent, llm
+from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
+
+from .assist.entity import CodexEntity
+from .assist.subentries import AGENT, CONF_CONTROL, CONF_GUARDIAN
+from .const import DOMAIN
+from .errors import BridgeError
+from .link import Message
+from .runtime import BridgeConfigEntry
+
+PARALLEL_UPDATES = 0
+
+_BLOCKED = "message_blocked"
+
+
+async def async_setup_entry(
+    hass: HomeAssistant, entry: BridgeConfigEntry, async_add_entities: AddConfigEntryEntitiesCallback
+) -> None:
+    """Add an agent for each subentry."""
+    for subentry in entry.subentries.values():
+        if subentry.subentry_type == AGENT:
+            async_add_entities([CodexAgent(hass, entry, subentry)], config_subentry_id=subentry.subentry_id)
+
+
+def _history_of(chat_log: conversation.ChatLog) -> list[Message]:
+    """Return what was said before the newest message, less any message that was blocked."""
+    history: list[Message] = []
+    for content in chat_log.content[:-1]:
+        if isinstance(content, conversation.AssistantContent) and content.native == _BLOCKED:
+            del history[-1:]
+        elif isinstance(content, conversation.UserContent | conversation.AssistantContent) and content.content:
+            history.append({"role": content.role, "text": content.content})
+    return history
+
+
+class CodexAgent(conversation.ConversationEntity, CodexEntity):
+    """Answers anyone in the house."""
+
+    _attr_supports_streaming = True
+
+    @property
+    def supported_languages(self) -> Literal["*"]:
+        """Take any language."""
+        return MATCH_ALL
+
+    @property
+    def supported_features(self) -> conversation.ConversationEntityFeature:
+        """Say whether it may control the home."""
+        features = conversation.ConversationEntityFeature
+        return features.CONTROL if self._subentry.data[CONF_CONTROL] else features(0)
+
+    async def _async_handle_message(
+        self, user_input: conversation.ConversationInput, chat_log: conversation.ChatLog
+    ) -> conversation.ConversationResult:
+        settings = self._subentry.data
+        api = llm.LLM_API_ASSIST if settings[CONF_CONTROL] else None
+        try:
+            await chat_log.async_provide_llm_data(
+                user_input.as_llm_context(DOMAIN), api, settings.get(CONF_PROMPT), user_input.extra_system_prompt
+            )
+        except conversation.ConverseError as error:
+            return error.as_conversation_result()
+        request = {
+            "source": "assist",
+            "user_id": user_input.context.user_id,
+            "attended": bool(user_input.context.user_id or user_input.device_id or user_input.satellite_id),
+            "text": user_input.text,
+            "language": None if user_input.language == MATCH_ALL else user_input.language,
+            "history": _history_of(chat_log),
+            "guardian": settings[CONF_GUARDIAN],
+        }
+        try:
+            answer = await self._async_ask(chat_log, request)
+        except BridgeError as error:
+            return self._say_why(error, user_input, chat_log)
+        if not isinstance(chat_log.content[-1], conversation.AssistantContent):
+            said = conversation.AssistantContent(self.entity_id, answer["text"])
+            chat_log.async_add_assistant_content_without_tools(said)
+        return conversation.async_get_result_from_chat_log(user_input, chat_log)
+
+    def _say_why(
+        self, error: BridgeError, user_input: conversation.ConversationInput, chat_log: conversation.ChatLog
+    ) -> conversation.ConversationResult:
+        said = conversation.AssistantContent(self.entity_id, error.message, native=error.code)
+        chat_log.async_add_assistant_content_without_tools(said)
+        # A satellite that has begun to speak the stream does not go on to speak the result.
+        if chat_log.delta_listener:
+            chat_log.delta_listener(chat_log, {"role": "assistant", "content": error.message})
+        response = intent.IntentResponse(language=user_input.language)
+        response.async_set_error(intent.IntentResponseErrorCode.UNKNOWN, error.message)
+        return conversation.ConversationResult(response, chat_log.conversation_id)
