@@ -46,6 +46,11 @@ class Link:
         self._on_problem = on_problem
         self._problem: str | None = None
 
+    @property
+    def problem(self) -> str | None:
+        """The code of what keeps the link down."""
+        return self._problem
+
     async def run(self) -> None:
         """Stay connected until cancelled."""
         clock = asyncio.get_running_loop().time

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
-from urllib.parse import quote
 
 import aiohttp
 from aiohttp import hdrs, web
@@ -12,6 +11,7 @@ from homeassistant.components.http.const import KEY_HASS_USER
 from homeassistant.components.http.decorators import require_admin
 from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
 
+from .calls import acting_as
 from .errors import BridgeError, BridgeUnreachableError, TokenRefusedError
 from .home.user import is_codex
 from .runtime import loaded_entry
@@ -64,7 +64,7 @@ class ProxyView(HomeAssistantView):
                 # From "v1" on, split before decoding so that an encoded slash stays inside its segment.
                 request.rel_url.parts[3:],
                 query=[pair for pair in request.query.items() if pair[0] != SIGN_QUERY_PARAM],
-                headers=_pick(request.headers, _REQUEST_HEADERS) | _acting_user(request),
+                headers=_pick(request.headers, _REQUEST_HEADERS) | acting_as(request[KEY_HASS_USER]),
                 body=request.content if request.body_exists else None,
             ) as answer:
                 return await _relay(request, answer)
@@ -82,11 +82,6 @@ class ProxyView(HomeAssistantView):
 
 def _pick(headers: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
     return {name: headers[name] for name in names if name in headers}
-
-
-def _acting_user(request: web.Request) -> dict[str, str]:
-    user = request[KEY_HASS_USER]
-    return {"x-codex-bridge-user": user.id, "x-codex-bridge-user-name": quote(user.name or "", safe="")}
 
 
 async def _relay(request: web.Request, answer: aiohttp.ClientResponse) -> web.StreamResponse:

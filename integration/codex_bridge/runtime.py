@@ -7,15 +7,17 @@ from homeassistant.core import HomeAssistant
 
 from .client import BridgeClient
 from .const import DOMAIN
+from .coordinator import BridgeCoordinator
 from .link import Link
 
 
 @dataclass(frozen=True)
 class BridgeRuntime:
-    """The two ways to reach the Bridge."""
+    """The two ways to reach the Bridge, and what it last pushed."""
 
     client: BridgeClient
     link: Link
+    coordinator: BridgeCoordinator
 
 
 type BridgeConfigEntry = ConfigEntry[BridgeRuntime]

@@ -12,6 +12,12 @@ def is_codex(user: User) -> bool:
     return user.system_generated and user.name == _NAME
 
 
+async def async_get_administrator(hass: HomeAssistant, user_id: str | None) -> User | None:
+    """Return the user if it is a person with an administrator's rights."""
+    user = await hass.auth.async_get_user(user_id) if user_id else None
+    return user if user and user.is_active and user.is_admin and not user.system_generated else None
+
+
 async def async_get_user(hass: HomeAssistant) -> User:
     """Return the user, made at first need. Traces and the log are for administrators, so it is one."""
     user = next(filter(is_codex, await hass.auth.async_get_users()), None)

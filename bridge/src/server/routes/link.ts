@@ -8,7 +8,10 @@ import { senderFor, socketOnly } from '../socket.ts';
 
 const POLICY_VIOLATION = 1008;
 
-export function linkRoutes(server: Server, { feed, home, houseAddresses, instanceId, checkup }: Services): void {
+export function linkRoutes(
+  server: Server,
+  { feed, home, houseAddresses, instanceId, checkup, entities }: Services,
+): void {
   server.get('/v1/home', { schema: { response: { 200: HomeStatus } } }, () => home.status);
 
   server.get('/link/info', { schema: { response: { 200: LinkInfo } } }, () => ({
@@ -23,6 +26,8 @@ export function linkRoutes(server: Server, { feed, home, houseAddresses, instanc
     const session = new LinkSession(feed, home, houseAddresses, { send, refuse });
     const unwatch = checkup.watchRepairs((items) => send(JSON.stringify({ type: 'repairs', items })));
     socket.on('close', unwatch);
+    const unreport = entities.watch((message) => send(JSON.stringify(message)));
+    socket.on('close', unreport);
     socket.on('close', () => session.close());
     socket.on('message', (data) => {
       try {
