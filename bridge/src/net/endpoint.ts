@@ -84,7 +84,7 @@ export class Endpoint {
       // Dropping a body that is unread counts as an error.
       answer.body.on('error', () => {}).once('close', finish);
       try {
-        return this.#respond(answer, failure);
+        return this.#respond(answer, finish, failure);
       } catch (error) {
         answer.body.destroy();
         throw error;
@@ -133,7 +133,7 @@ export class Endpoint {
     });
   }
 
-  #respond(answer: Dispatcher.ResponseData, failure: (error: unknown) => unknown): Response {
+  #respond(answer: Dispatcher.ResponseData, finish: () => void, failure: (error: unknown) => unknown): Response {
     const { statusCode: status, body } = answer;
     if (status >= 300 && status < 400) throw refuse('redirect_refused');
     let room = this.#limits.maxResponseBytes;
@@ -157,7 +157,10 @@ export class Endpoint {
           throw failure(error);
         }
       },
-      cancel: () => void body.destroy(),
+      cancel() {
+        body.destroy();
+        finish();
+      },
     });
     return new Response(stream, init);
   }

@@ -5,7 +5,7 @@ import { refuse } from './refusals.ts';
 
 const MAX_URL_LENGTH = 4096;
 const INTERNAL_NAME =
-  /^[^.]*$|\.(localhost|localdomain|local|internal|intranet|private|corp|home|lan|arpa|hass\.io|fritz\.box)$/;
+  /^[^.]*$|\.(localhost|localdomain|local|internal|intranet|private|corp|home|lan|arpa|hass\.io)$|(^|\.)fritz\.box$/;
 const SYSTEM_NAME = /(^|\.)localhost$|^(supervisor|hassio|metadata)(\.local\.hass\.io|\.google\.internal)?$/;
 
 /** What a check gives, and a registry keeps. */
