@@ -71,7 +71,7 @@ export class Endpoint {
 
   /** Read or cancel each response's body: until then, it counts as running. */
   readonly fetch = async (url: string | URL, init: RequestInit = {}): Promise<Response> => {
-    if (URL.parse(url)?.href !== this.#url.href) throw refuse('other_destination');
+    if (URL.parse(String(url))?.href !== this.#url.href) throw refuse('other_destination');
     const body = await bodyOf(init);
     if (body && body.length > this.#limits.maxRequestBytes) throw refuse('request_too_large');
     const { signal, finish } = this.#begin(init.signal);
