@@ -22,7 +22,7 @@ _LOGGER = logging.getLogger(__name__)
 _MOBILE_APP = "mobile_app"
 _ACTION_EVENT = "mobile_app_notification_action"
 _PREFIX = "CODEX_BRIDGE_"
-_WORD = probatio.Match(r"[\w-]{1,64}\Z")
+_WORD = probatio.Match(r"[\w-]{1,100}\Z")
 _NOTICE = probatio.Schema(
     {
         "action": "notify",
@@ -95,7 +95,8 @@ class Phones:
             case {"action": "list"}:
                 return [await self._describe(phone) for phone in self._phones()]
             case {"action": "clear", "phone": str(phone_id), "tag": str(tag)}:
-                await self._push(self._phone(phone_id), "clear_notification", data={"tag": _PREFIX + tag})
+                if await self._can_answer(phone := self._phone(phone_id)):
+                    await self._push(phone, "clear_notification", data={"tag": _PREFIX + tag})
             case _:
                 await self._notify(_NOTICE(args))
         return None
@@ -109,15 +110,13 @@ class Phones:
             return phone
         raise HomeRefusalError("phone_not_found", "Home Assistant no longer knows this phone. Choose another.")
 
+    async def _can_answer(self, phone: ConfigEntry) -> bool:
+        return await async_get_administrator(self._hass, phone.data["user_id"]) is not None
+
     async def _describe(self, phone: ConfigEntry) -> Message:
         user = await self._hass.auth.async_get_user(phone.data["user_id"])
-        can_answer = await async_get_administrator(self._hass, phone.data["user_id"]) is not None
-        return {
-            "id": phone.entry_id,
-            "name": phone.title,
-            "user": user.name if user else None,
-            "can_answer": can_answer,
-        }
+        owner = {"user": user.name if user else None, "can_answer": await self._can_answer(phone)}
+        return {"id": phone.entry_id, "name": phone.title, **owner}
 
     async def _notify(self, notice: Message) -> None:
         phone = self._phone(notice["phone"])
@@ -125,7 +124,7 @@ class Phones:
         data: Message = {"url": link, "clickAction": link, "group": "codex", "channel": "Codex"}
         # Only what waits for a decision has a tag.
         if "tag" in notice:
-            if not (await self._describe(phone))["can_answer"]:
+            if not await self._can_answer(phone):
                 raise HomeRefusalError("phone_not_admin", "Only an administrator's phone gets approvals and questions.")
             data |= {"tag": _PREFIX + notice["tag"], "actions": [_button(each) for each in notice["buttons"]]}
             # A dozing Android phone would otherwise get it after it has lapsed.

@@ -87,7 +87,8 @@ test('a lasting failure crosses the link as a repair, and its fix clears it', as
   const link = new WebSocket(`${bridge.url}/link/socket`, { headers });
   let repairs = [];
   link.onmessage = ({ data }) => {
-    repairs = JSON.parse(data).items.map(({ id }) => id);
+    const { type, items } = JSON.parse(data);
+    if (type === 'repairs') repairs = items.map(({ id }) => id);
   };
   await expect.poll(() => repairs).toContain('token_storage');
   await bridge.post('/v1/checkup/token_storage/fix');

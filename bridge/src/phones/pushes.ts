@@ -33,6 +33,8 @@ export interface PushParts {
   questions: Questions;
 }
 
+type Send = (chatId: string, text: string) => void;
+
 interface Push {
   tag: string;
   phone: string;
@@ -59,9 +61,22 @@ export class Pushes {
   }
 
   /** `send` delivers an answer that no turn waits for. */
-  answer({ nonce, text = '' }: PhoneAnswer, actor: Actor, send: (chatId: string, text: string) => void): void {
-    const { approvals, questions, settings } = this.#parts;
+  answer(answer: PhoneAnswer, actor: Actor, send: Send): void {
+    const { phones, settings } = this.#parts;
     if (!actor.id) throw new Refusal(403, 'person_needed', 'Only an administrator can answer from a phone.');
+    try {
+      this.#take(answer, actor, send);
+    } catch (error) {
+      // A phone removes the notification either way, which would pass for success.
+      const phone = settings.current.phones.find((id) => answer.nonce.startsWith(`${id}_`));
+      const notice = { title: 'Your answer did not count', message: problemOf(error).message, screen: 'inbox' };
+      if (phone) phones.notify(phone, notice).catch((failure) => this.#warn(failure));
+      throw error;
+    }
+  }
+
+  #take({ nonce, text = '' }: PhoneAnswer, actor: Actor, send: Send): void {
+    const { approvals, questions, settings } = this.#parts;
     const button = this.#nonces.get(nonce);
     if (!button || !settings.current.phones.includes(button.phone)) {
       throw new Refusal(409, 'already_decided', 'This was decided already, or has lapsed.');
@@ -119,7 +134,7 @@ export class Pushes {
   async #push({ id: tag, chatId, title, message, buttons }: Card, phone: string): Promise<void> {
     const { db, phones, home } = this.#parts;
     const sealed = buttons.map(({ title, choice }) => {
-      const nonce = randomBytes(24).toString('base64url');
+      const nonce = `${phone}_${randomBytes(24).toString('base64url')}`;
       this.#nonces.set(nonce, { tag, phone, choice });
       return { title, nonce, takes_text: 'reply' in choice && choice.reply === null };
     });

@@ -1,0 +1,43 @@
+import { expect, test, vi } from 'vitest';
+import { approvalCard, questionCard } from './cards.ts';
+import { Viewers } from './viewers.ts';
+
+const titles = ({ buttons }) => buttons.map(({ title }) => title);
+const command = (text: string) => ({ kind: 'command', title: 'Run', reasons: [], detail: { format: 'command', text } });
+const part = (...labels: string[]) => ({ id: 'a', text: 'Which?', options: labels.map((label) => ({ label })) });
+
+test.each([
+  ['host access', { ...command('uptime'), kind: 'host' }],
+  ['a schedule', { ...command('Daily'), kind: 'schedule' }],
+  ['a picture', { ...command('click'), image: 'data:image/png;base64,' }],
+  ['a long command', command('x'.repeat(500))],
+  ['a credential', command('mysql --password=hunter2000')],
+  ['reversed text', command('echo \u202Eabc')],
+])('%s is approved only on its card', (_what, approval) => {
+  const card = approvalCard(approval);
+  expect(titles(card)).toEqual(['Deny']);
+  expect(card.message).toBe('Run\nTap to review it.');
+});
+
+test.each([
+  [[part()], ['Reply']],
+  [[part('A', 'B', 'C')], ['A', 'B', 'C']],
+  [[part('A', 'B', 'C', 'D')], ['Reply']],
+  [[part('A'), part('B')], []],
+])('a question fits three buttons: %#', (parts, expected) => {
+  expect(titles(questionCard({ parts }))).toEqual(expected);
+});
+
+test('a tab that falls silent stops counting as a viewer', ({ onTestFinished }) => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const left = vi.fn();
+  const viewers = new Viewers(left);
+  for (let renewals = 0; renewals < 3; renewals++) {
+    viewers.set('tab', 'chat');
+    vi.advanceTimersByTime(40_000);
+  }
+  expect([viewers.has('chat'), left.mock.calls.length]).toEqual([true, 0]);
+  vi.advanceTimersByTime(5000);
+  expect([viewers.has('chat'), left.mock.calls.length]).toEqual([false, 1]);
+});
