@@ -131,6 +131,15 @@ async def test_a_label_on_a_device_or_an_area_hides_its_entities(hass, link, bri
     assert [word for word in ("phone", "cot", "sesame", "Nursery") if word in snapshot] == ["Nursery"]
 
 
+@pytest.mark.parametrize("after", [{"labels": ["Private"]}, {"area": "Vault"}])
+async def test_a_change_cannot_hide_an_entity_from_its_own_undo(hass, link, bridge, calls, after):
+    await link()
+    areas = ar.async_get(hass)
+    areas.async_update(areas.async_get_or_create("Vault").id, labels={"private"})
+    step = {"store": "entity", "target": {"entity_id": "light.desk", "id": None}, "before": {}, "after": after}
+    assert await bridge.ask(operation="stored_state", args=step) == "hidden_label"
+
+
 async def test_a_warm_snapshot_carries_only_what_changed(hass, link, bridge, calls):
     await link()
     first = await bridge.ask(operation="snapshot", args={"since": None})

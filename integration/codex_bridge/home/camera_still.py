@@ -28,7 +28,6 @@ def _redrawn(content: bytes) -> str:
 
 
 async def _take(call: HomeCall, args: dict[str, Any]) -> dict[str, str]:
-    call.screen.refuse_hidden(args)
     try:
         image = await async_get_image(call.hass, args["entity_id"])
         data = await call.hass.async_add_executor_job(_redrawn, image.content)

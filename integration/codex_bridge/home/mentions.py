@@ -40,7 +40,6 @@ def _lines(folder: Path, pattern: re.Pattern[str]) -> list[dict[str, Any]]:
 
 
 async def _mentions(call: HomeCall, args: dict[str, Any]) -> dict[str, Any]:
-    call.screen.refuse_hidden(args)
     hass = call.hass
     pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, args['entity_ids']))})(?!\w)")
     entries = [

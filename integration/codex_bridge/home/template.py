@@ -44,7 +44,7 @@ async def _render(call: HomeCall, args: dict[str, Any]) -> dict[str, Any]:
                     args["variables"], parse_result=False, log_fn=lambda _, text: warnings.setdefault(text)
                 )
             )
-        except Exception as error:
+        except (TemplateError, TimeoutError) as error:
             outcome.set_exception(error)
 
     thread = ThreadWithException(target=run, daemon=True)

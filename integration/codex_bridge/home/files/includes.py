@@ -108,9 +108,9 @@ class Folder:
         for parent, folders, names in (folder / argument).walk():
             folders[:] = sorted(name for name in folders if name[0] != ".")
             for name in sorted(names):
-                if name.endswith(".yaml") and name[0] != "." and name != _SECRETS:
-                    if inner := _role_in_folder(tag.removeprefix("!include_dir_"), role, name.removesuffix(".yaml")):
-                        yield parent / name, inner
+                inner = _role_in_folder(tag.removeprefix("!include_dir_"), role, name.removesuffix(".yaml"))
+                if inner and name.endswith(".yaml") and name[0] != "." and name != _SECRETS:
+                    yield parent / name, inner
 
 
 def _role_in_folder(how: str, role: Role, stem: str) -> Role | None:

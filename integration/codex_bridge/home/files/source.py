@@ -204,9 +204,8 @@ class Source:
                     break
                 end = position
 
-        if mark == start:
-            body = start
-        else:
+        body = start
+        if mark != start:
             body = content if self.line_start(content) == start else self._line_end(mark)
         masked = raw = self.text[start:end]
         for left, right in reversed(

@@ -31,7 +31,6 @@ _STEP = probatio.Schema(
 
 
 def _store_of(call: HomeCall, step: dict[str, Any]) -> Store:
-    call.screen.refuse_hidden(step)
     return _STORES[step["store"]](call, step["target"], step["before"], step["after"])
 
 

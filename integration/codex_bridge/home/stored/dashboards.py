@@ -16,7 +16,7 @@ class DashboardStore(Store):
     def _dashboard(self) -> LovelaceConfig:
         dashboards = self.hass.data[LOVELACE_DATA].dashboards
         url_path = self.target["dashboard"]
-        dashboard = dashboards.get(url_path) if url_path else dashboards.get("lovelace") or dashboards.get(None)
+        dashboard = dashboards.get(url_path) or (dashboards.get(None) if url_path == "lovelace" else None)
         if dashboard is None:
             raise TargetGoneError("dashboard")
         return dashboard

@@ -22,8 +22,10 @@ class _PlacedStore(Store):
 
     def _narrowed(self, fields: dict[str, Any]) -> Value:
         """Return the step's own fields, with the labels in the order that it has them."""
+        after = self.after or {}
         hidden = lr.async_get(self.hass).async_get_label(self.call.options.hidden_label or "")
-        if hidden and hidden.name in (self.after or {}).get("labels", ()):
+        area = ar.async_get(self.hass).async_get_area_by_name(after.get("area") or "")
+        if hidden and (hidden.name in after.get("labels", ()) or (area and hidden.label_id in area.labels)):
             raise HomeRefusalError("hidden_label", "Only a person can hide something, as Codex could not undo it.")
         for side in (self.before, self.after):
             if side and "labels" in side and sorted(side["labels"]) == fields.get("labels"):

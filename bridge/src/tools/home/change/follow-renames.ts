@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../../../contract/refusal.ts';
 import { type Config, isConfig, listed } from '../insight/config.ts';
+import { type Dashboard, dashboardsOf } from '../insight/items.ts';
 import type { ItemKind } from '../yaml/home-files.ts';
-import { type Dashboard, dashboardDraft, dashboardsOf, valueAt } from './draft-dashboard.ts';
+import { dashboardDraft } from './draft-dashboard.ts';
 import { editOf, helperDraft, readHelper } from './draft-items.ts';
 import { covers, type Draft, type Sources } from './drafts.ts';
 import { type Renames, renamedConfig, renamedText } from './renames.ts';
@@ -36,7 +37,7 @@ export class Followers {
     for (const draft of asked) this.#rewrite(draft);
     const mentions = await mentionsOf([...this.#renames.keys()], this.#sources);
     const found = [...(await this.#inFiles(mentions)), ...(await this.#inEntries(mentions))];
-    for (const dashboard of await dashboardsOf(this.#sources)) found.push(...this.#inDashboard(dashboard));
+    for (const dashboard of await dashboardsOf(this.#sources.home)) found.push(...this.#inDashboard(dashboard));
     await this.#elsewhere();
     for (const draft of found) {
       if (asked.some((outer) => covers(outer, draft))) continue;
@@ -102,7 +103,7 @@ export class Followers {
 
   /** A dashboard in YAML is among the files. */
   #inDashboard(dashboard: Dashboard): Draft[] {
-    const follows = `the dashboard “${dashboard.title}”`;
+    const follows = `the dashboard “${dashboard.name}”`;
     const inside = (owner: Config, path: (string | number)[]): Draft[] =>
       Object.entries(owner).flatMap(([key, value]) => {
         const isNested = key === 'views' || key === 'sections';
@@ -110,7 +111,7 @@ export class Followers {
           this.#miss(follows, this.#idsIn(value));
           return [];
         }
-        return listed(valueAt(owner, [key])).flatMap((before, index) => {
+        return listed(value).flatMap((before, index) => {
           if (!isConfig(before)) {
             this.#miss(follows, this.#idsIn(before));
             return [];
@@ -121,7 +122,7 @@ export class Followers {
           return [{ ...dashboardDraft(dashboard, [...path, key], index, { before, after }), follows }];
         });
       });
-    return dashboard.stored && dashboard.config ? inside(dashboard.config, []) : [];
+    return dashboard.mode === 'storage' && dashboard.config ? inside(dashboard.config, []) : [];
   }
 
   async #elsewhere(): Promise<void> {

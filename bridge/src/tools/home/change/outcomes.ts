@@ -93,7 +93,7 @@ export class Outcomes implements InboxSource {
       if (!hasFailed || (await mover.stateOf(step)) !== 'after') continue;
       if (!records.setNotice(id, 'shown')) return;
       const name = item.name.replace(/[^\p{L}\p{N} ,'-]/gu, ' ');
-      const message = `The ${item.kind} “${name}” failed after Codex changed it. See why, or undo it, under Changes in [Codex](/codex).`;
+      const message = `The ${item.kind} “${name}” failed after Codex changed it. See why, or undo it, under [Changes](/codex/changes).`;
       const service_data = { notification_id: `codex_change_${id}`, title: 'A change by Codex has failed', message };
       const notice = { type: 'call_service', domain: 'persistent_notification', service: 'create', service_data };
       return void (await home.command(notice).catch((err) => log.warn({ err }, 'A failure was not announced')));

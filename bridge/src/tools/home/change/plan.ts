@@ -44,6 +44,9 @@ function renamesIn(drafts: Draft[]): Renames {
 
 /** Has Home Assistant check a draft. Gives no step if it would change nothing. */
 async function stepOf(draft: Draft, { home, files }: Sources): Promise<Step | undefined> {
+  const writers = 'request' in draft ? ['yaml_write', 'reload_items'] : ['stored_swap'];
+  const [reason] = writers.flatMap((name) => home.status.broken[name] ?? []);
+  if (reason) throw new Refusal(409, 'operation_broken', `This kind of change is disabled. ${reason}`);
   if ('request' in draft) {
     const { kind, ref, text } = draft.request;
     const edit = await files.plan(draft.request);

@@ -55,7 +55,7 @@ export async function allItems({ files }: Sources, snapshot: HomeSnapshot) {
 
 export const whereIs = ({ file, line }: SourceItem) => `${file}:${line}`;
 
-interface Dashboard {
+export interface Dashboard {
   id: string;
   name: string;
   mode: string;

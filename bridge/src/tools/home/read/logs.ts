@@ -7,7 +7,7 @@ import { matcher } from './words.ts';
 
 const SYSTEM_LOG = 'system_log/list';
 const LEVELS = ['CRITICAL', 'ERROR', 'WARNING'];
-const MAX_EXAMPLES = 3;
+const MAX_EXAMPLES = 4;
 const TRACEBACK_CHARS = 2500;
 
 /** Home Assistant keeps one for each line of code that logs, with its last few messages. */
@@ -42,9 +42,19 @@ function keyOf(entry: LogEntry): string {
   return `${isTelling ? '' : integrationOf(entry)} ${shapeOf(causeOf(entry))}`;
 }
 
+/** One line of code may log unlike things. They can be counted apart only while each message is still kept. */
+function split(entry: LogEntry): LogEntry[] {
+  if (entry.exception || entry.count !== entry.message.length) return [entry];
+  return [...Map.groupBy(entry.message, shapeOf).values()].map((message) => ({
+    ...entry,
+    message,
+    count: message.length,
+  }));
+}
+
 /** The gravest first, then the most frequent. */
 export function groupByCause(entries: LogEntry[], timeZone: string, withTracebacks: boolean) {
-  const groups = [...Map.groupBy(entries, keyOf).values()].map((group) => {
+  const groups = [...Map.groupBy(entries.flatMap(split), keyOf).values()].map((group) => {
     const latest = group.reduce((a, b) => (b.timestamp > a.timestamp ? b : a));
     const cause = causeOf(latest);
     const messages = [...new Set(group.flatMap(({ message }) => message))].filter((message) => message !== cause);

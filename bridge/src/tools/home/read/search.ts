@@ -80,7 +80,8 @@ function ranked(home: HomeSnapshot, listings: Listing[], query: string) {
     most = held;
     const exact = listing.id === query ? 200 : Number(name === phrase) * 100;
     const fit = count((word) => own.includes(` ${word}`)) + count((word) => own.includes(` ${word} `));
-    scored.push({ listing, held, rank: exact + fit - Number(listing.state === 'disabled') * 50 });
+    const isOfKind = words.some((word) => word === listing.domain || word === listing.deviceClass);
+    scored.push({ listing, held, rank: exact + fit + Number(isOfKind) - Number(listing.state === 'disabled') * 50 });
   }
   const best = scored.filter(({ held }) => held === most).sort((a, b) => b.rank - a.rank);
   return { found: best.map(({ listing }) => listing), partial: most < words.length };

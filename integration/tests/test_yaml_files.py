@@ -1,0 +1,305 @@
+"""Items in YAML files: found through includes, edited without moving another byte, and kept within bounds."""
+
+import random
+from pathlib import Path
+
+import pytest
+from homeassistant.util.yaml import load_yaml
+
+from codex_bridge.home.access import HomeRefusalError
+from codex_bridge.home.files.files import Files
+from codex_bridge.home.files.plan import Request
+from codex_bridge.home.files.validation import VALIDATE
+from codex_bridge.home.operations import HomeCall
+from codex_bridge.home.redaction import Redactor
+from codex_bridge.home.screen import Screen
+
+SAMPLES = Path(__file__).parents[3] / "shared/samples/automations"
+PLACES = {
+    "theglus__automations.yaml": ("automations.yaml", "!include automations.yaml", 13),
+    "basnijholt__light.yaml": ("automations/light.yaml", "!include_dir_merge_list automations/", 34),
+    "renemarc__cct_lifx.yaml": ("automations/cct_lifx.yaml", "!include_dir_merge_list automations", 1),
+    "klaasnicolaas__bathroom.yaml": (
+        "automations/house/lights/bathroom.yaml",
+        "!include_dir_merge_list automations",
+        4,
+    ),
+}
+FORMS = {
+    "plain": lambda text: text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "bom": lambda text: "\ufeff" + text,
+    "unterminated": lambda text: text.rstrip("\n"),
+    "all": lambda text: "\ufeff" + text.rstrip("\n").replace("\n", "\r\n"),
+}
+SCREEN = Screen(Redactor(["known-value"]), frozenset())
+NEW = "alias: Café 🌙\ntriggers: []\nactions: []\n"
+USUAL = "automation: !include automations.yaml\n"
+
+
+class Home:
+    def __init__(self, root, files):
+        self.root, self.count = root, 0
+        for name, text in {"configuration.yaml": USUAL, **files}.items():
+            self.put(name, text)
+        self.files = Files(str(root), b"key")
+
+    def put(self, name, text):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_bytes(text.encode())
+
+    def get(self, name="automations.yaml"):
+        return (self.root / name).read_bytes().decode()
+
+    def items(self, kind="automation"):
+        return self.files.page(SCREEN, kind)["items"]
+
+    def plan(self, ref, text, kind="automation"):
+        self.count += 1
+        return self.files.plan(SCREEN, Request(kind, text, f"fresh_id_{self.count}", ref))
+
+    def write(self, edit, to="after"):
+        self.files.write(edit["sealed"], to)
+        assert self.files.state(edit["sealed"]) == to
+        return edit
+
+
+def refusal(action, *args):
+    with pytest.raises(HomeRefusalError) as caught:
+        action(*args)
+    return caught.value.code
+
+
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="The shared samples are not here")
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("sample", PLACES)
+def test_real_files_keep_every_other_byte(tmp_path, sample, form):
+    file, include, count = PLACES[sample]
+    original = FORMS[form]((SAMPLES / sample).read_text())
+    home = Home(tmp_path, {"configuration.yaml": f"automation: {include}\n", file: original})
+    items = home.items()
+    assert [item["config"].keys() for item in items] == [config.keys() for config in load_yaml(tmp_path / file)]
+    assert len(items) == count
+    eol = "\r\n" if "\r" in original else "\n"
+    for item in (items[0], items[len(items) // 2], items[-1]):
+        edit = home.write(home.plan(item["ref"], item["text"] + "initial_state: false\n"))
+        assert home.get(file).replace(f"{eol}  initial_state: false", "", 1) == original
+        assert edit["afterConfig"] == {**item["config"], "initial_state": False}
+        home.write(edit, "before")
+        assert home.get(file) == original
+
+        edit = home.write(home.plan(item["ref"], None))
+        assert [left["text"] for left in home.items()] == [other["text"] for other in items if other is not item]
+        home.write(edit, "before")
+        assert home.get(file) == original
+    edit = home.write(home.plan(None, NEW))
+    assert load_yaml(tmp_path / file)[-1]["alias"] == "Café 🌙"
+    home.write(edit, "before")
+    assert home.get(file) == original
+
+
+def generated(rng, kind, inline):
+    margin = " " * rng.choice([2, 4] if inline and kind == "script" else [0, 2])
+    text = rng.choice(["", "# Über\n", "---\n", "---\n# 🌙\n\n"])
+    count = rng.randrange(5)
+    empty = "" if count else rng.choice(["", "{}" if kind == "script" else "[]"])
+    text += f"sun:\n{kind}: {empty}".rstrip() + "\n" if inline else f"{empty}\n" if empty else ""
+    for number in range(count):
+        text += rng.choice(["", "", "\n", f"{margin}# about {number}\n", "\n# - old: 1\n\n"])
+        lines = [f"alias: Küche {number}", *([f"id: '{number}'"] if kind != "script" and rng.random() < 0.5 else [])]
+        for extra in rng.sample(
+            [
+                "description: >\n  - 🌙 text\n\n  # not a comment",
+                f"variables: &v{number}\n  a: [1,\n    2]\ntrace: *v{number}",
+                "message: !secret greeting  # tag",
+                'password: "hunter2"',
+                "actions:\n- delay: 1\n# - delay: 2",
+                "icon:",
+            ],
+            rng.randrange(4),
+        ):
+            lines += extra.split("\n")
+        head = f"s{number}:\n{margin}  " if kind == "script" else rng.choice(["- ", "- ", f"- # why\n{margin}  "])
+        text += margin + head + f"\n{margin}  ".join(lines) + "\n"
+    return text + rng.choice(["", "\n", "# end\n", *(["http:\n  api_password: x\n"] if inline else [])])
+
+
+@pytest.mark.parametrize("kind", ["automation", "script"])
+@pytest.mark.parametrize("inline", [True, False])
+def test_any_batch_on_a_generated_file_is_undone_exactly(tmp_path, kind, inline):
+    file = "configuration.yaml" if inline else "items.yaml"
+    for seed in (*range(25), 67):
+        rng = random.Random(seed)
+        original = rng.choice([*FORMS.values()])(generated(rng, kind, inline))
+        home = Home(tmp_path, {"configuration.yaml": f"{kind}: !include items.yaml", file: original})
+        items = home.items(kind)
+        assert len(items) == original.count("alias:"), seed
+        edits, expected = [], []
+        for item in items:
+            text = rng.choice([None, item["text"], "mode: queued\n" + item["text"]])
+            if text != item["text"]:
+                edits.append(home.plan(item["ref"], text, kind))
+            expected += [text] if text else []
+        edits += [home.plan(None, f"alias: New {n}\n", kind) for n in range(rng.randrange(3))]
+        rng.shuffle(edits)
+        for edit in edits:
+            home.write(edit)
+        expected += [edit["after"] for edit in edits if edit["before"] is None]
+        assert [item["text"] for item in home.items(kind)] == expected, seed
+        for edit in reversed(edits):
+            home.write(edit, "before")
+        assert home.get(file) == original, seed
+
+
+def test_follows_packages_and_every_kind_of_include(tmp_path):
+    home = Home(
+        tmp_path,
+        {
+            "configuration.yaml": "homeassistant:\n  packages: !include_dir_named packages\n"
+            "automation own:\n  - alias: Inline\n  - !include one.yaml\nautomation more: !include_dir_list each\n"
+            "script: !include_dir_named scripts\ninput_boolean: !include_dir_merge_named flags\n",
+            "one.yaml": "alias: One\n",
+            "each/a.yaml": "# Header\nalias: Each\n",
+            "each/.hidden.yaml": "alias: Never\n",
+            "scripts/bed.yaml": "sequence: []\n",
+            "flags/a.yaml": "guest:\n  name: Guest\nbare:\n",
+            "packages/hall.yaml": "automation: !include ../hall.yaml\ntemplate:\n  - sensor:\n      - name: T\n",
+            "hall.yaml": "\n- id: hall\n  alias: Hall\n",
+        },
+    )
+    assert [(item["file"], item["line"], item["config"]["alias"]) for item in home.items()] == [
+        ("configuration.yaml", 4, "Inline"),
+        ("hall.yaml", 2, "Hall"),
+        ("one.yaml", 1, "One"),
+        ("each/a.yaml", 2, "Each"),
+    ]
+    assert [item["ref"] for item in home.items("input_boolean")] == ["guest", "bare"]
+    for kind in ("automation", "script", "template", "input_boolean"):
+        for item in home.items(kind):
+            original = home.get(item["file"])
+            edit = home.write(home.plan(item["ref"], item["text"] + "icon: mdi:bed\n", kind))
+            assert edit["afterConfig"] == {**item["config"], "icon": "mdi:bed"}
+            home.write(edit, "before")
+            assert home.get(item["file"]) == original
+    assert refusal(home.plan, "bed", None, "script") == "not_editable"
+    assert refusal(home.plan, None, "name: X", "scene") == "no_place"
+
+
+@pytest.mark.parametrize("target", ["secrets.yaml", ".storage/x", "../out.yaml", "link.yaml", "in.yaml", "broken.yaml"])
+def test_leaves_out_what_it_must_not_or_cannot_read(tmp_path, target):
+    item = "- alias: private\n"
+    files = {"secrets.yaml": item, ".storage/x": item, "../out.yaml": item, "broken.yaml": "- private: ["}
+    home = Home(tmp_path / "config", {"configuration.yaml": f"automation: !include {target}", **files})
+    (home.root / "link.yaml").symlink_to("../out.yaml")
+    (home.root / "in.yaml").symlink_to("secrets.yaml")
+    page = home.files.page(SCREEN, "automation")
+    assert "private" not in str(page)
+    assert page["problems"][0].startswith(f"{target} was left out")
+    assert refusal(home.plan, None, NEW) == "no_place"
+
+
+GUARDED = """\
+mqtt:
+  password: &pw hunter2
+automation:
+  - id: a
+    variables: &shared
+      password: "plain one"
+      word: !secret word
+      other: *pw
+      note: known-value
+  - id: b
+    variables: *shared
+"""
+
+
+def test_secrets_stay_behind_and_survive_edit_and_undo(tmp_path):
+    home = Home(tmp_path, {"configuration.yaml": GUARDED})
+    first, second = home.items()
+    edit = home.write(home.plan("a", first["text"] + "mode: queued\n"))
+    assert home.get("configuration.yaml") == GUARDED.replace("  - id: b", "    mode: queued\n  - id: b")
+    for secret in ("hunter2", "plain one", "known-value"):
+        assert secret not in str([first, second, edit])
+    edits = [edit, home.write(home.plan("b", None)), home.write(home.plan("a", None))]
+    home.files = Files(str(tmp_path), b"key")
+    for edit in reversed(edits):
+        home.write(edit, "before")
+    assert home.get("configuration.yaml") == GUARDED
+    assert refusal(Files(str(tmp_path), b"another").write, edit["sealed"], "after") == "stale"
+
+
+@pytest.mark.parametrize(
+    ("ref", "text", "code"),
+    [
+        *((None, f"x: {tag} word", "tag_not_allowed") for tag in ("!secret", "!include", "!env_var", "!<!secret>")),
+        (None, "x: !include_dir_list .\nx: 1", "tag_not_allowed"),
+        (None, "message: *pw", "tag_not_allowed"),
+        ("b", "message: *shared", "tag_not_allowed"),
+        ("b", "message: [redacted]", "redacted_value"),
+        ("a", None, "alters_other_keys"),
+        ("a", "variables: &shared {}", "alters_other_keys"),
+        ("b", "alias: x\rshell_command:\r  a: b\n- id: c", "invalid_yaml"),
+        ("b", "alias: x\x85shell_command:\x85  a: b", "invalid_yaml"),
+        (None, "", "not_one_item"),
+        ("b", "id: a", "id_changed"),
+        ("b", "alias: [", "invalid_yaml"),
+        ("b", "variables: *shared", "no_change"),
+        ("c", NEW, "not_found"),
+    ],
+)
+def test_refuses(tmp_path, ref, text, code):
+    assert refusal(Home(tmp_path, {"configuration.yaml": GUARDED}).plan, ref, text) == code
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id: a\nalias: X",
+        "---\n- id: a\n  alias: X\n",
+        "\ufeff  - alias: X\r\n    id: a\r\n\r\n",
+        '{"id": "a", "alias": "X"}',
+    ],
+)
+def test_a_new_item_gets_a_new_id_however_it_is_pasted(tmp_path, text):
+    home = Home(tmp_path, {"automations.yaml": "- id: a\n"})
+    (tmp_path / "automations.yaml").chmod(0o640)
+    home.write(home.write(home.plan(None, text)))
+    assert home.get() == "- id: a\n- id: fresh_id_1\n  alias: X\n"
+    assert (tmp_path / "automations.yaml").stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("key", ["id", "alias"])
+@pytest.mark.parametrize("text", [None, "mode: queued"])
+def test_only_a_change_to_the_item_itself_makes_an_edit_stale(tmp_path, key, text):
+    original = f"- {key}: a\n- {key}: b\n  max: 1\n- {key}: c\n"
+    home = Home(tmp_path, {"automations.yaml": original})
+    edit = home.plan(home.items()[1]["ref"], text)
+    home.put("automations.yaml", original.replace("max: 1", "max: 2"))
+    assert refusal(home.write, edit) == "stale"
+    home.put("automations.yaml", moved := f"# Mine\n- {key}: new\n{original}")
+    home.write(home.write(edit), "before")
+    assert home.get() == moved
+
+
+@pytest.mark.parametrize(
+    ("kind", "good", "bad"),
+    [
+        ("automation", NEW, "triggers: []\nactions:\n- delay: soon"),
+        ("script", "sequence: []", "sequence: []\nmode: sometimes"),
+        ("scene", "name: A\nentities:\n  light.a: on", "name: A"),
+        ("template", "sensor:\n- name: A\n  state: '{{ 1 }}'", "sensor:\n- name: A\n  state: '{{ 1'"),
+        ("input_number", "min: 1\nmax: 2", "min: 2\nmax: 1"),
+    ],
+)
+async def test_home_assistant_judges_a_proposal(hass, tmp_path, monkeypatch, kind, good, bad):
+    home = Home(tmp_path, {"configuration.yaml": f"{kind}:\n"})
+    monkeypatch.setitem(hass.data, "codex_bridge.files", home.files)
+
+    def validate(text):
+        args = VALIDATE.schema({"kind": kind, "text": text, "new_id": "fresh_id"})
+        return VALIDATE.handler(HomeCall(hass, None, None, SCREEN), args)
+
+    await validate(good)
+    with pytest.raises(HomeRefusalError, match="Home Assistant does not accept this"):
+        await validate(bad)
+    assert home.get("configuration.yaml") == f"{kind}:\n"
