@@ -8,7 +8,7 @@ const FLOORS = [
   ['account', 'workspaces', 'workers', 'inbox'],
   ['gate'],
   ['phones', 'chats'],
-  ['schedules', 'assist', 'checkup', 'entities', 'extensions', ...TOOLS],
+  ['schedules', 'actions', 'assist', 'checkup', 'entities', 'extensions', ...TOOLS],
   ['server'],
 ];
 // The only imports within a floor: all speak the contract, settings announce changes, and a proof needs the paths.

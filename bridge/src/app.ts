@@ -2,6 +2,8 @@ import { ChatGptAccount } from './account/account.ts';
 import { Budget, budgetSchema } from './account/budget.ts';
 import { Models } from './account/models.ts';
 import { ProviderTools } from './account/provider-tools.ts';
+import { Actions } from './actions/actions.ts';
+import { actionsSchema } from './actions/runs.ts';
 import { wireCheckup } from './app/checkup.ts';
 import { wireCompose } from './app/compose.ts';
 import { wireEntities } from './app/entities.ts';
@@ -51,6 +53,7 @@ import { StateFiles } from './store/state-files.ts';
 import { announce, type Supervisor } from './supervisor/discovery.ts';
 import { homeChangesSchema } from './tools/home/change/records.ts';
 import { findingsSchema } from './tools/home/insight/findings.ts';
+import { openMcp } from './tools/mcp/mcp.ts';
 import { notesSchema } from './tools/memory/notes.ts';
 import { checkpointsSchema } from './workspaces/checkpoints/schema.ts';
 import { Projects, projectsSchema } from './workspaces/projects.ts';
@@ -76,6 +79,7 @@ export const SCHEMAS = [
   pushesSchema,
   houseAddressesSchema,
   budgetSchema,
+  actionsSchema,
 ];
 
 export interface BridgeOptions extends ServerOptions {
@@ -162,6 +166,7 @@ export async function startBridge(options: BridgeOptions) {
   const homeParts = { ...parts, db, paths, restore, started };
   const homeServices = wireHome(homeParts);
   const phoning = wirePhones({ ...homeParts, ...homeServices });
+  const mcp = await openMcp(homeParts, options.features);
   const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
   const organising = wireOrganise({ ...parts, db });
   started.defer(() => organising.search.close());
@@ -174,7 +179,7 @@ export async function startBridge(options: BridgeOptions) {
   started.defer(() => runtime.stop());
   started.defer(() => queue.close());
 
-  const checkup = wireCheckup({ ...parts, db, paths, setting, audit });
+  const checkup = wireCheckup({ ...parts, mcp, db, paths, setting, audit });
   checkup.start();
   started.defer(() => checkup.stop());
 
@@ -184,6 +189,7 @@ export async function startBridge(options: BridgeOptions) {
     ...homeServices,
     ...phoning,
     queue,
+    mcp,
     restore,
     checkup,
     entities: wireEntities({ ...parts, started, checkup }),

@@ -4,8 +4,11 @@ from homeassistant.components import websocket_api
 from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.start import async_at_started
 from homeassistant.helpers.typing import ConfigType
 
+from .actions.blueprints import async_offer_blueprints
+from .actions.services import async_setup_services
 from .assist import async_setup_assist
 from .checkup_repairs import CheckupRepairs
 from .client import BridgeClient
@@ -40,6 +43,8 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     hass.data[DATA_FEEDS] = Feeds()
     hass.http.register_view(ProxyView())
     websocket_api.async_register_command(hass, websocket_subscribe)
+    async_setup_services(hass)
+    async_at_started(hass, async_offer_blueprints)
     return True
 
 

@@ -30,8 +30,9 @@ async def async_call(
     user: User | None = None,
 ) -> Any:
     """Return the Bridge's answer, or raise its refusal."""
-    headers = {hdrs.CONTENT_TYPE: "application/json", **(acting_as(user) if user else {})}
-    content = None if body is None else json_bytes(body)
+    content_type = "application/octet-stream" if isinstance(body, bytes) else "application/json"
+    headers = {hdrs.CONTENT_TYPE: content_type, **(acting_as(user) if user else {})}
+    content = body if body is None or isinstance(body, bytes) else json_bytes(body)
     try:
         async with client.request(method, segments, query=query, headers=headers, body=content) as response:
             answer = await response.json()

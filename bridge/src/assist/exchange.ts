@@ -4,6 +4,7 @@ import type { Budget } from '../account/budget.ts';
 import type { Models } from '../account/models.ts';
 import type { ProviderTools } from '../account/provider-tools.ts';
 import type { OneOffThreads } from '../codex/one-off.ts';
+import { structureOf } from '../codex/structure.ts';
 import type { AssistAnswer, AssistEvent, AssistRequest } from '../contract/assist.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
@@ -12,7 +13,6 @@ import type { MessageCheck } from '../gate/guardian/message-check.ts';
 import type { TurnContext } from '../gate/turn-context.ts';
 import { LentTools } from './lent-tools.ts';
 import { historyOf, instructionsOf, promptOf } from './material.ts';
-import { structureOf } from './structure.ts';
 
 const NAMES = { assist: 'Assist', ai_task: 'AI Task' };
 

@@ -31,7 +31,7 @@ export class Removal {
     this.#parts = parts;
   }
 
-  async deleteChat(id: string, actor: Actor): Promise<void> {
+  async deleteChat(id: string, actor: Actor | 'bridge'): Promise<void> {
     const chat = this.#parts.chats.idleRow(id);
     this.#parts.audit.record({ actor, chat_id: id, action: 'chat.delete', subject: 'chat' });
     this.#dropRows([chat]);

@@ -133,6 +133,11 @@ export class Transcript {
     return kept.map(({ text }) => text).join('\n\n');
   }
 
+  /** Codex's last message, without what it said along the way. */
+  lastAnswerOf(turn: string): string {
+    return this.#ofKind(turn, 'proposed_plan').at(-1)?.text || (this.#ofKind(turn, 'assistant').at(-1)?.text ?? '');
+  }
+
   unfinishedOf(turn: string): string | undefined {
     const last = this.#ofKind(turn, 'assistant').at(-1);
     return last?.status === 'interrupted' ? last.text : undefined;

@@ -34,6 +34,16 @@ export type BudgetReport = z.infer<typeof BudgetReport>;
 
 const Reference = z.string().trim().min(1).max(200);
 
+const ActionCaller = z.strictObject({
+  /** The automation or script that made the call, if one did. */
+  entity_id: Reference.nullable(),
+  name: z.string().nullable(),
+  user_id: Id.nullable(),
+  /** Whether something that Codex did in the home set it off. */
+  caused_by_codex: z.boolean(),
+});
+export type ActionCaller = z.infer<typeof ActionCaller>;
+
 /** `POST /link/actions/run`, for `codex_bridge.run`. It has no field that could widen what a turn may do. */
 export const ActionRun = z.strictObject({
   prompt: Message.shape.text,
@@ -44,16 +54,14 @@ export const ActionRun = z.strictObject({
   uploads: z.array(Id).max(10).default([]),
   /** A JSON Schema. */
   response_schema: z.record(z.string(), z.unknown()).optional(),
-  caller: z.strictObject({
-    /** The automation or script that made the call, if one did. */
-    entity_id: Reference.nullable(),
-    name: z.string().nullable(),
-    user_id: Id.nullable(),
-    /** Whether something that Codex did in the home set it off. */
-    caused_by_codex: z.boolean(),
-  }),
+  read_only: z.boolean().default(false),
+  /** Counted from the call, so time in the queue is part of it. */
+  time_limit_minutes: z.number().positive().max(240).default(15),
+  caller: ActionCaller,
 });
 export type ActionRun = z.infer<typeof ActionRun>;
+
+export const ActionStop = z.strictObject({ caller: ActionCaller });
 
 /** What `run`, `get_turn` and `stop` give an automation. */
 export const ActionResult = z.object({

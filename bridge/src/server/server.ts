@@ -7,6 +7,7 @@ import { admit, tokenCheck } from './access.ts';
 import { sendError } from './errors.ts';
 import { decodeHexQuery } from './hex-query.ts';
 import { accountRoutes } from './routes/account.ts';
+import { actionRoutes } from './routes/actions.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { assistRoutes } from './routes/assist.ts';
 import { auditRoutes } from './routes/audit.ts';
@@ -21,6 +22,7 @@ import { guardianRoutes } from './routes/guardian.ts';
 import { homeChangeRoutes } from './routes/home-changes.ts';
 import { findingRoutes } from './routes/home-findings.ts';
 import { linkRoutes } from './routes/link.ts';
+import { mcpRoutes } from './routes/mcp.ts';
 import { noteRoutes } from './routes/notes.ts';
 import { organiseRoutes } from './routes/organise.ts';
 import { phoneRoutes } from './routes/phones.ts';
@@ -43,6 +45,7 @@ const ROUTES = [
   systemRoutes,
   accountRoutes,
   budgetRoutes,
+  actionRoutes,
   projectRoutes,
   chatRoutes,
   organiseRoutes,
@@ -57,6 +60,7 @@ const ROUTES = [
   guardianRoutes,
   auditRoutes,
   noteRoutes,
+  mcpRoutes,
   homeChangeRoutes,
   findingRoutes,
   phoneRoutes,

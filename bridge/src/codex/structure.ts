@@ -1,4 +1,4 @@
-// An AI Task's structure. Home Assistant, whose selectors define it, checks the answer against it.
+// Asks the model for JSON of a given shape. The caller checks the answer against it.
 import { Refusal } from '../contract/refusal.ts';
 
 interface Shape {

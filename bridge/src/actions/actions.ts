@@ -1,0 +1,172 @@
+import { randomBytes } from 'node:crypto';
+import type { Budget } from '../account/budget.ts';
+import type { Audit } from '../audit/audit.ts';
+import type { Checkpoints } from '../chats/checkpoints.ts';
+import type { TurnQueue } from '../chats/queue.ts';
+import type { Removal } from '../chats/removal.ts';
+import type { Terms } from '../chats/turns.ts';
+import type { Actor } from '../contract/actor.ts';
+import type { Log } from '../contract/log.ts';
+import type { ActionCaller, ActionResult, ActionRun } from '../contract/unattended.ts';
+import { unlessMissing } from '../files/confined.ts';
+import { removeEntry } from '../files/write.ts';
+import type { Uploads } from '../workspaces/uploads.ts';
+import type { Workspaces } from '../workspaces/workspaces.ts';
+import { checkCaps, LONGEST_WINDOW_MS, MINUTE_MS } from './caps.ts';
+import { responseSchemaOf } from './response-schema.ts';
+import { type ResultParts, Results } from './results.ts';
+import { type Run, Runs } from './runs.ts';
+import { projectFor, type TargetParts } from './targets.ts';
+
+/** A busy camera must not fill the list of chats, or the disk. */
+const KEPT_RUNS = 200;
+
+interface Parts extends TargetParts, ResultParts {
+  audit: Audit;
+  budget: Budget;
+  checkpoints: Checkpoints;
+  log: Log;
+  queue: TurnQueue;
+  removal: Removal;
+  uploads: Uploads;
+  workspaces: Workspaces;
+}
+
+/** Unattended even when an administrator presses the button, so that trying an action shows what it will do. */
+const actorOf = ({ user_id, name }: ActionCaller): Actor => ({ id: user_id, name, attended: false });
+const attachmentsFolderOf = ({ id }: Run) => `attachments/run-${id}`;
+
+/** Runs Codex for Home Assistant's automations and scripts. */
+export class Actions {
+  readonly results: Results;
+  readonly #parts: Parts;
+  readonly #runs: Runs;
+  readonly #timeLimits = new Map<string, NodeJS.Timeout>();
+  #starting = 0;
+  #tidying = Promise.resolve();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#runs = new Runs(parts.db);
+    this.results = new Results(parts, this.#runs);
+    parts.feed.on('turn.updated', ({ turn }) => {
+      if (!turn.ended_at) return;
+      clearTimeout(this.#timeLimits.get(turn.id));
+      this.#timeLimits.delete(turn.id);
+    });
+    for (const run of this.#runs.open()) this.#limitTime(run);
+  }
+
+  /** Queues the turn. A refusal leaves no chat, file or upload behind. */
+  async run(request: ActionRun): Promise<ActionResult> {
+    try {
+      const turnId = await this.#admit(request);
+      this.#tidying = this.#tidying.then(() => this.#discard(() => this.#runs.beyondNewest(KEPT_RUNS)));
+      return this.results.of(turnId);
+    } finally {
+      await Promise.allSettled(request.uploads.map((id) => this.#parts.uploads.cancel(id)));
+    }
+  }
+
+  /** A turn that has ended already is left as it is. */
+  async stop(turnId: string, caller: ActionCaller): Promise<ActionResult> {
+    const { chat_id, ended_at } = this.results.row(turnId);
+    if (!ended_at) {
+      this.#parts.audit.note({ actor: actorOf(caller), chat_id, action: 'turn.stop', subject: turnId });
+      await this.#parts.queue.stop(turnId);
+    }
+    return this.results.of(turnId);
+  }
+
+  async #admit(request: ActionRun): Promise<string> {
+    const { caller, response_schema: schema } = request;
+    const structure = schema && responseSchemaOf(schema);
+    const terms: Terms = {
+      origin: { kind: 'action', id: caller.entity_id ?? undefined },
+      ...(request.read_only && { mode: 'read' }),
+      ...(structure?.strict && { outputSchema: structure.strict }),
+    };
+    const text = [request.prompt, structure?.instructions].filter(Boolean).join('\n\n');
+    const projectId = projectFor(this.#parts, request);
+
+    const run = this.#reserve(request);
+    this.#starting++;
+    try {
+      await this.#parts.budget.require();
+      const actor = actorOf(caller);
+      if (!request.chat) run.own_chat_id = (await this.#parts.chats.create({ project_id: projectId }, actor)).id;
+      const chat_id = request.chat ?? run.own_chat_id ?? '';
+      const attachments = await this.#attach(run, chat_id, request.uploads);
+      this.#parts.audit.record({ actor, chat_id, action: 'action.run', subject: run.caller });
+      run.turn_id = this.#parts.queue.send(chat_id, { text, attachments }, actor, terms).id;
+    } catch (error) {
+      await this.#discard(() => [run]);
+      throw error;
+    } finally {
+      this.#starting--;
+    }
+    this.#runs.save(run);
+    this.#limitTime(run);
+    return run.turn_id;
+  }
+
+  /** Checks and counts in one tick, so that calls which arrive together cannot all slip under a cap. */
+  #reserve({ caller, response_schema, time_limit_minutes }: ActionRun): Run {
+    const now = Date.now();
+    const run: Run = {
+      id: randomBytes(6).toString('hex'),
+      turn_id: null,
+      caller: caller.entity_id ?? 'direct call',
+      caused_by_codex: Number(caller.caused_by_codex),
+      own_chat_id: null,
+      attached_in: null,
+      response_schema: response_schema ? JSON.stringify(response_schema) : null,
+      created_at: now,
+      deadline: now + Math.round(time_limit_minutes * MINUTE_MS),
+      timed_out: 0,
+    };
+    checkCaps(run, this.#runs.since(now - LONGEST_WINDOW_MS), this.#starting + this.#runs.open().length);
+    this.#runs.save(run);
+    return run;
+  }
+
+  async #attach(run: Run, chatId: string, uploadIds: string[]): Promise<string[]> {
+    const { chats, checkpoints, uploads, workspaces } = this.#parts;
+    if (uploadIds.length === 0) return [];
+    run.attached_in = chats.row(chatId).folder;
+    const workspace = workspaces.open(run.attached_in);
+    return checkpoints.byHand(chatId, async () => {
+      const paths: string[] = [];
+      for (const upload_id of uploadIds) {
+        paths.push(await uploads.place(workspace, { upload_id, folder: attachmentsFolderOf(run) }));
+      }
+      return paths;
+    });
+  }
+
+  #limitTime(run: Run): void {
+    const { turn_id } = run;
+    if (!turn_id) return;
+    const stop = async () => {
+      this.#runs.save({ ...run, timed_out: 1 });
+      await this.#parts.queue.stop(turn_id);
+    };
+    const warn = (err: unknown) => this.#parts.log.warn({ err }, 'A turn could not be stopped at its time limit');
+    this.#timeLimits.set(turn_id, setTimeout(() => stop().catch(warn), run.deadline - Date.now()).unref());
+  }
+
+  /** Removes runs with their chats and attachments, sparing a chat that someone has taken up. Never rejects. */
+  async #discard(runs: () => Run[]): Promise<void> {
+    const { removal, workspaces, log } = this.#parts;
+    try {
+      for (const run of runs()) {
+        this.#runs.forget(run);
+        if (run.own_chat_id && this.#runs.isUntouched(run)) await removal.deleteChat(run.own_chat_id, 'bridge');
+        if (!run.attached_in) continue;
+        await removeEntry(workspaces.open(run.attached_in), attachmentsFolderOf(run)).catch(unlessMissing);
+      }
+    } catch (err) {
+      log.warn({ err }, 'What an old run left behind could not be removed');
+    }
+  }
+}
