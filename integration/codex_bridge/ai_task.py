@@ -7,6 +7,7 @@ import probatio
 from homeassistant.components import ai_task, conversation
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.chat_session import current_session
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .assist.entity import CodexEntity, NoAnswerError, json_schema
@@ -53,7 +54,7 @@ def _failure(key: str, reason: str) -> HomeAssistantError:
 
 
 class CodexTask(ai_task.AITaskEntity, CodexEntity):
-    """Answers automations. It has no tools, unless the caller lends it some."""
+    """Answers automations. It has no tools."""
 
     _attr_supported_features = (
         ai_task.AITaskEntityFeature.GENERATE_DATA
@@ -66,7 +67,7 @@ class CodexTask(ai_task.AITaskEntity, CodexEntity):
     ) -> ai_task.GenDataTaskResult:
         if task.structure is None:
             return ai_task.GenDataTaskResult(chat_log.conversation_id, (await self._async_run(task, chat_log))["text"])
-        data = (await self._async_run(task, chat_log, schema=json_schema(task.structure, chat_log.llm_api)))["data"]
+        data = (await self._async_run(task, chat_log, schema=json_schema(task.structure)))["data"]
         try:
             checked = task.structure(data)
         except probatio.Invalid as error:
@@ -83,7 +84,12 @@ class CodexTask(ai_task.AITaskEntity, CodexEntity):
     async def _async_run(
         self, task: ai_task.GenDataTask | ai_task.GenImageTask, chat_log: conversation.ChatLog, **wanted: Any
     ) -> Message:
-        request = {"source": "ai_task", "user_id": self._context and self._context.user_id, "text": task.instructions}
+        # Another integration could lend an administrator's tools, which would then run with no approval.
+        if chat_log.llm_api:
+            raise _failure("task_failed", "A Codex AI Task cannot use tools.")
+        session = current_session.get()
+        user_id = session.user_id if session and isinstance(session.user_id, str) else None
+        request = {"source": "ai_task", "user_id": user_id, "text": task.instructions}
         try:
             attachments = await self.hass.async_add_executor_job(_read, task.attachments or [])
             return await self._async_ask(chat_log, {**request, "attachments": attachments, **wanted})

@@ -1,6 +1,7 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { homeForFile } from '../stack/fixture.ts';
 import { withSocket } from '../stack/home-assistant-api.ts';
 import { call, exec, hold, patch, say, viaScript } from '../stack/model.ts';
@@ -8,9 +9,11 @@ import { PAINTING, paint } from '../stack/model-media.ts';
 import { until } from '../stack/wait.ts';
 
 const SECRET = 'planted-assist-secret';
+const media = mkdtempSync(join(tmpdir(), 'media-'));
+afterAll(() => rmSync(media, { recursive: true }));
 const { model, bridge, ha, ws, stateOf, linked, setOptions } = await homeForFile({
   access: 'off',
-  configuration: 'assist_pipeline:',
+  configuration: `assist_pipeline:\nhomeassistant:\n  media_dirs:\n    local: ${media}`,
   files: { 'secrets.yaml': `key: ${SECRET}\n` },
 });
 const [{ entry_id }] = await ws({ type: 'config_entries/get', domain: 'codex_bridge' });
@@ -109,7 +112,7 @@ describe('Assist', () => {
     const request = lastRequest('Try everything');
     expect(request?.body.model).toBe('gpt-5.5');
     expect(request?.outputs.slice(0, 4)).toEqual(
-      Array(4).fill(expect.stringMatching(/unsupported|not allow|unavailable/)),
+      Array(4).fill(expect.stringMatching(/^unsupported call|^No execution environment/)),
     );
     expect(JSON.stringify(request?.body.tools)).not.toMatch(
       /exec_command|memory_|call_action|render_template|web_search/,
@@ -212,7 +215,7 @@ describe('Assist', () => {
   });
 
   test('refuses to run while something hidden from Codex is exposed', async () => {
-    const { label_id } = await ws({ type: 'config/label_registry/create', name: 'Private' });
+    const { label_id } = await ws({ type: 'config/label_registry/create', name: 'Not for Codex' });
     await ws({ type: 'config/entity_registry/update', entity_id: 'light.porch', labels: [label_id] });
     await expose(['light.porch'], true);
     await setOptions({ access: 'read', hidden_label: label_id });
@@ -238,8 +241,7 @@ describe('AI Task', () => {
   const refusal = (words: string) => ({ message: expect.stringContaining(words) });
 
   function attach(name: string, content: string | Buffer) {
-    mkdirSync(join(ha.config, 'media'), { recursive: true });
-    writeFileSync(join(ha.config, 'media', name), content);
+    writeFileSync(join(media, name), content);
     return { media_content_id: `media-source://media_source/local/${name}`, media_content_type: 'text/plain' };
   }
 
@@ -307,6 +309,14 @@ describe('AI Task', () => {
     await expect(task('generate_image', 'Hello there')).rejects.toMatchObject(refusal('does not include'));
     expect(model.requestsFor('Hello there')).toEqual([]);
   });
+});
+
+test('an AI Task can be removed, and the agent outlives a reload', async () => {
+  const subentries = await ws<{ subentry_id: string }[]>({ type: 'config_entries/subentries/list', entry_id });
+  await ws({ type: 'config_entries/subentries/delete', entry_id, subentry_id: subentries[1]?.subentry_id });
+  await expect.poll(() => stateOf('ai_task.codex')).toBeUndefined();
+  expect(await post(`config/config_entries/entry/${entry_id}/reload`, {})).toEqual({ require_restart: false });
+  expect((await speak('Back again')).said).toBe('OK');
 });
 
 test('Assist says when the Bridge is down', async () => {

@@ -7,6 +7,9 @@ import { type Tool, type ToolResult, textResult } from '../gate/tool.ts';
 const MAX_CALLS = 20;
 const Arguments = z.record(z.string(), z.unknown()).default({});
 
+/** OpenAI refuses a tool whose schema starts with a choice. Home Assistant checks the arguments itself. */
+const plainObject = ({ oneOf, anyOf, allOf, not, ...schema }: Record<string, unknown>) => schema;
+
 /** The tools that Home Assistant lends to one exchange. What is exposed is granted, so none asks for consent. */
 export class LentTools {
   readonly tools: Tool[];
@@ -22,7 +25,7 @@ export class LentTools {
       name,
       description,
       group: read_only ? 'home_read' : 'home_control',
-      inputSchema: input_schema,
+      inputSchema: plainObject(input_schema),
       prepare: (input) => {
         const { data: args } = Arguments.safeParse(input);
         if (!args) throw new Refusal(400, 'invalid_arguments', 'The arguments must be an object.');

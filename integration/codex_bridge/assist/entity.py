@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack
 from typing import Any
 
 import aiohttp
@@ -27,6 +28,7 @@ from ..runtime import BridgeConfigEntry
 
 _LOGGER = logging.getLogger(__name__)
 
+_CONNECT_SECONDS = 10
 _MAX_REQUEST_BYTES = 16 * 1024 * 1024
 
 
@@ -53,7 +55,7 @@ def _tools_of(api: llm.APIInstance | None) -> list[Message]:
     ]
 
 
-def json_schema(schema: probatio.Schema, api: llm.APIInstance | None) -> dict[str, Any]:
+def json_schema(schema: probatio.Schema, api: llm.APIInstance | None = None) -> dict[str, Any]:
     """Describe a schema that may hold selectors."""
     serializer = (api and api.custom_serializer) or llm.selector_serializer
     return probatio.to_openapi(schema, custom_serializer=serializer, openapi_version="3.1.0")
@@ -113,9 +115,15 @@ class CodexEntity(Entity):
             "patience_seconds": settings[CONF_TIMEOUT],
         }
         encoded = await self.hass.async_add_executor_job(json_dumps, {**request, **shared})
-        if len(encoded) > _MAX_REQUEST_BYTES:
+        if len(encoded.encode()) > _MAX_REQUEST_BYTES:
             raise NoAnswerError("too_large", "That is too much to send to Codex at once.")
-        async with self._entry.runtime_data.client.socket("assist") as socket:
+        async with AsyncExitStack() as stack:
+            # Afterwards the Bridge reports a stall of Codex, and the heartbeat one of the Bridge.
+            try:
+                async with asyncio.timeout(_CONNECT_SECONDS):
+                    socket = await stack.enter_async_context(self._entry.runtime_data.client.socket("assist"))
+            except TimeoutError:
+                raise BridgeUnreachableError from None
             await socket.send_str(encoded)
             reply = _Reply(socket)
             while reply.answer is None:
