@@ -4,6 +4,7 @@ import type { Chats } from '../chats/chats.ts';
 import { Checkup } from '../checkup/checkup.ts';
 import { healthChecks } from '../checkup/health-checks.ts';
 import { rotationCheck, staleDataCheck } from '../checkup/housekeeping-checks.ts';
+import { mcpConfigurationCheck, mcpHealthCheck } from '../checkup/mcp-checks.ts';
 import { securityChecks } from '../checkup/security-checks.ts';
 import type { CodexSetting } from '../codex/configuration.ts';
 import { alteredFiles, codexVersions } from '../codex/installation.ts';
@@ -17,6 +18,7 @@ import type { Guardian } from '../gate/guardian/guardian.ts';
 import type { Paths } from '../settings/paths.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Database } from '../store/database.ts';
+import type { Mcp } from '../tools/mcp/mcp.ts';
 
 interface Parts {
   db: Database;
@@ -31,7 +33,10 @@ interface Parts {
   runtime: CodexRuntime;
   account: ChatGptAccount;
   chats: Chats;
+  mcp: Mcp;
 }
+
+const lasting = (names: string[]) => names.filter((name) => !name.startsWith('mcp_'));
 
 export function wireCheckup(parts: Parts): Checkup {
   const { paths, setting, settings, audit, catalogue, runtime, account, chats } = parts;
@@ -43,7 +48,8 @@ export function wireCheckup(parts: Parts): Checkup {
       guardian: parts.guardian,
       audit,
       settings: () => settings.current,
-      checkNames: (policy) => catalogue.checkNames(policy),
+      // A policy may outlive an MCP server, or the option.
+      checkNames: (policy) => catalogue.checkNames({ allow: lasting(policy.allow), deny: lasting(policy.deny) }),
       proveSandbox: () =>
         verifyCodex(runtime.connection, paths, setting).catch((error) => {
           // Its successor serves only once it has passed the proof.
@@ -62,6 +68,8 @@ export function wireCheckup(parts: Parts): Checkup {
     }),
     staleDataCheck(paths.scratch, (id) => chats.lastUsed(id)),
     rotationCheck(audit),
+    mcpConfigurationCheck(parts.mcp.registry),
+    mcpHealthCheck(parts.mcp.running?.servers),
   );
   return checkup;
 }

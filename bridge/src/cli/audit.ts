@@ -4,6 +4,7 @@ import { SCHEMAS } from '../app.ts';
 import { AuditLog } from '../audit/audit-log.ts';
 import { reportOn } from '../checkup/check.ts';
 import { applyFix } from '../checkup/checkup.ts';
+import { mcpConfigurationCheck } from '../checkup/mcp-checks.ts';
 import { securityChecks } from '../checkup/security-checks.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { CheckResult } from '../contract/security.ts';
@@ -12,6 +13,7 @@ import { SettingsStore } from '../settings/settings.ts';
 import { Database } from '../store/database.ts';
 import { openDatabase, readUsableVersions } from '../store/migrate.ts';
 import { StateFiles } from '../store/state-files.ts';
+import { Registry } from '../tools/mcp/registry.ts';
 import { parseFlags, Switch } from './flags.ts';
 import { actAsOwnerOf } from './ownership.ts';
 import { proveOnTrial } from './trial-proof.ts';
@@ -62,6 +64,7 @@ export async function audit(args: string[]): Promise<void> {
     settings: () => settingsIn(db),
     proveSandbox: proveOnTrial,
   });
+  checks.push(mcpConfigurationCheck(new Registry(data)));
 
   if (flags.acknowledge) await log.acknowledge(COMMAND_LINE);
   const fixed: string[] = [];

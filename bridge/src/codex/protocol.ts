@@ -12,6 +12,7 @@ interface Results {
   'model/list': v2.ModelListResponse;
   'modelProvider/capabilities/read': v2.ModelProviderCapabilitiesReadResponse;
   'command/exec': v2.CommandExecResponse;
+  'config/read': v2.ConfigReadResponse;
   'configRequirements/read': v2.ConfigRequirementsReadResponse;
   'hooks/list': v2.HooksListResponse;
   'thread/start': v2.ThreadStartResponse;

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { proveSandbox, sandboxUnavailable } from '../sandbox/proof.ts';
 import type { Paths } from '../settings/paths.ts';
 import type { CodexSetting } from './configuration.ts';
@@ -6,11 +7,16 @@ import { CodexError, type Connection } from './connection.ts';
 /** Generous, since a busy Raspberry Pi takes seconds to start a sandbox. */
 const COMMAND_TIMEOUT_MS = 60_000;
 
+const NativeServers = z
+  .record(z.string(), z.object({ url: z.string().nullish(), enabled: z.boolean().default(true) }))
+  .default({});
+
 /** Throws unless this Codex process confines commands and puts every tool call to the gate. */
 export async function verifyCodex(codex: Connection, paths: Paths, setting: CodexSetting): Promise<void> {
   try {
     await Promise.all([
       verifyHooks(codex, paths.proof),
+      verifyMcpServers(codex, setting.gateOrigin),
       proveSandbox({
         paths,
         openPort: Number(new URL(setting.gateOrigin).port),
@@ -21,6 +27,17 @@ export async function verifyCodex(codex: Connection, paths: Paths, setting: Code
     ]);
   } catch (error) {
     throw error instanceof CodexError ? sandboxUnavailable(error.message) : error;
+  }
+}
+
+/** Tables merge across Codex's layers of configuration, so writing its own file afresh proves nothing. */
+async function verifyMcpServers(codex: Connection, gateOrigin: string): Promise<void> {
+  const { config } = await codex.request('config/read', {});
+  const enabled = Object.entries(NativeServers.parse(config.mcp_servers)).filter(([, server]) => server.enabled);
+  const isOwn = ([name, { url }]: (typeof enabled)[number]) =>
+    ['gate', 'tools'].includes(name) && url === `${gateOrigin}/${name}`;
+  if (enabled.length !== 2 || !enabled.every(isOwn)) {
+    throw sandboxUnavailable("Codex's configuration must name the Bridge's own two MCP servers, and no other.");
   }
 }
 

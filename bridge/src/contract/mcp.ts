@@ -43,6 +43,7 @@ export const McpToolDefinition = z.object({
   title: z.string().nullable(),
   description: z.string(),
   input_schema: z.record(z.string(), z.unknown()),
+  output_schema: z.record(z.string(), z.unknown()).optional(),
   annotations: z.record(z.string(), z.unknown()),
 });
 export type McpToolDefinition = z.infer<typeof McpToolDefinition>;

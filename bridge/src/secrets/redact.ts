@@ -1,4 +1,4 @@
-const MASK = '[redacted]';
+export const MASK = '[redacted]';
 
 const SECRET_NAME =
   '(?:password|passwd|passphrase|secret|token|api[_-]?key|(?:access|private|secret|network|encryption|local)[_-]key|psk)';

@@ -1,0 +1,41 @@
+import type { FastifySchemaValidationError } from 'fastify';
+import { IdParams, listOf } from '../../contract/common.ts';
+import { McpEndpoint, McpPreview, McpServer, McpServerPatch, NewMcpServer } from '../../contract/mcp.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import { actorOf } from '../access.ts';
+import type { Server, Services } from '../services.ts';
+
+/** The usual message would repeat an unknown key, which could be a credential in the wrong place. */
+function schemaErrorFormatter([issue]: FastifySchemaValidationError[]): Refusal {
+  const field = issue?.instancePath.slice(1).replaceAll('/', '.') || 'The request';
+  return new Refusal(400, 'invalid_request', `${field} is missing, too long or not as expected.`);
+}
+
+export function mcpRoutes(server: Server, { feed, mcp }: Services): void {
+  const secret = { bodyLimit: 256 * 1024, schemaErrorFormatter };
+  const one = { params: IdParams, response: { 200: McpServer } };
+
+  server.get('/v1/mcp/servers', { schema: { response: { 200: listOf(McpServer) } } }, () =>
+    feed.whole(mcp.unavailable() ? [] : mcp.use().servers.list()),
+  );
+
+  server.post(
+    '/v1/mcp/preview',
+    { ...secret, schema: { body: McpEndpoint, response: { 200: McpPreview } } },
+    ({ body }) => mcp.use().servers.preview(body),
+  );
+
+  server.post('/v1/mcp/servers', { ...secret, schema: { body: NewMcpServer, response: one.response } }, (request) =>
+    mcp.use().servers.add(request.body, actorOf(request)),
+  );
+
+  server.patch('/v1/mcp/servers/:id', { ...secret, schema: { ...one, body: McpServerPatch } }, (request) =>
+    mcp.use().servers.update(request.params.id, request.body, actorOf(request)),
+  );
+
+  server.post('/v1/mcp/servers/:id/test', { schema: one }, ({ params }) => mcp.use().servers.test(params.id));
+
+  server.delete('/v1/mcp/servers/:id', { schema: one }, (request) =>
+    mcp.use().servers.remove(request.params.id, actorOf(request)),
+  );
+}

@@ -1,0 +1,38 @@
+import { Refusal } from '../../contract/refusal.ts';
+import type { Restore } from '../../store/restore.ts';
+import { Registry } from './registry.ts';
+import type { RelayParts } from './start.ts';
+
+interface Parts extends RelayParts {
+  paths: { data: string };
+  restore: Restore;
+}
+
+export type Mcp = Awaited<ReturnType<typeof openMcp>>;
+
+const switchedOff = (code: string, what: string) =>
+  new Refusal(403, code, `Turn on “Allow ${what}” in the App's configuration, and restart the App.`);
+
+/** Keeps the saved servers whether MCP is on or off, and loads the relay only when it is on. */
+export async function openMcp(parts: Parts, allowed: { mcp: boolean; local_mcp: boolean }) {
+  const registry = new Registry(parts.paths.data, () => parts.feed.publish({ type: 'mcp.changed' }));
+  parts.restore.register(registry.hold);
+  const off = switchedOff('mcp_disabled', 'MCP servers');
+  const noLocal = allowed.local_mcp ? undefined : switchedOff('local_mcp_disabled', 'MCP servers on your network');
+  for (const { policy_name } of registry.remove(({ destination }) => !!noLocal && destination.kind === 'local')) {
+    parts.audit.note({ actor: 'bridge', action: 'mcp.remove', subject: policy_name, outcome: 'local_mcp_disabled' });
+  }
+  const running = allowed.mcp ? (await import('./start.ts')).startRelay(parts, registry, noLocal) : undefined;
+  const unavailable = () => (running ? registry.damage : off);
+  return {
+    registry,
+    running,
+    unavailable,
+    localUnavailable: () => unavailable() ?? noLocal,
+    /** The running parts. Throws the reason when they cannot be used. */
+    use() {
+      if (running && !registry.damage) return running;
+      throw unavailable();
+    },
+  };
+}
