@@ -1,7 +1,11 @@
+from unittest.mock import AsyncMock, Mock
+from uuid import uuid4
+
 import pytest
+from aiohasupervisor import SupervisorError
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.service_info.hassio import HassioServiceInfo
-from support import DOMAIN, open_flows, until
+from support import DOMAIN, add_entry, open_flows, until
 
 SLUG = "local_codex_bridge"
 
@@ -38,3 +42,37 @@ async def test_a_repair_names_the_older_part_and_clears_itself(hass, bridge, ent
     assert (await until(repair)).translation_key == key
     bridge.info |= {"version": "9.0.0", "api": {"min": 1, "max": 2}}
     await until(lambda: repair() is None)
+
+
+async def test_the_paired_app_is_followed_to_its_new_token(hass, bridge, admin):
+    await admin.finish(await announce(hass, bridge))
+    bridge.token = "renewed"
+    assert (await announce(hass, bridge))["reason"] == "already_configured"
+    (entry,) = hass.config_entries.async_entries(DOMAIN)
+    assert entry.data["token"] == "renewed"
+    await hass.async_block_till_done()
+
+
+async def test_an_app_that_does_not_answer_can_be_confirmed_later(hass, bridge, admin):
+    form = await announce(hass, bridge)
+    await bridge.stop()
+    assert (await admin.submit(form))["errors"] == {"base": "bridge_unreachable"}
+    await bridge.start()
+    assert (await admin.finish(form))["type"] == "create_entry"
+
+
+async def test_an_app_is_not_paired_once_another_bridge_is(hass, bridge, admin):
+    form = await announce(hass, bridge)
+    await add_entry(hass, bridge.url, bridge.token)
+    assert (await admin.submit(form))["reason"] == "already_configured"
+
+
+async def test_an_app_that_announced_itself_before_the_install_is_offered(hass, bridge, admin, monkeypatch):
+    config = {"hostname": "127.0.0.1", "ip_address": "127.0.0.1", "port": bridge.port, "token": bridge.token}
+    supervisor = Mock()
+    message = Mock(addon=SLUG, uuid=uuid4(), config=config, service=DOMAIN)
+    supervisor.discovery.list = AsyncMock(side_effect=[SupervisorError(), [message]])
+    monkeypatch.setattr(f"custom_components.{DOMAIN}.discovery.is_hassio", lambda hass: True)
+    monkeypatch.setattr(f"custom_components.{DOMAIN}.discovery.get_supervisor_client", lambda hass: supervisor)
+    assert (await admin.start_flow())["step_id"] == "user"
+    assert (await admin.finish(await admin.start_flow()))["type"] == "create_entry"
