@@ -13,6 +13,7 @@ import { wireHome } from './app/home.ts';
 import { wireMemory } from './app/memory.ts';
 import { wireOrganise } from './app/organise.ts';
 import { wirePhones } from './app/phones.ts';
+import { wireSchedules } from './app/schedules.ts';
 import { wireUndo } from './app/undo.ts';
 import { AuditLog } from './audit/audit-log.ts';
 import { auditSchema } from './audit/head.ts';
@@ -41,6 +42,7 @@ import { serveMcp } from './gate/mcp-endpoint.ts';
 import { HouseAddresses, houseAddressesSchema } from './link/house-addresses.ts';
 import { pushesSchema } from './phones/pushes.ts';
 import type { AppStart } from './sandbox/start-record.ts';
+import { schedulesSchema } from './schedules/store.ts';
 import { addRoutes, createServer, type ServerOptions } from './server/server.ts';
 import { APP, preparePaths } from './settings/paths.ts';
 import { instanceId, SettingsStore, settingsSchema } from './settings/settings.ts';
@@ -76,6 +78,7 @@ export const SCHEMAS = [
   checkpointsSchema,
   uploadsSchema,
   contextSchema,
+  schedulesSchema,
   pushesSchema,
   houseAddressesSchema,
   budgetSchema,
@@ -170,10 +173,12 @@ export async function startBridge(options: BridgeOptions) {
   const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
   const organising = wireOrganise({ ...parts, db });
   started.defer(() => organising.search.close());
+  const scheduling = wireSchedules({ ...homeParts, ...homeServices, ...phoning, ...organising, queue });
 
   restore.start(stateFiles, () => queue.dropRestored());
   started.defer(sweepSnapshots(stateFiles));
   await parts.checkpoints.recover();
+  scheduling.launcher.recover();
   queue.start();
   runtime.start();
   started.defer(() => runtime.stop());
@@ -190,9 +195,10 @@ export async function startBridge(options: BridgeOptions) {
     ...phoning,
     queue,
     mcp,
+    scheduling,
     restore,
     checkup,
-    entities: wireEntities({ ...parts, started, checkup }),
+    entities: wireEntities({ ...parts, started, checkup, scheduleStates: scheduling.states }),
     auditLog: audit,
     instanceId: instanceId(db),
   });

@@ -12,6 +12,7 @@ from .actions.services import async_setup_services
 from .assist import async_setup_assist
 from .checkup_repairs import CheckupRepairs
 from .client import BridgeClient
+from .clock import Clock
 from .const import CONF_SLUG, DOMAIN
 from .coordinator import BridgeCoordinator
 from .errors import BridgeError, TokenRefusedError
@@ -69,6 +70,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
         repairs,
         home,
         HouseAddresses(hass),
+        Clock(hass),
         coordinator,
         Phones(hass, entry, client),
     ]

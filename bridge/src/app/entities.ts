@@ -1,7 +1,7 @@
 import type { Checkup } from '../checkup/checkup.ts';
 import { EntityReporter, type ReporterParts } from '../entities/reporter.ts';
 
-interface Parts extends Omit<ReporterParts, 'lastCheckup' | 'scheduleStates'> {
+interface Parts extends Omit<ReporterParts, 'lastCheckup'> {
   started: AsyncDisposableStack;
   checkup: Checkup;
 }
@@ -10,7 +10,6 @@ export function wireEntities(parts: Parts): EntityReporter {
   const reporter = new EntityReporter({
     ...parts,
     lastCheckup: () => parts.checkup.reports()[0],
-    scheduleStates: () => [],
   });
   parts.started.defer(() => reporter.stop());
   return reporter;

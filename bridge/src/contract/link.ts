@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Problem } from './common.ts';
 import { Cursor } from './events.ts';
 import { HomeStatus } from './home.ts';
+import { Due } from './schedules.ts';
 
 /** `GET /link/info` answers whatever API version the caller names, so that the two sides can agree on one. */
 export const LinkInfo = z.object({
@@ -40,5 +41,6 @@ export const LinkRequest = z.discriminatedUnion('type', [
     type: z.literal('house_addresses'),
     addresses: z.array(z.union([z.cidrv4(), z.cidrv6()])).max(256),
   }),
+  Due.extend({ type: z.literal('claim') }),
   ...HomeMessage.options,
 ]);

@@ -11,7 +11,15 @@ import { UsageWatch } from './usage-watch.ts';
 const AFTER_TURN_MS = 1000;
 const DURING_TURN_MS = 60_000;
 const DECISIONS = new Set(['approval', 'home_change']);
-const CAUSES = ['health.updated', 'account.changed', 'turn.updated', 'inbox.changed', 'chat.deleted'] as const;
+const CAUSES = [
+  'health.updated',
+  'account.changed',
+  'turn.updated',
+  'inbox.changed',
+  'chat.deleted',
+  'queue.changed',
+  'schedules.changed',
+] as const;
 
 export interface ReporterParts {
   feed: Feed;

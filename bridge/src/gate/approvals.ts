@@ -6,7 +6,7 @@ import { notFound, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
 import type { InboxSource } from '../inbox/inbox.ts';
 import type { Grants } from './grants.ts';
-import type { ConsentRequest } from './tool.ts';
+import type { ConsentRequest, Need } from './tool.ts';
 import type { TurnContext } from './turn-context.ts';
 
 const LIFETIME_MS = { attended: 60 * 60_000, unattended: 10 * 60_000 };
@@ -35,6 +35,8 @@ export class Approvals implements InboxSource {
   readonly #grants: Grants;
   readonly #pending = new Map<string, Pending>();
   readonly #ended = new Set<string>();
+  /** Told which needs no grant met, before a person is asked. */
+  onUnmet: ((needs: Need[], turn: TurnContext) => void) | undefined;
 
   constructor(feed: Feed, audit: Audit, grants: Grants) {
     this.#feed = feed;
@@ -47,6 +49,7 @@ export class Approvals implements InboxSource {
   async obtain({ needs = [], ...ask }: ConsentRequest, action: unknown, turn: TurnContext, signal = turn.signal) {
     const unmet = this.#grants.unmet(needs, turn);
     if (needs.length > 0 && unmet.length === 0) return 'granted';
+    this.onUnmet?.(unmet, turn);
 
     const offerable = turn.origin.kind === 'chat' && unmet.every(({ offer }) => offer);
     const offers = offerable ? [...new Set(unmet.flatMap(({ offer }) => offer ?? []))] : [];

@@ -81,9 +81,14 @@ export class Grants {
     };
   }
 
-  labelOf(key: string): string {
+  /** Gives nothing when there can be no such grant. */
+  describe(key: string): string | undefined {
     const [kind = '', ...subject] = key.split(':');
-    const label = this.#kinds.get(kind)?.(subject.join(':'));
+    return this.#kinds.get(kind)?.(subject.join(':'));
+  }
+
+  labelOf(key: string): string {
+    const label = this.describe(key);
     if (!label) throw new Refusal(400, 'unknown_grant', `${key} is not something that can be granted.`);
     return label;
   }

@@ -1,14 +1,16 @@
 import { LinkRequest } from '../contract/link.ts';
+import type { Due } from '../contract/schedules.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Home } from './home.ts';
 import type { HouseAddresses } from './house-addresses.ts';
 
 const MAX_SUBSCRIPTIONS = 200;
 
-/** The part of a WebSocket that the link needs. */
+/** The part of a WebSocket that the link needs, and where its claims of scheduled runs go. */
 export interface LinkSocket {
   send(message: string): void;
   refuse(reason: string): void;
+  claim(due: Due): void;
 }
 
 /** One connection from the integration, which carries a feed for each of its subscribers, and the home's answers. */
@@ -34,6 +36,10 @@ export class LinkSession {
     }
     if (request.type === 'house_addresses') {
       this.#houseAddresses.report(request.addresses);
+      return;
+    }
+    if (request.type === 'claim') {
+      this.#socket.claim(request);
       return;
     }
     if (request.type !== 'subscribe' && request.type !== 'unsubscribe') {

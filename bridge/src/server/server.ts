@@ -29,6 +29,7 @@ import { phoneRoutes } from './routes/phones.ts';
 import { previewRoutes } from './routes/previews.ts';
 import { projectRoutes } from './routes/projects.ts';
 import { restoreRoutes } from './routes/restore.ts';
+import { scheduleRoutes } from './routes/schedules.ts';
 import { systemRoutes } from './routes/system.ts';
 import { turnRoutes } from './routes/turns.ts';
 import { uploadRoutes } from './routes/uploads.ts';
@@ -60,6 +61,7 @@ const ROUTES = [
   guardianRoutes,
   auditRoutes,
   noteRoutes,
+  scheduleRoutes,
   mcpRoutes,
   homeChangeRoutes,
   findingRoutes,

@@ -37,6 +37,10 @@ import type { Home } from '../link/home.ts';
 import type { HouseAddresses } from '../link/house-addresses.ts';
 import type { Phones } from '../phones/phones.ts';
 import type { Pushes } from '../phones/pushes.ts';
+import type { Clock } from '../schedules/clock.ts';
+import type { History } from '../schedules/history.ts';
+import type { Schedules } from '../schedules/schedules.ts';
+import type { ScheduleStore } from '../schedules/store.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Restore } from '../store/restore.ts';
 import type { Outcomes } from '../tools/home/change/outcomes.ts';
@@ -86,6 +90,7 @@ export interface Services extends ExchangeParts {
   questions: Questions;
   providerTools: ProviderTools;
   notes: Notes;
+  scheduling: { schedules: Schedules; store: ScheduleStore; history: History; clock: Clock };
   mcp: Mcp;
   home: Home;
   phones: Phones;

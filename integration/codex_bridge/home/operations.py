@@ -30,6 +30,7 @@ _OPERATIONS = {
     "stored_read": "stored:READ",
     "stored_state": "stored:STATE",
     "stored_swap": "stored:SWAP",
+    "test_condition": "condition:TEST_CONDITION",
     "yaml_list": "files.operations:LIST",
     "yaml_plan": "files.operations:PLAN",
     "yaml_state": "files.operations:STATE",

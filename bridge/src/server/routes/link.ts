@@ -10,7 +10,7 @@ const POLICY_VIOLATION = 1008;
 
 export function linkRoutes(
   server: Server,
-  { feed, home, houseAddresses, instanceId, checkup, entities }: Services,
+  { feed, home, houseAddresses, instanceId, checkup, entities, scheduling: { clock } }: Services,
 ): void {
   server.get('/v1/home', { schema: { response: { 200: HomeStatus } } }, () => home.status);
 
@@ -23,11 +23,13 @@ export function linkRoutes(
   server.get('/link/socket', socketOnly, (socket) => {
     const refuse = (reason: string) => socket.close(POLICY_VIOLATION, reason);
     const send = senderFor(socket);
-    const session = new LinkSession(feed, home, houseAddresses, { send, refuse });
+    const session = new LinkSession(feed, home, houseAddresses, { send, refuse, claim: (due) => clock.claim(due) });
     const unwatch = checkup.watchRepairs((items) => send(JSON.stringify({ type: 'repairs', items })));
     socket.on('close', unwatch);
     const unreport = entities.watch((message) => send(JSON.stringify(message)));
     socket.on('close', unreport);
+    const disarm = clock.watch((next) => send(JSON.stringify({ type: 'clock', next })));
+    socket.on('close', disarm);
     socket.on('close', () => session.close());
     socket.on('message', (data) => {
       try {

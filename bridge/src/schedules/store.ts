@@ -1,0 +1,115 @@
+import { notFound } from '../contract/refusal.ts';
+import type { NewSchedule, PauseReason, Timing } from '../contract/schedules.ts';
+import type { Feed } from '../events/feed.ts';
+import type { Database } from '../store/database.ts';
+import type { Schema } from '../store/migrate.ts';
+
+export const schedulesSchema: Schema = {
+  feature: 'schedules',
+  migrations: [
+    `CREATE TABLE schedules (
+       id TEXT PRIMARY KEY,
+       revision INTEGER NOT NULL,
+       choices TEXT NOT NULL,
+       -- What the target was like when an administrator chose it.
+       target_mark TEXT NOT NULL,
+       paused TEXT,
+       -- The earliest occurrence that is not yet in the history.
+       next_at TEXT,
+       failures INTEGER NOT NULL,
+       created_at TEXT NOT NULL
+     ) STRICT;
+
+     CREATE TABLE schedule_runs (
+       position INTEGER PRIMARY KEY,
+       id TEXT NOT NULL UNIQUE,
+       schedule_id TEXT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,
+       trigger TEXT NOT NULL,
+       due_at TEXT NOT NULL,
+       missed_until TEXT,
+       status TEXT NOT NULL DEFAULT 'starting',
+       problem TEXT,
+       chat_id TEXT REFERENCES chats (id) ON DELETE SET NULL,
+       turn_id TEXT,
+       headline TEXT,
+       lacked TEXT NOT NULL DEFAULT '[]',
+       -- Its title in the inbox, while it is there.
+       notice TEXT,
+       started_at TEXT NOT NULL,
+       ended_at TEXT
+     ) STRICT;
+     CREATE INDEX runs_by_schedule ON schedule_runs (schedule_id, position);
+     CREATE INDEX runs_by_chat ON schedule_runs (chat_id);
+     CREATE INDEX open_runs ON schedule_runs (position) WHERE ended_at IS NULL;
+     CREATE INDEX unread_runs ON schedule_runs (position) WHERE notice IS NOT NULL;
+     CREATE UNIQUE INDEX one_run_per_occurrence ON schedule_runs (schedule_id, due_at) WHERE trigger != 'manual';`,
+  ],
+};
+
+export interface StoredSchedule {
+  id: string;
+  revision: number;
+  choices: Omit<NewSchedule, 'timing' | 'grants'> & { timing: Timing };
+  target_mark: string;
+  paused: PauseReason | null;
+  next_at: string | null;
+  /** How many runs in a row have failed. */
+  failures: number;
+  created_at: string;
+}
+
+type Row = Omit<StoredSchedule, 'choices'> & { choices: string };
+
+const parsed = (row: Row): StoredSchedule => ({ ...row, choices: JSON.parse(row.choices) });
+
+export const timestampOf = (time: number | null) => (time === null ? null : new Date(time).toISOString());
+
+export class ScheduleStore {
+  readonly #db: Database;
+  readonly #feed: Feed;
+
+  constructor(db: Database, feed: Feed) {
+    this.#db = db;
+    this.#feed = feed;
+  }
+
+  find(id: string): StoredSchedule | undefined {
+    const row = this.#db.get<Row>('SELECT * FROM schedules WHERE id = :id', { id });
+    return row && parsed(row);
+  }
+
+  get(id: string): StoredSchedule {
+    const schedule = this.find(id);
+    if (!schedule) throw notFound('schedule');
+    return schedule;
+  }
+
+  all(): StoredSchedule[] {
+    return this.#db.all<Row>('SELECT * FROM schedules ORDER BY rowid').map(parsed);
+  }
+
+  earliest(): StoredSchedule | undefined {
+    const row = this.#db.get<Row>('SELECT * FROM schedules WHERE next_at IS NOT NULL ORDER BY next_at, rowid LIMIT 1');
+    return row && parsed(row);
+  }
+
+  save(schedule: StoredSchedule): void {
+    this.#db.run(
+      `INSERT INTO schedules VALUES (:id, :revision, :choices, :target_mark, :paused, :next_at, :failures, :created_at)
+       ON CONFLICT DO UPDATE SET revision = :revision, choices = :choices, target_mark = :target_mark,
+         paused = :paused, next_at = :next_at, failures = :failures`,
+      { ...schedule, choices: JSON.stringify(schedule.choices) },
+    );
+    this.#feed.publish({ type: 'schedules.changed' });
+  }
+
+  pause(schedule: StoredSchedule, paused: PauseReason): void {
+    this.save({ ...schedule, revision: schedule.revision + 1, paused, next_at: null });
+  }
+
+  delete(id: string): void {
+    this.#db.run('DELETE FROM schedules WHERE id = :id', { id });
+    this.#feed.publish({ type: 'schedules.changed' });
+    this.#feed.publish({ type: 'inbox.changed' });
+  }
+}
