@@ -199,6 +199,7 @@ export async function startBridge(options: BridgeOptions) {
     restore,
     checkup,
     entities: wireEntities({ ...parts, started, checkup, scheduleStates: scheduling.states }),
+    actions: new Actions({ ...parts, ...organising, db, queue }),
     auditLog: audit,
     instanceId: instanceId(db),
   });

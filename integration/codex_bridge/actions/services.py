@@ -68,7 +68,7 @@ async def _start(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
     uploads: list[str] = []
     try:
         for source in sources:
-            uploads.append(await async_upload(call.hass, entry, source))  # noqa: PERF401
+            uploads.append(await async_upload(call.hass, entry, source))
         body = {"prompt": "", **body, "uploads": uploads, "caller": caller}
         return await async_call(client, hdrs.METH_POST, [*_ACTIONS, "run"], body=body)
     except HomeAssistantError:
