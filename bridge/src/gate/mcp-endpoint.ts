@@ -80,6 +80,8 @@ async function answer(
   switch (message.method) {
     case 'initialize':
       return { protocolVersion: PROTOCOL_VERSION, capabilities: { tools: {} }, serverInfo: { name, version: '1' } };
+    case 'ping':
+      return {};
     case 'tools/list':
       return { tools: service.tools(capability) };
     case 'tools/call': {

@@ -1,6 +1,7 @@
 import type { FastifySchemaValidationError } from 'fastify';
 import { IdParams, listOf } from '../../contract/common.ts';
 import { McpEndpoint, McpPreview, McpServer, McpServerPatch, NewMcpServer } from '../../contract/mcp.ts';
+import { McpSignInLink, McpSignInReturn, McpSignInStart } from '../../contract/mcp-sign-in.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
@@ -34,6 +35,21 @@ export function mcpRoutes(server: Server, { feed, mcp }: Services): void {
   );
 
   server.post('/v1/mcp/servers/:id/test', { schema: one }, ({ params }) => mcp.use().servers.test(params.id));
+
+  server.post(
+    '/v1/mcp/servers/:id/sign-in',
+    { ...secret, schema: { params: IdParams, body: McpSignInStart, response: { 200: McpSignInLink } } },
+    ({ params, body }) => mcp.use().signIns.begin(params.id, body),
+  );
+
+  server.post(
+    '/v1/mcp/sign-in',
+    { ...secret, schema: { body: McpSignInReturn, response: one.response } },
+    async (request) => {
+      const { servers, signIns } = mcp.use();
+      return servers.test(await signIns.finish(request.body, actorOf(request)));
+    },
+  );
 
   server.delete('/v1/mcp/servers/:id', { schema: one }, (request) =>
     mcp.use().servers.remove(request.params.id, actorOf(request)),

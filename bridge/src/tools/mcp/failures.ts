@@ -14,6 +14,8 @@ export const NEEDS_SIGN_IN = 'mcp_needs_sign_in';
 export const needsSignIn = () =>
   new Refusal(502, NEEDS_SIGN_IN, 'The server wants a valid token or a new sign-in. Give it one under Extensions.');
 
+export const paused = () => new Refusal(409, 'mcp_paused', 'This MCP server is paused. Resume it under Extensions.');
+
 export const httpStatusOf = (error: unknown) => (error instanceof SdkHttpError ? error.status : undefined);
 
 /** The library's errors quote the server, so none of their text is passed on or logged. */

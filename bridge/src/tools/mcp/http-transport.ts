@@ -1,5 +1,4 @@
 import {
-  type AuthProvider,
   type FetchLike,
   isJSONRPCRequest,
   type RequestId,
@@ -18,7 +17,6 @@ interface Way {
 
 interface Login {
   headers: [string, string][];
-  authProvider?: AuthProvider;
 }
 
 type Send = StreamableHTTPClientTransport['send'];
@@ -34,11 +32,10 @@ export class HttpTransport extends StreamableHTTPClientTransport {
   readonly #streams = new Map<RequestId, AbortController>();
   #lastRefusal: Refusal | undefined;
 
-  constructor(url: string, way: Way, { headers, authProvider }: Login) {
+  constructor(url: string, way: Way, { headers }: Login) {
     super(new URL(url), {
       fetch: way.fetch,
       requestInit: { headers, redirect: 'error' },
-      ...(authProvider && { authProvider }),
       onInsufficientScope: 'throw',
       reconnectionScheduler(reconnect, delay) {
         const timer = setTimeout(reconnect, Math.max(delay, SOONEST_RECONNECT_MS)).unref();

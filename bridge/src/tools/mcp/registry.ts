@@ -7,6 +7,7 @@ import { McpCredential, McpReach, McpToolDefinition } from '../../contract/mcp.t
 import { notFound, Refusal } from '../../contract/refusal.ts';
 import { replacePrivateFile } from '../../files/private.ts';
 import type { Hold } from '../../store/restore.ts';
+import { OAuthGrant } from './oauth/grant.ts';
 
 const SavedTool = z.object({
   name: z.string(),
@@ -27,6 +28,7 @@ const SavedServer = z.object({
   policy_name: z.string(),
   destination: z.object({ kind: McpReach, url: z.url(), addresses: z.array(z.string()) }),
   credential: McpCredential,
+  oauth: OAuthGrant.optional(),
   paused: z.boolean(),
   /** It came back with a backup, and nobody has reviewed that yet. */
   held: z.boolean(),

@@ -6,7 +6,7 @@ import type { ToolResult } from '../../gate/tool.ts';
 import type { TurnContext } from '../../gate/turn-context.ts';
 import { refuse } from '../../net/refusals.ts';
 import { examine, reconcile } from './definitions.ts';
-import { explain, httpStatusOf, NEEDS_SIGN_IN } from './failures.ts';
+import { explain, httpStatusOf, NEEDS_SIGN_IN, paused } from './failures.ts';
 import { isActive, type Registry, type SavedServer, type SavedTool } from './registry.ts';
 import { relayedResult } from './results.ts';
 import { type Connection, Session } from './session.ts';
@@ -39,7 +39,6 @@ interface Open {
   comparison: Promise<void>;
 }
 
-const paused = () => new Refusal(409, 'mcp_paused', 'This MCP server is paused. Resume it under Extensions.');
 const withdrawn = () =>
   new Refusal(
     403,

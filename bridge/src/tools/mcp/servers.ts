@@ -92,7 +92,7 @@ export class McpServers {
       // Taking something away has to work even when the log cannot be written.
       audit[widens ? 'record' : 'note']({ actor, action: 'mcp.change', subject: `${server.policy_name}: ${change}` });
     }
-    registry.update(id, { paused, tools, ...(credential && { credential }) });
+    registry.update(id, { paused, tools, ...(credential && { credential, oauth: undefined }) });
     if (paused || credential) relay.disconnect(id);
     return (resumes || credential) && isActive(registry.get(id)) ? this.test(id) : this.get(id);
   }

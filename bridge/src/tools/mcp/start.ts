@@ -7,6 +7,8 @@ import type { Grants } from '../../gate/grants.ts';
 import type { HouseAddresses } from '../../link/house-addresses.ts';
 import { AddressRules } from '../../net/rules.ts';
 import { connectOverHttp } from './connect.ts';
+import { SignIns } from './oauth/sign-ins.ts';
+import { Tokens } from './oauth/tokens.ts';
 import { mcpTools } from './provider.ts';
 import type { Registry } from './registry.ts';
 import { Relay } from './relay.ts';
@@ -23,8 +25,10 @@ export interface RelayParts {
 
 export function startRelay(parts: RelayParts, registry: Registry, noLocal: Refusal | undefined) {
   const rules = new AddressRules(parts.houseAddresses.current);
-  const relay = new Relay({ ...parts, registry, connect: (server) => connectOverHttp(server, rules) });
+  const tokens = new Tokens(registry, rules);
+  const relay = new Relay({ ...parts, registry, connect: (server) => connectOverHttp(server, rules, tokens) });
   parts.started.defer(() => relay.close());
   parts.catalogue.register(mcpTools({ ...parts, registry, relay }));
-  return { servers: new McpServers({ ...parts, registry, relay, rules, noLocal }) };
+  const shared = { ...parts, registry, relay, rules };
+  return { servers: new McpServers({ ...shared, noLocal }), signIns: new SignIns(shared) };
 }

@@ -69,6 +69,13 @@ export async function redeem(attempt: Attempt, answer: McpSignInReturn, fetchFn:
   const { grant, codeVerifier, redirectUri } = attempt;
   const { code, iss, error } = answer;
   if (error !== undefined || !code) throw refuse('oauth_denied');
-  const exchange = { ...grant.provider, authorizationCode: code, codeVerifier, redirectUri, ...(iss && { iss }), fetchFn };
+  const exchange = {
+    ...grant.provider,
+    authorizationCode: code,
+    codeVerifier,
+    redirectUri,
+    ...(iss && { iss }),
+    fetchFn,
+  };
   return { ...grant, tokens: tokensFrom(await exchangeAuthorization(grant.provider.url, exchange)) };
 }

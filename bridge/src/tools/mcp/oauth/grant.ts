@@ -1,5 +1,9 @@
 // The registry loads this file while MCP is off, so it takes only types from the library.
-import type { AuthorizationServerMetadata, OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/client';
+import type {
+  AuthorizationServerMetadata,
+  OAuthClientInformationMixed,
+  OAuthTokens,
+} from '@modelcontextprotocol/client';
 import * as z from 'zod';
 
 const having = <T>(field: string) => z.custom<T>((value) => typeof Object(value)[field] === 'string');
@@ -29,7 +33,8 @@ const HEADER_VALUE = /^[!-~]{1,16384}$/;
 
 export function tokensFrom({ access_token, refresh_token, expires_in = 0, token_type }: OAuthTokens) {
   if (token_type.toLowerCase() !== 'bearer' || !HEADER_VALUE.test(access_token)) throw new Error('Unusable token');
-  const renewAt = expires_in > 0 ? Date.now() + Math.min(expires_in, LONGEST_LIFE_SECONDS) * 1000 * RENEW_AT : undefined;
+  const renewAt =
+    expires_in > 0 ? Date.now() + Math.min(expires_in, LONGEST_LIFE_SECONDS) * 1000 * RENEW_AT : undefined;
   return { access: access_token, refresh: refresh_token, renewAt };
 }
 

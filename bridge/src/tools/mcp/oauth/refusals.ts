@@ -6,7 +6,10 @@ const REFUSALS = {
   oauth_client_required: [409, 'This provider needs a client ID. Create one in its settings, and enter it here.'],
   oauth_wrong_resource: [502, 'The server offers a sign-in that is meant for another server, so it was stopped.'],
   oauth_invalid_return: [400, 'The provider can only return to a page of the Codex panel.'],
-  oauth_return_rejected: [409, 'The provider will not return to this address. Open Home Assistant at an https:// address, and try again.'],
+  oauth_return_rejected: [
+    409,
+    'The provider will not return to this address. Open Home Assistant at an https:// address, and try again.',
+  ],
   oauth_expired: [409, 'This sign-in has expired or was already used. Start it again.'],
   oauth_denied: [409, 'The provider did not give its permission. Start the sign-in again to retry.'],
   oauth_failed: [502, 'The sign-in provider gave an answer that could not be used. Try again later.'],

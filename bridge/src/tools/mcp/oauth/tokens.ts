@@ -88,7 +88,9 @@ export class Tokens {
     const fetchFn: FetchLike = (url, init) => fetchPublic(this.#rules, url, init);
     const tokens = await refreshAuthorization(provider.url, { ...provider, refreshToken, fetchFn })
       .then(tokensFrom)
-      .catch((error) => (error instanceof OAuthError && ENDED.includes(error.code) ? undefined : withoutDetails(error)));
+      .catch((error) =>
+        error instanceof OAuthError && ENDED.includes(error.code) ? undefined : withoutDetails(error),
+      );
     // The server may have been removed meanwhile, or signed in to afresh.
     const grant = this.#grant(id);
     if (grant?.tokens?.refresh === refreshToken) this.#registry.update(id, { oauth: { ...grant, tokens } });

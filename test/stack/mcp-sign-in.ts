@@ -1,0 +1,29 @@
+import { randomUUID } from 'node:crypto';
+import type { McpServer } from '../../bridge/src/contract/mcp.ts';
+import type { Bridge } from './bridge.ts';
+import { call, say, type startModel } from './model.ts';
+
+export const RETURN_ADDRESS = 'https://home.example.org/codex/extensions/sign-in';
+
+/** What an administrator and Codex do with a server that has a sign-in. */
+export function signInSteps(bridge: Bridge, model: Awaited<ReturnType<typeof startModel>>) {
+  return {
+    begin: ({ id }: McpServer, more: object = {}) =>
+      bridge.request('POST', `/v1/mcp/servers/${id}/sign-in`, { redirect_uri: RETURN_ADDRESS, ...more }),
+
+    /** Posts what the provider put in the address that the browser came back to. */
+    finish: (back: URL) => bridge.request('POST', '/v1/mcp/sign-in', Object.fromEntries(back.searchParams)),
+
+    /** Allows one of the server's tools, has real Codex call it, and gives what Codex got. */
+    async callTool({ id }: McpServer, name: string, args: object = {}): Promise<string> {
+      const { items } = await bridge.get<{ items: McpServer[] }>('/v1/mcp/servers');
+      const tool = items.find((server) => server.id === id)?.tools.find((each) => each.name === name);
+      if (!tool) throw new Error(`The server has no tool ${name}: ${JSON.stringify(items)}`);
+      await bridge.patch(`/v1/mcp/servers/${id}`, { tools: [{ name, hash: tool.hash, use: 'allow' }] });
+      const prompt = `Task ${randomUUID()}`;
+      model.when(prompt, [call(tool.policy_name, args, 'mcp__tools')], [say('Done')]);
+      await bridge.runTurn(await bridge.newChat({ model: 'gpt-5.5' }), prompt);
+      return model.requestsFor(prompt).at(-1)?.outputs[0] ?? '';
+    },
+  };
+}
