@@ -85,3 +85,10 @@ test('the budget holds back an automation that talks to Assist', async () => {
   expect(await ask({ text: 'Hello', attended: false })).toMatchObject({ code: 'budget_spent' });
   expect(await ask({ text: 'Hello' })).toMatchObject({ text: 'OK' });
 });
+
+test('the guardian rates an AI Task, as it does other unattended work', async () => {
+  model.account.usage = [];
+  await bridge.patch('/v1/settings', { guardian: 'unattended' });
+  expect(await ask({ source: 'ai_task', text: 'Rate this task' })).toMatchObject({ text: 'OK' });
+  expect(model.guardian.requestsFor('Rate this task')).toHaveLength(1);
+});
