@@ -9,7 +9,7 @@ import { expectAccessible } from './axe.ts';
 import { chromiumForFile, PHONE } from './fixture.ts';
 import type { Panel } from './panel.ts';
 
-const { model, bridge, ha, setState, stateOf, setOptions, callTool, ws } = await homeForFile();
+const { model, bridge, ha, act, beginTool, setState, stateOf, setOptions, callTool, ws } = await homeForFile();
 const open = await chromiumForFile(ha);
 model.fallback = demoConversation;
 
@@ -28,15 +28,18 @@ test('the demo finds why the hall light stays off, mends it with one approval, a
   await walkThroughHall(ha);
   const recorded = () =>
     ws({ type: 'history/history_during_period', start_time: new Date(0), entity_ids: ['sensor.hall_illuminance'] });
-  await expect.poll(async () => JSON.stringify(await recorded())).toContain('"s":"12"');
+  await expect.poll(async () => JSON.stringify(await recorded())).toContain('"s":"9"');
   const panel = await open();
   await panel.send('Why does the hall light not come on?');
   await panel.text(/stopped by a condition/).waitFor();
   await panel.text(/has read is 8 lx/).waitFor();
-  await panel.root.locator('cb-chart').getByText('8 to 12 lx').waitFor();
+  await panel.root
+    .locator('cb-chart')
+    .getByText(/8 to 1[34]\d lx/)
+    .waitFor();
   await panel.root.locator('cb-diff .added', { hasText: 'below: 15' }).waitFor();
   await panel.text(/automations\.yaml, line \d+/).waitFor();
-  await panel.text(/Would have triggered .*, was \d/).waitFor();
+  await panel.text(/Would have triggered [67] times in the last week, as before/).waitFor();
   await expectAccessible(panel.page);
   expect(automations()).toBe(original);
 
@@ -73,6 +76,7 @@ test('an empty chat lists findings with no model request; one is ignored and one
   await panel.select('Mode').selectOption('ask');
   await finding(/Porch/).getByRole('button', { name: 'Fix with Codex' }).tap();
   await panel.text(/no longer exists/).waitFor();
+  await panel.root.getByRole('heading', { level: 1, name: /Porch light when/ }).waitFor();
   expect((await bridge.get(`/v1/chats/${panel.chatId}`)).mode).toBe('ask');
   await panel.button('Approve').tap();
   await panel.text('Not triggered yet').waitFor();
@@ -98,6 +102,7 @@ test('an energy report shows the meter’s own figures, and a malformed chart st
     .locator('cb-chart')
     .getByText(/[789]\d(\.\d+)? kWh in all/)
     .waitFor();
+  await panel.text('Reading energy use').waitFor();
   await panel.button('Copy answer').waitFor();
   await panel.send('Draw');
   await panel.root.locator('cb-chart pre', { hasText: '"all"' }).waitFor();
@@ -147,6 +152,52 @@ test('Undo warns about later edits before it loses them', async () => {
   await row.getByRole('button', { name: 'Undo and lose the edits' }).tap();
   await row.getByText('Undone').waitFor();
   expect(automations()).toBe(original);
+});
+
+test('a change that fails when it runs is told once, and its row says why', async () => {
+  await propose('A wrong setting', 'light.kitchen', 'light.kitchen\n    data:\n      transition: slowly');
+  const panel = await open({ path: '/codex/inbox' });
+  await panel.button('Approve').click();
+  await panel.text('Nothing is waiting for you').waitFor();
+  await act('automation.trigger', { entity_id: 'automation.kitchen_light_off_when_empty' }).catch(() => {});
+  await panel.link('Changes').first().click();
+  await rowOf(panel, 'A wrong setting')
+    .getByText(/Failed .*transition/s)
+    .waitFor();
+  await panel.link('Inbox').first().click();
+  await panel.text('A run failed after this change: A wrong setting').waitFor();
+  await panel.button('Dismiss').click();
+  await panel.text('Nothing is waiting for you').waitFor();
+});
+
+test('the door stays locked until a person approves', async () => {
+  const { chat, output } = await beginTool('home_call', {
+    action: 'lock.unlock',
+    target: { entity_id: ['lock.front_door'] },
+  });
+  const panel = await open({ ...PHONE, path: `/codex/chat/${chat.id}` });
+  await panel.button('Approve').waitFor();
+  await panel.text(/Front door lock/).waitFor();
+  await expectAccessible(panel.page);
+  expect((await stateOf('lock.front_door'))?.state).toBe('locked');
+  await panel.button('Approve').tap();
+  expect(await output()).toContain('unlocked');
+});
+
+test('a note by Codex can be read, edited and deleted', async () => {
+  const panel = await open({ path: '/codex/notes' });
+  await panel.text(/No notes yet/).waitFor();
+  await callTool('memory_save', { text: 'The boiler is in the <attic>' });
+  await panel.text('The boiler is in the <attic>').waitFor();
+  await expectAccessible(panel.page);
+  await panel.button('Edit').click();
+  await panel.root.getByRole('textbox', { name: 'Note', exact: true }).fill('The boiler is in the cellar');
+  await panel.button('Save').click();
+  await panel.text(/By a person/).waitFor();
+  expect(await callTool('memory_list')).toContain('in the cellar');
+  await panel.button('Delete').click();
+  await panel.root.getByRole('alertdialog').getByRole('button', { name: 'Delete' }).click();
+  await panel.text(/No notes yet/).waitFor();
 });
 
 test('every light can be allowed for good, but not every lock', async () => {

@@ -44,8 +44,9 @@ test('a chat starts in a project, and is renamed, pinned, copied, moved, exporte
   const source = panel.chatId;
   await expect.poll(() => bridge.get(`/v1/chats/${source}`)).toMatchObject({ mode: 'read', status: 'idle' });
 
-  await panel.button('Chat options').focus();
-  for (const key of ['Enter', 'Tab', 'Enter']) await panel.page.keyboard.press(key);
+  await panel.button('Chat options').press('Enter');
+  await panel.button('Rename').waitFor();
+  for (const key of ['Tab', 'Enter']) await panel.page.keyboard.press(key);
   await enterName(panel, 'Flower beds');
   await choose(panel, 'Pin');
   await panel.root.getByRole('heading', { name: 'Pinned' }).waitFor();

@@ -104,20 +104,32 @@ export function homeReply(request: ModelRequest): Step[] | undefined {
   return next.done ? [typed(next.value)] : next.value;
 }
 
-/** Someone crosses the dim hall, which leaves the history and the traces that the conversation reads. */
+const HOUR_S = 3600;
+const CROSSED_AT = [7, 8, 13, 18, 20, 22];
+/** A street lamp keeps the hall at 8 lx all night. */
+const luxAt = (hour: number) => 8 + Math.round(132 * Math.max(0, Math.sin(((hour - 7) / 12) * Math.PI)) ** 2);
+
+/** A day of light and of people in the hall, which leaves the history and the traces that the conversation reads. */
 export function walkThroughHall({ url, adminToken }: { url: string; adminToken: string }): Promise<void> {
   return withSocket(url, adminToken, async (socket) => {
-    const set = (entity_id: string, state: string) =>
+    const set = (entity_id: string, state: string, at?: number) =>
       socket.sendMessagePromise({
         type: 'call_service',
         domain: 'house',
         service: 'set',
-        service_data: { entity_id, state },
+        service_data: { entity_id, state, at },
       });
-    for (const lux of ['12', '9', '8']) {
-      await set('sensor.hall_illuminance', lux);
-      await set('binary_sensor.hall_motion', 'on');
-      await set('binary_sensor.hall_motion', 'off');
+    const cross = async (at?: number) => {
+      await set('binary_sensor.hall_motion', 'on', at);
+      await set('binary_sensor.hall_motion', 'off', at && at + 300);
+    };
+    const thisHour = Math.floor(Date.now() / 1000 / HOUR_S) * HOUR_S;
+    for (let at = thisHour - 24 * HOUR_S; at < thisHour; at += HOUR_S) {
+      const hour = new Date(at * 1000).getHours();
+      await set('sensor.hall_illuminance', String(luxAt(hour)), at);
+      if (CROSSED_AT.includes(hour)) await cross(at + 600);
     }
+    await set('sensor.hall_illuminance', '9');
+    await cross();
   });
 }

@@ -1,7 +1,7 @@
 export const chat = {
   'chat.untitled': 'New chat',
   'chat.greeting': 'What shall we work on?',
-  'chat.greeting_help': 'Codex can write files and run commands in a private folder of its own.',
+  'chat.greeting_help': 'Ask about your home, or give Codex work to do in a private folder of its own.',
   'chat.transcript': 'Conversation',
   'chat.earlier': 'Show earlier messages',
   'chat.latest': 'Go to the latest message',

@@ -1,4 +1,4 @@
-"""A small house of simulated devices. The action `house.set` makes one report a state."""
+"""A small house of simulated devices. The action `house.set` makes one report a state, now or `at` a past time."""
 
 import logging
 from datetime import timedelta
@@ -60,7 +60,11 @@ async def async_setup_entry(hass, entry):
         await platform.async_add_entities([entity for entity in entities if entity.entity_id.startswith(f"{domain}.")])
 
     async def report(call):
-        {entity.entity_id: entity for entity in entities}[call.data["entity_id"]].report(call.data["state"])
+        entity_id, state = call.data["entity_id"], call.data["state"]
+        if "at" in call.data:
+            hass.states.async_set(entity_id, state, hass.states.get(entity_id).attributes, timestamp=call.data["at"])
+        else:
+            {entity.entity_id: entity for entity in entities}[entity_id].report(state)
 
     hass.services.async_register("house", "set", report)
     return True

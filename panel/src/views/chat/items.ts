@@ -5,7 +5,6 @@ import {
   mdiImageOutline,
   mdiLightbulbOutline,
   mdiWeb,
-  mdiWrenchOutline,
 } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import '../../components/callout.ts';
@@ -56,6 +55,11 @@ const picture = lazy(
   () => import('../preview/preview.ts'),
   (session: Session, { chat_id, text }: Item) =>
     html`<cb-preview class="picture" .session=${session} .chatId=${chat_id} .path=${text}></cb-preview>`,
+);
+
+const toolStep = lazy(
+  () => import('./tool-step.ts'),
+  (item: Item) => html`<cb-tool-step .item=${item}></cb-tool-step>`,
 );
 
 function image(item: Item, session: Session) {
@@ -111,7 +115,7 @@ export function renderItem(item: Item, { session, workspace, endsTurn, endsChat 
     case 'image':
       return image(item, session);
     case 'tool':
-      return html`<div class="step">${step(item, mdiWrenchOutline, t('chat.item.tool'), item.text)}</div>`;
+      return toolStep(item);
     case 'notice':
       if (item.code === 'message_blocked' && endsChat) return warning(api, 'blocked', item.turn_id, item.text);
       if (endsChat && (item.level === 'error' || item.code === 'interrupted')) return failure(api, item);

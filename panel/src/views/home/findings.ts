@@ -8,7 +8,7 @@ import { fetched } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
-import { createChat, startTurn } from '../../data/chats.ts';
+import { createChat, startTurn, updateChat } from '../../data/chats.ts';
 import type { Finding, HomeStatus, NewChat } from '../../data/contract.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
@@ -81,16 +81,18 @@ class Findings extends LitElement {
       <div class="grow" dir="auto">${title}<small>${detail}</small></div>
       <div class="actions" role="group" aria-label=${title}>
         <button class="button quiet" ?disabled=${busy} @click=${ignore}>${t('findings.ignore')}</button>
-        <button class="button" ?disabled=${busy || !this.session.can('chat')} @click=${() => this.#fix(prompt)}>${t('findings.fix')}</button>
+        <button class="button" ?disabled=${busy || !this.session.can('chat')} @click=${() => this.#fix(title, prompt)}>${t('findings.fix')}</button>
       </div>
     </li>`;
   }
 
   /** If the prompt is refused, it waits in the new chat's message field, where sending it again shows why. */
-  #fix(text: string): void {
+  #fix(title: string, text: string): void {
     const { api, drafts } = this.session;
     this.#acting.run(async () => {
       const { id } = await createChat(api, this.choices());
+      // If that cannot be a title, the prompt gives the chat one.
+      await updateChat(api, id, { title }).catch(() => {});
       try {
         await startTurn(api, id, { text });
       } catch {

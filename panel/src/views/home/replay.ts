@@ -9,5 +9,5 @@ export function replaySentence({ days, before, after }: Replay): string {
     return before === null ? t('replay.unknown') : t('replay.removed', { times: times(before), period });
   return before === null
     ? t('replay.new', { times: times(after), period })
-    : t('replay.changed', { times: times(after), period, before });
+    : t(before === after ? 'replay.same' : 'replay.changed', { times: times(after), period, before });
 }

@@ -35,6 +35,11 @@ class ChatMenu extends LitElement {
     watch(this, () => [this.session.chats, this.session.projects]);
   }
 
+  /** The button that stood in while this code loaded gives way. */
+  override firstUpdated(): void {
+    this.querySelector('button')?.remove();
+  }
+
   override render() {
     const chat = this.session.chats.known(this.chatId);
     if (!chat) return nothing;
