@@ -51,8 +51,8 @@ rules:
   test-coverage:
     status: todo
     comment: >-
-      Much of the integration is tested from test/home and test/native, in a separate Home Assistant process whose
-      coverage is not measured. The Python tests alone do not reach 95%.
+      95% has not been shown. Much of the integration is tested from test/home and test/native, in a separate Home
+      Assistant process whose coverage is not measured.
 
   # Gold
   devices: done

@@ -76,3 +76,9 @@ async def test_an_app_that_announced_itself_before_the_install_is_offered(hass, 
     monkeypatch.setattr(f"custom_components.{DOMAIN}.discovery.get_supervisor_client", lambda hass: supervisor)
     assert (await admin.start_flow())["step_id"] == "user"
     assert (await admin.finish(await admin.start_flow()))["type"] == "create_entry"
+
+
+async def test_nor_is_it_when_only_the_last_question_was_left(hass, bridge, admin):
+    form = await admin.submit(await announce(hass, bridge))
+    await add_entry(hass, bridge.url, bridge.token)
+    assert (await admin.submit(form, access="off"))["reason"] == "already_configured"
