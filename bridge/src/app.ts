@@ -199,7 +199,7 @@ export async function startBridge(options: BridgeOptions) {
     restore,
     checkup,
     entities: wireEntities({ ...parts, started, checkup, scheduleStates: scheduling.states }),
-    actions: new Actions({ ...parts, ...organising, db, queue }),
+    actions: new Actions({ ...parts, ...organising, db, queue, schedules: scheduling.schedules }),
     auditLog: audit,
     instanceId: instanceId(db),
   });

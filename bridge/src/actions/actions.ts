@@ -7,6 +7,8 @@ import type { Removal } from '../chats/removal.ts';
 import type { Terms } from '../chats/turns.ts';
 import type { Actor } from '../contract/actor.ts';
 import type { Log } from '../contract/log.ts';
+import { Refusal } from '../contract/refusal.ts';
+import type { Schedule, ScheduleRun } from '../contract/schedules.ts';
 import type { ActionCaller, ActionResult, ActionRun } from '../contract/unattended.ts';
 import { unlessMissing } from '../files/confined.ts';
 import { removeEntry } from '../files/write.ts';
@@ -28,6 +30,7 @@ interface Parts extends TargetParts, ResultParts {
   log: Log;
   queue: TurnQueue;
   removal: Removal;
+  schedules: { get(id: string): Schedule; runNow(id: string, actor: Actor): Promise<ScheduleRun> };
   uploads: Uploads;
   workspaces: Workspaces;
 }
@@ -60,12 +63,23 @@ export class Actions {
   /** Queues the turn. A refusal leaves no chat, file or upload behind. */
   async run(request: ActionRun): Promise<ActionResult> {
     try {
-      const turnId = await this.#admit(request);
-      this.#tidying = this.#tidying.then(() => this.#discard(() => this.#runs.beyondNewest(KEPT_RUNS)));
-      return this.results.of(turnId);
+      return this.results.of(await this.#admit(request));
     } finally {
       await Promise.allSettled(request.uploads.map((id) => this.#parts.uploads.cancel(id)));
     }
+  }
+
+  /** It counts towards the caps. A pause holds it back, unless someone paused just this schedule. */
+  async runSchedule(id: string, caller: ActionCaller): Promise<ActionResult> {
+    const { schedules } = this.#parts;
+    const { paused } = schedules.get(id);
+    if (paused && paused !== 'person') {
+      throw new Refusal(409, 'schedule_paused', 'This schedule is on hold. Resume it in the Codex panel first.');
+    }
+    this.#reserve({ caller, time_limit_minutes: 0 });
+    const { turn_id, problem } = await schedules.runNow(id, actorOf(caller));
+    if (turn_id) return this.results.of(turn_id);
+    throw new Refusal(409, problem?.code ?? 'not_started', problem?.message ?? 'The schedule did not start.');
   }
 
   /** A turn that has ended already is left as it is. */
@@ -111,7 +125,11 @@ export class Actions {
   }
 
   /** Checks and counts in one tick, so that calls which arrive together cannot all slip under a cap. */
-  #reserve({ caller, response_schema, time_limit_minutes }: ActionRun): Run {
+  #reserve({
+    caller,
+    response_schema,
+    time_limit_minutes,
+  }: Pick<ActionRun, 'caller' | 'response_schema' | 'time_limit_minutes'>): Run {
     const now = Date.now();
     const run: Run = {
       id: randomBytes(6).toString('hex'),
@@ -127,6 +145,7 @@ export class Actions {
     };
     checkCaps(run, this.#runs.since(now - LONGEST_WINDOW_MS), this.#starting + this.#runs.open().length);
     this.#runs.save(run);
+    this.#tidying = this.#tidying.then(() => this.#discard(() => this.#runs.beyondNewest(KEPT_RUNS)));
     return run;
   }
 
@@ -157,11 +176,12 @@ export class Actions {
 
   /** Removes runs with their chats and attachments, sparing a chat that someone has taken up. Never rejects. */
   async #discard(runs: () => Run[]): Promise<void> {
-    const { removal, workspaces, log } = this.#parts;
+    const { chats, removal, workspaces, log } = this.#parts;
     try {
       for (const run of runs()) {
         this.#runs.forget(run);
-        if (run.own_chat_id && this.#runs.isUntouched(run)) await removal.deleteChat(run.own_chat_id, 'bridge');
+        if (this.#runs.isTakenUp(run)) continue;
+        if (run.own_chat_id && chats.lastUsed(run.own_chat_id)) await removal.deleteChat(run.own_chat_id, 'bridge');
         if (!run.attached_in) continue;
         await removeEntry(workspaces.open(run.attached_in), attachmentsFolderOf(run)).catch(unlessMissing);
       }

@@ -7,7 +7,7 @@ export const actionsSchema: Schema = {
     `CREATE TABLE action_runs (
        position INTEGER PRIMARY KEY,
        id TEXT NOT NULL UNIQUE,
-       -- Null until the queue has taken it. The turn and the chat may have been deleted since.
+       -- Null until the queue has taken it, and for a schedule's run. The turn and the chat may have been deleted since.
        turn_id TEXT UNIQUE,
        caller TEXT NOT NULL,
        caused_by_codex INTEGER NOT NULL,
@@ -37,7 +37,7 @@ export interface Run {
   timed_out: number;
 }
 
-/** The record of recent calls to `codex_bridge.run`. */
+/** The record of recent calls that started Codex. */
 export class Runs {
   readonly #db: Database;
 
@@ -81,10 +81,10 @@ export class Runs {
     return this.#db.all<Run>('SELECT * FROM action_runs ORDER BY position DESC LIMIT -1 OFFSET :count', { count });
   }
 
-  /** Whether its chat still holds nothing but its own turn, and nobody has pinned it. */
-  isUntouched({ own_chat_id: chat, turn_id }: Run): boolean {
-    const sql = `SELECT 1 FROM chats WHERE id = :chat AND NOT pinned
-      AND NOT EXISTS (SELECT 1 FROM turns WHERE chat_id = :chat AND id IS NOT :turn_id)`;
+  /** Whether its chat has been pinned, or carried on. */
+  isTakenUp({ own_chat_id: chat, turn_id }: Run): boolean {
+    const sql = `SELECT 1 FROM chats WHERE id = :chat
+      AND (pinned OR EXISTS (SELECT 1 FROM turns WHERE chat_id = :chat AND id IS NOT :turn_id))`;
     return !!this.#db.get(sql, { chat, turn_id });
   }
 }

@@ -61,9 +61,9 @@ export const ActionRun = z.strictObject({
 });
 export type ActionRun = z.infer<typeof ActionRun>;
 
-export const ActionStop = z.strictObject({ caller: ActionCaller });
+export const ActionCall = z.strictObject({ caller: ActionCaller });
 
-/** What `run`, `get_turn` and `stop` give an automation. */
+/** What an action gives an automation. */
 export const ActionResult = z.object({
   turn_id: Id,
   ...TurnSummary.pick({ chat_id: true, status: true, error: true }).shape,

@@ -1,5 +1,5 @@
 import { IdParams } from '../../contract/common.ts';
-import { ActionResult, ActionRun, ActionStop, ActionWait } from '../../contract/unattended.ts';
+import { ActionCall, ActionResult, ActionRun, ActionWait } from '../../contract/unattended.ts';
 import type { Server, Services } from '../services.ts';
 
 export function actionRoutes(server: Server, { actions }: Services): void {
@@ -12,7 +12,11 @@ export function actionRoutes(server: Server, { actions }: Services): void {
     actions.results.within(params.id, query.wait),
   );
 
-  server.post('/link/actions/turns/:id/stop', { schema: { ...schema, body: ActionStop } }, ({ params, body }) =>
+  server.post('/link/actions/turns/:id/stop', { schema: { ...schema, body: ActionCall } }, ({ params, body }) =>
     actions.stop(params.id, body.caller),
+  );
+
+  server.post('/link/actions/schedules/:id/run', { schema: { ...schema, body: ActionCall } }, ({ params, body }) =>
+    actions.runSchedule(params.id, body.caller),
   );
 }
