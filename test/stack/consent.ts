@@ -25,8 +25,8 @@ export const STYLES = [
   },
 ];
 
-export async function consentStack() {
-  const { model, bridge } = await bridgeForFile();
+export async function consentStack(given?: Awaited<ReturnType<typeof bridgeForFile>>) {
+  const { model, bridge } = given ?? (await bridgeForFile());
   await bridge.patch('/v1/settings', { guardian: 'off' });
 
   /** Sets up stored state that no route can make. */

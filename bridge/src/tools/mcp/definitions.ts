@@ -8,6 +8,8 @@ import { maskText } from '../../secrets/known.ts';
 import type { SavedServer, SavedTool } from './registry.ts';
 
 const MAX_TOOLS = 500;
+/** Codex cannot read JSON that is nested much deeper, and would lose every tool. */
+const MAX_DEPTH = 64;
 const MAX_NAME = 200;
 const MAX_LIST_CHARACTERS = 2 * 1024 * 1024;
 /** OpenAI takes 64 characters, of which Codex uses 12. */
@@ -15,6 +17,8 @@ const MAX_POLICY_NAME = 52;
 const MAX_SERVER_PART = 16;
 
 export type Listed = Pick<SavedTool, 'name' | 'hash' | 'definition' | 'warnings'>;
+
+const tooLarge = () => new Refusal(502, 'mcp_list_too_large', "The server's list of tools is too large to use.");
 
 const wordsOf = (text: string) =>
   (
@@ -39,11 +43,14 @@ function toolPolicyName(server: SavedServer, name: string, taken: Set<string>): 
 }
 
 /** Copies JSON with each text, keys included, passed through `change`. */
-function mapTexts<T>(value: T, change: (text: string) => string): T {
+function mapTexts<T>(value: T, change: (text: string) => string, depth = 0): T {
+  if (depth > MAX_DEPTH) throw tooLarge();
   if (typeof value === 'string') return change(value) as T;
-  if (Array.isArray(value)) return value.map((entry) => mapTexts(entry, change)) as T;
+  if (Array.isArray(value)) return value.map((entry) => mapTexts(entry, change, depth + 1)) as T;
   if (!value || typeof value !== 'object') return value;
-  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [change(key), mapTexts(entry, change)])) as T;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, entry]) => [change(key), mapTexts(entry, change, depth + 1)]),
+  ) as T;
 }
 
 /** Some servers order their keys differently at each start. */
@@ -79,12 +86,13 @@ export async function examine(tools: Tool[], known: SavedTool[], secrets: string
     whole.length > MAX_LIST_CHARACTERS ||
     tools.some(({ name }) => name.length > MAX_NAME)
   ) {
-    throw new Refusal(502, 'mcp_list_too_large', "The server's list of tools is too large to use.");
+    throw tooLarge();
   }
   if (new Set(tools.map(({ name }) => name)).size < tools.length) {
     throw new Refusal(502, 'mcp_invalid_answer', 'The server lists two tools under one name, so it cannot be used.');
   }
-  const safe = maskText(whole, secrets) === whole ? tools : mapTexts(tools, (text) => maskText(text, secrets));
+  const hasSecret = maskText(whole, secrets) !== whole;
+  const safe = mapTexts(tools, (text) => (hasSecret ? maskText(text, secrets) : text).toWellFormed());
   const listed: Listed[] = [];
   for (const tool of safe) {
     const named = { name: tool.name, definition: definitionOf(tool) };

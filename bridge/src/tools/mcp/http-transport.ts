@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import {
   type FetchLike,
   isJSONRPCRequest,
@@ -30,7 +31,8 @@ const cutShort = () => new Refusal(502, 'mcp_answer_cut', "The server's answer b
 export class HttpTransport extends StreamableHTTPClientTransport {
   readonly #way: Way;
   readonly #streams = new Map<RequestId, AbortController>();
-  #lastRefusal: Refusal | undefined;
+  /** The library's errors do not say whose stream failed. */
+  readonly #request = new AsyncLocalStorage<RequestId>();
 
   constructor(url: string, way: Way, { headers }: Login) {
     super(new URL(url), {
@@ -44,7 +46,8 @@ export class HttpTransport extends StreamableHTTPClientTransport {
     });
     this.#way = way;
     this.onerror = ({ cause }) => {
-      if (cause instanceof Refusal) this.#lastRefusal = cause;
+      // A lost connection may be resumed. Resuming past a limit would only meet it again.
+      if (cause instanceof Refusal && cause.code !== 'server_unreachable') this.#fail(this.#request.getStore(), cause);
     };
     this.onmessage = (message) => {
       if (!('method' in message) && message.id !== undefined) this.#streams.delete(message.id);
@@ -61,14 +64,11 @@ export class HttpTransport extends StreamableHTTPClientTransport {
     const { id } = message;
     const stream = new AbortController();
     this.#streams.set(id, stream);
-    const onRequestStreamEnd = () => {
-      if (!this.#streams.has(id)) return;
-      const data = this.#lastRefusal ?? cutShort();
-      this.#lastRefusal = undefined;
-      this.onmessage?.({ jsonrpc: '2.0', id, error: { code: 0, message: data.message, data } });
-    };
+    const onRequestStreamEnd = () => this.#fail(id, cutShort());
     try {
-      await super.send(message, { ...options, requestSignal: stream.signal, onRequestStreamEnd });
+      await this.#request.run(id, () =>
+        super.send(message, { ...options, requestSignal: stream.signal, onRequestStreamEnd }),
+      );
     } catch (error) {
       this.#streams.delete(id);
       throw error;
@@ -78,5 +78,11 @@ export class HttpTransport extends StreamableHTTPClientTransport {
   override async close(): Promise<void> {
     await super.close();
     await this.#way.close();
+  }
+
+  #fail(id: RequestId | undefined, refusal: Refusal): void {
+    if (id === undefined || !this.#streams.has(id)) return;
+    this.#streams.get(id)?.abort();
+    this.onmessage?.({ jsonrpc: '2.0', id, error: { code: 0, message: refusal.message, data: refusal } });
   }
 }

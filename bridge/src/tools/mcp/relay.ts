@@ -66,7 +66,7 @@ export class Relay {
   async test(id: string): Promise<void> {
     this.#active(id);
     await this.#use(id, undefined, async () => {}).catch((error) => {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof Refusal) || error.code === 'server_busy') throw error;
     });
   }
 
@@ -187,7 +187,10 @@ export class Relay {
         audit.note({ actor: 'bridge', action: 'mcp.tool_changed', subject, verdict: 'block' });
       }
     });
-    return open.comparison;
+    return open.comparison.catch((error) => {
+      open.spoilt = true;
+      throw error;
+    });
   }
 
   #fail(id: string, error: unknown): Refusal {

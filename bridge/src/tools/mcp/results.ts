@@ -24,7 +24,7 @@ export function relayedResult({ content, structuredContent, isError }: CallToolR
   }
   const structured = structuredContent === undefined ? '' : JSON.stringify(structuredContent);
   if (structured && !texts.some((text) => isSameJson(text, structured))) texts.push(structured);
-  const text = maskChunks(texts, secrets).join('\n');
+  const text = maskChunks(texts, secrets).join('\n').toWellFormed();
   return { content: text ? [{ type: 'text', text }, ...images] : images, isError: isError ?? false };
 }
 
