@@ -67,7 +67,11 @@ function ruleInWords(rule: Rule, zone: string): string {
     COUNT && (COUNT === 1 ? 'once' : `${COUNT} times`),
     UNTIL && `until ${dateOf(UNTIL.utc ? wallOf(UNTIL.time, zone) : UNTIL.time)}`,
   ];
-  return [when.filter(Boolean).join(' '), ...limits].filter(Boolean).join(', ');
+  const phrase = when
+    .filter(Boolean)
+    .join(' ')
+    .replace(/^Every (?:day|week) on weekdays/, 'Every weekday');
+  return [phrase, ...limits].filter(Boolean).join(', ');
 }
 
 export function inWords(timing: Timing): string {
