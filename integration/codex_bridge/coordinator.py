@@ -79,7 +79,7 @@ class BridgeCoordinator(DataUpdateCoordinator[EntityStates | None]):
     def link_up(self, bridge: BridgeInfo, send: Send) -> None:
         """Show the Bridge's version. It sends its states unasked."""
         dr.async_get(self.hass).async_get_or_create(
-            config_entry_id=self.entry_id, identifiers=self.device_info["identifiers"], sw_version=bridge.version
+            config_entry_id=self.entry_id, identifiers={(DOMAIN, self.entry_id)}, sw_version=bridge.version
         )
 
     def link_message(self, message: Message) -> None:

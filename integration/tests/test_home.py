@@ -2,6 +2,7 @@ import asyncio
 import json
 from importlib import import_module
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 from homeassistant.core import SupportsResponse
@@ -171,6 +172,17 @@ async def test_a_secret_is_masked_from_the_moment_that_it_is_saved(hass, link, b
     states = json.dumps(await bridge.ask(command=STATES))
     await asyncio.to_thread(secrets.unlink)
     assert "see [redacted]" in states
+
+
+async def test_a_secret_is_masked_however_it_is_escaped(hass, link, bridge):
+    await link()
+    secret = 'plüm "tree"\\2'
+    secrets = Path(hass.config.path("secrets.yaml"))
+    await asyncio.to_thread(secrets.write_text, f"a: '{secret}'\n")
+    hass.states.async_set("sensor.note", f"{secret} {secret!r} {json.dumps(secret)} {quote(secret)}")
+    states = await bridge.ask(command=STATES)
+    await asyncio.to_thread(secrets.unlink)
+    assert "tree" not in next(state["state"] for state in states if state["entity_id"] == "sensor.note")
 
 
 async def test_a_masked_dashboard_keeps_its_shape(hass, link, bridge, calls, admin):

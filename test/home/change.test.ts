@@ -200,8 +200,16 @@ describe('jobs', () => {
     const entity_id = 'sensor.twice_as_warm';
     const added = await apply({ kind: 'helper', domain: 'template', config });
     await expectState(entity_id, '41.0');
-    const edited = await apply({ kind: 'helper', entity_id, config: { state: '{{ 7 }}' } });
+    expect(JSON.parse(await callTool('home_config', { kind: 'helper', id: entity_id })).config).toMatchObject(config);
+    const edited = await apply({
+      kind: 'helper',
+      entity_id,
+      config: { state: "{{ states('sensor.gone') | int(7) }}" },
+    });
     await expectState(entity_id, '7');
+    expect((await bridge.get('/v1/home/findings')).items).toContainEqual(
+      expect.objectContaining({ subject: entity_id, detail: expect.stringContaining('entity sensor.gone') }),
+    );
     const deleted = await apply({ kind: 'helper', entity_id, delete: true });
     await expectState(entity_id, undefined);
 
@@ -311,6 +319,27 @@ test('a proposal and its undo outlive restarts, and only edits to the same item 
   expect((await undo(first)).body.error.code).toBe('edited_since');
   await undone(first, { later_edits: 'discard' });
   expect(read('automations.yaml')).toBe(original.replace('# Lights', '# Lamps'));
+});
+
+test('a batch that a crash interrupts is completed, and is undone after Home Assistant has restarted', {
+  timeout: 300_000,
+}, async () => {
+  const original = read('automations.yaml');
+  const batch = Array.from({ length: 30 }, (_, number) => automation(`Bell ${number}`, 'light.toggle', 'light.hall'));
+  const change = await propose(...batch);
+  const deciding = decide(change).catch(() => {});
+  await expect.poll(() => read('automations.yaml'), { interval: 1 }).not.toBe(original);
+  await bridge.kill();
+  await deciding;
+  await bridge.restart();
+  await expect.poll(async () => (await changeOf(change)).status).toBe('applied');
+  expect(read('automations.yaml').match(/alias: Bell/g)).toHaveLength(30);
+  await expectState('automation.bell_29', 'on');
+
+  await ha.restart();
+  await linked();
+  await undone(change);
+  expect(read('automations.yaml')).toBe(original);
 });
 
 test('a batch that does not load is rolled back whole, with the reason', async () => {

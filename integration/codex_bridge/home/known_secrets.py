@@ -1,5 +1,6 @@
 """Collects the secrets that Home Assistant itself knows, so that they are masked wherever they turn up."""
 
+import json
 import os
 import re
 import time
@@ -48,6 +49,11 @@ def _credentials_in(value: Any, name: str = "") -> Iterator[str]:
         yield value
 
 
+def _spellings(value: str) -> set[str]:
+    quoted = (repr(value), json.dumps(value), json.dumps(value, ensure_ascii=False))
+    return {quote(value, safe=""), *(text[1:-1] for text in quoted)}
+
+
 class KnownSecrets:
     """Every `secrets.yaml`, the credentials of config entries, cameras' tokens, and the home's coordinates."""
 
@@ -77,7 +83,8 @@ class KnownSecrets:
     def _refresh(self, settings: list[Any], place: list[str], public: frozenset[str], tokens: set[Any]) -> None:
         found = {*place, *_credentials_in(settings), *self._changed_files()}
         values = {value for value in found if len(value) >= SHORTEST_SECRET and value.lower() not in public}
-        values |= {quote(value, safe="") for value in values}
+        # As an address, a JSON text or a log line would spell them.
+        values |= {form for value in values for form in _spellings(value)}
         known = self._redactor
         tokens = {token for token in tokens if isinstance(token, str) and token}
         if not values <= known.secrets or tokens != known.tokens:

@@ -6,6 +6,7 @@ import { look, type ReadTool } from '../read/tool.ts';
 import { matcher } from '../read/words.ts';
 import { bounded, compact, MAX_RESULT_CHARS, Offset, pageOf, withLocalTimes } from '../results.ts';
 import { type Config, domainOf, isConfig, listed } from './config.ts';
+import { DIALOG_HELPERS, settingsOf } from './dialog-helpers.ts';
 import { dashboardsOf, type Item, itemsIn, type Sources, whereIs, YAML_KINDS, type YamlKind } from './items.ts';
 
 const HELPERS = [
@@ -19,12 +20,6 @@ const HELPERS = [
   'timer',
   'schedule',
 ] as const;
-
-/** Integrations whose entities are helpers too, but are set up in a dialog. */
-const DIALOG_HELPERS = new Set(
-  `derivative filter generic_hygrostat generic_thermostat group history_stats integration min_max mold_indicator random
-   statistics switch_as_x template threshold tod trend utility_meter`.split(/\s+/),
-);
 
 /** One thing to list: the row that stands for it, and the whole of it. */
 interface Entry {
@@ -79,7 +74,10 @@ function helperEntries({ home, files }: Sources, snapshot: HomeSnapshot): Entry[
       const domain = HELPERS.find((each) => each === domainOf(entity_id));
       const id = domain && entry?.unique_id;
       async function whole(offset: number) {
-        if (!domain) return { attributes: bounded(attributes) };
+        if (!domain) {
+          const config = await settingsOf(home, entity_id, snapshot);
+          return bounded(config ? { config } : { attributes });
+        }
         const written = (await files.list(domain)).find(({ ref }) => ref === id);
         if (written) return { source: whereIs(written), ...textPage(written.text, offset) };
         const stored = await home.command<Config[]>({ type: `${domain}/list` });

@@ -6,6 +6,7 @@ import type { Home, HomeSnapshot } from '../../../link/home.ts';
 import { nameOf } from '../control/risk.ts';
 import { clip, localTime } from '../results.ts';
 import { domainOf, someOf } from './config.ts';
+import { dialogHelpers } from './dialog-helpers.ts';
 import { allItems, type Sources, whereIs } from './items.ts';
 import { missingIn } from './missing.ts';
 import { runsIn, type TraceSummary } from './runs.ts';
@@ -27,7 +28,12 @@ const statesOf = ({ states }: HomeSnapshot, domain: string) =>
   [...states.values()].filter(({ entity_id }) => domainOf(entity_id) === domain);
 
 export async function brokenReferences(sources: Sources, snapshot: HomeSnapshot): Promise<Finding[]> {
-  const { items } = await allItems(sources, snapshot);
+  const written = (await allItems(sources, snapshot)).items.map((item) => ({ ...item, where: whereIs(item) }));
+  const helpers = (await dialogHelpers(sources.home, snapshot)).map(({ entity_id, config }) => ({
+    ...{ entity_id, config, ref: entity_id, name: nameOf(entity_id, snapshot) },
+    ...{ kind: 'helper', where: 'set up under Helpers' },
+  }));
+  const items = [...written, ...helpers];
   const configs = items.map(({ config }) => config);
   const missing = await missingIn(sources.home, snapshot, configs);
   return items.flatMap((item, index) => {
@@ -37,7 +43,7 @@ export async function brokenReferences(sources: Sources, snapshot: HomeSnapshot)
       subject: item.entity_id ?? item.ref,
       title: `${item.name} uses something that is missing`,
       detail: `This ${item.kind} uses the ${someOf(those)}, which Home Assistant does not have.`,
-      prompt: `The ${item.kind} ${item.entity_id ?? quoted(item.name)} (${whereIs(item)}) uses the missing ${someOf(those)}. Find what it should use, and propose a fix.`,
+      prompt: `The ${item.kind} ${item.entity_id ?? quoted(item.name)} (${item.where}) uses the missing ${someOf(those)}. Find what it should use, and propose a fix.`,
     });
   });
 }
