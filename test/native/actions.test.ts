@@ -1,22 +1,34 @@
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { homeForFile } from '../stack/fixture.ts';
 import { withSocket } from '../stack/home-assistant-api.ts';
 import { hold, say } from '../stack/model.ts';
 import { until } from '../stack/wait.ts';
 
+const media = mkdtempSync(join(tmpdir(), 'media-'));
+afterAll(() => rmSync(media, { recursive: true }));
+writeFileSync(join(media, 'note.txt'), 'A note');
+
 const { model, bridge, ha, ws, act, stateOf, setState, setOptions, beginTool } = await homeForFile({
-  configuration: `media_source:
+  files: {
+    'configuration.yaml': `homeassistant:
+  media_dirs:
+    local: ${media}
+frontend:
+recorder:
+house:
+media_source:
+automation: !include automations.yaml
+script: !include scripts.yaml
 system_log:
   fire_event: true
 input_text:
   answer:
   explained:
 `,
-  files: {
     'www/meter.csv': 'day,kwh\n1,12\n'.repeat(100_000),
-    'media/note.txt': 'A note',
     'scripts.yaml': 'relay:\n  sequence:\n    - action: codex_bridge.run\n      data: {prompt: Relayed}\n',
   },
 });
@@ -104,12 +116,16 @@ describe('codex_bridge.run', () => {
     }
   });
 
-  test('Codex cannot reach it through a script', async () => {
+  test('an administrator reaches it through a script, and Codex does not', async () => {
     const { output } = await beginTool('home_call', { action: 'script.relay' });
     const { id } = await until('the approval', async () => (await bridge.get('/v1/approvals')).items[0]);
     await bridge.post(`/v1/approvals/${id}`, { decision: 'approve' });
     expect(await output()).toContain('even through a script');
     expect(model.requestsFor('Relayed')).toEqual([]);
+
+    model.when('Relayed', [say('Done')]);
+    await act('script.relay');
+    expect((await bridge.get('/v1/budget')).sources).toContainEqual(expect.objectContaining({ id: 'script.relay' }));
   });
 });
 
@@ -165,7 +181,7 @@ describe('blueprints', () => {
   }
 
   test('the morning briefing comes once, with no live Markdown', async () => {
-    await use('morning_briefing', { at: `${String((new Date().getHours() + 12) % 24).padStart(2, '0')}:00:00` });
+    await use('morning_briefing', { at: `${String((new Date().getUTCHours() + 12) % 24).padStart(2, '0')}:00:00` });
     model.when('morning briefing', [say('Cloudy. ![x](/x.png)')]);
     const trigger = () =>
       act('automation.trigger', { entity_id: 'automation.morning_briefing', skip_condition: false });
@@ -217,7 +233,7 @@ test('an automation that answers every finished turn is cut off as a loop', asyn
 
 test('a hidden camera cannot be attached', async () => {
   await act('automation.turn_off', { entity_id: 'all' });
-  const { label_id } = await ws({ type: 'config/label_registry/create', name: 'Private' });
+  const { label_id } = await ws({ type: 'config/label_registry/create', name: 'Not for Codex' });
   await ws({ type: 'config/entity_registry/update', entity_id: 'camera.porch', labels: [label_id] });
   await setOptions({ access: 'change', hidden_label: label_id });
   const asked = codex('run', { prompt: 'Never sent', attachments: 'media-source://camera/camera.porch' });

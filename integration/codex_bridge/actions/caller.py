@@ -2,23 +2,20 @@
 
 from typing import Any
 
-from homeassistant.core import Context, HomeAssistant
+from homeassistant.const import ATTR_ENTITY_ID
+from homeassistant.core import Context, HomeAssistant, State
 from homeassistant.helpers import entity_registry as er
 
 from ..const import DOMAIN
 from ..home.user import is_codex
 
 
-def _automation_or_script(context: Context) -> str | None:
-    """Return its entity id, from the first event that was fired in this context."""
-    if (event := context.origin_event) is None:
-        return None
-    match event.event_type, event.data:
-        case "automation_triggered" | "script_started", {"entity_id": str(entity_id)}:
-            return entity_id
-        case "call_service", {"domain": "script", "service": str(name)}:
-            return f"script.{name}"
-    return None
+def _automation_or_script(hass: HomeAssistant, context: Context) -> State | None:
+    """Return the one that runs in this context."""
+    # The first event still names it when a later run has taken over its state.
+    first = context.origin_event.data.get(ATTR_ENTITY_ID) if context.origin_event else None
+    states = hass.states.async_all(("automation", "script"))
+    return next((state for state in states if state.entity_id == first or state.context.id == context.id), None)
 
 
 async def _is_caused_by_codex(hass: HomeAssistant, context: Context) -> bool:
@@ -36,7 +33,7 @@ async def _is_caused_by_codex(hass: HomeAssistant, context: Context) -> bool:
 
 async def async_describe_caller(hass: HomeAssistant, context: Context) -> dict[str, Any]:
     """Return the `ActionCaller` of the Bridge's `contract/unattended.ts`."""
-    state = hass.states.get(_automation_or_script(context) or "")
+    state = _automation_or_script(hass, context)
     user = await hass.auth.async_get_user(context.user_id) if context.user_id else None
     named = state or user
     return {
