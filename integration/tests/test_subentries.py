@@ -11,8 +11,8 @@ def _models(form):
     return form["data_schema"].schema["model"].config["options"]
 
 
-@pytest.mark.parametrize(("kind", "timeout"), [("conversation", 30), ("ai_task_data", 300)])
-async def test_the_form_works_without_the_bridge_and_keeps_the_chosen_model(hass, bridge, entry, kind, timeout):
+@pytest.mark.parametrize(("kind", "seconds"), [("conversation", 30), ("ai_task_data", 300)])
+async def test_the_form_works_without_the_bridge_and_keeps_the_chosen_model(hass, bridge, entry, kind, seconds):
     flows = hass.config_entries.subentries
     await hass.config_entries.async_unload(entry.entry_id)
     await bridge.stop()
@@ -20,7 +20,7 @@ async def test_the_form_works_without_the_bridge_and_keeps_the_chosen_model(hass
     assert _models(form) == []
     await flows.async_configure(form["flow_id"], {"name": "  "})
     (subentry,) = entry.subentries.values()
-    assert (subentry.title, subentry.data["timeout"]) == ("Codex", timeout)
+    assert (subentry.title, subentry.data["timeout"]) == ("Codex", seconds)
 
     hass.config_entries.async_update_subentry(entry, subentry, data={**subentry.data, "model": "retired"})
     form = await _form(hass, entry, kind, source="reconfigure", subentry_id=subentry.subentry_id)
