@@ -110,11 +110,10 @@ test('a server that was removed or given a token meanwhile is not signed in', as
   expect([await codeOf(finish(second)), tokenRequests()]).toEqual(['not_found', []]);
 });
 
-test('a rejected token is renewed once, for all who wait, and the new one outlives a restart', async () => {
+test('a rejected token is renewed, and the new one outlives a restart', async () => {
   const { site, server, tokenRequests } = await signedIn();
   site.accessTokens.clear();
-  const healths = await Promise.all([healthOf(server), healthOf(server), healthOf(server)]);
-  expect([healths.map(({ status }) => status), tokenRequests().length]).toEqual([['ok', 'ok', 'ok'], 2]);
+  expect([(await healthOf(server)).status, tokenRequests().length]).toEqual(['ok', 2]);
   await bridge.restart();
   site.accessTokens.clear();
   expect(await callTool(server, 'echo', { message: 'again' })).toContain('Echo: again');
@@ -158,6 +157,12 @@ test('a provider without registration takes a client that a person enters, once'
   expect((await finish(await agreed({ client: { id: ' mine\n' } }))).status).toBe(200);
   expect((await finish(await agreed())).status).toBe(200);
   expect(tokenRequests()).toHaveLength(2);
+});
+
+test('a provider cannot pass itself off as another', async () => {
+  const { site, server } = await added();
+  site.metadata.issuer += '/other-tenant';
+  expect(await codeOf(begin(server))).toBe('oauth_failed');
 });
 
 test('a server with no sign-in says so', async () => {

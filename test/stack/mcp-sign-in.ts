@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { McpServer } from '../../bridge/src/contract/mcp.ts';
 import type { Bridge } from './bridge.ts';
+import { pickTools } from './mcp.ts';
 import { call, say, type startModel } from './model.ts';
 
 export const RETURN_ADDRESS = 'https://home.example.org/codex/extensions/sign-in';
@@ -17,9 +18,10 @@ export function signInSteps(bridge: Bridge, model: Awaited<ReturnType<typeof sta
     /** Allows one of the server's tools, has real Codex call it, and gives what Codex got. */
     async callTool({ id }: McpServer, name: string, args: object = {}): Promise<string> {
       const { items } = await bridge.get<{ items: McpServer[] }>('/v1/mcp/servers');
-      const tool = items.find((server) => server.id === id)?.tools.find((each) => each.name === name);
-      if (!tool) throw new Error(`The server has no tool ${name}: ${JSON.stringify(items)}`);
-      await bridge.patch(`/v1/mcp/servers/${id}`, { tools: [{ name, hash: tool.hash, use: 'allow' }] });
+      const server = items.find((each) => each.id === id);
+      const tool = server?.tools.find((each) => each.name === name);
+      if (!server || !tool) throw new Error(`The server has no tool ${name}: ${JSON.stringify(items)}`);
+      await pickTools(bridge, server, { [name]: 'allow' });
       const prompt = `Task ${randomUUID()}`;
       model.when(prompt, [call(tool.policy_name, args, 'mcp__tools')], [say('Done')]);
       await bridge.runTurn(await bridge.newChat({ model: 'gpt-5.5' }), prompt);

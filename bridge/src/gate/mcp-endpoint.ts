@@ -29,7 +29,7 @@ export interface McpService {
 }
 
 /**
- * Serves each service at `/<name>` on loopback. Codex is the only client and needs three stateless methods,
+ * Serves each service at `/<name>` on loopback. Codex is the only client and needs a few stateless methods,
  * which is too little to justify the memory of an MCP library.
  */
 export async function serveMcp(services: Record<string, McpService>, port: number, log: Log) {
