@@ -29,6 +29,14 @@ async function openProject(name: string, choices: object = {}) {
   return bridge.patch(`/v1/projects/${id}`, { open_to_automations: true, ...choices });
 }
 
+function addEarlierRuns(count: number, time: number) {
+  using db = new DatabaseSync(join(bridge.data, 'bridge.sqlite'), { timeout: 5000 });
+  const insert = db.prepare(
+    "INSERT INTO action_runs (id, caller, caused_by_codex, created_at, deadline) VALUES (?, 'other', 0, ?, 0)",
+  );
+  for (let added = 0; added < count; added++) insert.run(randomUUID(), time);
+}
+
 beforeEach(() => {
   caller.entity_id = `automation.${randomUUID()}`;
   model.account.usage = [{ percent: 12, minutes: 300 }];
@@ -208,9 +216,7 @@ test('old runs go with their chats and attachments, unless someone has pinned th
   };
   const [pinned, old] = [await withFile('kept.txt'), await withFile('gone.txt')];
   await bridge.patch(`/v1/chats/${pinned}`, { pinned: true });
-  using db = new DatabaseSync(join(bridge.data, 'bridge.sqlite'), { timeout: 5000 });
-  db.exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 199)
-    INSERT INTO action_runs (id, caller, caused_by_codex, created_at, deadline) SELECT i, 'filler', 0, 0, 0 FROM n`);
+  addEarlierRuns(199, 0);
   await run('Add up');
 
   const files = () =>
@@ -218,4 +224,9 @@ test('old runs go with their chats and attachments, unless someone has pinned th
   await expect.poll(files).toEqual(['kept.txt']);
   expect((await bridge.request('GET', `/v1/chats/${old}`)).status).toBe(404);
   expect((await bridge.request('GET', `/v1/chats/${pinned}`)).status).toBe(200);
+});
+
+test('all callers together get sixty runs an hour', async () => {
+  addEarlierRuns(60, Date.now() - 30 * 60_000);
+  expect(await refusalOf({})).toEqual({ code: 'too_many_runs', message: expect.stringContaining('in an hour') });
 });
