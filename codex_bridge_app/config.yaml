@@ -39,6 +39,7 @@ backup_exclude:
   - "*_codex_bridge/bridge/not-from-backup"
   - "*_codex_bridge/bridge/backup.sqlite.draft*"
   - "*_codex_bridge/bridge/bridge.lock"
+  - "*_codex_bridge/bridge/mcp-servers.json.*"
   - "*_codex_bridge/bridge/checkpoints"
   - "*_codex_bridge/bridge/bridge.sqlite-shm"
   - "*_codex_bridge/bridge/bridge.sqlite.before-migration"

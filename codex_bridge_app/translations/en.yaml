@@ -1,10 +1,10 @@
 configuration:
   enable_mcp:
     name: Allow MCP servers
-    description: Permits tools from MCP servers on the internet. This version has no MCP support, so it has no effect.
+    description: Lets you give Codex tools from MCP servers on the internet. Add them in the panel, under Extensions.
   enable_local_mcp:
     name: Allow MCP servers on your network
-    description: Permits MCP servers at private addresses. It has no effect in this version.
+    description: Also permits MCP servers in your home or in another App. Turning it off removes them for good.
   enable_stdio_mcp:
     name: Allow MCP programs
     description: Permits MCP servers that run as programs inside the App. It has no effect in this version.

@@ -117,7 +117,10 @@ test('servers from a backup are paused until the restore is reviewed', async () 
 });
 
 test('without the local option, local servers and their credentials are gone for good', async () => {
+  const draft = `${registry}.${crypto.randomUUID()}`;
+  writeFileSync(draft, readFileSync(registry));
   await restartWith('--enable-mcp');
+  expect(existsSync(draft)).toBe(false);
   expect(await available()).toEqual([true, false]);
   expect((await refusalOf(NAS)).code).toBe('local_mcp_disabled');
   expect(readFileSync(registry, 'utf8')).not.toContain('nas');

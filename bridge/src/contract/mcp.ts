@@ -99,12 +99,3 @@ export const McpServerPatch = z.strictObject({
     .optional(),
 });
 export type McpServerPatch = z.infer<typeof McpServerPatch>;
-
-/*
- * GET    /v1/mcp/servers           a list of McpServer; empty while MCP is off
- * POST   /v1/mcp/preview           McpEndpoint gives McpPreview
- * POST   /v1/mcp/servers           NewMcpServer gives McpServer, tested once
- * PATCH  /v1/mcp/servers/:id       McpServerPatch gives McpServer
- * POST   /v1/mcp/servers/:id/test  gives McpServer, with fresh health and tools
- * DELETE /v1/mcp/servers/:id       gives McpServer
- */

@@ -16,6 +16,7 @@ const switchedOff = (code: string, what: string) =>
 /** Keeps the saved servers whether MCP is on or off, and loads the relay only when it is on. */
 export async function openMcp(parts: Parts, allowed: { mcp: boolean; local_mcp: boolean }) {
   const registry = new Registry(parts.paths.data, () => parts.feed.publish({ type: 'mcp.changed' }));
+  registry.dropDrafts();
   parts.restore.register(registry.hold);
   const off = switchedOff('mcp_disabled', 'MCP servers');
   const noLocal = allowed.local_mcp ? undefined : switchedOff('local_mcp_disabled', 'MCP servers on your network');

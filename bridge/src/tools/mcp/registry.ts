@@ -1,6 +1,6 @@
 // The saved servers. A file of their own, not the database, where a deleted credential would linger in free pages.
-import { lstatSync, readFileSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { globSync, lstatSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { Id, Timestamp } from '../../contract/common.ts';
 import { McpCredential, McpReach, McpToolDefinition } from '../../contract/mcp.ts';
@@ -82,6 +82,12 @@ export class Registry {
     const removed = this.list().filter(matches);
     if (removed.length > 0) this.#write(this.list().filter((server) => !matches(server)));
     return removed;
+  }
+
+  /** A write that a power cut ended leaves a draft, with credentials that removal would miss. */
+  dropDrafts(): void {
+    const cwd = dirname(this.#file);
+    for (const draft of globSync(`${basename(this.#file)}.*-*`, { cwd })) rmSync(join(cwd, draft), { force: true });
   }
 
   /** Keeps the damaged file beside the new one. */
