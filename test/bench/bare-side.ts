@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { stringify } from 'smol-toml';
 import type { ScriptedModel } from '../stack/model.ts';
-import { type Side, Stopwatch } from './measure.ts';
+import { type McpSetting, type Side, Stopwatch } from './measure.ts';
 
 function codexPackage(): string {
   const [folder] = globSync(join(import.meta.dirname, '../../node_modules/@openai/codex-linux-*/vendor/*'));
@@ -15,7 +15,7 @@ function codexPackage(): string {
   return folder;
 }
 
-function configuration(service: string): string {
+function configuration(service: string, mcp: McpSetting | undefined): string {
   const filesystem = {
     ':root': 'deny',
     ':minimal': 'read',
@@ -33,15 +33,22 @@ function configuration(service: string): string {
     features: { apps: false, plugins: false, shell_snapshot: false, enable_request_compression: false },
     default_permissions: 'work',
     permissions: { work: { filesystem } },
+    ...(mcp && {
+      mcp_servers: {
+        direct: { url: mcp.url, required: true, default_tools_approval_mode: 'approve', omit_tools_from: ['deferred'] },
+      },
+    }),
   });
 }
 
-export async function startBareSide(model: ScriptedModel, dir: string): Promise<Side> {
+export async function startBareSide(model: ScriptedModel, dir: string, mcp?: McpSetting): Promise<Side> {
   const home = join(dir, 'home');
   const temp = join(dir, 'tmp');
   for (const folder of [home, temp]) mkdirSync(folder);
-  writeFileSync(join(home, 'config.toml'), configuration(model.url));
-  const codex = spawn(join(codexPackage(), 'bin/codex'), ['app-server', '--strict-config'], {
+  writeFileSync(join(home, 'config.toml'), configuration(model.url, mcp));
+  await mcp?.network.borrow(Number(new URL(model.url).port));
+  const [program, ...command] = [...(mcp?.network.enter ?? []), join(codexPackage(), 'bin/codex')];
+  const codex = spawn(program, [...command, 'app-server', '--strict-config'], {
     cwd: dir,
     env: {
       PATH: process.env.PATH,
@@ -49,6 +56,7 @@ export async function startBareSide(model: ScriptedModel, dir: string): Promise<
       CODEX_HOME: home,
       TMPDIR: temp,
       RUST_LOG: 'off',
+      ...mcp?.network.env,
       CODEX_APP_SERVER_LOGIN_ISSUER: model.url,
     },
     stdio: ['pipe', 'pipe', 'inherit'],

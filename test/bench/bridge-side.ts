@@ -1,11 +1,17 @@
 import type { FeedFrame } from '../../bridge/src/contract/events.ts';
 import { startBridge } from '../stack/bridge.ts';
+import { addServer, pickTools } from '../stack/mcp.ts';
 import type { ScriptedModel } from '../stack/model.ts';
-import { type Side, Stopwatch } from './measure.ts';
+import { type McpSetting, type Side, Stopwatch } from './measure.ts';
 
 /** The built Bridge as the integration sees it: prompts over HTTP, text over the event socket. */
-export async function startBridgeSide(model: ScriptedModel, bundle?: string): Promise<Side> {
-  const bridge = await startBridge({ model, ...(bundle && { bundle }) });
+export async function startBridgeSide(model: ScriptedModel, bundle?: string, mcp?: McpSetting): Promise<Side> {
+  const relaying = mcp && { network: mcp.network, args: ['--enable-mcp'] };
+  const bridge = await startBridge({ model, ...(bundle && { bundle }), ...relaying });
+  if (mcp) {
+    const server = await addServer(bridge, { name: 'Bench', url: mcp.url, reach: 'public' });
+    await pickTools(bridge, server, { echo: 'allow' });
+  }
   await bridge.signIn();
   const { socket } = await bridge.events();
   const watches = new Map<string, Stopwatch>();

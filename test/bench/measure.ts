@@ -1,4 +1,11 @@
 import type { ScriptedModel } from '../stack/model.ts';
+import type { Network } from '../stack/network.ts';
+
+/** An MCP server on a test network, in which a side then runs. */
+export interface McpSetting {
+  network: Network;
+  url: string;
+}
 
 export interface TimedTurn {
   firstTextMs: number;
@@ -24,8 +31,8 @@ export interface Measure {
   samples: number;
   /** The most that the Bridge may cost, as a multiple of the baseline. */
   target?: number;
-  /** Bare Codex, unless this is set. */
-  baseline?: 'without rules';
+  /** Bare Codex, unless this is set. With `direct MCP`, both sides have the same server. */
+  baseline?: 'without rules' | 'direct MCP';
   /** Readies one side, and gives the function that takes one sample of it. */
   prepare(side: Side, model: ScriptedModel): Promise<() => Promise<number>>;
 }

@@ -1,0 +1,17 @@
+import type { ScriptedModel } from '../stack/model.ts';
+import { startNetwork } from '../stack/network.ts';
+import { startEverything } from '../stack/network-mcp.ts';
+import { stateFolder, stopWith } from '../stack/parts.ts';
+import { startBareSide } from './bare-side.ts';
+import { startBridgeSide } from './bridge-side.ts';
+import type { Side } from './measure.ts';
+
+/** Bare Codex with an HTTPS MCP server in its own configuration, and the Bridge with the same server behind the relay. */
+export async function startMcpSides(model: ScriptedModel, parts: AsyncDisposableStack): Promise<[Side, Side]> {
+  const network = stopWith(parts, await startNetwork());
+  const { url } = await stopWith(parts, await startEverything(network)).host('https://mcp.example.com/mcp');
+  return [
+    stopWith(parts, await startBareSide(model, stateFolder(parts), { network, url })),
+    stopWith(parts, await startBridgeSide(model, undefined, { network, url })),
+  ];
+}
