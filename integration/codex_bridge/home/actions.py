@@ -28,7 +28,6 @@ def _with_members(hass: HomeAssistant, entity_ids: set[str]) -> set[str]:
 
 def guard_action(call: HomeCall, command: dict[str, Any]) -> None:
     """Refuse an action that is above the ceiling, is this integration's own, or reaches a hidden entity."""
-    hass, hidden = call.hass, call.screen.hidden
     domain, action = (str(command.get(part)).lower() for part in ("domain", "service"))
     if domain == DOMAIN:
         raise HomeRefusalError("own_action", "Codex cannot call the actions of Codex Bridge itself.")
@@ -38,10 +37,14 @@ def guard_action(call: HomeCall, command: dict[str, Any]) -> None:
         raise HomeRefusalError(
             "masked_content", "That needs a value which is kept from Codex. Do it in Home Assistant."
         )
-    if not hidden:
-        return
+    refuse_hidden_targets(call, domain, {**(command.get("service_data") or {}), **(command.get("target") or {})})
 
-    fields = {**(command.get("service_data") or {}), **(command.get("target") or {})}
+
+def refuse_hidden_targets(call: HomeCall, domain: str, fields: dict[str, Any]) -> None:
+    """Refuse a target that reaches a hidden entity, also by way of an area, a label or a group."""
+    if not call.screen.hidden:
+        return
+    hass = call.hass
     named = {part.strip() for text in texts_in(fields.get(ATTR_ENTITY_ID)) for part in text.lower().split(",")}
     named = {er.async_resolve_entity_id(er.async_get(hass), name) or name for name in named}
     selected = async_extract_referenced_entity_ids(hass, TargetSelection(fields | {ATTR_ENTITY_ID: list(named)}))

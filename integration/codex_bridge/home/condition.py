@@ -9,23 +9,27 @@ from homeassistant.helpers.condition import async_from_config, async_validate_co
 from homeassistant.helpers.template import Template
 
 from .access import Level
+from .actions import refuse_hidden_targets
 from .operations import HomeCall, Operation
 from .template import RENDER_TEMPLATE
 
 
-def _templates_in(config: Any) -> Iterator[Template]:
-    if isinstance(config, Template):
-        yield config
-    elif isinstance(config, dict | list):
+def _parts_of(config: Any) -> Iterator[Any]:
+    yield config
+    if isinstance(config, dict | list):
         for item in config.values() if isinstance(config, dict) else config:
-            yield from _templates_in(item)
+            yield from _parts_of(item)
 
 
 async def _test(call: HomeCall, args: dict[str, Any]) -> bool:
     config = await async_validate_condition_config(call.hass, {"condition": "and", "conditions": args["condition"]})
-    # A trial within the time limit, which also refuses one that reads something hidden.
-    for template in _templates_in(config):
-        await RENDER_TEMPLATE.handler(call, {"template": template.template, "variables": {}})
+    for part in _parts_of(config):
+        match part:
+            case Template():
+                # A trial within the time limit, which also refuses one that reads something hidden.
+                await RENDER_TEMPLATE.handler(call, {"template": part.template, "variables": {}})
+            case {"condition": str(kind), "target": dict(target)}:
+                refuse_hidden_targets(call, kind.partition(".")[0], target)
     checker = await async_from_config(call.hass, config)
     try:
         return checker.async_check() is not False
