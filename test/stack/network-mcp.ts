@@ -73,10 +73,9 @@ export async function startEverything(network: Network) {
     stop: () => parts.disposeAsync(),
     /** Hosts it at `url`. The front's `require` and `intercept` may be changed later. */
     async host(url: string, options: FrontOptions = {}) {
-      const front: Required<Pick<FrontOptions, 'require' | 'intercept'>> = {
-        require: {},
-        intercept: undefined,
-        ...options,
+      const front = {
+        require: options.require ?? {},
+        intercept: options.intercept,
       };
       const answer: Interceptor = async (request, response) => {
         if (await front.intercept?.(request, response)) return true;
