@@ -17,6 +17,7 @@ export type BridgeEvent =
   | { type: 'notes.changed' }
   | { type: 'schedules.changed' }
   | { type: 'mcp.changed' }
+  | { type: 'extensions.changed' }
   | { type: 'home.changed' }
   | { type: 'home_change.changed'; id: string; chat_id: string }
   | { type: 'flag.changed'; chat_id: string }
