@@ -119,7 +119,8 @@ test('through duplicate claims, clock jumps and restarts, each occurrence runs o
       await until('something to be due', () => link.next);
     },
   };
-  const weights = { tick: 14, forward: 5, back: 3, replay: 4, early: 3, relink: 3, crash: 3 };
+  // A third crash could be a third failure in a row, which pauses a schedule.
+  const weights = { tick: 14, forward: 5, back: 3, replay: 4, early: 3, relink: 3, crash: 2 };
   const deck = Object.entries(weights).flatMap(([name, times]) =>
     Array<keyof typeof moves>(times).fill(name as 'tick'),
   );

@@ -164,8 +164,3 @@ export type Occurrence = z.infer<typeof Occurrence>;
  */
 export const Due = z.strictObject({ schedule_id: Id, revision: z.int(), due_at: Timestamp });
 export type Due = z.infer<typeof Due>;
-
-// Routes: GET, POST /v1/schedules; GET, PATCH, DELETE /v1/schedules/:id; POST /v1/schedules/:id/{pause,resume,run};
-// POST /v1/schedules/{preview,pause-all,resume-all}; GET /v1/schedules/occurrences?from&to;
-// GET /v1/schedules/:id/runs; GET /v1/schedule-runs/:id. `schedules.changed` announces any change, also of a run.
-// A schedule that Codex proposes is an ordinary approval, of kind `schedule`.

@@ -27,7 +27,7 @@ export const missed = (missed_until: string | null): RunEnd => ({
 
 /** The first line that says something, without its Markdown. */
 export function headlineOf(answer: string): string | null {
-  const line = /^(?!\s*```).*[\p{L}\p{N}].*$/mu.exec(answer)?.[0].slice(0, 10 * HEADLINE_LENGTH);
+  const line = /^(?! *```).*[\p{L}\p{N}].*$/mu.exec(answer)?.[0].slice(0, 10 * HEADLINE_LENGTH);
   if (!line) return null;
   const plain = line.replace(/^\s*(?:#+|[-*>])\s+/, '').replace(/!?\[([^\]]*)\]\([^)]*\)|\*\*|`|\p{Cc}/gu, '$1');
   const characters = [...redact(plain.trim())];

@@ -28,7 +28,7 @@ export interface ScheduleParts extends TargetParts {
   launcher: Launcher;
 }
 
-const upcoming = (timing: Timing) => timestampOf(nextTime(timing, Date.now()));
+const upcoming = (timing: Timing, now = Date.now()) => timestampOf(nextTime(timing, now));
 
 /** What an administrator does to schedules. */
 export class Schedules {
@@ -55,6 +55,8 @@ export class Schedules {
 
   async create({ grants, ...given }: NewSchedule, actor: Actor): Promise<Schedule> {
     const { store, catalogue, home } = this.#parts;
+    // Home Assistant may take a while over the condition, and a time that passes meanwhile still counts.
+    const now = Date.now();
     const timing = this.settle(given.timing);
     catalogue.checkNames(given.tool_policy);
     if (given.condition !== null) await holds(home, given.condition);
@@ -67,7 +69,7 @@ export class Schedules {
       choices: { ...given, timing },
       target_mark: markOf(this.#parts, given.target),
       paused: null,
-      next_at: upcoming(timing),
+      next_at: upcoming(timing, now),
       failures: 0,
       created_at: new Date().toISOString(),
     };
