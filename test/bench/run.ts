@@ -7,6 +7,7 @@ import { stateFolder, stopWith } from '../stack/parts.ts';
 import { startBareSide } from './bare-side.ts';
 import { startBridgeSide } from './bridge-side.ts';
 import { reportBrowser } from './browser.ts';
+import { startMcpSides } from './mcp-sides.ts';
 import { type Measure, median } from './measure.ts';
 import { reportScanTime } from './scan-time.ts';
 import { bundleWithoutRules } from './without-rules.ts';
@@ -35,9 +36,9 @@ async function compare(measure: Measure) {
   await using own = new AsyncDisposableStack();
   // Two new Bridges, so that neither has been warmed up by an earlier measure.
   const started = async (bundle?: string) => stopWith(own, await startBridgeSide(model, bundle));
-  const [before, after] = measure.baseline
-    ? [await started(bundleWithoutRules(own)), await started()]
-    : [bareSide, bridgeSide];
+  let [before, after] = [bareSide, bridgeSide];
+  if (measure.baseline === 'without rules') [before, after] = [await started(bundleWithoutRules(own)), await started()];
+  if (measure.baseline === 'direct MCP') [before, after] = await startMcpSides(model, own);
   const baseline = { sample: await measure.prepare(before, model), values: [] as number[] };
   const bridge = { sample: await measure.prepare(after, model), values: [] as number[] };
   for (let round = 0; round < measure.samples; round += 1) {
