@@ -3,6 +3,7 @@ import type { Chat } from './contract.ts';
 import { Resource } from './resource.ts';
 import type { Session } from './session.ts';
 import { Transcript } from './transcript.ts';
+import { Viewing } from './viewing.ts';
 
 /** The chat on screen. It is fetched by itself, since a link can name one far down the list. */
 export class OpenChat {
@@ -15,9 +16,11 @@ export class OpenChat {
     this.chat.set(chats.find(id));
     const stopShowing = this.chat.subscribe(() => chats.show(this.chat.value));
     this.transcript = new Transcript(api, id, itemId);
+    const viewing = new Viewing(api, id);
     const stopListening = feed.listen({
       connected: (resumed) => {
         this.chat.load();
+        viewing.report();
         this.transcript.connected(resumed);
       },
       receive: (event) => {
@@ -30,6 +33,7 @@ export class OpenChat {
       },
     });
     this.close = () => {
+      viewing.stop();
       stopListening();
       stopShowing();
       chats.show(undefined);

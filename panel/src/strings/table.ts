@@ -10,6 +10,7 @@ import { notes } from './notes.ts';
 import { organise } from './organise.ts';
 import { preview } from './preview.ts';
 import { restore } from './restore.ts';
+import { schedules } from './schedules.ts';
 import { security } from './security.ts';
 import { shell } from './shell.ts';
 import { transcript } from './transcript.ts';
@@ -31,4 +32,5 @@ export const table = {
   ...preview,
   ...changes,
   ...home,
+  ...schedules,
 };

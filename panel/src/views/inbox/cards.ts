@@ -17,8 +17,13 @@ const question: Card = lazy(
   (session, entry) => html`<cb-question .session=${session} .entry=${entry}></cb-question>`,
 );
 
+const scheduleResult: Card = lazy(
+  () => import('../schedules/result.ts'),
+  (session, entry) => html`<cb-schedule-result .session=${session} .entry=${entry}></cb-schedule-result>`,
+);
+
 /** A card for each kind of inbox entry. It fetches its own details, and shows in the inbox and in the entry's chat. */
-const CARDS = new Map(Object.entries({ approval, question, ...homeCards }));
+const CARDS = new Map(Object.entries({ approval, question, schedule_result: scheduleResult, ...homeCards }));
 
 export const cardFor: Card = (session, entry) =>
   CARDS.get(entry.kind)?.(session, entry) ?? html`<cb-callout>${entry.title}</cb-callout>`;

@@ -1,9 +1,10 @@
 import { mdiSquareEditOutline } from '@mdi/js';
 import { css, html, LitElement } from 'lit';
-import { customElement, property } from 'lit/decorators.js';
+import { customElement, property, state } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action, watch } from '../../components/element.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
+import { tick } from '../../components/fields.ts';
 import { icon } from '../../components/icon.ts';
 import { pageStyles } from '../../components/page.ts';
 import '../../components/policy-editor.ts';
@@ -34,6 +35,7 @@ class ProjectScreen extends LitElement {
   readonly #choosing = new Action(this);
   /** Changes go out in order, and a new chat waits for them. */
   #saved = Promise.resolve();
+  @state() private opening: boolean | undefined;
 
   constructor() {
     super();
@@ -56,8 +58,11 @@ class ProjectScreen extends LitElement {
       <section class="card">
         <h2>${t('project.defaults')}</h2>
         <div class="choices">${choices(project, session.models.value ?? [], (patch) => this.#choose(patch))}</div>
-        ${problemCallout(this.#choosing.problem)}
       </section>
+      <section class="card">
+        ${tick(t('project.open_to_automations'), t('project.open_to_automations_help'), this.opening ?? project.open_to_automations, (on) => this.#open(on))}
+      </section>
+      ${problemCallout(this.#choosing.problem)}
       <section class="card"><details>
         <summary>${t('project.advanced')}</summary>
         <div class="stack">
@@ -78,6 +83,13 @@ class ProjectScreen extends LitElement {
 
   #choose(patch: ProjectPatch): void {
     this.#saved = this.#saved.then(() => this.#choosing.run(() => this.#update(patch)));
+  }
+
+  async #open(open_to_automations: boolean): Promise<void> {
+    this.opening = open_to_automations;
+    this.#choose({ open_to_automations });
+    await this.#saved;
+    this.opening = undefined;
   }
 
   #startChat(): void {

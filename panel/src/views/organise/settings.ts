@@ -6,11 +6,15 @@ import { whenLoaded } from '../../components/fetched.ts';
 import { pageStyles } from '../../components/page.ts';
 import { select, selectStyles } from '../../components/select.ts';
 import { base } from '../../components/styles.ts';
+import type { Settings, SettingsPatch } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { settingsFor } from '../security/settings.ts';
+import './phones.ts';
+import './usage.ts';
 
 const CHOICES = {
+  unattended_reserve_percent: [0, 10, 25, 50, 75],
   max_parallel_turns: Array.from({ length: 16 }, (_, index) => index + 1),
   workspace_quota_mib: [256, 512, 1024, 2048, 5120, 10_240, 51_200],
   min_free_disk_mib: [256, 512, 1024, 2048, 5120],
@@ -25,11 +29,22 @@ class SettingsScreen extends LitElement {
   #saved = Promise.resolve();
 
   override render() {
-    const names = Object.keys(CHOICES) as Name[];
-    return html`<div class="page"><section class="card">
-      ${whenLoaded(this.#settings, (settings) => names.map((name) => this.#row(name, settings[name])))}
-      ${problemCallout(this.#saving.problem)}
-    </section></div>`;
+    return html`<div class="page stack">
+      ${problemCallout(this.#saving.problem)} ${whenLoaded(this.#settings, (settings) => this.#cards(settings))}
+    </div>`;
+  }
+
+  #cards(settings: Settings) {
+    const { session } = this;
+    const [reserve, ...limits] = (Object.keys(CHOICES) as Name[]).map((name) => this.#row(name, settings[name]));
+    const choosePhones = (phones: string[]) => this.#change({ phones });
+    return html`<cb-phones .session=${session} .chosen=${settings.phones} .choose=${choosePhones}></cb-phones>
+      <section class="card">
+        <h2>${t('budget.title')}</h2>
+        ${reserve}
+        <cb-usage .session=${session}></cb-usage>
+      </section>
+      <section class="card"><h2>${t('settings.limits')}</h2>${limits}</section>`;
   }
 
   #row(name: Name, current: number) {
@@ -39,18 +54,23 @@ class SettingsScreen extends LitElement {
       const [amount, unit] = mib >= 1024 ? [mib / 1024, 'gigabyte'] : [mib, 'megabyte'];
       return amount.toLocaleString(language, { style: 'unit', unit });
     };
+    const text = (value: number) => {
+      if (name.endsWith('_percent')) return value ? `${value}%` : t('budget.no_reserve');
+      return name.endsWith('_mib') ? size(value) : String(value);
+    };
     // The API takes any number, and one set there must show as it is.
     const options = [...new Set([...CHOICES[name], current])]
       .sort((a, b) => a - b)
-      .map((value) => ({ value: String(value), label: name.endsWith('_mib') ? size(value) : String(value) }));
+      .map((value) => ({ value: String(value), label: text(value) }));
     return html`<div class="row">
       <div class="grow">${label}<small>${t(`settings.${name}_help`)}</small></div>
-      ${select(label, String(current), options, (value) => this.#choose(name, Number(value)))}
+      ${select(label, String(current), options, (value) => this.#change({ [name]: Number(value) }))}
     </div>`;
   }
 
-  #choose(name: Name, value: number): void {
-    this.#saved = this.#saved.then(() => this.#saving.run(() => this.#settings.change({ [name]: value })));
+  #change(patch: SettingsPatch): Promise<void> {
+    this.#saved = this.#saved.then(() => this.#saving.run(() => this.#settings.change(patch)));
+    return this.#saved;
   }
 
   static override styles = [

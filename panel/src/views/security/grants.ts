@@ -8,6 +8,7 @@ import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
 import type { Grant } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
+import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../home/new-grant.ts';
@@ -44,11 +45,17 @@ class Grants extends LitElement {
     return html`<li class="row">
       <div class="grow">
         ${revealed(label)} ${suspended ? html`<span class="tag">${t('grants.suspended')}</span>` : nothing}
-        <small>${scope.kind === 'chat' ? chatLink(session, scope.id) : t(`grants.scope.${scope.kind}`)}</small>
+        <small>${this.#scope(scope)}</small>
         <small>${[created_by, formatDateTime(created_at, session.hass())].filter(Boolean).join(' · ')}</small>
       </div>
       <button class="button" ?disabled=${this.#revoking.busy} @click=${revoke}>${t('grants.revoke')}</button>
     </li>`;
+  }
+
+  #scope(scope: Grant['scope']) {
+    if (scope.kind === 'home') return t('grants.scope.home');
+    if (scope.kind === 'chat') return chatLink(this.session, scope.id);
+    return html`<a href=${paths.schedule(scope.id)}>${t('grants.scope.schedule')}</a>`;
   }
 
   static override styles = [base, cardStyles, exactTextStyles];

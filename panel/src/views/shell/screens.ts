@@ -9,6 +9,7 @@ import '../chat/chat.ts';
 import { paneButton } from '../files/beside.ts';
 import { changesScreen } from '../home/parts.ts';
 import { chatMenu, organiseScreens } from '../organise/screens.ts';
+import { scheduleScreens } from '../schedules/screens.ts';
 
 interface Screen {
   title(session: Session, route: Route): string;
@@ -68,7 +69,17 @@ const chatTools: Screen = {
 };
 
 const SCREENS = new Map<string, Screen>(
-  Object.entries({ chat, account, inbox, changes, notes, security, 'chat-tools': chatTools, ...organiseScreens }),
+  Object.entries({
+    chat,
+    account,
+    inbox,
+    changes,
+    notes,
+    security,
+    'chat-tools': chatTools,
+    ...organiseScreens,
+    ...scheduleScreens,
+  }),
 );
 
 export function screenFor(session: Session, route: Route): Screen {

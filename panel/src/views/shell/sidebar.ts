@@ -2,6 +2,7 @@ import {
   mdiAccountCircleOutline,
   mdiAlertOutline,
   mdiArchiveOutline,
+  mdiCalendarClockOutline,
   mdiChevronRight,
   mdiCircleMedium,
   mdiCogOutline,
@@ -92,6 +93,7 @@ class Sidebar extends LitElement {
         ${this.#more(chats)}
       </nav>
       <footer>
+        ${this.#link('schedules', paths.schedules, mdiCalendarClockOutline, t('schedules.title'))}
         ${this.#link('changes', paths.changes, mdiHistory, t('home_changes.title'))}
         ${this.#link('notes', paths.notes, mdiNoteTextOutline, t('notes.title'))}
         ${this.#link('security', paths.security(), mdiShieldCheckOutline, t('security.title'))}
