@@ -47,7 +47,7 @@ def tidied(text: str) -> str:
     text = re.sub(r"\A\s*\n", "", "".join(re.sub(rf"^ {{0,{margin}}}", "", line) for line in lines))
     if text.startswith("{") and not re.search(r"[*&!]\w", text):
         try:
-            return yaml.safe_dump(yaml.safe_load(text), sort_keys=False, allow_unicode=True)
+            return str(yaml.safe_dump(yaml.safe_load(text), sort_keys=False, allow_unicode=True))
         except yaml.YAMLError, RecursionError:
             return text
     return text
@@ -56,7 +56,7 @@ def tidied(text: str) -> str:
 def with_id(text: str, item_id: str, *, replace: bool) -> str:
     if _ID.search(text) and not replace:
         return text
-    return yaml.safe_dump({"id": item_id}, allow_unicode=True) + _ID.sub("", text)
+    return str(yaml.safe_dump({"id": item_id}, allow_unicode=True)) + _ID.sub("", text)
 
 
 def unredacted(text: str, item: Item, redact: Callable[[str], str]) -> str:

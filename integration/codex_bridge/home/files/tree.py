@@ -84,7 +84,7 @@ class Tree:
         self._parser.get_event()
         event = self._parser.get_event()
         if isinstance(event, yaml.DocumentStartEvent):
-            self.start = event.end_mark.index if event.explicit else 0  # type: ignore[union-attr]
+            self.start = event.end_mark.index if event.explicit else 0
             self.root = self._node(self._parser.get_event(), "", 0)
             self._parser.get_event()
             event = self._parser.get_event()

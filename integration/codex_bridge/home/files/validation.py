@@ -46,7 +46,8 @@ async def _judge(hass: HomeAssistant, kind: str, item_id: str, config: dict[str,
     elif kind == "template":
         await (await integration.async_get_platform("config")).async_validate_config_section(hass, config)
     elif kind == "scene":
-        await cv.async_validate(hass, (await integration.async_get_component()).PLATFORM_SCHEMA, config)
+        component: Any = await integration.async_get_component()
+        await cv.async_validate(hass, component.PLATFORM_SCHEMA, config)
     else:
         await cv.async_validate(
             hass, (await integration.async_get_component()).CONFIG_SCHEMA, {kind: {item_id: config}}
