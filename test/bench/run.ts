@@ -7,6 +7,7 @@ import { stateFolder, stopWith } from '../stack/parts.ts';
 import { startBareSide } from './bare-side.ts';
 import { startBridgeSide } from './bridge-side.ts';
 import { reportBrowser } from './browser.ts';
+import { reportHome } from './home.ts';
 import { startMcpSides } from './mcp-sides.ts';
 import { type Measure, median } from './measure.ts';
 import { reportScanTime } from './scan-time.ts';
@@ -16,10 +17,12 @@ const row = (...cells: (string | number)[]) => console.log(`| ${cells.join(' | '
 
 const SCAN = 'scan-time';
 const BROWSER = 'browser';
+const HOME = 'home';
 const known = [
   ...readdirSync(join(import.meta.dirname, 'measures')).map((file) => basename(file, '.ts')),
   SCAN,
   BROWSER,
+  HOME,
 ];
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : known;
 if (chosen.some((name) => !known.includes(name))) {
@@ -52,7 +55,7 @@ console.log(`${availableParallelism()} cores, ${cpus()[0]?.model}, load ${loadav
 const columns = ['Measure', 'Samples', 'Baseline', 'Bridge', 'Ratio', 'Target'];
 row(...columns);
 row(...columns.map(() => '---'));
-for (const name of chosen.filter((each) => each !== SCAN && each !== BROWSER)) {
+for (const name of chosen.filter((each) => ![SCAN, BROWSER, HOME].includes(each))) {
   const measure: Measure = (await import(`./measures/${name}.ts`)).default;
   const { baseline, bridge } = await compare(measure);
   const { title, samples, unit, target } = measure;
@@ -69,3 +72,4 @@ for (const name of chosen.filter((each) => each !== SCAN && each !== BROWSER)) {
 }
 if (chosen.includes(SCAN) && !reportScanTime(row)) process.exitCode = 1;
 if (chosen.includes(BROWSER) && !(await reportBrowser(row))) process.exitCode = 1;
+if (chosen.includes(HOME) && !(await reportHome(row))) process.exitCode = 1;
