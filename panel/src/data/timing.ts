@@ -21,7 +21,8 @@ export interface TimingForm {
   rule: string;
 }
 
-export const repeatOf = ({ rule, repeat }: TimingForm) => (rule.trim() ? 'rule' : repeat);
+export const repeatOf = ({ rule, repeat }: TimingForm): TimingForm['repeat'] | 'rule' =>
+  rule.trim() ? 'rule' : repeat;
 
 /** Each morning, from today as it is in `time_zone`. */
 export function firstTiming(time_zone: string, now: Date): TimingInput {
