@@ -73,7 +73,11 @@ function* byPeriod(rule: Rule, start: Date, from: number): Generator<number> {
   const longest = { WEEKLY: 7, MONTHLY: 31, YEARLY: 366 }[FREQ as string] ?? 1;
   // One period early, since a year's last week can end in the next.
   const passed = Math.floor((from - start.getTime()) / (longest * DAY) / INTERVAL) - 1;
-  for (let nth = passed * INTERVAL; periodStart(rule, start, nth) * DAY < END_OF_TIME; nth += INTERVAL) {
+  for (
+    let nth = Math.max(passed * INTERVAL, INTERVAL > 1 ? 0 : -1);
+    periodStart(rule, start, nth) * DAY < END_OF_TIME;
+    nth += INTERVAL
+  ) {
     const days: number[] = [];
     const end = periodStart(rule, start, nth + 1);
     for (let day = periodStart(rule, start, nth); day < end; day++) if (isWanted(day, rule)) days.push(day * DAY);
