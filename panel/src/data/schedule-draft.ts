@@ -51,6 +51,13 @@ export function changesOf(before: ScheduleDraft, after: ScheduleDraft): Partial<
   return Object.fromEntries(edited);
 }
 
+/** Applies the editor's additions and removals to the grants held now, so that one revoked meanwhile stays revoked. */
+export function mergedGrants(opened: Schedule, edited: string[], current: Schedule): string[] {
+  const before = opened.grants.map(({ key }) => key);
+  const kept = current.grants.map(({ key }) => key).filter((key) => edited.includes(key) || !before.includes(key));
+  return [...new Set([...kept, ...edited.filter((key) => !before.includes(key))])];
+}
+
 /** A run searches the web only if its schedule's policy names that, so otherwise the switch shows as off. */
 export function shownPolicy(policy: ToolPolicy | null): ToolPolicy {
   const shown = policy ?? { allow: [], deny: [] };

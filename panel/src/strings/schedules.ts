@@ -1,5 +1,6 @@
 export const schedules = {
   'schedules.title': 'Schedules',
+  'schedules.all': 'All schedules',
   'schedules.new': 'New schedule',
   'schedules.empty': 'Let Codex work while you are away',
   'schedules.empty_help': 'A briefing each morning, or a weekly look at the batteries. Results arrive in your inbox.',
@@ -57,7 +58,7 @@ export const schedules = {
   'schedule.notify.gone': 'A phone that is not available',
   'schedule.notify_when': 'When to notify',
   'schedule.notify_when.always': 'After every run',
-  'schedule.notify_when.report': 'Only when there is something to report',
+  'schedule.notify_when.report': 'Only when there is news',
   'schedule.notify_when.failure': 'Only when it fails',
   'schedule.grants': 'Allowed without asking',
   'schedule.grants_help':
@@ -127,7 +128,8 @@ export const schedules = {
   'settings.unattended_reserve_percent_help':
     'Schedules, automations and AI Tasks wait when only this much of your ChatGPT usage is left.',
   'budget.no_reserve': 'Nothing',
-  'budget.resumes': 'Resumes {time}.',
+  'budget.resumes':
+    'Schedules and automations are waiting, to keep the rest of your usage for you. They resume {time}.',
   'budget.usage': 'Usage in the last {days} days',
   'budget.unused': 'Nothing has been used yet.',
   'budget.source': 'Source',

@@ -19,5 +19,5 @@ export const budgetFor = (host: LitElement & { session: Session }) =>
 export function budgetWarning(budget: BudgetReport | undefined, session: Session, action?: unknown) {
   if (!budget?.stopped) return nothing;
   const resumes = budget.resumes_at && t('budget.resumes', { time: formatDateTime(budget.resumes_at, session.hass()) });
-  return html`<cb-callout level="warning">${budget.stopped.message} ${resumes} ${action}</cb-callout>`;
+  return html`<cb-callout level="warning">${resumes ?? budget.stopped.message} ${action}</cb-callout>`;
 }

@@ -15,6 +15,7 @@ import {
   blankDraft,
   changesOf,
   draftOf,
+  mergedGrants,
   requestOf,
   type ScheduleDraft,
   shownPolicy,
@@ -200,12 +201,13 @@ class ScheduleEditor extends LitElement {
     });
   }
 
-  #store(base: Schedule | null): Promise<Schedule> {
+  async #store(base: Schedule | null): Promise<Schedule> {
     const { api } = this.session;
     const original = this.#original.value;
     if (!base || !original) return api.send('POST', 'schedules', requestOf(this.draft));
     // Naming the target accepts it as it is now.
     const patch = { revision: base.revision, target: base.target, ...changesOf(draftOf(original), this.draft) };
+    if (patch.grants) patch.grants = mergedGrants(original, patch.grants, await this.#fetch());
     return api.send('PATCH', `schedules/${base.id}`, patch);
   }
 

@@ -1,4 +1,4 @@
-import { mdiPlayOutline } from '@mdi/js';
+import { mdiChevronLeft, mdiPlayOutline } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
@@ -42,6 +42,7 @@ class ScheduleScreen extends LitElement {
   override render() {
     const { session } = this;
     return html`<div class="page stack">
+      <a class="back" href=${paths.schedules}>${icon(mdiChevronLeft)}${t('schedules.all')}</a>
       ${whenLoaded(
         this.#shown,
         ({ schedule, place }) => html`${pauseWarning(schedule)} ${this.#card(schedule, place)} ${this.#asking(schedule)}
@@ -115,6 +116,7 @@ class ScheduleScreen extends LitElement {
     pageStyles,
     exactTextStyles,
     css`
+      .back { display: flex; align-items: center; justify-self: start; min-height: 36px; margin-block: -8px; text-decoration: none; }
       .card h2 { font-size: 20px; }
       .prompt { padding: 10px 14px; border-radius: 12px; background: var(--cb-tint); white-space: pre-wrap; }
       dl { display: grid; grid-template-columns: fit-content(40%) minmax(0, 1fr); gap: 6px 20px; margin: 0; }

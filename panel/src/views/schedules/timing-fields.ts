@@ -46,7 +46,7 @@ function onWeekday({ week, weekday }: TimingForm, change: Change, language: stri
 function interval({ every, unit }: TimingForm, change: Change) {
   const units = (['minutes', 'hours'] as const).map((value) => ({ value, label: t(`timing.unit.${value}`) }));
   return html`<div class="pair">
-    ${labelled(t('timing.every'), html`<input class="field" type="number" min="1" required .value=${every} @input=${typed((every) => change({ every }))}>`)}
+    ${labelled(t('timing.every'), html`<input class="field" type="number" min="1" required .value=${live(every)} @input=${typed((every) => change({ every }))}>`)}
     ${dropdown(t('timing.unit'), unit, units, (unit) => change({ unit }))}
   </div>`;
 }
@@ -86,10 +86,10 @@ export function timingFields(session: Session, form: TimingForm, change: Change,
   return html`${dropdown(t('timing.repeat'), repeat, repeats, choose)}
     ${DETAILS[repeat]?.(form, change, session.hass().locale.language) ?? nothing}
     <div class="pair">
-      ${labelled(t('timing.time'), html`<input class="field" type="time" required .value=${form.time} @change=${typed((time) => change({ time }))}>`)}
+      ${labelled(t('timing.time'), html`<input class="field" type="time" required .value=${live(form.time)} @change=${typed((time) => change({ time }))}>`)}
       ${labelled(
         t(repeat === 'once' || repeat === 'yearly' ? 'timing.date' : 'timing.from'),
-        html`<input class="field" type="date" required .value=${form.date} @change=${typed((date) => change({ date }))}>`,
+        html`<input class="field" type="date" required .value=${live(form.date)} @change=${typed((date) => change({ date }))}>`,
       )}
     </div>
     ${advanced(form, change, showAdvanced)}
