@@ -7,6 +7,7 @@ import { actionsSchema } from './actions/runs.ts';
 import { wireCheckup } from './app/checkup.ts';
 import { wireCompose } from './app/compose.ts';
 import { wireEntities } from './app/entities.ts';
+import { wireExtensions } from './app/extensions.ts';
 import { wireFiles } from './app/files.ts';
 import { wireGate } from './app/gate.ts';
 import { wireHome } from './app/home.ts';
@@ -15,6 +16,7 @@ import { wireOrganise } from './app/organise.ts';
 import { wirePhones } from './app/phones.ts';
 import { wireSchedules } from './app/schedules.ts';
 import { wireUndo } from './app/undo.ts';
+import { wireWorkers } from './app/workers.ts';
 import { AuditLog } from './audit/audit-log.ts';
 import { auditSchema } from './audit/head.ts';
 import { Chats } from './chats/chats.ts';
@@ -35,6 +37,7 @@ import { CodexRuntime } from './codex/runtime.ts';
 import { Threads } from './codex/threads.ts';
 import type { SettingsPatch } from './contract/system.ts';
 import { Feed } from './events/feed.ts';
+import { extensionsSchema } from './extensions/schema.ts';
 import { privateFolder } from './files/private.ts';
 import { grantsSchema } from './gate/grants.ts';
 import { guardianSchema } from './gate/guardian/guardian.ts';
@@ -83,6 +86,7 @@ export const SCHEMAS = [
   houseAddressesSchema,
   budgetSchema,
   actionsSchema,
+  extensionsSchema,
 ];
 
 export interface BridgeOptions extends ServerOptions {
@@ -169,7 +173,9 @@ export async function startBridge(options: BridgeOptions) {
   const homeParts = { ...parts, db, paths, restore, started };
   const homeServices = wireHome(homeParts);
   const phoning = wirePhones({ ...homeParts, ...homeServices });
+  const workers = await wireWorkers(homeParts, options.features, appStart);
   const mcp = await openMcp(homeParts, options.features);
+  const extensions = wireExtensions(homeParts);
   const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
   const organising = wireOrganise({ ...parts, db });
   started.defer(() => organising.search.close());
@@ -193,8 +199,10 @@ export async function startBridge(options: BridgeOptions) {
     ...organising,
     ...homeServices,
     ...phoning,
+    ...extensions,
     queue,
     mcp,
+    workers,
     scheduling,
     restore,
     checkup,

@@ -9,6 +9,7 @@ import type { Transcript } from '../chats/transcript.ts';
 import type { Turns } from '../chats/turns.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import type { Feed } from '../events/feed.ts';
+import { SkillSwitches } from '../extensions/skill-switches.ts';
 import type { InstructionsCheck } from '../gate/guardian/content-check.ts';
 import type { MessageCheck } from '../gate/guardian/message-check.ts';
 import type { Database } from '../store/database.ts';
@@ -27,10 +28,12 @@ interface Parts {
 }
 
 export function wireCompose(parts: Parts) {
-  const skills = new Skills(parts);
+  const skillSwitches = new SkillSwitches(parts.db);
+  const skills = new Skills({ ...parts, skillSwitches });
   const steering = new Steering({ ...parts, skills });
   return {
     skills,
+    skillSwitches,
     steering,
     queuedMessages: new QueuedMessages({ ...parts, steering }),
     contextMeter: new ContextMeter(parts.db, parts.feed),

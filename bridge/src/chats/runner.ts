@@ -186,6 +186,7 @@ export class TurnRunner {
       instructions,
       toolset: hash('sha256', JSON.stringify(catalogue.offeredTo(context))),
       builtIns: catalogue.builtInsFor(context, await this.#parts.providerTools.read(this.#parts.account.current.plan)),
+      skillsOff: this.#parts.skills.offIn(context.workspace),
       attended: hasPerson(context),
       capability: gate.capabilityOf(chat.id),
     };

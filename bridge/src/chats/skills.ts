@@ -10,7 +10,13 @@ import type { TurnContext } from '../gate/turn-context.ts';
 const MENTION = /\$([\w-]+(?::[\w-]+)*)/g;
 const DESCRIPTION_LENGTH = 300;
 
+export interface SkillsOff {
+  /** The paths of the skills that are switched off in a workspace. */
+  offIn(workspace: string): string[];
+}
+
 interface Parts {
+  skillSwitches: SkillsOff;
   runtime: CodexRuntime;
   checkInstructions: InstructionsCheck;
 }
@@ -31,9 +37,13 @@ export class Skills {
     this.#parts = parts;
   }
 
+  offIn(workspace: string): string[] {
+    return this.#parts.skillSwitches.offIn(workspace);
+  }
+
   async list(workspace: string): Promise<Skill[]> {
     const listed: Skill[] = [];
-    for (const skill of await reportedSkills(this.#parts.runtime, workspace)) {
+    for (const skill of await this.#enabledIn(workspace)) {
       if (skill.viaWorkspace && (await textOf(skill, workspace)) === undefined) continue;
       listed.push({ name: skill.name, description: skill.description.slice(0, DESCRIPTION_LENGTH) });
     }
@@ -43,7 +53,7 @@ export class Skills {
   /** Gives a message as Codex should get it. A refused skill loses its `$`, or Codex would load it by itself. */
   async resolve(text: string, turn: TurnContext): Promise<{ text: string; skills: SkillInput[] }> {
     const names = new Set(Array.from(text.matchAll(MENTION), ([, name]) => name));
-    const reported = names.size ? await reportedSkills(this.#parts.runtime, turn.workspace) : [];
+    const reported = names.size ? await this.#enabledIn(turn.workspace) : [];
     const named = reported.filter(({ name }) => names.has(name));
     const refused = new Set<string>();
     for (const skill of named) if (!(await this.#passes(skill, turn))) refused.add(skill.name);
@@ -51,6 +61,12 @@ export class Skills {
       text: text.replace(MENTION, (mention, name) => (refused.has(name) ? name : mention)),
       skills: named.filter(({ name }) => !refused.has(name)).map(({ name, path }) => ({ name, path })),
     };
+  }
+
+  async #enabledIn(workspace: string): Promise<ReportedSkill[]> {
+    const { usable } = await reportedSkills(this.#parts.runtime, workspace);
+    const off = this.offIn(workspace);
+    return usable.filter(({ path }) => !off.includes(path));
   }
 
   async #passes(skill: ReportedSkill, turn: TurnContext): Promise<boolean> {

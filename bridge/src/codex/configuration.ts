@@ -78,7 +78,9 @@ export function configToml({ packageFolder, gateOrigin, scriptedService }: Codex
     agents: { enabled: false },
     features: {
       apps: false,
+      // Codex would start a plugin's commands outside the sandbox. The Bridge installs plugins as skills instead.
       plugins: false,
+      skill_mcp_dependency_install: false,
       // Goals start turns that nobody asked for.
       goals: false,
       shell_snapshot: false,

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { type GeneratedFile, shimFiles } from '../sandbox/shim.ts';
 import { requireRootOnly } from '../sandbox/start-record.ts';
 import { APP } from '../settings/paths.ts';
+import { builtInSkillFiles } from './built-in-skills.ts';
 import { requirementsToml } from './configuration.ts';
 
 /** The requirements name the gate's address, so in the App it is fixed. */
@@ -11,7 +12,11 @@ export const APP_GATE_PORT = 8767;
 
 export function imageFiles(): GeneratedFile[] {
   const requirements = requirementsToml({ packageFolder: APP.codex, gateOrigin: `http://127.0.0.1:${APP_GATE_PORT}` });
-  return [{ path: APP.requirements, content: requirements }, ...shimFiles(APP.shim, APP.bubblewrap)];
+  return [
+    { path: APP.requirements, content: requirements },
+    ...shimFiles(APP.shim, APP.bubblewrap),
+    ...builtInSkillFiles(),
+  ];
 }
 
 export function writeImageFiles(): void {

@@ -1,12 +1,13 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
-import { replacePrivateFile } from '../files/private.ts';
+import { privateFolder, replacePrivateFile } from '../files/private.ts';
 import { withPrivateEtc } from '../sandbox/private-etc.ts';
 import { CANARY_VARIABLE } from '../sandbox/proof.ts';
 import { type GeneratedFile, shimFiles } from '../sandbox/shim.ts';
 import { requireProof } from '../sandbox/start-record.ts';
 import { APP, type Paths } from '../settings/paths.ts';
+import { builtInSkillFiles } from './built-in-skills.ts';
 import { type CodexSetting, configToml, requirementsToml, SYSTEM_PATH, TIME_ZONE } from './configuration.ts';
 import type { Launch } from './connection.ts';
 
@@ -26,11 +27,13 @@ export function confinementFiles(paths: Paths, setting: CodexSetting): Generated
   return [
     { path: join(paths.codexRequirements, 'requirements.toml'), content: requirementsToml(setting) },
     ...shimFiles(paths.codexShim, join(setting.packageFolder, 'codex-resources/bwrap')),
+    ...builtInSkillFiles(paths.codexRequirements),
   ];
 }
 
 function writeConfinement(paths: Paths, setting: CodexSetting): void {
   for (const { path, content, executable } of confinementFiles(paths, setting)) {
+    privateFolder(dirname(path));
     replacePrivateFile(path, content, executable ? 0o700 : 0o600);
   }
 }

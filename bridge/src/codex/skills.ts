@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path';
 import type { CodexRuntime } from './runtime.ts';
 
 export interface SkillInput {
@@ -11,10 +12,15 @@ export interface ReportedSkill extends SkillInput {
   viaWorkspace: boolean;
 }
 
-export async function reportedSkills(runtime: CodexRuntime, workspace: string): Promise<ReportedSkill[]> {
+/** The skills that Codex can use in a workspace, and those that it found but could not load. */
+export async function reportedSkills(runtime: CodexRuntime, workspace: string) {
   const { data } = await runtime.connection.request('skills/list', { cwds: [workspace], forceReload: true });
-  return data
+  const usable: ReportedSkill[] = data
     .flatMap(({ skills }) => skills)
     .filter(({ enabled }) => enabled)
     .map(({ name, path, description, scope }) => ({ name, path, description, viaWorkspace: scope === 'repo' }));
+  const broken = data
+    .flatMap(({ errors }) => errors)
+    .map(({ path, message }) => ({ name: basename(dirname(path)), path, problem: message }));
+  return { usable, broken };
 }

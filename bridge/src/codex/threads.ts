@@ -20,6 +20,8 @@ export interface ThreadSetting {
   toolset: string;
   /** Which of Codex's own tools are on offer, by their names in a tool policy. */
   builtIns: string[];
+  /** The paths of the skills that are switched off. */
+  skillsOff: string[];
   /** Whether somebody is there to answer questions. */
   attended: boolean;
   /** Tells the gate which chat is calling. */
@@ -84,7 +86,7 @@ export class Threads {
   /** Copies a thread, unless Codex has no record of it. The copy's first turn loads it again, with its real setting. */
   async fork(threadId: string, place: Pick<ThreadSetting, 'workspace' | 'scratch' | 'capability'>) {
     const codex = this.#runtime.connection;
-    const params = paramsOf({ ...place, instructions: '', toolset: '', builtIns: [], attended: false });
+    const params = paramsOf({ ...place, instructions: '', toolset: '', builtIns: [], skillsOff: [], attended: false });
     const path = (await codex.request('thread/read', { threadId }).catch(unlessUnknown))?.thread.path;
     if (!path || !existsSync(path)) return undefined;
     const thread = new Thread(codex, await copyRecord(path, threadId), place.workspace);
@@ -149,7 +151,7 @@ function unlessUnknown(error: unknown): undefined {
   if (!(error instanceof CodexError && /no rollout found|thread not (found|loaded)/i.test(error.message))) throw error;
 }
 
-function paramsOf({ workspace, scratch, instructions, builtIns, attended, capability }: ThreadSetting) {
+function paramsOf({ workspace, scratch, instructions, builtIns, skillsOff, attended, capability }: ThreadSetting) {
   return {
     cwd: workspace,
     runtimeWorkspaceRoots: [workspace, scratch],
@@ -162,6 +164,7 @@ function paramsOf({ workspace, scratch, instructions, builtIns, attended, capabi
       // Codex has no switch for apply_patch, which only the hook refuses.
       'features.shell_tool': builtIns.includes('exec_command'),
       'features.view_image': builtIns.includes('view_image'),
+      'skills.config': skillsOff.map((path) => ({ path, enabled: false })),
       'tools.update_plan.enabled': true,
       'features.image_generation': builtIns.includes('image_generation'),
       web_search: builtIns.includes('web_search') ? 'live' : 'disabled',

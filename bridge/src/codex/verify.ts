@@ -10,6 +10,7 @@ const COMMAND_TIMEOUT_MS = 60_000;
 const NativeServers = z
   .record(z.string(), z.object({ url: z.string().nullish(), enabled: z.boolean().default(true) }))
   .default({});
+const PluginsOff = z.object({ plugins: z.literal(false) });
 
 /** Throws unless this Codex process confines commands and puts every tool call to the gate. */
 export async function verifyCodex(codex: Connection, paths: Paths, setting: CodexSetting): Promise<void> {
@@ -39,6 +40,8 @@ async function verifyMcpServers(codex: Connection, gateOrigin: string): Promise<
   if (enabled.length !== 2 || !enabled.every(isOwn)) {
     throw sandboxUnavailable("Codex's configuration must name the Bridge's own two MCP servers, and no other.");
   }
+  if (!PluginsOff.safeParse(config.features).success)
+    throw sandboxUnavailable("Codex's own plugin loader must be off.");
 }
 
 async function verifyHooks(codex: Connection, cwd: string): Promise<void> {

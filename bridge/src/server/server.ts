@@ -17,6 +17,7 @@ import { chatRoutes } from './routes/chats.ts';
 import { composeRoutes } from './routes/compose.ts';
 import { eventRoutes } from './routes/events.ts';
 import { explainRoutes } from './routes/explain.ts';
+import { instructionRoutes, pluginRoutes, skillRoutes } from './routes/extensions.ts';
 import { fileRoutes } from './routes/files.ts';
 import { guardianRoutes } from './routes/guardian.ts';
 import { homeChangeRoutes } from './routes/home-changes.ts';
@@ -63,6 +64,9 @@ const ROUTES = [
   noteRoutes,
   scheduleRoutes,
   mcpRoutes,
+  skillRoutes,
+  instructionRoutes,
+  pluginRoutes,
   homeChangeRoutes,
   findingRoutes,
   phoneRoutes,

@@ -1,0 +1,103 @@
+import { join } from 'node:path';
+import type { GeneratedFile } from '../sandbox/shim.ts';
+
+/** A model may see only the names, so each says when it applies. */
+const SKILLS = [
+  {
+    name: 'write-home-automation',
+    description: 'Write or change a Home Assistant automation, script or scene.',
+    body: `# Write an automation
+
+1. Find the real entities with \`home_search\`, and their states and units with \`home_states\`. Never guess an id. If two
+   could be meant, ask.
+2. Check with \`home_references\` what already acts on them. Changing that is better than adding a rival. Read it with
+   \`home_config\`.
+3. Check each action's fields with \`home_actions\`.
+4. Propose it with \`home_propose\`, together with any helper that it needs. To edit, use \`replace\`, which keeps
+   comments. Nothing changes until the person approves, so say "proposed", not "done".
+
+## Get it right
+
+- Use \`triggers\`, \`conditions\` and \`actions\`, and give an \`alias\` and a \`description\` in the person's words.
+- Prefer built-in triggers and conditions to templates, and entity or area targets to device ids.
+- Quote \`"on"\`, \`"off"\` and times. Give \`float\` and \`int\` a default.
+- A state trigger with neither \`from\` nor \`to\` also fires on attributes. To ignore a device that reconnects, add
+  \`not_from: [unavailable, unknown]\`.
+- A \`numeric_state\` trigger fires only on crossing its limit. Leave a gap between the limits for on and off.
+- The default mode \`single\` drops a trigger during a delay. A motion light needs \`restart\`.
+- A restart forgets \`for\`, \`delay\` and waits. For anything long, use a timer helper with \`restore: true\`.
+- Night spans midnight: use the state \`below_horizon\` of \`sun.sun\`, or join two sun conditions with \`or\`.
+- Say so plainly if it could unlock, open, disarm or heat while nobody is there.
+
+End with one sentence on when it will run, and a safe way to try it.`,
+  },
+  {
+    name: 'debug-automation-traces',
+    description: 'Find out from its traces why a Home Assistant automation or script did or did not run.',
+    body: `# Read a trace
+
+Start with \`home_traces\`. Compare the times of the stored runs with when the person expected one, and pass that
+\`run_id\`. Only the last few runs are kept, so a missing old run proves nothing.
+
+| What you see | Look next |
+| --- | --- |
+| No run | Is it off or not loaded (\`home_problems\`)? Did the trigger's entity really change, and for long enough (\`home_history\`)? |
+| A condition stopped it | The value that it read then, not the value now. Check units, \`unavailable\` and times that span midnight |
+| It was already running | Its \`mode\`, and any delay or wait |
+| An error | The failing step, \`home_log\`, and the action's fields (\`home_actions\`) |
+| It finished, to no effect | Was the target unavailable? Did something undo it (\`home_logbook\`, \`home_references\`)? |
+
+Do not run the automation to find out: that skips its trigger, and acts on the home.
+
+Answer with the cause first, then the time and value that show it. Say what is only a guess. Offer the smallest fix
+through \`home_propose\`.`,
+  },
+  {
+    name: 'edit-home-dashboard',
+    description: 'Add or rearrange views and cards on a Home Assistant dashboard.',
+    body: `# Edit a dashboard
+
+1. Read the dashboard with \`home_config\`, and follow its style. Find entities with \`home_search\`.
+2. Propose the smallest change with \`home_propose\`, kind \`dashboard\`. A view of the type \`sections\` keeps its cards at
+   \`views/0/sections/0/cards\`; others at \`views/0/cards\`. A list's path adds to it, and an item's path replaces the item.
+3. Leave alone any card that shows \`[redacted]\`. If the dashboard cannot be edited, give the YAML to paste instead.
+
+## Choose cards
+
+- For a new view, use \`sections\`: one \`grid\` for each room or task, starting with a \`heading\` card.
+- \`tile\` suits most things, with \`features\` for brightness, position or temperature.
+- \`history-graph\` suits hours and days; \`statistics-graph\` suits weeks and meters.
+- Use \`visibility\` for what matters only sometimes, such as an open window.
+- Use a \`custom:\` card only if the home already does.
+- Put what is used most first, since a phone shows one column. Ask for \`confirmation\` on a tap that unlocks or opens.`,
+  },
+  {
+    name: 'home-energy-report',
+    description: 'Report on energy use, solar yield and cost from Home Assistant, and suggest savings.',
+    body: `# Report on energy
+
+1. Settle the period on the home's clock. Without one, take the last full week.
+2. Call \`home_energy\` for it, and for the period before. Compare like with like: never part of a month with a whole one.
+3. For one device or meter, use \`home_statistics\`. For your own sums, save CSV and calculate with Python.
+
+## Keep the figures honest
+
+- W and kW are power; Wh and kWh are energy. Use a meter's change, and never add up its readings.
+- Use is import + solar + battery out - export - battery in. Import alone understates a home with solar.
+- A device that is measured within another must not be counted twice. Name the part that no device accounts for.
+- A gap is not zero, and one huge hour is usually a meter that was reset. Point out both.
+- Give costs only from the home's own prices, or one that the person names.
+- Say which stretch the figures really cover. If no energy dashboard is set up, say so and look for energy sensors.
+
+Lead with the total and how it changed. Then give the largest users, the chart that the tool offers, and at most three
+savings, each with its estimate and what that assumes.`,
+  },
+];
+
+/** Codex finds skills beside its requirements, where commands can read them and nothing can change them. */
+export function builtInSkillFiles(requirementsFolder = '/etc/codex'): GeneratedFile[] {
+  return SKILLS.map(({ name, description, body }) => ({
+    path: join(requirementsFolder, 'skills', name, 'SKILL.md'),
+    content: `---\nname: ${name}\ndescription: ${description}\n---\n\n${body}\n`,
+  }));
+}

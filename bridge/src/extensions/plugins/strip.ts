@@ -1,0 +1,45 @@
+// What a plugin may not bring, because Codex would act on it outside the sandbox.
+import type { Problem } from '../../contract/common.ts';
+
+const REASONS = {
+  mcp_stripped:
+    'Its MCP servers were left out, because they would run outside the sandbox. Skills that need them will not work.',
+  hooks_stripped: 'Its hooks were left out, because they would run outside the sandbox.',
+  apps_stripped: 'Its connections to ChatGPT apps were left out. Skills that need them will not work.',
+  settings_stripped: 'Its settings for Codex or Git were left out.',
+  links_stripped: 'Links, nested repositories and files with unusable names were left out.',
+};
+export type Reason = keyof typeof REASONS;
+
+const FILES: [RegExp, Reason][] = [
+  [/(^|\/)\.?mcp\.json$/i, 'mcp_stripped'],
+  [/^hooks\/|(^|\/)hooks\.json$/i, 'hooks_stripped'],
+  [/(^|\/)\.app\.json$/i, 'apps_stripped'],
+  [/(^|\/)\.(codex|git)(\/|$)/i, 'settings_stripped'],
+];
+const FIELDS: Record<string, Reason> = {
+  mcpServers: 'mcp_stripped',
+  mcp_servers: 'mcp_stripped',
+  hooks: 'hooks_stripped',
+  apps: 'apps_stripped',
+};
+
+export const isManifest = (path: string) => /^plugin\.json$|(^|\/)\.[\w-]+-plugin\/plugin\.json$/i.test(path);
+
+/** A skill can ask for MCP servers in this file. */
+export const isSkillSettings = (path: string) => /(^|\/)agents\/openai\.yaml$/i.test(path);
+
+export function reasonToStrip(path: string, text: string): Reason | undefined {
+  if (isSkillSettings(path) && text.includes('dependencies')) return 'mcp_stripped';
+  return FILES.find(([pattern]) => pattern.test(path))?.[1];
+}
+
+export const reasonsInManifest = (manifest: object) =>
+  Object.entries(FIELDS).flatMap(([field, reason]) => (field in manifest ? [reason] : []));
+
+export const warningsOf = (reasons: Reason[]): Problem[] =>
+  [...new Set(reasons)].sort().map((code) => ({ code, message: REASONS[code] }));
+
+/** The installed manifest is written afresh, so no field that is unknown today can come through. */
+export const cleanManifest = ({ name, version, description }: Record<'name' | 'version' | 'description', string>) =>
+  `${JSON.stringify({ name, version, description }, null, 2)}\n`;
