@@ -27,6 +27,10 @@ RUN bash script/build bridge \
     && cp -r dist package.json /opt/codex-bridge/ \
     && chmod -R a+rX /opt/codex-bridge
 
+FROM ${PYTHON_IMAGE} AS mcp-packages
+COPY script/build_mcp_packages.py codex_bridge_app/mcp-packages /src/
+RUN python3 /src/build_mcp_packages.py /src /opt/mcp-packages
+
 # Layers go from the steadiest to the Bridge's own, so that an update downloads little.
 FROM ${PYTHON_IMAGE} AS app
 RUN apt-get update \
@@ -41,6 +45,7 @@ RUN python3 -m pip install --no-cache-dir --only-binary :all: --require-hashes -
     && python3 -m compileall -q -x '/(site-packages|test|idlelib)/' /usr/local/lib/python3.14
 COPY --from=node /usr/local/bin/node /usr/local/bin/
 COPY --from=node /usr/local/LICENSE /usr/local/share/doc/node/
+COPY --from=mcp-packages /opt/mcp-packages /opt/mcp-packages
 COPY --from=codex /opt/codex /opt/codex
 COPY --from=bundle /opt/codex-bridge /opt/codex-bridge
 RUN printf '#!/bin/sh\nexec node /opt/codex-bridge/dist/codex-bridge.js "$@"\n' >/usr/local/bin/codex-bridge \
