@@ -50,7 +50,7 @@ test('a schedule is made on a phone without writing a rule, and its result arriv
 
   await choose(panel, 'Runs in', 'House');
   await choose(panel, 'Notify a phone', 'Hall tablet');
-  await choose(panel, 'When to notify', 'Only when there is news');
+  await choose(panel, 'When to notify', 'If there is something to report');
   await panel.select('Which one').fill(' Light.Hall ');
   await panel.button('Allow').click();
   await expectUsable(panel);

@@ -58,8 +58,8 @@ export const schedules = {
   'schedule.notify.gone': 'A phone that is not available',
   'schedule.notify_when': 'When to notify',
   'schedule.notify_when.always': 'After every run',
-  'schedule.notify_when.report': 'Only when there is news',
-  'schedule.notify_when.failure': 'Only when it fails',
+  'schedule.notify_when.report': 'If there is something to report',
+  'schedule.notify_when.failure': 'If it fails',
   'schedule.grants': 'Allowed without asking',
   'schedule.grants_help':
     'Nobody is watching, so what you allowed in chats does not count here. For anything else Codex asks in the inbox and on your chosen phones, and no answer means no.',
