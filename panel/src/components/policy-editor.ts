@@ -11,6 +11,7 @@ import { fetched, whenLoaded } from './fetched.ts';
 import { cardStyles } from './page.ts';
 import { radios } from './radios.ts';
 import { base } from './styles.ts';
+import { switchStyles } from './switch.ts';
 
 const PROFILES: Profile[] = ['full', 'coding', 'minimal'];
 
@@ -93,18 +94,12 @@ class PolicyEditor extends LitElement {
   static override styles = [
     base,
     cardStyles,
+    switchStyles,
     css`
       :host { display: grid; gap: 16px; }
       summary { width: fit-content; padding: 4px 0; color: var(--cb-link); font-size: 13px; }
       details .row { padding: 4px 0; padding-inline-start: 16px; }
       details small { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 2; }
-      .row input[role='switch'] {
-        width: 40px; height: 24px; border-radius: 12px; appearance: none; cursor: inherit; transition: background-position 0.15s;
-        background: radial-gradient(circle, #fff 8px, transparent 9px) left / 24px no-repeat color-mix(in srgb, var(--cb-text) 35%, transparent);
-      }
-      .row input[role='switch']:checked { background-color: var(--cb-fill); background-position: right; }
-      input:disabled { opacity: 0.4; }
-      @media (forced-colors: active) { .row input[role='switch'] { appearance: auto; } }
     `,
   ];
 }

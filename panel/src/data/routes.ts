@@ -31,6 +31,7 @@ export const paths = {
   editSchedule: (id = '') => `${ROOT}/edit-schedule/${id}`,
   notes: `${ROOT}/notes`,
   security: (tab = 'overview') => `${ROOT}/security/${tab}`,
+  extensions: (tab = 'servers', projectId = '') => `${ROOT}/extensions/${tab}${projectId && `/${projectId}`}`,
   account: `${ROOT}/account`,
 };
 

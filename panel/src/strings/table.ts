@@ -3,6 +3,7 @@ import { changes } from './changes.ts';
 import { chat } from './chat.ts';
 import { common } from './common.ts';
 import { compose } from './compose.ts';
+import { extensions } from './extensions.ts';
 import { files } from './files.ts';
 import { home } from './home.ts';
 import { inbox } from './inbox.ts';
@@ -33,4 +34,5 @@ export const table = {
   ...changes,
   ...home,
   ...schedules,
+  ...extensions,
 };

@@ -1,7 +1,8 @@
-import { css, html, LitElement, nothing } from 'lit';
+import { html, LitElement } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { pageStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
+import { tabStyles, tabs } from '../../components/tabs.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -25,28 +26,18 @@ class SecurityScreen extends LitElement {
 
   override render() {
     const shown = NAMES.find((name) => name === this.tab) ?? 'overview';
+    const links = NAMES.map((name) => ({
+      href: paths.security(name),
+      label: t(`security.tab.${name}`),
+      current: name === shown,
+    }));
     return html`<div class="page stack">
-      <nav aria-label=${t('security.title')}>
-        ${NAMES.map(
-          (name) =>
-            html`<a href=${paths.security(name)} aria-current=${name === shown ? 'page' : nothing}>${t(`security.tab.${name}`)}</a>`,
-        )}
-      </nav>
+      ${tabs(t('security.title'), links)}
       ${TABS[shown](this.session)}
     </div>`;
   }
 
-  static override styles = [
-    base,
-    pageStyles,
-    css`
-      :host { scrollbar-gutter: stable; }
-      nav { display: flex; overflow-x: auto; box-shadow: inset 0 -1px var(--cb-line); }
-      nav a { flex: 1; padding: 11px 8px; color: var(--cb-muted); font-weight: 500; text-align: center; text-decoration: none; white-space: nowrap; }
-      nav a:hover { color: var(--cb-text); }
-      nav a[aria-current] { box-shadow: inset 0 -2px var(--cb-accent); color: var(--cb-link); }
-    `,
-  ];
+  static override styles = [base, pageStyles, tabStyles];
 }
 
 declare global {

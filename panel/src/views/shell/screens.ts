@@ -60,6 +60,14 @@ const security: Screen = {
   ),
 };
 
+const extensions: Screen = {
+  title: () => t('extensions.title'),
+  render: lazy(
+    () => import('../extensions/extensions.ts'),
+    (session, { id, item }) => html`<cb-extensions .session=${session} .tab=${id} .projectId=${item}></cb-extensions>`,
+  ),
+};
+
 const chatTools: Screen = {
   title: () => t('policy.chat_title'),
   render: lazy(
@@ -76,6 +84,7 @@ const SCREENS = new Map<string, Screen>(
     changes,
     notes,
     security,
+    extensions,
     'chat-tools': chatTools,
     ...organiseScreens,
     ...scheduleScreens,

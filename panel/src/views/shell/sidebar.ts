@@ -11,6 +11,7 @@ import {
   mdiInboxOutline,
   mdiMagnify,
   mdiNoteTextOutline,
+  mdiPuzzleOutline,
   mdiShieldCheckOutline,
   mdiSquareEditOutline,
 } from '@mdi/js';
@@ -97,9 +98,10 @@ class Sidebar extends LitElement {
         ${this.#link('changes', paths.changes, mdiHistory, t('home_changes.title'))}
         ${this.#link('notes', paths.notes, mdiNoteTextOutline, t('notes.title'))}
         ${this.#link('security', paths.security(), mdiShieldCheckOutline, t('security.title'))}
-        <details ?open=${screen === 'settings' || screen === 'archive'}>
+        <details ?open=${['archive', 'extensions', 'settings'].includes(screen)}>
           <summary class="row">${icon(mdiChevronRight)} ${t('settings.advanced')}</summary>
           ${this.#link('archive', paths.archive, mdiArchiveOutline, t('organise.archive_title'))}
+          ${this.#link('extensions', paths.extensions(), mdiPuzzleOutline, t('extensions.title'))}
           ${this.#link('settings', paths.settings, mdiCogOutline, t('settings.title'))}
         </details>
         ${this.#account()}

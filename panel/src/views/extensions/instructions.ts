@@ -1,0 +1,105 @@
+import { html, LitElement, nothing } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { live } from 'lit/directives/live.js';
+import { problemCallout } from '../../components/callout.ts';
+import { Action } from '../../components/element.ts';
+import { revealed } from '../../components/exact-text.ts';
+import { fetched, whenLoaded } from '../../components/fetched.ts';
+import { labelled, typed } from '../../components/fields.ts';
+import type { Instructions, InstructionsEdit, InstructionsRollback } from '../../data/contract.ts';
+import { formatDateTime } from '../../data/format.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+import { formatSize } from '../files/size.ts';
+import { button, conflict, extensionStyles, submitted } from './parts.ts';
+
+/** Unsaved text by project, with the revision that it began from. It outlasts a visit to another screen. */
+const drafts = new Map<string, InstructionsEdit>();
+
+/** Edits an AGENTS.md: the project's, or without one the global one. */
+@customElement('cb-instructions')
+class InstructionsEditor extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  @property({ attribute: false }) projectId = '';
+  @state() private saved = false;
+  readonly #stored = fetched(this, () => this.session.api.get<Instructions>(this.#path('')), 'extensions.changed');
+  readonly #saving = new Action(this);
+
+  override render() {
+    const stored = this.#stored.value;
+    return html`<section class="card">
+      <p class="muted">${t(this.projectId ? 'instructions.project_help' : 'instructions.help')}</p>
+      ${whenLoaded(this.#stored, (value) => this.#editor(value))}
+    </section>
+    ${stored?.snapshots.length ? this.#earlier(stored) : nothing}`;
+  }
+
+  #editor({ text, revision }: Instructions) {
+    const draft = drafts.get(this.projectId);
+    const { busy, problem } = this.#saving;
+    const overtaken = draft && !busy && draft.revision !== revision;
+    const edit = (mine: string) =>
+      this.#keep(mine === text ? undefined : { text: mine, revision: draft?.revision ?? revision });
+    const status = draft ? t('instructions.unsaved') : this.saved && t('instructions.saved');
+    return html`<form class="stack" @submit=${submitted(() => draft && this.#write('PUT', '', { text: draft.text, revision }))}>
+      ${labelled(
+        t('instructions.label'),
+        html`<textarea class="field" rows="12" dir="auto" placeholder=${t('instructions.example')} ?readonly=${busy}
+          .value=${live(draft?.text ?? text)} @input=${typed(edit)}></textarea>`,
+        t('instructions.file'),
+      )}
+      ${overtaken ? conflict(text, draft.text) : nothing}
+      ${overtaken && problem?.code === 'stale' ? nothing : problemCallout(problem)}
+      <div class="actions">
+        <small role="status">${status || nothing}</small>
+        ${draft && button(t('instructions.discard'), () => this.#keep(undefined), busy)}
+        <button class="button primary" ?disabled=${busy || !draft}>${t(overtaken ? 'extensions.overwrite' : 'extensions.save')}</button>
+      </div>
+    </form>`;
+  }
+
+  #earlier({ snapshots, revision }: Instructions) {
+    const hass = this.session.hass();
+    const editing = drafts.has(this.projectId);
+    return html`<section class="card">
+      <div><h2>${t('instructions.earlier')}</h2>${editing ? html`<small>${t('instructions.restore_blocked')}</small>` : nothing}</div>
+      <ul class="rows">${snapshots.map(
+        ({ id, replaced_at, size, start }) => html`<li class="row">
+          <div class="grow">
+            <p class="truncate" dir="auto">${start ? revealed(start) : t('instructions.empty')}</p>
+            <small>${t('instructions.replaced', { when: formatDateTime(replaced_at, hass) })} · ${formatSize(size, hass.locale.language)}</small>
+          </div>
+          ${button(t('instructions.restore'), () => this.#write('POST', '/rollback', { snapshot_id: id, revision }), editing || this.#saving.busy)}
+        </li>`,
+      )}</ul>
+    </section>`;
+  }
+
+  #path(suffix: string): string {
+    return `instructions${suffix}${this.projectId && `?project_id=${this.projectId}`}`;
+  }
+
+  #keep(draft: InstructionsEdit | undefined): void {
+    if (draft) drafts.set(this.projectId, draft);
+    else drafts.delete(this.projectId);
+    this.saved = false;
+    this.#saving.problem = undefined;
+    this.requestUpdate();
+  }
+
+  #write(method: 'PUT' | 'POST', suffix: string, body: InstructionsEdit | InstructionsRollback): void {
+    this.#saving.run(async () => {
+      await this.session.api.send(method, this.#path(suffix), body).finally(() => this.#stored.load());
+      this.#keep(undefined);
+      this.saved = true;
+    });
+  }
+
+  static override styles = extensionStyles;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-instructions': InstructionsEditor;
+  }
+}

@@ -1,0 +1,72 @@
+import { mdiDeleteOutline, mdiRefresh } from '@mdi/js';
+import { html, LitElement, nothing } from 'lit';
+import { customElement, property } from 'lit/decorators.js';
+import { problemCallout } from '../../components/callout.ts';
+import { Action } from '../../components/element.ts';
+import { revealed } from '../../components/exact-text.ts';
+import { fetched, whenLoaded } from '../../components/fetched.ts';
+import { labelled } from '../../components/fields.ts';
+import { iconButton, spinner } from '../../components/icon.ts';
+import type { Marketplace } from '../../data/contract.ts';
+import { formatDateTime } from '../../data/format.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+import { confirmRemoval, extensionStyles, submitted } from './parts.ts';
+
+@customElement('cb-marketplaces')
+class Marketplaces extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  readonly #all = fetched(this, () => this.session.api.items<Marketplace>('marketplaces'), 'extensions.changed');
+  readonly #working = new Action(this);
+
+  override render() {
+    const { busy, problem } = this.#working;
+    const add = (form: HTMLFormElement) =>
+      this.#working.run(() => this.#send('POST', '', { url: new FormData(form).get('url') }).then(() => form.reset()));
+    return html`<section class="card">
+      <div><h2>${t('marketplaces.title')}</h2><p class="muted">${t('marketplaces.help')}</p></div>
+      ${whenLoaded(this.#all, (all) => (all.length ? html`<ul class="rows">${all.map((each) => this.#row(each))}</ul>` : nothing))}
+      <form class="tight" @submit=${submitted(add)}>
+        ${labelled(
+          t('marketplaces.url'),
+          html`<input class="field" name="url" required inputmode="url" autocomplete="off" autocapitalize="off" placeholder="https://">`,
+        )}
+        ${problemCallout(problem)}
+        <div class="actions">
+          ${busy ? html`${spinner}<small role="status">${t('marketplaces.working')}</small>` : nothing}
+          <button class="button" ?disabled=${busy}>${t('marketplaces.add')}</button>
+        </div>
+      </form>
+    </section>`;
+  }
+
+  #row({ id, name, url, plugin_count, skipped_count, updated_at }: Marketplace) {
+    const facts = [
+      t('marketplaces.count', { count: plugin_count }),
+      skipped_count && t('marketplaces.skipped', { count: skipped_count }),
+      formatDateTime(updated_at, this.session.hass()),
+    ];
+    const remove = async () => {
+      if (await confirmRemoval(this, name, t('marketplaces.remove_help')))
+        this.#working.run(() => this.#send('DELETE', `/${id}`));
+    };
+    return html`<li class="row">
+      <div class="grow">${revealed(name)}<small>${url}</small><small>${facts.filter(Boolean).join(' · ')}</small></div>
+      ${iconButton(mdiRefresh, t('marketplaces.upgrade', { name }), () => this.#working.run(() => this.#send('POST', `/${id}/upgrade`)))}
+      ${iconButton(mdiDeleteOutline, t('extensions.remove_named', { name }), remove)}
+    </li>`;
+  }
+
+  async #send(method: 'POST' | 'DELETE', suffix: string, body?: object): Promise<void> {
+    await this.session.api.send(method, `marketplaces${suffix}`, body);
+    await this.#all.load();
+  }
+
+  static override styles = extensionStyles;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-marketplaces': Marketplaces;
+  }
+}

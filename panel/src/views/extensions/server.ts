@@ -1,0 +1,165 @@
+import { html, LitElement, nothing } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { problemCallout } from '../../components/callout.ts';
+import { Action } from '../../components/element.ts';
+import { labelled } from '../../components/fields.ts';
+import { spinner } from '../../components/icon.ts';
+import { problemOf } from '../../data/api.ts';
+import type { McpServer, McpServerPatch, McpSignInLink, McpSignInStart } from '../../data/contract.ts';
+import { formatDateTime } from '../../data/format.ts';
+import { paths } from '../../data/routes.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+import { CredentialFields, secretField, takeSecrets } from './credential.ts';
+import { button, confirmRemoval, extensionStyles, submitted, warningsOf } from './parts.ts';
+import './server-tools.ts';
+
+const TONES = { ok: 'good', failing: 'bad', needs_sign_in: 'bad', unknown: '', paused: '' };
+
+const returnAddress = () => location.origin + paths.extensions('sign-in');
+
+@customElement('cb-server')
+class ServerCard extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  @property({ attribute: false }) server!: McpServer;
+  @property({ attribute: false }) reload!: () => Promise<void>;
+  @state() private form: 'credential' | 'client' | undefined;
+  @state() private tested = false;
+  readonly #credential = new CredentialFields(this);
+  readonly #working = new Action(this);
+  /** Apart from the rest, so that a server that hangs can still be paused or removed. */
+  readonly #testing = new Action(this);
+
+  override render() {
+    const { name, origin, reach, addresses, credential, paused, health, warnings, tools } = this.server;
+    const status = paused ? 'paused' : health.status;
+    const facts = [
+      t(`servers.reach.${reach}`),
+      ...addresses,
+      t(`credential.kind.${credential}`),
+      health.checked_at && t('servers.checked', { when: formatDateTime(health.checked_at, this.session.hass()) }),
+    ];
+    const awaitsSignIn = credential === 'oauth' && status === 'needs_sign_in';
+    const save = (chosen: McpServerPatch['tools']) => this.#send('PATCH', '', { tools: chosen });
+    return html`<section class="card" aria-label=${name}>
+      <div>
+        <div class="row"><h2 class="grow" dir="auto">${name}</h2><span class="tag ${TONES[status]}">${t(`servers.status.${status}`)}</span></div>
+        <small>${origin}</small><small>${facts.filter(Boolean).join(' · ')}</small>
+      </div>
+      ${paused || awaitsSignIn ? nothing : problemCallout(health.problem)} ${warningsOf(warnings)}
+      ${problemCallout(this.#working.problem ?? this.#testing.problem)}
+      ${this.form ? this.#form() : this.#actions(awaitsSignIn)}
+      ${this.tested && status === 'ok' ? html`<p role="status">${t('servers.test_passed')}</p>` : nothing}
+      ${tools.length ? html`<cb-server-tools .tools=${tools} .save=${save}></cb-server-tools>` : nothing}
+      ${!tools.length && status === 'ok' ? html`<p class="muted">${t('server_tools.none')}</p>` : nothing}
+    </section>`;
+  }
+
+  #actions(awaitsSignIn: boolean) {
+    const { credential, paused } = this.server;
+    const { busy } = this.#working;
+    const signIn = html`<button class="button ${awaitsSignIn ? 'primary' : ''}" ?disabled=${busy || paused} @click=${() => this.#signIn()}>
+      ${t(awaitsSignIn ? 'oauth.start' : 'oauth.again')}
+    </button>`;
+    const togglePause = () => this.#run(() => this.#send('PATCH', '', { paused: !paused }));
+    return html`<div class="actions start">
+      ${credential === 'oauth' ? signIn : nothing}
+      ${awaitsSignIn ? nothing : button(t('servers.test'), () => this.#test(), paused || this.#testing.busy)}
+      ${button(t(paused ? 'servers.resume' : 'servers.pause'), togglePause, busy)}
+      ${button(t('servers.change_access'), () => this.#show('credential'), busy)}
+      ${button(t('extensions.remove'), () => this.#remove(), busy)}
+      ${busy || this.#testing.busy ? spinner : nothing}
+    </div>`;
+  }
+
+  #form() {
+    const forClient = this.form === 'client';
+    const submit = (form: HTMLFormElement) => (forClient ? this.#signInAsClient(form) : this.#replaceCredential(form));
+    return html`<form class="stack" @submit=${submitted(submit)}>
+      ${forClient ? this.#clientFields() : this.#credentialFields()}
+      <div class="actions">
+        ${button(t('common.cancel'), () => this.#show(undefined))}
+        <button class="button primary" ?disabled=${this.#working.busy}>${t(forClient ? 'oauth.start' : 'extensions.save')}</button>
+      </div>
+    </form>`;
+  }
+
+  #credentialFields() {
+    const removes = this.#credential.kind === 'none' && this.server.credential !== 'none';
+    return html`${this.#credential.render(this.server.reach, !!this.#working.problem)}
+      ${removes ? html`<small>${t('credential.removal_help')}</small>` : nothing}`;
+  }
+
+  #clientFields() {
+    return html`<p>${t('oauth.return_to', { address: returnAddress() })}</p>
+      ${labelled(t('oauth.client_id'), html`<input class="field" name="client" required autocomplete="off" autocapitalize="off">`)}
+      ${secretField(t('oauth.client_secret'), false)}`;
+  }
+
+  async #show(form: ServerCard['form']): Promise<void> {
+    this.form = form;
+    this.#working.problem = undefined;
+    this.#credential.reset(this.server.credential);
+    await this.updateComplete;
+    this.renderRoot.querySelector<HTMLElement>('.field, button:enabled')?.focus();
+  }
+
+  #run(work: () => Promise<unknown>): Promise<void> {
+    this.tested = false;
+    this.#testing.problem = undefined;
+    return this.#working.run(work);
+  }
+
+  #send(method: 'POST' | 'PATCH' | 'DELETE', suffix: string, body?: McpServerPatch) {
+    return this.session.api.send(method, `mcp/servers/${this.server.id}${suffix}`, body).finally(this.reload);
+  }
+
+  #test(): void {
+    this.tested = false;
+    this.#working.problem = undefined;
+    this.#testing.run(async () => {
+      await this.#send('POST', '/test');
+      this.tested = true;
+    });
+  }
+
+  #replaceCredential(form: HTMLFormElement): void {
+    const credential = this.#credential.take(form);
+    this.#run(() => this.#send('PATCH', '', { credential }).then(() => this.#show(undefined)));
+  }
+
+  #signInAsClient(form: HTMLFormElement): void {
+    const [secret] = takeSecrets(form);
+    this.#signIn({ id: String(new FormData(form).get('client')), ...(secret && { secret }) });
+  }
+
+  #signIn(client?: McpSignInStart['client']): void {
+    const start: McpSignInStart = { redirect_uri: returnAddress(), client };
+    this.#run(async () => {
+      try {
+        const { url } = await this.session.api.send<McpSignInLink>(
+          'POST',
+          `mcp/servers/${this.server.id}/sign-in`,
+          start,
+        );
+        location.assign(url);
+      } catch (error) {
+        if (problemOf(error).code === 'oauth_client_required') this.form = 'client';
+        throw error;
+      }
+    });
+  }
+
+  async #remove(): Promise<void> {
+    if (await confirmRemoval(this, this.server.name, t('servers.remove_help')))
+      this.#run(() => this.#send('DELETE', ''));
+  }
+
+  static override styles = extensionStyles;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-server': ServerCard;
+  }
+}

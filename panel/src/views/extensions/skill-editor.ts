@@ -1,0 +1,110 @@
+import { html, LitElement, nothing } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { problemCallout } from '../../components/callout.ts';
+import { confirm } from '../../components/confirm.ts';
+import { Action } from '../../components/element.ts';
+import { revealed } from '../../components/exact-text.ts';
+import { labelled, typed } from '../../components/fields.ts';
+import { problemOf } from '../../data/api.ts';
+import type { NewSkill, SkillDetail } from '../../data/contract.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+import { button, conflict, extensionStyles, sourceText, submitted } from './parts.ts';
+
+const textOf = ({ description, body }: NewSkill) => `${description}\n\n${body}`;
+
+/** Writes a skill of the project's own, and only shows any other. */
+@customElement('cb-skill-editor')
+class SkillEditor extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  /** Of the project's skills. */
+  @property({ attribute: false }) path = '';
+  @property({ attribute: false }) skill: SkillDetail | null = null;
+  @property({ attribute: false }) close!: () => unknown;
+  @state() private changes: Partial<NewSkill> = {};
+  /** What someone else saved after the editor was opened. */
+  @state() private newer: SkillDetail | undefined;
+  readonly #saving = new Action(this);
+
+  get #draft(): NewSkill {
+    const { name = '', description = '', body = '' } = this.skill ?? {};
+    return { name, description, body, ...this.changes };
+  }
+
+  override firstUpdated(): void {
+    this.renderRoot.querySelector<HTMLElement>('.field, pre')?.focus();
+  }
+
+  override render() {
+    const { skill, newer } = this;
+    if (skill && skill.source !== 'project') return this.#reader(skill);
+    const { busy, problem } = this.#saving;
+    return html`<form class="card" @submit=${submitted(() => this.#save())}>
+      <h2>${skill ? revealed(skill.name) : t('skills.new')}</h2>
+      ${this.#fields()} ${newer && conflict(textOf(newer), textOf(this.#draft))} ${problemCallout(problem)}
+      <div class="actions">
+        ${skill && html`${button(t('skills.delete'), () => this.#delete(skill), busy)}<span class="grow"></span>`}
+        ${button(t('common.cancel'), this.close)}
+        <button class="button primary" ?disabled=${busy}>${t(newer ? 'extensions.overwrite' : 'extensions.save')}</button>
+      </div>
+    </form>`;
+  }
+
+  #reader(skill: SkillDetail) {
+    return html`<section class="card">
+      <h2>${revealed(skill.name)}</h2>
+      ${sourceText(skill.name, textOf(skill))}
+      <div class="actions">${button(t('extensions.close'), this.close)}</div>
+    </section>`;
+  }
+
+  #fields() {
+    const { name, description, body } = this.#draft;
+    const change = (field: keyof NewSkill) =>
+      typed((value) => {
+        this.changes = { ...this.changes, [field]: value };
+      });
+    const nameField = html`<input class="field" required maxlength="64" autocomplete="off" autocapitalize="off" .value=${name} @input=${change('name')}>`;
+    return html`${this.skill ? nothing : labelled(t('extensions.name'), nameField, t('skills.name_help'))}
+      ${labelled(
+        t('skills.description'),
+        html`<textarea class="field" required rows="2" dir="auto" .value=${description} @input=${change('description')}></textarea>`,
+        t('skills.description_help'),
+      )}
+      ${labelled(t('skills.body'), html`<textarea class="field" rows="12" dir="auto" .value=${body} @input=${change('body')}></textarea>`)}`;
+  }
+
+  #save(): void {
+    const { name, ...text } = this.#draft;
+    const known = this.newer ?? this.skill;
+    const { api } = this.session;
+    this.#saving.run(async () => {
+      try {
+        if (known) await api.send('PUT', `${this.path}/${known.id}`, { ...text, revision: known.revision });
+        else await api.send('POST', this.path, { ...text, name: name.trim().replace(/\s+/g, '-') });
+        await this.close();
+      } catch (error) {
+        if (!known || problemOf(error).code !== 'stale') throw error;
+        this.newer = await api.get(`${this.path}/${known.id}`);
+      }
+    });
+  }
+
+  async #delete({ id, name }: SkillDetail): Promise<void> {
+    const prompt = {
+      heading: t('skills.confirm_delete', { name }),
+      text: t('skills.delete_help'),
+      action: t('skills.delete'),
+    };
+    if (await confirm(this, prompt))
+      this.#saving.run(() => this.session.api.send('DELETE', `${this.path}/${id}`).then(this.close));
+  }
+
+  static override styles = extensionStyles;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-skill-editor': SkillEditor;
+  }
+}

@@ -1,0 +1,74 @@
+import { mdiEyeOutline, mdiPencilOutline, mdiPlus } from '@mdi/js';
+import { html, LitElement } from 'lit';
+import { customElement, property, state } from 'lit/decorators.js';
+import { live } from 'lit/directives/live.js';
+import { problemCallout } from '../../components/callout.ts';
+import { Action } from '../../components/element.ts';
+import { revealed } from '../../components/exact-text.ts';
+import { fetched, whenLoaded } from '../../components/fetched.ts';
+import { icon, iconButton } from '../../components/icon.ts';
+import { switchStyles } from '../../components/switch.ts';
+import type { ManagedSkill, SkillDetail } from '../../data/contract.ts';
+import type { Session } from '../../data/session.ts';
+import { t } from '../../strings/index.ts';
+import { extensionStyles } from './parts.ts';
+import './skill-editor.ts';
+
+@customElement('cb-skills')
+class Skills extends LitElement {
+  @property({ attribute: false }) session!: Session;
+  @property({ attribute: false }) projectId = '';
+  /** Null for a new skill. */
+  @state() private opened: SkillDetail | null | undefined;
+  readonly #skills = fetched(this, () => this.session.api.items<ManagedSkill>(this.#path), 'extensions.changed');
+  readonly #working = new Action(this);
+
+  get #path(): string {
+    return `projects/${this.projectId}/skills`;
+  }
+
+  override render() {
+    const close = () => this.#skills.load().then(() => this.#open(undefined));
+    if (this.opened !== undefined)
+      return html`<cb-skill-editor .session=${this.session} .path=${this.#path} .skill=${this.opened} .close=${close}></cb-skill-editor>`;
+    return html`<section class="card">
+      <p class="muted">${t('skills.help')}</p>
+      <div><button class="button primary" @click=${() => this.#open(null)}>${icon(mdiPlus)} ${t('skills.new')}</button></div>
+      ${problemCallout(this.#working.problem)}
+      ${whenLoaded(this.#skills, (all) => html`<ul class="rows">${all.map((skill) => this.#row(skill))}</ul>`)}
+    </section>`;
+  }
+
+  #row({ id, name, description, source, enabled, problem }: ManagedSkill) {
+    const { api } = this.session;
+    const path = `${this.#path}/${id}`;
+    const open = () => this.#working.run(async () => this.#open(await api.get<SkillDetail>(path)));
+    const turn = () =>
+      this.#working.run(() => api.send('PATCH', path, { enabled: !enabled }).then(() => this.#skills.load()));
+    return html`<li class="tight">
+      <div class="row">
+        <div class="grow">
+          ${revealed(name)} <span class="tag">${t(`skills.source.${source}`)}</span>
+          <small class="clamped">${revealed(description)}</small>
+        </div>
+        ${source === 'project' ? iconButton(mdiPencilOutline, t('skills.edit', { name }), open) : iconButton(mdiEyeOutline, t('skills.read', { name }), open)}
+        <input type="checkbox" role="switch" aria-label=${name} .checked=${live(enabled)} ?disabled=${this.#working.busy} @change=${turn}>
+      </div>
+      ${problem && html`<cb-callout level="warning">${revealed(problem)}</cb-callout>`}
+    </li>`;
+  }
+
+  async #open(skill: Skills['opened']): Promise<void> {
+    this.opened = skill;
+    await this.updateComplete;
+    this.renderRoot.querySelector('button')?.focus();
+  }
+
+  static override styles = [extensionStyles, switchStyles];
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'cb-skills': Skills;
+  }
+}
