@@ -84,7 +84,7 @@ test('built-in skills can be named and read by a command, but not changed', asyn
   expect((await bridge.get(path)).body).toContain('home_traces');
   expect(await codeOf('DELETE', path)).toBe('skill_read_only');
   expect((await bridge.get(`${project.skills}/${(await project.skill('skill-creator')).id}`)).source).toBe('codex');
-  model.when('Report', [exec('cat /etc/codex/skills/edit-home-dashboard/SKILL.md')], [say('Done')]);
+  model.when('figures honest', [exec('cat /etc/codex/skills/edit-home-dashboard/SKILL.md')], [say('Done')]);
   const raw = await heard(await project.chat(), 'Report with $home-energy-report');
   expect(raw).toContain('Keep the figures honest');
   expect(model.requests.at(-1).outputs[0]).toContain('Choose cards');
@@ -115,14 +115,17 @@ test('an edit keeps other fields, mends a broken skill, and never goes through a
   expect(await codeOf('POST', other.skills, WATER)).toBe('not_a_regular_file');
 });
 
-test('both AGENTS.md files reach a chat that is already open', async () => {
+test('both AGENTS.md files reach a chat that is already open, and neither instructs the guardian', async () => {
   const project = await newProject();
   const chat = await project.chat();
   await bridge.runTurn(chat, 'Hello');
   await save('/v1/instructions', '\uFEFFAnswer in Dutch.');
   await save(project.instructions, 'Mind the cat.');
+  await bridge.patch('/v1/settings', { guardian: 'all' });
   expect(await heard(chat, 'And now?')).toMatch(/Answer in Dutch.*Mind the cat|Mind the cat.*Answer in Dutch/s);
   expect(readFileSync(join(bridge.data, 'codex/AGENTS.md'), 'utf8')).toBe('Answer in Dutch.');
+  expect(model.guardian.requestsFor('And now?').map(({ raw }) => raw.includes('Dutch'))).toEqual([false]);
+  await bridge.patch('/v1/settings', { guardian: 'off' });
   await save('/v1/instructions', '');
 });
 

@@ -1,8 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { InstructionSource } from '../chats/turn-context.ts';
 import type { Actor } from '../contract/actor.ts';
 import type { Instructions, InstructionsEdit, InstructionsRollback } from '../contract/extensions.ts';
-import { notFound } from '../contract/refusal.ts';
+import { notFound, Refusal } from '../contract/refusal.ts';
 import { readText, unlessMissing } from '../files/confined.ts';
+import { replacePrivateFile } from '../files/private.ts';
 import { replaceFile } from '../files/write.ts';
 import type { Paths } from '../settings/paths.ts';
 import { type EditingParts, oneAtATime, requireRevision, revisionOf, storable, workspaceOf } from './editing.ts';
@@ -19,7 +23,23 @@ export class InstructionFiles {
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    if (existsSync(join(parts.paths.codexHome, FILE))) this.#shadowGlobal();
   }
+
+  /** Brings the global file to chats the way a project's comes, through the same check. */
+  readonly global: InstructionSource = {
+    name: 'The text of the instructions for all chats',
+    read: (turn) =>
+      readText(this.#rootOf(null), FILE).then(
+        (text) => text.replaceAll('\r\n', '\n').trim(),
+        (error) => {
+          if (!(error instanceof Refusal)) throw error;
+          const message = `The instructions for all chats were ignored. ${error.message}`;
+          if (error.code !== 'not_found') turn.report({ code: 'instructions_ignored', message });
+          return '';
+        },
+      ),
+  };
 
   async read(project: string | null): Promise<Instructions> {
     const text = (await readText(this.#rootOf(project), FILE).catch(unlessMissing)) ?? '';
@@ -40,6 +60,7 @@ export class InstructionFiles {
       if (text === before.text) return before;
       audit.record({ actor, action: 'instructions.save', subject: project ?? 'global' });
       if (before.text) this.#snapshot(project, before.text);
+      if (!project) this.#shadowGlobal();
       await replaceFile(this.#rootOf(project), FILE, text, project ? 0o644 : 0o600);
       feed.publish({ type: 'extensions.changed' });
       return this.read(project);
@@ -52,6 +73,11 @@ export class InstructionFiles {
     const snapshot = this.#parts.db.get<{ text: string }>(sql, { snapshot_id, project });
     if (!snapshot) throw notFound('earlier version');
     return this.save(project, { text: snapshot.text, revision }, actor);
+  }
+
+  /** Codex would give the global file to every thread, the guardian's too. It prefers this one, unless it is empty. */
+  #shadowGlobal(): void {
+    replacePrivateFile(join(this.#rootOf(null), 'AGENTS.override.md'), "Follow the developer's instructions.\n");
   }
 
   #rootOf(project: string | null): string {

@@ -65,6 +65,7 @@ export async function openRemote(house: () => readonly string[], address: string
   const rules = new AddressRules(house);
   const { origin, pathname } = new URL((await rules.checkPublic(address)).url);
   const url = origin + pathname.replace(/\/+$/, '');
+  const takesSuffix = url !== origin && !url.endsWith('.git');
   const fetchFrom = async (place: string, folder: string, ref: string) => {
     const commit = OBJECT_ID.test(ref) ? ref : await commitOf(rules, place, ref);
     return Repository.store(folder, commit, packOf(rules, place, commit));
@@ -74,7 +75,7 @@ export async function openRemote(house: () => readonly string[], address: string
     /** Copies one commit into `folder`. Some hosts answer only with `.git`, which people leave off. */
     download: (folder: string, ref = 'HEAD') =>
       fetchFrom(url, folder, ref).catch((error) => {
-        if (url.endsWith('.git') || !['not_a_repository', 'redirect_refused'].includes(error.code)) throw error;
+        if (!takesSuffix || !['not_a_repository', 'redirect_refused'].includes(error.code)) throw error;
         return fetchFrom(`${url}.git`, folder, ref).catch((second) => {
           throw second.code === 'not_a_repository' ? error : second;
         });
