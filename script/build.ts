@@ -20,7 +20,14 @@ interface Target {
 const targets: Record<string, Target> = {
   protocol: { inputs: ['node_modules/@openai/codex/package.json'], output: PROTOCOL, build: generateProtocol },
   bridge: {
-    inputs: ['bridge/src/**/*', 'package.json', 'package-lock.json', 'script/{build,notices}.ts', 'script/licences/*'],
+    inputs: [
+      'bridge/src/**/*',
+      'codex_host_access_app/service/wire.ts',
+      'package.json',
+      'package-lock.json',
+      'script/{build,notices}.ts',
+      'script/licences/*',
+    ],
     output: join(DIST, 'codex-bridge.js'),
     build: bundleBridge,
   },

@@ -4,6 +4,7 @@ import { Models } from './account/models.ts';
 import { ProviderTools } from './account/provider-tools.ts';
 import { Actions } from './actions/actions.ts';
 import { actionsSchema } from './actions/runs.ts';
+import { wireBrowser } from './app/browser.ts';
 import { wireCheckup } from './app/checkup.ts';
 import { wireCompose } from './app/compose.ts';
 import { wireEntities } from './app/entities.ts';
@@ -26,7 +27,7 @@ import { TurnRunner } from './chats/runner.ts';
 import { chatsSchema } from './chats/schema.ts';
 import { searchSchema } from './chats/search.ts';
 import { Transcript } from './chats/transcript.ts';
-import type { InstructionSource } from './chats/turn-context.ts';
+import type { InstructionSource, TurnCheck } from './chats/turn-context.ts';
 import { Turns } from './chats/turns.ts';
 import { checkupSchema } from './checkup/checkup.ts';
 import { CodexAccountApi } from './codex/account-api.ts';
@@ -58,6 +59,8 @@ import { StateFiles } from './store/state-files.ts';
 import { announce, type Supervisor } from './supervisor/discovery.ts';
 import { homeChangesSchema } from './tools/home/change/records.ts';
 import { findingsSchema } from './tools/home/insight/findings.ts';
+import { openHost } from './tools/host/host.ts';
+import { hostSchema } from './tools/host/store.ts';
 import { openMcp } from './tools/mcp/mcp.ts';
 import { notesSchema } from './tools/memory/notes.ts';
 import { checkpointsSchema } from './workspaces/checkpoints/schema.ts';
@@ -86,6 +89,7 @@ export const SCHEMAS = [
   houseAddressesSchema,
   budgetSchema,
   actionsSchema,
+  hostSchema,
   extensionsSchema,
 ];
 
@@ -97,6 +101,8 @@ export interface BridgeOptions extends ServerOptions {
   settings: SettingsPatch;
   /** What the owner permits. A feature also has to exist, and to pass its proof. */
   features: Record<'mcp' | 'local_mcp' | 'stdio_mcp' | 'browser', boolean>;
+  /** The folder of the stdio MCP packages, outside the App. */
+  mcpPackages?: string | undefined;
   scriptedService: string | undefined;
   /** Set in the App. */
   appStart?: AppStart;
@@ -139,7 +145,8 @@ export async function startBridge(options: BridgeOptions) {
   const account = new ChatGptAccount(accountApi, feed, restore);
   const models = new Models(accountApi, feed);
   const oneOffs = new OneOffThreads(runtime);
-  gating.guardian.connect({ classifier: oneOffs, models });
+  const budget = new Budget(db, account, settings);
+  gating.guardian.connect({ classifier: oneOffs, models, budget });
 
   const workspaces = new Workspaces(paths);
   const projects = new Projects(db, feed, workspaces);
@@ -157,11 +164,12 @@ export async function startBridge(options: BridgeOptions) {
     threads,
     oneOffs,
     account,
-    budget: new Budget(db, account, settings),
+    budget,
     models,
     providerTools: new ProviderTools(accountApi, feed),
     houseAddresses: new HouseAddresses(db),
     instructionSources,
+    turnChecks: [] as TurnCheck[],
     notes,
     workspaces,
     chats,
@@ -174,12 +182,13 @@ export async function startBridge(options: BridgeOptions) {
   const homeServices = wireHome(homeParts);
   const phoning = wirePhones({ ...homeParts, ...homeServices });
   const workers = await wireWorkers(homeParts, options.features, appStart);
-  const mcp = await openMcp(homeParts, options.features);
+  const mcp = await openMcp({ ...homeParts, workers, appStart, packagesFolder: options.mcpPackages }, options.features);
   const extensions = wireExtensions(homeParts);
   const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
   const organising = wireOrganise({ ...parts, db });
   started.defer(() => organising.search.close());
   const scheduling = wireSchedules({ ...homeParts, ...homeServices, ...phoning, ...organising, queue });
+  const host = await openHost(homeParts, (id) => scheduling.store.get(id));
 
   restore.start(stateFiles, () => queue.dropRestored());
   started.defer(sweepSnapshots(stateFiles));
@@ -203,7 +212,9 @@ export async function startBridge(options: BridgeOptions) {
     queue,
     mcp,
     workers,
+    browserUnavailable: await wireBrowser(homeParts, options.features.browser, workers),
     scheduling,
+    host,
     restore,
     checkup,
     entities: wireEntities({ ...parts, started, checkup, scheduleStates: scheduling.states }),

@@ -13,7 +13,7 @@ import type { Gate } from '../gate/gate.ts';
 import type { InstructionsCheck } from '../gate/guardian/content-check.ts';
 import type { MessageCheck } from '../gate/guardian/message-check.ts';
 import type { Questions } from '../gate/questions.ts';
-import { hasPerson, type TurnContext } from '../gate/turn-context.ts';
+import { hasPerson, sourceOf, type TurnContext } from '../gate/turn-context.ts';
 import type { Attachments } from '../workspaces/attachments.ts';
 import { readInstructions } from '../workspaces/instructions.ts';
 import type { Quota } from '../workspaces/quota.ts';
@@ -23,7 +23,7 @@ import { GeneratedImages } from './generated-images.ts';
 import type { Skills } from './skills.ts';
 import type { Steering } from './steering.ts';
 import { ToolOutcomes } from './tool-outcomes.ts';
-import { type ContextParts, contextOf, type InstructionSource } from './turn-context.ts';
+import { type ContextParts, contextOf, type InstructionSource, type TurnCheck } from './turn-context.ts';
 import { attachmentsOf, type Terms, type TurnRow } from './turns.ts';
 import type { Undo } from './undo.ts';
 
@@ -47,6 +47,7 @@ interface Parts extends ContextParts {
   questions: Questions;
   providerTools: ProviderTools;
   instructionSources: InstructionSource[];
+  turnChecks: TurnCheck[];
   chats: Chats;
   undo: Undo;
   skills: Skills;
@@ -85,6 +86,7 @@ export class TurnRunner {
     const { overridden, outputSchema, origin }: Terms = JSON.parse(turn.terms);
     // Whoever sent it has asked already, but the turns before it in the queue may have spent the rest.
     if (origin.kind === 'schedule' || origin.kind === 'action') await this.#parts.budget.require();
+    for (const check of this.#parts.turnChecks) await check(context);
     if (!overridden && prompt.text) await this.#parts.checkMessage(prompt.text, context);
     gate.admit(context);
     this.#parts.questions.supersede(context);
@@ -141,7 +143,7 @@ export class TurnRunner {
       outcomes.turnEnded();
       threads.release(thread);
       this.#parts.contextMeter.save(chat.id);
-      this.#parts.budget.record({ ...origin, name: 'id' in origin ? context.actor.name : null }, tokens);
+      this.#parts.budget.record(sourceOf(context), tokens);
     }
   }
 

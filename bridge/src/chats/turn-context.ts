@@ -15,6 +15,9 @@ export interface InstructionSource {
   read(turn: TurnContext): Promise<string> | string;
 }
 
+/** Throws a `Refusal` to keep a turn from starting. */
+export type TurnCheck = (turn: TurnContext) => Promise<void>;
+
 export interface ContextParts {
   projects: Projects;
   chats: Chats;

@@ -19,6 +19,7 @@ export type BridgeEvent =
   | { type: 'mcp.changed' }
   | { type: 'extensions.changed' }
   | { type: 'home.changed' }
+  | { type: 'host.changed' }
   | { type: 'home_change.changed'; id: string; chat_id: string }
   | { type: 'flag.changed'; chat_id: string }
   | { type: 'project.updated'; project: Project }

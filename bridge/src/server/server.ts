@@ -22,6 +22,7 @@ import { fileRoutes } from './routes/files.ts';
 import { guardianRoutes } from './routes/guardian.ts';
 import { homeChangeRoutes } from './routes/home-changes.ts';
 import { findingRoutes } from './routes/home-findings.ts';
+import { hostRoutes } from './routes/host.ts';
 import { linkRoutes } from './routes/link.ts';
 import { mcpRoutes } from './routes/mcp.ts';
 import { noteRoutes } from './routes/notes.ts';
@@ -64,6 +65,7 @@ const ROUTES = [
   noteRoutes,
   scheduleRoutes,
   mcpRoutes,
+  hostRoutes,
   skillRoutes,
   instructionRoutes,
   pluginRoutes,

@@ -52,6 +52,7 @@ import type { Proposals } from '../tools/home/change/proposals.ts';
 import type { Records } from '../tools/home/change/records.ts';
 import type { HomeUndoer } from '../tools/home/change/undo.ts';
 import type { Findings } from '../tools/home/insight/findings.ts';
+import type { Host } from '../tools/host/host.ts';
 import type { Mcp } from '../tools/mcp/mcp.ts';
 import type { Notes } from '../tools/memory/notes.ts';
 import type { Workers } from '../workers/workers.ts';
@@ -103,7 +104,9 @@ export interface Services extends ExchangeParts {
   plugins: Plugins;
   /** Absent while every kind of worker is switched off. */
   workers: Workers | undefined;
+  browserUnavailable(): Promise<Error | undefined>;
   home: Home;
+  host: Host;
   phones: Phones;
   pushes: Pushes;
   houseAddresses: HouseAddresses;

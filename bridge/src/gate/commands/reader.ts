@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Assignment, Command, ParsedScript, Redirection, SyntaxNode } from 'unbash';
 import { forEachChild, parse } from 'unbash';
 import { ARCHIVE_RULES } from './archive-rules.ts';
-import { type Call, FOREIGN, isOpen, LISTED, operands, UNKNOWN } from './call.ts';
+import { type Call, FOREIGN, isOpen, LISTED, operands, type Rule, UNKNOWN } from './call.ts';
 import { FILE_RULES } from './file-rules.ts';
 import type { Finding, FindingKind } from './findings.ts';
 import { INTERPRETER_RULES } from './interpreter-rules.ts';
@@ -26,9 +26,22 @@ export interface Reading {
   onlyLooks: boolean;
 }
 
-/** Works out what a shell command would do, without running any of it. */
-export function readCommand(source: string, workspace: string): Reading {
-  const reader = new Reader(workspace);
+/** Where a command runs. */
+export interface Surroundings {
+  /** What it may change freely. */
+  ownFolders: string[];
+  cwd: string;
+  home: string;
+  /** For programs that matter only there. */
+  rules?: Map<string, Rule>;
+}
+
+/** The sandbox has no /tmp of the machine's, so a habit of using it can harm nothing. */
+const sandboxOf = (workspace: string) => ({ ownFolders: [workspace, SCRATCH, '/tmp'], cwd: '.', home: SCRATCH });
+
+/** Works out what a shell command would do, without running any of it. A path stands for that workspace's sandbox. */
+export function readCommand(source: string, where: string | Surroundings): Reading {
+  const reader = new Reader(typeof where === 'string' ? sandboxOf(where) : where);
   try {
     if (source.length > LIMITS.characters) throw new TooComplex();
     reader.runScript(source, '');
@@ -43,21 +56,23 @@ export function readCommand(source: string, workspace: string): Reading {
 class Reader implements Expander {
   readonly findings: Finding[] = [];
   onlyLooks = true;
-  readonly #ownFolders: string[];
+  readonly #where: Surroundings;
   readonly #deadline = performance.now() + LIMITS.milliseconds;
   readonly #files = new Map<string, string>();
   readonly #links = new Links();
   readonly #functions = new Map<string, SyntaxNode>();
   readonly #running: string[] = [];
-  #variables = new Map(Object.entries({ HOME: SCRATCH, TMPDIR: SCRATCH, IFS: ' ', $: LISTED, RANDOM: LISTED }));
-  #cwd = '.';
+  #variables = new Map(Object.entries({ IFS: ' ', $: LISTED, RANDOM: LISTED }));
+  #cwd: string;
   #depth = 0;
   #steps = 0;
   #forks = 0;
 
-  constructor(workspace: string) {
-    // The sandbox has no /tmp of the machine's, so a habit of using it can harm nothing.
-    this.#ownFolders = [workspace, SCRATCH, '/tmp'];
+  constructor(where: Surroundings) {
+    this.#where = where;
+    this.#cwd = where.cwd;
+    this.#variables.set('HOME', where.home);
+    if (where.home === SCRATCH) this.#variables.set('TMPDIR', SCRATCH);
   }
 
   variable(name: string): string | undefined {
@@ -208,6 +223,7 @@ class Reader implements Expander {
     else if (written && !/^#!(?!.*sh\b)/.test(written)) return call.runScript(written, [name, ...args]);
 
     namedOutputs(call);
+    this.#where.rules?.get(program)?.(call);
     const outputs = [this.#builtIn(call), ...RULES.map((rules) => rules.get(program)?.(call))];
     return outputs.find((output) => typeof output === 'string') ?? (stdin.includes(FOREIGN) ? FOREIGN : UNKNOWN);
   }
@@ -218,7 +234,9 @@ class Reader implements Expander {
       case 'cd':
       case 'pushd':
         this.#cwd =
-          args[0] === '-' ? (this.variable('OLDPWD') ?? UNKNOWN) : this.#leaveFor(operands(args)[0] ?? SCRATCH);
+          args[0] === '-'
+            ? (this.variable('OLDPWD') ?? UNKNOWN)
+            : this.#leaveFor(operands(args)[0] ?? this.#where.home);
         return '';
       case 'read':
         for (const name of operands(args)) this.#variables.set(name, stdin.trim().split('\n')[0] || UNKNOWN);
@@ -288,7 +306,7 @@ class Reader implements Expander {
   }
 
   #placeOf(path: string) {
-    return placeOf(this.#links.follow(locate(path, this.#cwd)), this.#ownFolders);
+    return placeOf(this.#links.follow(locate(path, this.#cwd)), this.#where.ownFolders);
   }
 
   #contentOf(path: string): string | undefined {

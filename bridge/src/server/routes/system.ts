@@ -27,9 +27,9 @@ export function systemRoutes(server: Server, services: Services): void {
       image_generation: ofAccount(has?.image_generation),
       mcp: unless(services.mcp.unavailable()?.message ?? null),
       local_mcp: unless(services.mcp.localUnavailable()?.message ?? null),
-      stdio_mcp: absent,
-      browser: absent,
-      host: absent,
+      stdio_mcp: unless((await services.mcp.stdioUnavailable())?.message ?? null),
+      browser: unless((await services.browserUnavailable())?.message ?? null),
+      host: unless(services.host.access.unavailable?.message ?? null),
     };
   });
 
