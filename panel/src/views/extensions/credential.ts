@@ -1,6 +1,6 @@
 import { html, type LitElement, nothing } from 'lit';
 import { dropdown, labelled } from '../../components/fields.ts';
-import type { McpCredential, McpReach } from '../../data/contract.ts';
+import type { McpCredential, McpServer } from '../../data/contract.ts';
 import { t } from '../../strings/index.ts';
 import { button } from './parts.ts';
 
@@ -41,7 +41,7 @@ export class CredentialFields {
     this.#host.requestUpdate();
   }
 
-  render(reach: McpReach, failed: boolean) {
+  render(reach: McpServer['reach'], failed: boolean) {
     const kinds = KINDS.filter((kind) => kind !== 'oauth' || reach === 'public');
     const choices = kinds.map((value) => ({ value, label: t(`credential.kind.${value}`) }));
     const help = this.kind === 'oauth' ? t('credential.oauth_help') : undefined;
