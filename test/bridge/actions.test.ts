@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import type { ActionResult, BudgetReport } from '../../bridge/src/contract/unattended.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
 import { exec, hold, say } from '../stack/model.ts';
@@ -183,6 +183,47 @@ describe('the budget', () => {
     const { sources } = await bridge.get<BudgetReport>('/v1/budget');
     expect(sources).toContainEqual({ kind: 'action', id: caller.entity_id, name: 'Test', turns: 2, tokens: 750 });
     expect(sources.filter(({ kind }) => kind === 'chat')).toMatchObject([{ id: null, name: null }]);
+  });
+
+  test("counts the guardian's tokens towards the source that it watched", async () => {
+    await bridge.patch('/v1/settings', { guardian: 'unattended' });
+    await run('Add up');
+    await bridge.patch('/v1/settings', { guardian: 'off' });
+    const { tokens } = await bridge.get('/v1/guardian');
+    const { sources } = await bridge.get<BudgetReport>('/v1/budget');
+    expect(tokens).toBeGreaterThan(0);
+    expect(sources.find(({ id }) => id === caller.entity_id)).toMatchObject({ turns: 1, tokens: 250 + tokens });
+  });
+});
+
+describe("people's chats", () => {
+  const statusesOf = (runs: ActionResult[]) =>
+    Promise.all(runs.map(async ({ turn_id }) => (await bridge.get(`/v1/turns/${turn_id}`)).status));
+
+  async function crowd(): Promise<ActionResult[]> {
+    const runs: ActionResult[] = [];
+    onTestFinished(model.always('Crowd', [hold()]));
+    for (let count = 0; count < 4; count++) runs.push((await ask('Crowd')).body);
+    onTestFinished(async () => {
+      for (const { turn_id } of runs.toReversed()) await bridge.post(`/link/actions/turns/${turn_id}/stop`, { caller });
+    });
+    return runs;
+  }
+
+  test('keep a place that automations cannot take', async () => {
+    const runs = await crowd();
+    expect((await bridge.runTurn(await bridge.newChat(), 'Add up')).status).toBe('completed');
+    expect(await statusesOf(runs)).toEqual(['running', 'running', 'queued', 'queued']);
+  });
+
+  test('go next when there is only one place', async () => {
+    await bridge.patch('/v1/settings', { max_parallel_turns: 1 });
+    const runs = await crowd();
+    const turn = await bridge.send(await bridge.newChat(), 'Add up');
+    await bridge.post(`/link/actions/turns/${runs[0]?.turn_id}/stop`, { caller });
+    await bridge.waitForTurn(turn, 'completed');
+    await expect.poll(() => statusesOf(runs)).toEqual(['stopped', 'running', 'queued', 'queued']);
+    await bridge.patch('/v1/settings', { max_parallel_turns: 3 });
   });
 });
 

@@ -43,7 +43,7 @@ afterAll(async () => {
 
 function scheduled({ setting = 'unattended', origin = 'schedule', timeoutMs = undefined, budget = undefined } = {}) {
   const guardian = new Guardian({ db, settings: { current: { guardian: setting } } }, timeoutMs);
-  guardian.connect(source);
+  guardian.connect({ ...source, budget: { record() {} } });
   const parts = { guardian, audit: { note() {} }, grants: { flag: vi.fn() }, approvals: { obtain: vi.fn() } };
   const { screen } = contentChecks({ ...parts, reviewer: new Reviewer(guardian, budget) });
   const { signal } = new AbortController();

@@ -54,14 +54,14 @@ export class Budget {
     if (refusal) throw refusal;
   }
 
-  /** Counts one finished turn. The turn runner does this for every turn in a chat. */
-  record({ kind, id = '', name = null }: Source, tokens: number): void {
-    const row = { day: today(), kind, id, name, tokens };
+  /** Counts one finished turn, or with no `turns` what was spent on a turn's behalf. */
+  record({ kind, id = '', name = null }: Source, tokens: number, turns = 1): void {
+    const row = { day: today(), kind, id, name, turns, tokens };
     this.#db.transaction(() => {
       this.#db.run(`DELETE FROM usage_by_source WHERE day <= :day - ${DAYS}`, row);
       this.#db.run(
-        `INSERT INTO usage_by_source VALUES (:day, :kind, :id, :name, 1, :tokens)
-         ON CONFLICT DO UPDATE SET name = :name, turns = turns + 1, tokens = tokens + :tokens`,
+        `INSERT INTO usage_by_source VALUES (:day, :kind, :id, :name, :turns, :tokens)
+         ON CONFLICT DO UPDATE SET name = :name, turns = turns + :turns, tokens = tokens + :tokens`,
         row,
       );
     });

@@ -42,11 +42,14 @@ interface Parts {
 
 interface Running {
   turnId: string;
+  unattended: boolean;
   control: AbortController;
   done: Promise<void>;
 }
 
-/** Starts turns in the order they were sent: one at a time in a chat, and a few chats at once. */
+const isUnattended = ({ terms }: TurnRow) => (JSON.parse(terms) as Terms).origin.kind !== 'chat';
+
+/** Starts turns in the order they were sent: one at a time in a chat, and a few chats at once, people's first. */
 export class TurnQueue {
   readonly #parts: Parts;
   readonly #runningByChat = new Map<string, Running>();
@@ -119,13 +122,21 @@ export class TurnQueue {
   #advance(): void {
     const { runtime, settings, turns } = this.#parts;
     if (this.#closed || runtime.health.status !== 'ready') return;
-    for (const turn of turns.open()) {
-      if (this.#runningByChat.size >= settings.current.max_parallel_turns) return;
-      if (this.#runningByChat.has(turn.chat_id)) continue;
-      const control = new AbortController();
-      const done = this.#run(turn, control).then((outcome) => this.#finish(turn, outcome));
-      this.#runningByChat.set(turn.chat_id, { turnId: turn.id, control, done });
-    }
+    const places = settings.current.max_parallel_turns;
+    const open = turns.open();
+    const awaited = new Set(open.filter((turn) => !isUnattended(turn)).map(({ chat_id }) => chat_id));
+    const hasRoom = () => this.#runningByChat.size < places;
+    for (const turn of open) if (hasRoom() && awaited.has(turn.chat_id)) this.#begin(turn);
+    // Schedules and automations leave a place free for a person, unless there is only one.
+    const unattended = () => [...this.#runningByChat.values()].filter((each) => each.unattended).length;
+    for (const turn of open) if (hasRoom() && unattended() < Math.max(1, places - 1)) this.#begin(turn);
+  }
+
+  #begin(turn: TurnRow): void {
+    if (this.#runningByChat.has(turn.chat_id)) return;
+    const control = new AbortController();
+    const done = this.#run(turn, control).then((outcome) => this.#finish(turn, outcome));
+    this.#runningByChat.set(turn.chat_id, { turnId: turn.id, unattended: isUnattended(turn), control, done });
   }
 
   async #run(turn: TurnRow, control: AbortController): Promise<Outcome> {

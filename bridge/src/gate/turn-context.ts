@@ -39,6 +39,9 @@ export const hasPerson = ({ origin, actor }: TurnContext) => origin.kind === 'ch
 /** The chat that a person could open, if there is one. */
 export const chatOf = ({ chatId, chatless }: TurnContext) => (chatless ? null : chatId);
 
+/** Whose usage it counts as. */
+export const sourceOf = ({ origin, actor }: TurnContext) => ({ ...origin, name: 'id' in origin ? actor.name : null });
+
 /** Whose grants count. Unattended work inherits none from the chat that it runs in. */
 export function grantScopesOf({ origin, chatId }: TurnContext): GrantScope[] {
   if (origin.kind === 'schedule') return [origin];

@@ -1,3 +1,4 @@
+import type { Budget } from '../../account/budget.ts';
 import type { Models } from '../../account/models.ts';
 import { codexGone } from '../../codex/connection.ts';
 import type { OneOffThreads } from '../../codex/one-off.ts';
@@ -6,7 +7,7 @@ import type { GuardianCost } from '../../contract/security.ts';
 import type { SettingsStore } from '../../settings/settings.ts';
 import type { Database } from '../../store/database.ts';
 import type { Schema } from '../../store/migrate.ts';
-import { hasPerson, type TurnContext } from '../turn-context.ts';
+import { hasPerson, sourceOf, type TurnContext } from '../turn-context.ts';
 import { ANSWER_SCHEMA, INSTRUCTIONS, type Passage, promptOf, type Rating, ratingsOf } from './rating.ts';
 
 const TIMEOUT_MS = 30_000;
@@ -29,6 +30,7 @@ export const guardianSchema: Schema = {
 interface Source {
   classifier: OneOffThreads;
   models: Models;
+  budget: Pick<Budget, 'record'>;
 }
 
 /** The second model: whom it watches, its ratings, and what they cost. */
@@ -59,9 +61,10 @@ export class Guardian {
   }
 
   /** One request, and one rating for each passage. Throws when the model is down, slow or makes no sense. */
-  async rate(passages: Passage[], stop: AbortSignal): Promise<Rating[]> {
+  async rate(passages: Passage[], turn: TurnContext): Promise<Rating[]> {
     if (!this.#source) throw codexGone();
-    const { classifier, models } = this.#source;
+    const { classifier, models, budget } = this.#source;
+    const stop = turn.signal;
     const choice = await models.smallest();
     const late = AbortSignal.timeout(this.#timeoutMs);
     let tokens = 0;
@@ -88,6 +91,7 @@ export class Guardian {
          ON CONFLICT DO UPDATE SET model = :model, requests = requests + 1, tokens = tokens + :tokens`,
         { model: choice.model, now: new Date().toISOString(), tokens },
       );
+      budget.record(sourceOf(turn), tokens, 0);
     }
   }
 

@@ -24,7 +24,7 @@ export function messageCheck({ guardian, approvals, audit }: Parts): MessageChec
     if (passages.length > MAX_PASSAGES)
       return { verdict: 'ask', reasons: ['It is too long for the guardian to rate.'] };
     try {
-      const rating = worstOf(await guardian.rate(passages, turn.signal));
+      const rating = worstOf(await guardian.rate(passages, turn));
       if (!reaches(rating, 'HIGH')) return { verdict: 'allow', reasons: [] };
       return { verdict: 'block', reasons: [`The guardian found it unsafe: ${rating.reason}`] };
     } catch (error) {

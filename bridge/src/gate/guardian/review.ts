@@ -79,12 +79,13 @@ export class Reviewer {
     return rating;
   }
 
-  #gather({ turnId, signal }: TurnContext): Batch {
+  #gather(turn: TurnContext): Batch {
+    const { turnId } = turn;
     const passages: Passage[] = [];
     const ratings = sleep(GATHER_MS).then(() => {
       if (this.#gathering.get(turnId)?.passages === passages) this.#gathering.delete(turnId);
       // Whatever went wrong, these passages count as not reviewed.
-      return this.#guardian.rate(passages, signal).catch(() => []);
+      return this.#guardian.rate(passages, turn).catch(() => []);
     });
     const batch = { passages, ratings };
     this.#gathering.set(turnId, batch);
