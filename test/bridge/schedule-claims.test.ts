@@ -64,6 +64,49 @@ test('a one-off that was missed says so in the inbox', async () => {
   expect((await bridge.get('/v1/inbox')).items[0].title).toMatch(/^Bins: Skipped/);
 });
 
+test.each(['while it runs', 'while it is down'])('a clock that was a year ahead is corrected %s', async (when) => {
+  const right = clock.now();
+  const [often, eager] = [await hourly(), await hourly({ catch_up: true })];
+  const once = await create({ name: when, timing: timingFrom(right + 48 * HOUR) });
+  clock.set(firstOf(eager) + 365 * 24 * HOUR + 30 * MINUTE);
+  await link.claim(dueOf(often), dueOf(eager), dueOf(once));
+  await settled(eager);
+  expect((await fresh(once)).next_at).toBeNull();
+
+  if (when === 'while it runs') {
+    clock.hurry(MINUTE);
+    await relink();
+    clock.set(right);
+  } else {
+    await bridge.kill();
+    clock.set(right);
+    await bridge.restart();
+    await relink();
+  }
+  await expect.poll(() => link.next).toEqual(dueOf(often));
+  clock.hurry();
+  expect(await fresh(once)).toEqual(once);
+  expect(JSON.stringify(await bridge.get('/v1/inbox'))).not.toContain(`${when}: Skipped`);
+  // Its catch-up stood for the first time, which must not run again.
+  expect(firstOf(await fresh(eager))).toBe(firstOf(eager) + HOUR);
+  clock.set(firstOf(often));
+  await link.claim(dueOf(often));
+  expect(await settled(often)).toMatchObject([{ status: 'completed', due_at: often.next_at }]);
+});
+
+test('a clock that is briefly far behind makes nothing run twice', async () => {
+  const schedule = await hourly({ catch_up: true });
+  clock.set(firstOf(schedule));
+  await link.claim(dueOf(schedule));
+  const runs = await settled(schedule);
+  clock.set(firstOf(schedule) - 24 * HOUR);
+  await relink();
+  expect(firstOf(await fresh(schedule))).toBe(firstOf(schedule) + HOUR);
+  clock.set(firstOf(schedule) + MINUTE);
+  await link.claim(dueOf(schedule));
+  expect(await runsOf(schedule)).toEqual(runs);
+});
+
 test('a run that waited in the queue through a long outage does not run late', async () => {
   const chat = await bridge.newChat();
   const gap = hold();

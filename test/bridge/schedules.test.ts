@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test } from 'vitest';
 import { startBridge } from '../stack/bridge.ts';
 import { call, exec, fail, hold, say } from '../stack/model.ts';
@@ -118,6 +119,26 @@ test('the budget and a sign-out skip with no model request and one notice each, 
   expect(await inbox('Thrifty')).toHaveLength(2);
   expect((await bridge.get(`/v1/schedules/${schedule.id}/runs?limit=200`)).items).toHaveLength(102);
   expect((await runNow(schedule)).status).toBe('completed');
+});
+
+test("old runs' chats go, unless someone has pinned, continued or scheduled them", async () => {
+  const schedule = await create();
+  const chats: string[] = [];
+  for (let count = 0; count < 4; count++) chats.push((await runNow(schedule)).chat_id ?? '');
+  const [pinned, continued = '', chat_id] = chats;
+  await bridge.patch(`/v1/chats/${pinned}`, { pinned: true });
+  await bridge.runTurn({ id: continued }, 'And then?');
+  await create({ target: { kind: 'chat', chat_id } });
+  using db = new DatabaseSync(join(bridge.data, 'bridge.sqlite'), { timeout: 5000 });
+  const note = db.prepare('INSERT INTO schedule_chats (schedule_id, chat_id) VALUES (?, ?)');
+  for (let count = 0; count < 99; count++) {
+    const { id } = await bridge.newChat();
+    note.run(schedule.id, id);
+    if (count === 0) chats.push(id);
+  }
+  await runNow(schedule);
+  const statuses = () => Promise.all(chats.map(async (id) => (await bridge.request('GET', `/v1/chats/${id}`)).status));
+  await expect.poll(statuses).toEqual([200, 200, 200, 404, 200]);
 });
 
 test('without a sandbox, a run is skipped', async () => {

@@ -11,6 +11,9 @@ import { nextTime, timesOf } from './time/timing.ts';
 
 /** How far Home Assistant's clock may be ahead of the Bridge's. */
 const SKEW_MS = 30_000;
+/** A clock that is set back by more than this was wrong before. After a smaller step, schedules just wait. */
+const CORRECTION_MS = 3 * 3_600_000;
+const CHECK_MS = 60_000;
 
 export interface ClockParts {
   db: Database;
@@ -23,14 +26,17 @@ export interface ClockParts {
   launcher: Launcher;
 }
 
-/** The Bridge sets no timer for a schedule. It tells Home Assistant what is due next, and judges its claims. */
+/** The Bridge starts no run by itself. It tells Home Assistant what is due next, and judges its claims. */
 export class Clock {
   readonly #parts: ClockParts;
   readonly #watchers = new Set<() => void>();
+  /** The latest time seen. Nothing is known of the clock before the start. */
+  #latest = Number.POSITIVE_INFINITY;
 
   constructor(parts: ClockParts) {
     this.#parts = parts;
     const tellAll = () => {
+      this.#latest = Math.max(this.#latest, Date.now());
       for (const tell of this.#watchers) tell();
     };
     parts.feed.on('schedules.changed', tellAll);
@@ -46,9 +52,18 @@ export class Clock {
       told = JSON.stringify(next);
       listener(next);
     };
+    let timer: NodeJS.Timeout;
+    const check = () => {
+      this.#noticeCorrection();
+      timer = setTimeout(check, CHECK_MS).unref();
+    };
+    check();
     tell();
     this.#watchers.add(tell);
-    return () => this.#watchers.delete(tell);
+    return () => {
+      clearTimeout(timer);
+      this.#watchers.delete(tell);
+    };
   }
 
   /** A claim that is repeated, outdated or early changes nothing. */
@@ -67,6 +82,31 @@ export class Clock {
     } catch (err) {
       log.error({ err, schedule: schedule_id }, 'A claim could not be stored');
     }
+  }
+
+  #noticeCorrection(): void {
+    const { db, log, store } = this.#parts;
+    const now = Date.now();
+    try {
+      if (now < this.#latest - CORRECTION_MS) {
+        for (const schedule of store.all()) db.transaction(() => this.#rewind(schedule, now));
+        this.#latest = now;
+      }
+      this.#latest = Math.max(this.#latest, now);
+    } catch (err) {
+      log.error({ err }, 'Schedules could not follow the clock');
+    }
+  }
+
+  /** Gives back the times that passed only on a clock that was far ahead. What has run does not run again. */
+  #rewind(schedule: StoredSchedule, now: number): void {
+    const { store, history } = this.#parts;
+    const { id, paused, next_at, choices } = schedule;
+    const distant = paused ? null : nextTime(choices.timing, now + CORRECTION_MS);
+    if (distant === null || (next_at && distant >= Date.parse(next_at))) return;
+    const taken = history.forgetMissedAfter(id, new Date(now).toISOString());
+    const next = timestampOf(timesOf(choices.timing, now).find((time) => !taken.includes(time)) ?? null);
+    if (next !== next_at) store.save({ ...schedule, next_at: next });
   }
 
   /** A run that is due waits for Codex, so that a restart does not cost it. */

@@ -54,6 +54,17 @@ export class History implements InboxSource {
     return added ? id : undefined;
   }
 
+  /** Gives the later times that stay in the history. */
+  forgetMissedAfter(schedule: string, now: string): number[] {
+    const missed = 'schedule_id = :schedule AND missed_until > :now';
+    this.#db.run(`DELETE FROM schedule_runs WHERE ${missed} AND due_at > :now`, { schedule, now });
+    this.#db.run(`UPDATE schedule_runs SET missed_until = :now WHERE ${missed}`, { schedule, now });
+    this.#feed.publish({ type: 'inbox.changed' });
+    const sql =
+      "SELECT due_at FROM schedule_runs WHERE schedule_id = :schedule AND trigger != 'manual' AND due_at > :now";
+    return this.#db.all<{ due_at: string }>(sql, { schedule, now }).map(({ due_at }) => Date.parse(due_at));
+  }
+
   bindTurn(id: string, chat_id: string, turn_id: string): void {
     const sql = "UPDATE schedule_runs SET status = 'running', chat_id = :chat_id, turn_id = :turn_id WHERE id = :id";
     this.#db.run(sql, { id, chat_id, turn_id });

@@ -7,14 +7,13 @@ import type { CodexRuntime } from '../codex/runtime.ts';
 import type { Actor } from '../contract/actor.ts';
 import type { TurnSummary } from '../contract/chats.ts';
 import type { Problem } from '../contract/common.ts';
-import type { Log } from '../contract/log.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { SkipReason } from '../contract/schedules.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Home } from '../link/home.ts';
-import type { Database } from '../store/database.ts';
 import { holds } from './condition.ts';
 import type { History, RunEnd, StoredRun } from './history.ts';
+import { keepChat, type OwnChatParts } from './own-chats.ts';
 import { headlineOf, LATE_MS, missed, type Results, skipped } from './results.ts';
 import type { ScheduleStore, StoredSchedule } from './store.ts';
 import { type TargetParts, targetRefusal } from './targets.ts';
@@ -37,10 +36,8 @@ function endedBy(problem: Problem): RunEnd {
   return reason ? skipped(reason, problem.message) : { status: 'failed', problem };
 }
 
-export interface LauncherParts extends TargetParts {
-  db: Database;
+export interface LauncherParts extends TargetParts, OwnChatParts {
   feed: Feed;
-  log: Log;
   runtime: CodexRuntime;
   budget: Budget;
   home: Home;
@@ -137,9 +134,11 @@ export class Launcher {
     return cause ? skipped('sandbox', cause.message) : undefined;
   }
 
-  async #chatFor({ choices: { target, mode, name } }: StoredSchedule, actor: Actor): Promise<string> {
+  async #chatFor(schedule: StoredSchedule, actor: Actor): Promise<string> {
+    const { target, mode, name } = schedule.choices;
     if (target.kind === 'chat') return target.chat_id;
     const { id } = await this.#parts.chats.create({ project_id: target.project_id, mode }, actor);
+    void keepChat(this.#parts, schedule.id, id);
     await this.#parts.organiser.update(id, { title: name }, actor);
     return id;
   }

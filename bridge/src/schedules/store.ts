@@ -43,6 +43,12 @@ export const schedulesSchema: Schema = {
      CREATE INDEX open_runs ON schedule_runs (position) WHERE ended_at IS NULL;
      CREATE INDEX unread_runs ON schedule_runs (position) WHERE notice IS NOT NULL;
      CREATE UNIQUE INDEX one_run_per_occurrence ON schedule_runs (schedule_id, due_at) WHERE trigger != 'manual';`,
+    `CREATE TABLE schedule_chats (
+       position INTEGER PRIMARY KEY,
+       schedule_id TEXT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,
+       chat_id TEXT NOT NULL UNIQUE REFERENCES chats (id) ON DELETE CASCADE
+     ) STRICT;
+     CREATE INDEX chats_by_schedule ON schedule_chats (schedule_id, position);`,
   ],
 };
 

@@ -32,16 +32,18 @@ export interface Rule extends Partial<Record<keyof typeof LISTS, number[]>> {
 
 const invalid = (why: string) => new Refusal(400, 'invalid_rule', `This rule cannot be used: ${why}.`);
 
-/** Takes away what pasting adds. */
-export function tidyRule(text: string): string {
+const DTSTART = /DTSTART(?:;VALUE=DATE(?:-TIME)?|;TZID="?([^:;"]+)"?)*[:=](\d{8})(?:T(\d{6})(Z)?)?(?![\dT])/;
+
+/** Takes away what pasting adds, and gives what a DTSTART line says apart from the rule. */
+export function readPasted(text: string) {
   const tidy = text.toUpperCase().replace(/\s/g, '');
-  const [line] = /DTSTART|EXDATE|RDATE|EXRULE/.exec(tidy) ?? [];
-  if (line) throw invalid(`${line} is not supported here. Paste only the RRULE line, and set the start separately`);
-  return tidy
-    .replace(/^RRULE:/, '')
-    .split(';')
-    .filter(Boolean)
-    .join(';');
+  const [line = '', zone, date, time, utc] = DTSTART.exec(tidy) ?? [];
+  const rest = tidy.replace(line, '');
+  if (rest.includes('DTSTART')) throw invalid('give one DTSTART, such as DTSTART;TZID=Europe/Berlin:20300131T073000');
+  const [other] = /EXDATE|RDATE|EXRULE/.exec(rest) ?? [];
+  if (other) throw invalid(`${other} is not supported here. Paste only the RRULE and DTSTART lines`);
+  const parts = rest.replace(/^;*RRULE:/, '').split(';');
+  return { rrule: parts.filter(Boolean).join(';'), date, time, zone: utc ? 'UTC' : zone };
 }
 
 function whole(name: string, text: string, least: number, most: number): number {

@@ -133,6 +133,10 @@ test.each<[Partial<TimingInput> | string, string]>([
   ['FREQ=DAILY;FREQ=WEEKLY', 'invalid_rule'],
   ['FREQ=WEEKLY;BYDAY=2MO', 'invalid_rule'],
   ['FREQ=DAILY\nEXDATE:20270105T070000', 'invalid_rule'],
+  ['DTSTART:20300131T0730\nRRULE:FREQ=DAILY', 'invalid_rule'],
+  ['DTSTART:20300131\nDTSTART:20300201\nRRULE:FREQ=DAILY', 'invalid_rule'],
+  ['DTSTART:20300230T073000\nRRULE:FREQ=DAILY', 'invalid_start'],
+  ['DTSTART;TZID=Mars/Olympus:20300131T073000\nRRULE:FREQ=DAILY', 'unknown_time_zone'],
   [{ start: '2027-02-30T07:00' }, 'invalid_start'],
   [{ start: '2027-01-01T07:00+02:00' }, 'invalid_start'],
   [{ time_zone: 'Europe/Atlantis' }, 'unknown_time_zone'],
@@ -189,4 +193,19 @@ test('random rules agree with another implementation, from the start and from an
     }),
     { seed: 5545, numRuns: 300 },
   );
+});
+
+test.each([
+  ['DTSTART;TZID=America/New_York:20300131T073000\r\nRRULE:FREQ=DAILY\r\n', '07:30', 'America/New_York'],
+  ['rrule:freq=daily dtstart;value=date-time;tzid="asia/tokyo":20300131t073000', '07:30', 'Asia/Tokyo'],
+  ['DTSTART:20300131T073000ZRRULE:FREQ=DAILY', '07:30', 'UTC'],
+  ['FREQ=DAILY;DTSTART=20300131T073000', '07:30', 'Europe/Berlin'],
+  ['DTSTART;VALUE=DATE:20300131\nRRULE:FREQ=DAILY', '09:15', 'Europe/Berlin'],
+])('a pasted start counts: %j', (rrule, time, time_zone) => {
+  const start = `2030-01-31T${time}:00`;
+  expect(settle({ rrule, start: '2027-01-01T09:15' }, 'Europe/Berlin')).toEqual({
+    rrule: 'FREQ=DAILY',
+    start,
+    time_zone,
+  });
 });

@@ -2,7 +2,7 @@ import { Temporal } from 'temporal-polyfill';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Timing, TimingInput } from '../../contract/schedules.ts';
 import { END_OF_TIME, MINUTE, wallTimes } from './expand.ts';
-import { anchored, parseRule, type Rule, tidyRule } from './rule.ts';
+import { anchored, parseRule, type Rule, readPasted } from './rule.ts';
 
 const EARLIEST_YEAR = 1970;
 /** How many of a rule's first times are checked for crowding. */
@@ -91,15 +91,17 @@ function checkRule(rule: Rule, timing: Timing): void {
   }
 }
 
-/** Checks a timing as a person gave it, and puts it in its stored form. */
+/** Checks a timing as a person gave it, and puts it in its stored form. What a pasted DTSTART says wins. */
 export function settle({ start, time_zone, rrule, every_minutes }: TimingInput, homeZone: string): Timing {
   if (rrule !== undefined && every_minutes) {
     throw new Refusal(400, 'invalid_request', 'Give a rule or an interval, not both.');
   }
+  const pasted = rrule === undefined ? undefined : readPasted(rrule);
+  const timeOfDay = () => startOf(start).slice(-8).replaceAll(':', '');
   const timing: Timing = {
-    start: startOf(start),
-    time_zone: zoneOf(time_zone ?? homeZone),
-    ...(rrule !== undefined && { rrule: tidyRule(rrule) }),
+    start: startOf(pasted?.date ? `${pasted.date}T${pasted.time ?? timeOfDay()}` : start),
+    time_zone: zoneOf(pasted?.zone ?? time_zone ?? homeZone),
+    ...(pasted && { rrule: pasted.rrule }),
     ...(every_minutes && { every_minutes }),
   };
   const rule = ruleOf(timing);
