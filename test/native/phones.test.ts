@@ -5,6 +5,7 @@ import { afterAll, expect, test } from 'vitest';
 import { homeForFile } from '../stack/fixture.ts';
 import { call, exec, say } from '../stack/model.ts';
 import { addPhone } from '../stack/phone.ts';
+import { scheduleCalls } from '../stack/schedules.ts';
 import { until } from '../stack/wait.ts';
 
 const { model, bridge, ha, ws, linked, beginTool, stateOf, setOptions } = await homeForFile({
@@ -124,6 +125,25 @@ test('a light is switched from the phone', async () => {
   await own.press(shown, 'Approve');
   await output();
   expect((await stateOf('light.hall')).state).toBe('on');
+});
+
+test('a scheduled run is approved by phone, gains no grant by it, and sends its headline there', async () => {
+  const { create, start, ended } = scheduleCalls(bridge);
+  const chat = await newChat();
+  const notify = { phone: ids[0], when: 'always' };
+  const schedule = await create({ target: { kind: 'chat', chat_id: chat.id }, notify });
+  model.when(schedule.prompt, [exec('touch made')], [say('All made')]);
+  const run = await start(schedule);
+  await own.press(await own.about(chat), 'Approve');
+  expect(await ended(run)).toMatchObject({
+    status: 'completed',
+    lacked: [{ key: expect.stringMatching(/^command:/) }],
+  });
+  expect(existsSync(join(chat.workspace, 'made'))).toBe(true);
+  expect((await bridge.get(`/v1/schedules/${schedule.id}`)).grants).toEqual([]);
+  await expect
+    .poll(() => own.received)
+    .toContainEqual(expect.objectContaining({ title: 'Rounds', message: 'All made' }));
 });
 
 test('a change to the configuration only links to its card', async () => {

@@ -19,6 +19,15 @@ test.each([
   expect(card.message).toBe('Run\nTap to review it.');
 });
 
+test("an MCP server's tool is approved with all its arguments in view", () => {
+  const card = approvalCard({
+    ...command(''),
+    kind: 'mcp',
+    detail: { format: 'json', text: '{\n  "tool": "ping"\n}' },
+  });
+  expect([card.message, titles(card)]).toEqual(['Run\n{ "tool": "ping" }', ['Approve', 'Deny']]);
+});
+
 test.each([
   [[part()], ['Reply']],
   [[part('A', 'B', 'C')], ['A', 'B', 'C']],
