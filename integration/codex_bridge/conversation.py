@@ -5,7 +5,8 @@ from typing import Literal
 from homeassistant.components import conversation
 from homeassistant.const import CONF_PROMPT, MATCH_ALL
 from homeassistant.core import HomeAssistant
-from homeassistant.helpers import intent, llm
+from homeassistant.generated.languages import DEFAULT_LANGUAGE, LANGUAGES
+from homeassistant.helpers import intent, llm, translation
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .assist.entity import CodexEntity
@@ -38,6 +39,14 @@ def _history_of(chat_log: conversation.ChatLog) -> list[Message]:
         elif isinstance(content, conversation.UserContent | conversation.AssistantContent) and content.content:
             history.append({"role": content.role, "text": content.content})
     return history
+
+
+async def _async_in_language(hass: HomeAssistant, error: BridgeError, tag: str) -> str:
+    """Return the sentence for an error, in the speaker's language if there is one."""
+    language = (hass.config.language if tag == MATCH_ALL else tag).replace("_", "-").partition("-")[0].lower()
+    known = language if language in LANGUAGES else DEFAULT_LANGUAGE
+    sentences = await translation.async_get_translations(hass, known, "exceptions", [DOMAIN])
+    return sentences.get(f"component.{DOMAIN}.exceptions.spoken_{error.code}.message", error.message)
 
 
 class CodexAgent(conversation.ConversationEntity, CodexEntity):
@@ -79,20 +88,21 @@ class CodexAgent(conversation.ConversationEntity, CodexEntity):
         try:
             answer = await self._async_ask(chat_log, request)
         except BridgeError as error:
-            return self._say_why(error, user_input, chat_log)
+            return await self._async_say_why(error, user_input, chat_log)
         if not isinstance(chat_log.content[-1], conversation.AssistantContent):
             said = conversation.AssistantContent(self.entity_id, answer["text"])
             chat_log.async_add_assistant_content_without_tools(said)
         return conversation.async_get_result_from_chat_log(user_input, chat_log)
 
-    def _say_why(
+    async def _async_say_why(
         self, error: BridgeError, user_input: conversation.ConversationInput, chat_log: conversation.ChatLog
     ) -> conversation.ConversationResult:
-        said = conversation.AssistantContent(self.entity_id, error.message, native=error.code)
+        sentence = await _async_in_language(self.hass, error, user_input.language)
+        said = conversation.AssistantContent(self.entity_id, sentence, native=error.code)
         chat_log.async_add_assistant_content_without_tools(said)
         # A satellite that has begun to speak the stream does not go on to speak the result.
         if chat_log.delta_listener:
-            chat_log.delta_listener(chat_log, {"role": "assistant", "content": error.message})
+            chat_log.delta_listener(chat_log, {"role": "assistant", "content": sentence})
         response = intent.IntentResponse(language=user_input.language)
-        response.async_set_error(intent.IntentResponseErrorCode.UNKNOWN, error.message)
+        response.async_set_error(intent.IntentResponseErrorCode.UNKNOWN, sentence)
         return conversation.ConversationResult(response, chat_log.conversation_id)

@@ -303,6 +303,8 @@ describe('AI Task', () => {
   test('both say when Codex is signed out, and a free plan makes no pictures', async () => {
     await bridge.post('/v1/account/logout');
     expect((await speak('Hello there')).said).toContain('signed out of ChatGPT');
+    expect((await speak('Hello there', { language: 'de-CH' })).said).toContain('von ChatGPT abgemeldet');
+    expect((await speak('Hello there', { language: 'fi' })).said).toContain('signed out of ChatGPT');
     await expect(generate('Hello there')).rejects.toMatchObject(refusal('signed out of ChatGPT'));
     model.account.plan = 'free';
     await bridge.signIn();
@@ -322,4 +324,5 @@ test('an AI Task can be removed, and the agent outlives a reload', async () => {
 test('Assist says when the Bridge is down', async () => {
   await bridge.stop();
   expect((await speak('Anybody home')).said).toContain('cannot reach the Bridge');
+  expect((await speak('Anybody home', { language: 'nl' })).said).toContain('niet bereiken');
 });
