@@ -176,8 +176,8 @@ describe('insight', () => {
     await act('automation.trigger', { entity_id: 'automation.failing' }).catch(() => {});
     const titles = async () =>
       (await bridge.get('/v1/home/findings')).items.map(({ title }: { title: string }) => title);
-    const battery = 'The battery of Front door is low';
-    const others = ['Failing failed the last time it ran', 'Invalid could not be loaded'];
+    const battery = 'The battery of "Front door" is low';
+    const others = ['"Failing" failed the last time it ran', '"Invalid" could not be loaded'];
     expect(await titles()).toEqual(expect.arrayContaining([...others, battery]));
     const { id } = (await bridge.get('/v1/home/findings')).items.at(-1);
     await bridge.post(`/v1/home/findings/${id}/ignore`);

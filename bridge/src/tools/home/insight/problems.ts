@@ -15,7 +15,7 @@ const DAY_MS = 86_400_000;
 const LOW_BATTERY = 15;
 const QUIET_DAYS = 30;
 
-/** A name is whatever a device or an author chose, so it goes into a prompt only as an id or in quotes. */
+/** A name is whatever a device or an author chose, so it goes into a title or a prompt only as an id or in quotes. */
 const quoted = (name: string) => JSON.stringify(clip(name, 100));
 
 const finding = (kind: Finding['kind'], about: string[], words: Omit<Finding, 'id' | 'kind'>): Finding => ({
@@ -41,7 +41,7 @@ export async function brokenReferences(sources: Sources, snapshot: HomeSnapshot)
     if (those.length === 0) return [];
     return finding('broken_reference', [item.kind, item.ref.startsWith('@') ? item.name : item.ref, ...those], {
       subject: item.entity_id ?? item.ref,
-      title: `${item.name} uses something that is missing`,
+      title: `${quoted(item.name)} uses something that is missing`,
       detail: `This ${item.kind} uses the ${someOf(those)}, which Home Assistant does not have.`,
       prompt: `The ${item.kind} ${item.entity_id ?? quoted(item.name)} (${item.where}) uses the missing ${someOf(those)}. Find what it should use, and propose a fix.`,
     });
@@ -52,7 +52,7 @@ export async function failingAutomations(home: Home, snapshot: HomeSnapshot): Pr
   const listed = await home.command<TraceSummary[]>({ type: 'trace/list', domain: 'automation' });
   const traces = Map.groupBy(listed, ({ item_id }) => item_id);
   return statesOf(snapshot, 'automation').flatMap(({ entity_id: id, state, attributes }) => {
-    const name = nameOf(id, snapshot);
+    const name = quoted(nameOf(id, snapshot));
     // A restored state is what remains of an automation that was deleted.
     if (state === 'unavailable' && !attributes.restored) {
       return finding('failing_automation', [id], {
@@ -108,7 +108,7 @@ export async function unavailableDevices(home: Home, snapshot: HomeSnapshot, now
     .map(({ device, entity_id }) =>
       finding('unavailable_device', [device], {
         subject: entity_id,
-        title: `${deviceName(snapshot, device) ?? nameOf(entity_id, snapshot)} is not responding`,
+        title: `${quoted(deviceName(snapshot, device) ?? nameOf(entity_id, snapshot))} is not responding`,
         detail: 'It has been unavailable for more than a day.',
         prompt: `The device of ${entity_id} has been unavailable for more than a day. Find out why, and what depends on it.`,
       }),
@@ -131,7 +131,7 @@ export function lowBatteries(snapshot: HomeSnapshot): Finding[] {
     const name = deviceName(snapshot, device);
     return finding('low_battery', [device], {
       subject: first.entity_id,
-      title: name ? `The battery of ${name} is low` : `${nameOf(first.entity_id, snapshot)} is low`,
+      title: name ? `The battery of ${quoted(name)} is low` : `${quoted(nameOf(first.entity_id, snapshot))} is low`,
       detail: first.state === 'on' ? 'It reports a low battery.' : `It is at ${first.state}%.`,
       prompt: `The battery ${first.entity_id} is low. Check how fast it is draining, and what would stop working.`,
     });
