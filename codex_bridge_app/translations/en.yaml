@@ -7,7 +7,7 @@ configuration:
     description: Also permits MCP servers in your home or in another App. Turning it off removes them for good.
   enable_stdio_mcp:
     name: Allow MCP programs
-    description: Permits MCP servers that run as programs inside the App. It has no effect in this version.
+    description: Also permits the MCP programs that come with the App. They run isolated, with no network and none of your files.
   enable_browser:
     name: Allow the browser
     description: Permits Codex to open web pages. This version has no browser, so it has no effect.

@@ -4,7 +4,7 @@ import { type Check, type Finding, fail, pass, warn } from './check.ts';
 interface Saved {
   damage: Error | undefined;
   reset(): void;
-  list(): { name: string; destination: { url: string }; credential: { kind: string } }[];
+  list(): { name: string; destination: { kind: string; url?: string }; credential: { kind: string } }[];
 }
 
 interface Running {
@@ -17,7 +17,7 @@ const namesOf = (servers: { name: string }[]) => servers.map(({ name }) => name)
 function configuration(saved: Saved): Finding {
   if (saved.damage) return { ...fail(saved.damage.message), fix: () => saved.reset() };
   const servers = saved.list();
-  const plain = servers.filter(({ destination }) => destination.url.startsWith('http:'));
+  const plain = servers.filter(({ destination }) => destination.url?.startsWith('http:'));
   const exposed = plain.filter(({ credential }) => credential.kind !== 'none');
   if (exposed.length > 0) {
     return warn(`The credential for ${namesOf(exposed)} crosses your network unencrypted. Use HTTPS if you can.`);

@@ -20,6 +20,7 @@ const USAGE = `Usage: codex-bridge serve --data DIR [options]
   --log-level LEVEL        debug, info (default), warn or error
   --enable-mcp, --enable-local-mcp, --enable-stdio-mcp, --enable-browser
                            permit these features, in a version that has them
+  --mcp-packages DIR       the stdio MCP packages (default: those of script/setup)
   --supervisor URL         announce the Bridge to this Supervisor, with SUPERVISOR_TOKEN
   --scripted-service URL   use a stand-in for OpenAI on loopback, for demos and tests
 

@@ -20,6 +20,7 @@ const ServeFlags = z.object({
   'enable-mcp': Switch,
   'enable-local-mcp': Switch,
   'enable-stdio-mcp': Switch,
+  'mcp-packages': z.string().min(1).optional(),
   'enable-browser': Switch,
   'scripted-service': ScriptedService,
 });
@@ -47,6 +48,7 @@ export async function serve(args: string[]): Promise<void> {
       stdio_mcp: flags['enable-stdio-mcp'],
       browser: flags['enable-browser'],
     },
+    mcpPackages: flags['mcp-packages'],
     scriptedService: flags['scripted-service'],
     supervisor: flags.supervisor && token ? { url: flags.supervisor, token } : undefined,
   });

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Id, Problem, Timestamp } from './common.ts';
+import { McpPackage } from './mcp-packages.ts';
 
 /** `public` is on the internet; `local` is in the house, or another App. */
 export const McpReach = z.enum(['public', 'local']);
@@ -70,14 +71,30 @@ export const McpHealth = z.object({
 });
 export type McpHealth = z.infer<typeof McpHealth>;
 
+const Revision = McpPackage.pick({ revision: true, version: true });
+
+/** What a connection to a bundled package runs, and what it could run. */
+export const McpPackageUse = Revision.extend({
+  name: z.string(),
+  /** False once an App update has dropped this revision. It then cannot run. */
+  bundled: z.boolean(),
+  update: McpPackage.nullable(),
+  /** The revision that it ran before, while that is still bundled. */
+  rollback: McpPackage.nullable(),
+  /** Checked but not in use, with its tools as they would be. `waiting` means for running calls to end. */
+  staged: Revision.extend({ tools: z.array(McpTool), waiting: z.boolean() }).nullable(),
+});
+export type McpPackageUse = z.infer<typeof McpPackageUse>;
+
 export const McpServer = z.object({
   id: Id,
   name: z.string(),
   /** Addresses all its tools in a tool policy. */
   policy_name: z.string(),
-  /** The rest of the URL may be a secret, so it is not given back. */
+  /** The rest of the URL may be a secret, so it is not given back. For a package, its name and version. */
   origin: z.string(),
-  reach: McpReach,
+  reach: z.enum([...McpReach.options, 'package']),
+  package: McpPackageUse.nullable(),
   /** Those approved for a local server. */
   addresses: z.array(z.string()),
   credential: z.enum(['none', 'bearer', 'headers', 'oauth']),

@@ -8,9 +8,12 @@ export const APP = {
   data: '/data/bridge',
   workspaces: '/config/workspaces',
   codex: '/opt/codex',
+  mcpPackages: '/opt/mcp-packages',
   requirements: '/etc/codex/requirements.toml',
   shim: '/opt/codex-bridge/sandbox',
   bubblewrap: '/usr/bin/bwrap',
+  /** Holds a copy of bubblewrap for each kind of worker. Its path selects the AppArmor child. */
+  launchers: '/usr/libexec/codex-bridge',
   startRecord: '/run/codex-bridge/start.json',
 };
 

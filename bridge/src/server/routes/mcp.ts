@@ -1,6 +1,7 @@
 import type { FastifySchemaValidationError } from 'fastify';
 import { IdParams, listOf } from '../../contract/common.ts';
 import { McpEndpoint, McpPreview, McpServer, McpServerPatch, NewMcpServer } from '../../contract/mcp.ts';
+import { McpPackage, McpRevisionChoice, NewMcpPackageServer } from '../../contract/mcp-packages.ts';
 import { McpSignInLink, McpSignInReturn, McpSignInStart } from '../../contract/mcp-sign-in.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { actorOf } from '../access.ts';
@@ -49,6 +50,26 @@ export function mcpRoutes(server: Server, { feed, mcp }: Services): void {
       const { servers, signIns } = mcp.use();
       return servers.test(await signIns.finish(request.body, actorOf(request)));
     },
+  );
+
+  server.get('/v1/mcp/packages', { schema: { response: { 200: listOf(McpPackage) } } }, () =>
+    feed.whole(mcp.running?.stdio?.packages.list() ?? []),
+  );
+
+  server.post('/v1/mcp/package-servers', { schema: { body: NewMcpPackageServer, response: one.response } }, (request) =>
+    mcp.revisions().add(request.body, actorOf(request)),
+  );
+
+  const choice = { schema: { ...one, body: McpRevisionChoice } };
+
+  server.post('/v1/mcp/servers/:id/staged', choice, (request) =>
+    mcp.revisions().prepare(request.params.id, request.body.revision, actorOf(request)),
+  );
+
+  server.delete('/v1/mcp/servers/:id/staged', { schema: one }, ({ params }) => mcp.revisions().discard(params.id));
+
+  server.post('/v1/mcp/servers/:id/swap', choice, (request) =>
+    mcp.revisions().apply(request.params.id, request.body.revision, actorOf(request)),
   );
 
   server.delete('/v1/mcp/servers/:id', { schema: one }, (request) =>

@@ -1,7 +1,7 @@
 // No refusal here repeats what it was given: a token is easily pasted into the wrong field.
-import type { McpCredential, McpReach } from '../../contract/mcp.ts';
+import type { McpCredential, McpServer } from '../../contract/mcp.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import type { SavedServer } from './registry.ts';
+import type { HttpServer } from './registry.ts';
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const PRINTABLE = /^[ -~]+$/;
@@ -35,7 +35,8 @@ function cleanName(given: string): string {
 }
 
 /** Gives the credential as it will be sent, without what copying and pasting adds. */
-export function cleanCredential(credential: McpCredential, reach: McpReach): McpCredential {
+export function cleanCredential(credential: McpCredential, reach: McpServer['reach']): McpCredential {
+  if (reach === 'package') throw invalid('A bundled package is given no credential.');
   if (credential.kind === 'oauth' && reach === 'local') {
     throw new Refusal(
       400,
@@ -60,7 +61,7 @@ export function headersOf(credential: McpCredential): [string, string][] {
 }
 
 /** What must not come back from this server. */
-export function secretsOf({ credential, destination }: SavedServer): string[] {
+export function secretsOf({ credential, destination }: HttpServer): string[] {
   const { href, pathname, search } = new URL(destination.url);
   // A server may repeat a value without its scheme.
   const values = headersOf(credential).map(([, value]) => value.replace(/^(bearer|basic|token|apikey) +/i, ''));

@@ -5,7 +5,7 @@ import type { McpServerPatch, McpToolDefinition } from '../../contract/mcp.ts';
 import { notFound, Refusal } from '../../contract/refusal.ts';
 import { scanLongText } from '../../gate/scan/rules.ts';
 import { maskText } from '../../secrets/known.ts';
-import type { SavedServer, SavedTool } from './registry.ts';
+import type { Listed, SavedServer, SavedTool } from './registry.ts';
 
 const MAX_TOOLS = 500;
 /** Codex cannot read JSON that is nested much deeper, and would lose every tool. */
@@ -15,8 +15,6 @@ const MAX_LIST_CHARACTERS = 2 * 1024 * 1024;
 /** OpenAI takes 64 characters, of which Codex uses 12. */
 const MAX_POLICY_NAME = 52;
 const MAX_SERVER_PART = 16;
-
-export type Listed = Pick<SavedTool, 'name' | 'hash' | 'definition' | 'warnings'>;
 
 const tooLarge = () => new Refusal(502, 'mcp_list_too_large', "The server's list of tools is too large to use.");
 

@@ -18,6 +18,8 @@ export const paused = () => new Refusal(409, 'mcp_paused', 'This MCP server is p
 
 export const httpStatusOf = (error: unknown) => (error instanceof SdkHttpError ? error.status : undefined);
 
+export const isTimeout = (error: unknown) => error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
+
 /** The library's errors quote the server, so none of their text is passed on or logged. */
 export function explain(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
@@ -38,7 +40,7 @@ export function explain(error: unknown): Refusal {
       `The server has a problem of its own (HTTP ${status}). Try again later.`,
     );
   }
-  if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) return refuse('server_timeout');
+  if (isTimeout(error)) return refuse('server_timeout');
   const advice = 'Check the address: it must be for streamable HTTP, and often ends in /mcp.';
   return new Refusal(502, 'mcp_invalid_answer', `That was not the answer of an MCP server. ${advice}`);
 }

@@ -1,6 +1,6 @@
 import { Refusal } from '../../contract/refusal.ts';
 import type { Restore } from '../../store/restore.ts';
-import { Registry } from './registry.ts';
+import { isHttp, Registry } from './registry.ts';
 import type { RelayParts } from './start.ts';
 
 interface Parts extends RelayParts {
@@ -14,7 +14,7 @@ const switchedOff = (code: string, what: string) =>
   new Refusal(403, code, `Turn on “Allow ${what}” in the App's configuration, and restart the App.`);
 
 /** Keeps the saved servers whether MCP is on or off, and loads the relay only when it is on. */
-export async function openMcp(parts: Parts, allowed: { mcp: boolean; local_mcp: boolean }) {
+export async function openMcp(parts: Parts, allowed: Record<'mcp' | 'local_mcp' | 'stdio_mcp', boolean>) {
   const registry = new Registry(parts.paths.data, () => parts.feed.publish({ type: 'mcp.changed' }));
   registry.dropDrafts();
   parts.restore.register(registry.hold);
@@ -23,17 +23,28 @@ export async function openMcp(parts: Parts, allowed: { mcp: boolean; local_mcp: 
   for (const { policy_name } of registry.remove(({ destination }) => !!noLocal && destination.kind === 'local')) {
     parts.audit.note({ actor: 'bridge', action: 'mcp.remove', subject: policy_name, outcome: 'local_mcp_disabled' });
   }
-  const running = allowed.mcp ? (await import('./start.ts')).startRelay(parts, registry, noLocal) : undefined;
+  const noPackages = allowed.stdio_mcp ? undefined : switchedOff('stdio_mcp_disabled', 'MCP programs');
+  // So that turning an option on again starts nothing by itself.
+  for (const server of allowed.mcp && allowed.stdio_mcp ? [] : registry.list()) {
+    if (!isHttp(server)) registry.update(server.id, { paused: true });
+  }
+  const limits = { noLocal, noPackages };
+  const running = allowed.mcp ? await (await import('./start.ts')).startRelay(parts, registry, limits) : undefined;
   const unavailable = () => (running ? registry.damage : off);
   return {
     registry,
     running,
     unavailable,
     localUnavailable: () => unavailable() ?? noLocal,
+    stdioUnavailable: async () => unavailable() ?? noPackages ?? (await running?.stdio?.unavailable()),
     /** The running parts. Throws the reason when they cannot be used. */
     use() {
       if (running && !registry.damage) return running;
       throw unavailable();
+    },
+    revisions() {
+      if (running?.revisions && !registry.damage) return running.revisions;
+      throw unavailable() ?? noPackages;
     },
   };
 }

@@ -14,7 +14,11 @@ interface Parts {
 }
 
 function consentTo({ name, destination }: SavedServer, tool: SavedTool, input: object): ConsentRequest {
-  const reasons = [`This sends what is shown to ${new URL(destination.url).host}, which may act on it.`];
+  const reasons = [
+    destination.kind === 'package'
+      ? `This gives what is shown to ${destination.name}, which runs here with no network and none of your files.`
+      : `This sends what is shown to ${new URL(destination.url).host}, which may act on it.`,
+  ];
   if (tool.use === 'allow') reasons.push('Something suspicious was seen in this chat, so even allowed tools ask.');
   return {
     kind: 'mcp',

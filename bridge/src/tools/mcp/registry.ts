@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { Id, Timestamp } from '../../contract/common.ts';
 import { McpCredential, McpReach, McpToolDefinition } from '../../contract/mcp.ts';
+import { McpRevisionId } from '../../contract/mcp-packages.ts';
 import { notFound, Refusal } from '../../contract/refusal.ts';
 import { replacePrivateFile } from '../../files/private.ts';
 import type { Hold } from '../../store/restore.ts';
@@ -22,11 +23,25 @@ const SavedTool = z.object({
 });
 export type SavedTool = z.infer<typeof SavedTool>;
 
+const SavedPackage = z.object({
+  kind: z.literal('package'),
+  name: z.string(),
+  revision: McpRevisionId,
+  version: z.string(),
+  previous: McpRevisionId.optional(),
+});
+export type SavedPackage = z.infer<typeof SavedPackage>;
+
+const Listed = SavedTool.pick({ name: true, hash: true, definition: true, warnings: true });
+export type Listed = z.infer<typeof Listed>;
+
 const SavedServer = z.object({
   id: Id,
   name: z.string(),
   policy_name: z.string(),
-  destination: z.object({ kind: McpReach, url: z.url(), addresses: z.array(z.string()) }),
+  destination: z.union([z.object({ kind: McpReach, url: z.url(), addresses: z.array(z.string()) }), SavedPackage]),
+  /** Another revision of its package, which was checked and serves no call. */
+  staged: z.object({ revision: McpRevisionId, version: z.string(), tools: z.array(Listed) }).optional(),
   credential: McpCredential,
   oauth: OAuthGrant.optional(),
   paused: z.boolean(),
@@ -38,6 +53,12 @@ const SavedServer = z.object({
 export type SavedServer = z.infer<typeof SavedServer>;
 
 const Stored = z.object({ version: z.literal(1), servers: z.array(SavedServer) });
+
+export interface HttpServer extends SavedServer {
+  destination: Exclude<SavedServer['destination'], SavedPackage>;
+}
+
+export const isHttp = (server: SavedServer): server is HttpServer => server.destination.kind !== 'package';
 
 export const isActive = ({ paused, held }: SavedServer) => !paused && !held;
 

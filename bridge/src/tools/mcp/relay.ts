@@ -7,7 +7,8 @@ import type { TurnContext } from '../../gate/turn-context.ts';
 import { refuse } from '../../net/refusals.ts';
 import { examine, reconcile } from './definitions.ts';
 import { explain, httpStatusOf, NEEDS_SIGN_IN, paused } from './failures.ts';
-import { isActive, type Registry, type SavedServer, type SavedTool } from './registry.ts';
+import { Leases } from './leases.ts';
+import { isActive, isHttp, type Listed, type Registry, type SavedServer, type SavedTool } from './registry.ts';
 import { relayedResult } from './results.ts';
 import { type Connection, Session } from './session.ts';
 
@@ -48,8 +49,11 @@ const withdrawn = () =>
 const cancelled = () =>
   new Refusal(409, 'mcp_cancelled', 'The MCP server was paused, changed or removed, so the call was cancelled.');
 
+const explainFor = ({ session }: Open, error: unknown) => (session.connection.explain ?? explain)(error);
+
 /** Carries calls to the saved servers. A connection opens on first use, and closes when idle. */
 export class Relay {
+  readonly leases = new Leases();
   readonly #parts: Parts;
   readonly #open = new Set<Open>();
   readonly #health = new Map<string, McpHealth>();
@@ -64,10 +68,26 @@ export class Relay {
 
   /** Reads the server's tools afresh. A failure shows in its health. */
   async test(id: string): Promise<void> {
-    this.#active(id);
+    this.#reachable(id, undefined);
     await this.#use(id, undefined, async () => {}).catch((error) => {
       if (!(error instanceof Refusal) || error.code === 'server_busy') throw error;
     });
+  }
+
+  /** Lists the tools of a server as it is given, on a connection that carries nothing else and saves nothing. */
+  async discover(server: SavedServer): Promise<Listed[]> {
+    this.#reachable(server.id, undefined);
+    const open = Object.assign(this.#connect(server), { spoilt: true, running: 1 });
+    try {
+      const listed = await examine(await open.session.listTools(), server.tools, open.session.secrets());
+      if (open.cut) throw cancelled();
+      return listed;
+    } catch (error) {
+      throw open.cut ? cancelled() : explainFor(open, error);
+    } finally {
+      await open.session.close();
+      this.#open.delete(open);
+    }
   }
 
   /** `cleared` is the tool as the gate saw it. A person may have taken minutes since. */
@@ -101,6 +121,12 @@ export class Relay {
     return server;
   }
 
+  /** An administrator may list a paused package's tools, since they are chosen before it is resumed. */
+  #reachable(id: string, turn: TurnContext | undefined): SavedServer {
+    const server = this.#parts.registry.get(id);
+    return turn || isHttp(server) || server.held ? this.#active(id) : server;
+  }
+
   #sessionsOf(id: string): Open[] {
     return [...this.#open].filter((open) => open.id === id);
   }
@@ -114,7 +140,13 @@ export class Relay {
 
   /** Runs `work` on a session whose tools were compared with the saved ones in this turn. */
   async #use<T>(id: string, turn: TurnContext | undefined, work: (session: Session) => Promise<T>): Promise<T> {
-    const open = this.#acquire(id);
+    using lease = await this.leases.take(id, turn?.signal);
+    if (!lease) throw cancelled();
+    return await this.#attempt(id, turn, work);
+  }
+
+  async #attempt<T>(id: string, turn: TurnContext | undefined, work: (session: Session) => Promise<T>): Promise<T> {
+    const open = this.#acquire(this.#reachable(id, turn));
     const { session, compared } = open;
     const wasWorking = open.hasWorked;
     try {
@@ -128,21 +160,27 @@ export class Relay {
       if (!open.cut) this.#report(id);
       return outcome;
     } catch (error) {
-      if (open.cut || turn?.signal.aborted) throw cancelled();
-      open.spoilt = true;
+      const isCancelled = open.cut || turn?.signal.aborted;
+      if (!isCancelled || session.connection.endsOnCancel) open.spoilt = true;
+      if (isCancelled) throw cancelled();
       // The server turned the request away unread, so sending it again repeats nothing.
-      if (!(wasWorking && FORGOTTEN.includes(httpStatusOf(error) ?? 0))) throw this.#fail(id, error);
+      if (!(wasWorking && FORGOTTEN.includes(httpStatusOf(error) ?? 0))) throw this.#fail(id, explainFor(open, error));
     } finally {
       this.#release(open);
     }
-    return this.#use(id, turn, work);
+    return this.#attempt(id, turn, work);
   }
 
-  #acquire(id: string): Open {
-    const server = this.#active(id);
-    const sessions = this.#sessionsOf(id);
+  #acquire(server: SavedServer): Open {
+    const sessions = this.#sessionsOf(server.id);
     if (sessions.reduce((sum, { running }) => sum + running, 0) >= MAX_RUNNING) throw refuse('server_busy');
+    for (const open of sessions.filter(({ session }) => session.connection.isSpent?.())) {
+      open.spoilt = true;
+      if (open.running === 0) this.#cut(open);
+    }
     const open = sessions.find(({ spoilt }) => !spoilt) ?? this.#connect(server);
+    // Nothing stays open for a paused server.
+    if (server.paused) open.spoilt = true;
     clearTimeout(open.idle);
     open.running += 1;
     return open;
@@ -167,7 +205,7 @@ export class Relay {
       void open.session.end().then(() => this.#open.delete(open));
     };
     if (open.spoilt) end();
-    else open.idle = setTimeout(end, IDLE_MS).unref();
+    else open.idle = setTimeout(end, open.session.connection.idleMs ?? IDLE_MS).unref();
   }
 
   /** One after another, so that an older list never replaces a newer one. */

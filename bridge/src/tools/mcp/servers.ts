@@ -3,13 +3,14 @@ import type * as z from 'zod';
 import type { Audit } from '../../audit/audit.ts';
 import type { Actor } from '../../contract/actor.ts';
 import type { McpEndpoint, McpPreview, McpServer, McpServerPatch, NewMcpServer } from '../../contract/mcp.ts';
+import type { McpPackage } from '../../contract/mcp-packages.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { AddressRules, Destination } from '../../net/rules.ts';
 import { cleanCredential } from './credentials.ts';
 import { serverPolicyName, withChoices } from './definitions.ts';
-import { isActive, type Registry } from './registry.ts';
+import { isActive, type Registry, type SavedServer } from './registry.ts';
 import type { Relay } from './relay.ts';
-import { viewOf, warningsOf } from './view.ts';
+import { originOf, viewOf, warningsOf } from './view.ts';
 
 const MAX_SERVERS = 16;
 
@@ -20,6 +21,9 @@ interface Parts {
   audit: Audit;
   /** Set unless local servers are allowed. */
   noLocal: Refusal | undefined;
+  /** The same for packages. */
+  noPackages: Refusal | undefined;
+  bundled: McpPackage[];
 }
 
 /** What an administrator does with MCP servers. */
@@ -35,7 +39,8 @@ export class McpServers {
   }
 
   get(id: string): McpServer {
-    return viewOf(this.#parts.registry.get(id), this.#parts.relay.healthOf(id));
+    const { registry, relay, bundled } = this.#parts;
+    return viewOf(registry.get(id), { health: relay.healthOf(id), bundled, isSwapping: relay.leases.isSwapping(id) });
   }
 
   async preview(endpoint: McpEndpoint): Promise<McpPreview> {
@@ -45,7 +50,6 @@ export class McpServers {
   }
 
   async add(given: z.output<typeof NewMcpServer>, actor: Actor): Promise<McpServer> {
-    const { registry, audit } = this.#parts;
     const { name, reach, acknowledged_addresses: acknowledged = [] } = given;
     const credential = cleanCredential(given.credential, reach);
     const destination = await this.#check(given);
@@ -53,6 +57,13 @@ export class McpServers {
       const message = 'Check the address of this server on your network, and confirm that Codex may use it.';
       throw new Refusal(400, 'acknowledgement_required', message);
     }
+    return this.test(this.save({ name, destination, credential, paused: false }, actor));
+  }
+
+  /** Gives the new server's id. */
+  save(server: Pick<SavedServer, 'name' | 'destination' | 'credential' | 'paused'>, actor: Actor): string {
+    const { registry, audit } = this.#parts;
+    const { name, destination } = server;
     const others = registry.list();
     if (others.length >= MAX_SERVERS) {
       throw new Refusal(409, 'too_many_servers', `There can be ${MAX_SERVERS} MCP servers. Remove one first.`);
@@ -63,10 +74,10 @@ export class McpServers {
     const id = randomUUID();
     const taken = others.map((other) => other.policy_name);
     const policy_name = serverPolicyName(name, taken);
-    audit.record({ actor, action: 'mcp.add', subject: `${policy_name}: ${reach}, ${new URL(destination.url).origin}` });
+    audit.record({ actor, action: 'mcp.add', subject: `${policy_name}: ${destination.kind}, ${originOf(server)}` });
     const created_at = new Date().toISOString();
-    registry.add({ id, name, policy_name, destination, credential, paused: false, held: false, tools: [], created_at });
-    return this.test(id);
+    registry.add({ ...server, id, policy_name, held: false, tools: [], created_at });
+    return id;
   }
 
   async update(id: string, patch: McpServerPatch, actor: Actor): Promise<McpServer> {
@@ -75,7 +86,9 @@ export class McpServers {
     if (server.held && patch.paused === false) {
       throw new Refusal(409, 'restore_pending', 'This server came back with a backup. Review the restore first.');
     }
-    const credential = patch.credential && cleanCredential(patch.credential, server.destination.kind);
+    const { kind } = server.destination;
+    if (kind === 'package' && patch.paused === false && this.#parts.noPackages) throw this.#parts.noPackages;
+    const credential = patch.credential && cleanCredential(patch.credential, kind);
     const tools = withChoices(server.tools, patch.tools ?? []);
     // Otherwise the next call would go out with no credential at all.
     const losesCredential = credential?.kind === 'none' && server.credential.kind !== 'none';
@@ -105,6 +118,7 @@ export class McpServers {
   remove(id: string, actor: Actor): McpServer {
     const { registry, relay, audit } = this.#parts;
     const removed = this.get(id);
+    relay.leases.callOff(id);
     relay.disconnect(id);
     registry.remove((server) => server.id === id);
     audit.note({ actor, action: 'mcp.remove', subject: removed.policy_name });

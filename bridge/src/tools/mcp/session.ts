@@ -4,7 +4,7 @@ import { refuse } from '../../net/refusals.ts';
 import { VERSION } from '../../settings/version.ts';
 
 const GREETING_TIMEOUT_MS = 20_000;
-const CALL_TIMEOUT_MS = 300_000;
+export const CALL_TIMEOUT_MS = 300_000;
 const FAREWELL_TIMEOUT_MS = 2000;
 const MAX_LIST_PAGES = 20;
 
@@ -13,10 +13,20 @@ export interface Connection {
   transport: Transport & { terminateSession?(): Promise<void> };
   /** What must not come back from the server, as it is now. */
   secrets(): string[];
+  /** In place of the usual time to connect and list, and the usual time to stay open unused. */
+  greetingMs?: number;
+  idleMs?: number;
+  /** Only closing it is sure to stop a call. */
+  endsOnCancel?: boolean;
+  /** It has ended, or will soon, so a new call needs a new connection. */
+  isSpent?(): boolean;
+  /** In place of the explanations for HTTP. */
+  explain?(error: unknown): Refusal;
 }
 
 /** One conversation with one server, whatever carries it. */
 export class Session {
+  readonly connection: Connection;
   readonly secrets: Connection['secrets'];
   /** How often the server has said that its tools changed. */
   changes = 0;
@@ -27,9 +37,10 @@ export class Session {
   );
   #connected: Promise<void> | undefined;
 
-  constructor({ transport, secrets }: Connection) {
-    this.#transport = transport;
-    this.secrets = secrets;
+  constructor(connection: Connection) {
+    this.connection = connection;
+    this.#transport = connection.transport;
+    this.secrets = connection.secrets;
     this.#client.setRequestHandler('elicitation/create', () => ({ action: 'decline' }));
     this.#client.setNotificationHandler('notifications/tools/list_changed', () => {
       this.changes += 1;
@@ -37,12 +48,13 @@ export class Session {
   }
 
   async listTools(): Promise<Tool[]> {
-    const signal = AbortSignal.timeout(GREETING_TIMEOUT_MS);
-    this.#connected ??= this.#client.connect(this.#transport, { signal });
+    const timeout = this.connection.greetingMs ?? GREETING_TIMEOUT_MS;
+    const signal = AbortSignal.timeout(timeout);
+    this.#connected ??= this.#client.connect(this.#transport, { signal, timeout });
     // The greeting ends with a notification, which the library gives no time limit.
     await Promise.race([this.#connected, rejectionAt(signal)]);
     if (!this.#client.getServerCapabilities()?.tools) return [];
-    return (await this.#client.listTools(undefined, { signal, cacheMode: 'bypass' })).tools;
+    return (await this.#client.listTools(undefined, { signal, timeout, cacheMode: 'bypass' })).tools;
   }
 
   /** Call `listTools` first. */

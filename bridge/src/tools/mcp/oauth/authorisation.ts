@@ -9,7 +9,7 @@ import {
   startAuthorization,
 } from '@modelcontextprotocol/client';
 import type { McpSignInReturn, McpSignInStart } from '../../../contract/mcp-sign-in.ts';
-import type { SavedServer } from '../registry.ts';
+import type { HttpServer } from '../registry.ts';
 import { discover } from './discovery.ts';
 import { type OAuthGrant, tokensFrom } from './grant.ts';
 import { refuse } from './refusals.ts';
@@ -47,7 +47,7 @@ async function register(issuer: Issuer, redirectUri: string, scope: string | und
   }
 }
 
-export async function prepare(server: SavedServer, start: McpSignInStart, fetchFn: FetchLike): Promise<Attempt> {
+export async function prepare(server: HttpServer, start: McpSignInStart, fetchFn: FetchLike): Promise<Attempt> {
   const { redirect_uri: redirectUri, client } = start;
   const { issuer, scope: offered } = await discover(server.destination.url, fetchFn);
   const earlier = server.oauth?.provider.url === issuer.url ? server.oauth : undefined;

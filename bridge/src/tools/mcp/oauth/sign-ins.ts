@@ -5,7 +5,7 @@ import type { McpSignInLink, McpSignInReturn, McpSignInStart } from '../../../co
 import { fetchPublic } from '../../../net/fetch-public.ts';
 import type { AddressRules } from '../../../net/rules.ts';
 import { paused } from '../failures.ts';
-import { isActive, type Registry, type SavedServer } from '../registry.ts';
+import { type HttpServer, isActive, isHttp, type Registry } from '../registry.ts';
 import type { Relay } from '../relay.ts';
 import { type Attempt, prepare, redeem } from './authorisation.ts';
 import { refuse, withoutDetails } from './refusals.ts';
@@ -58,9 +58,9 @@ export class SignIns {
     return id;
   }
 
-  #server(id: string): SavedServer {
+  #server(id: string): HttpServer {
     const server = this.#parts.registry.get(id);
-    if (server.credential.kind !== 'oauth') throw refuse('oauth_not_chosen');
+    if (!isHttp(server) || server.credential.kind !== 'oauth') throw refuse('oauth_not_chosen');
     if (!isActive(server)) throw paused();
     return server;
   }
