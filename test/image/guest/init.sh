@@ -8,7 +8,8 @@ mount -t tmpfs none /dev/shm
 mount --make-rshared /
 ip link set lo up
 modprobe overlay
-dockerd --bridge=none --iptables=false --ip-forward=false &
+# Docker gives up on containerd after a few seconds, which is too soon on a busy host.
+until dockerd --bridge=none --iptables=false --ip-forward=false; do sleep 1; done &
 {
   node /job/run.mjs
   echo "Guest result: $?"

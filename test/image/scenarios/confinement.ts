@@ -60,7 +60,8 @@ await check('the Bridge and Codex are confined and not root, and Codex has no Su
 });
 
 await check("the App's user finds the Supervisor's token in no process", async () => {
-  const read = 'cat /proc/[0-9]*/environ 2>&1; true';
+  // Its own environment shows that the search would find a value.
+  const read = 'cat /proc/[0-9]*/environ /proc/self/environ 2>&1; true';
   const output = await docker('exec', '--user=codex', app.id, 'env', '-i', 'OWN=seen', 'bash', '-c', read);
   assert.match(output, /\/proc\/1\/environ: Permission denied.*OWN=seen/s);
   assert(!output.includes(SUPERVISOR_TOKEN));
