@@ -19,6 +19,7 @@ from .errors import BridgeError, TokenRefusedError
 from .feeds import DATA_FEEDS, Feeds
 from .home.requests import HomeRequests
 from .home.user import async_remove_user
+from .host_offers import HostOffers
 from .house_addresses import HouseAddresses
 from .link import Link, LinkListener
 from .phones import Phones
@@ -70,6 +71,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
         repairs,
         home,
         HouseAddresses(hass),
+        HostOffers(hass, client),
         Clock(hass),
         coordinator,
         Phones(hass, entry, client),

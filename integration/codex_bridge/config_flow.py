@@ -12,9 +12,10 @@ from .assist.subentries import SUBENTRY_FLOWS
 from .client import BridgeClient
 from .connection_form import REAUTH_SCHEMA, RECONFIGURE_SCHEMA, USER_SCHEMA, InvalidFieldError, read_settings
 from .const import CONF_SLUG, DOMAIN
-from .discovery import Offer, async_waiting_offers, read_offer
+from .discovery import Offer, async_waiting_offers, is_host_access, read_offer
 from .errors import BridgeError
 from .home.options_form import HomeOptionsFlow, home_schema
+from .host_offers import async_pass_on
 
 
 class BridgeConfigFlow(ConfigFlow, domain=DOMAIN):
@@ -47,6 +48,9 @@ class BridgeConfigFlow(ConfigFlow, domain=DOMAIN):
 
     async def async_step_hassio(self, discovery_info: HassioServiceInfo) -> ConfigFlowResult:
         """Follow the paired App without asking. Any other App needs a confirmation, and replaces nothing."""
+        if is_host_access(discovery_info.slug):
+            for entry in self.hass.config_entries.async_loaded_entries(DOMAIN):
+                await async_pass_on(entry.runtime_data.client, discovery_info.slug, discovery_info.config)
         offer = read_offer(discovery_info.slug, discovery_info.uuid, discovery_info.config)
         if offer is None:
             return self.async_abort(reason="not_a_bridge")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aiohasupervisor import SupervisorError
+from aiohasupervisor.models import Discovery
 from homeassistant.components.hassio import get_supervisor_client
 from homeassistant.const import CONF_TOKEN, CONF_URL
 from homeassistant.core import HomeAssistant
@@ -42,9 +43,14 @@ class Offer:
         return choices[0], BridgeUnreachableError()
 
 
+def is_host_access(slug: str) -> bool:
+    """Tell the two Apps apart, since both announce the same service."""
+    return slug.endswith(_HOST_ACCESS_SUFFIX)
+
+
 def read_offer(slug: str, uuid: str, config: Mapping[str, Any]) -> Offer | None:
     """Return None unless a Bridge announced itself. Fields that a later release adds are ignored."""
-    if slug.endswith(_HOST_ACCESS_SUFFIX):
+    if is_host_access(slug):
         return None
     match config:
         case {"hostname": str(name), "ip_address": str(address), "port": int(port), "token": str(token)}:
@@ -56,13 +62,18 @@ def read_offer(slug: str, uuid: str, config: Mapping[str, Any]) -> Offer | None:
     return None
 
 
-async def async_waiting_offers(hass: HomeAssistant) -> list[Offer]:
-    """Return what was announced before the integration was installed, which the Supervisor does not repeat."""
+async def async_announcements(hass: HomeAssistant) -> list[Discovery]:
+    """Return what the running Apps have announced for this integration."""
     if not is_hassio(hass):
         return []
+    return [each for each in await get_supervisor_client(hass).discovery.list() if each.service == DOMAIN]
+
+
+async def async_waiting_offers(hass: HomeAssistant) -> list[Offer]:
+    """Return what was announced before the integration was installed, which the Supervisor does not repeat."""
     try:
-        messages = await get_supervisor_client(hass).discovery.list()
+        messages = await async_announcements(hass)
     except SupervisorError:
         return []
-    offers = (read_offer(each.addon, each.uuid.hex, each.config) for each in messages if each.service == DOMAIN)
+    offers = (read_offer(each.addon, each.uuid.hex, each.config) for each in messages)
     return [offer for offer in offers if offer]

@@ -1,6 +1,7 @@
 // A stand-in for the Supervisor's discovery API, as the App and Home Assistant's hassio integration use it.
 import { randomUUID } from 'node:crypto';
 import Fastify from 'fastify';
+import { HOST_SLUG } from './host-consent.ts';
 import { appInfo } from './supervisor-app-info.ts';
 import { manifest, SLUG } from './supervisor-backup.ts';
 
@@ -14,7 +15,7 @@ const hex = () => randomUUID().replaceAll('-', '');
 
 export async function startSupervisor() {
   const messages = new Map<string, Announcement & { addon: string; uuid: string }>();
-  const tokens = { app: hex(), core: hex() };
+  const tokens = { app: hex(), hostAccess: hex(), core: hex() };
   const state = { core: undefined as { url: string; adminToken: string } | undefined, available: true, refused: 0 };
 
   /** Keeps one message for each App, and pushes it only if it has changed. */
@@ -29,16 +30,20 @@ export async function startSupervisor() {
     return { uuid };
   }
 
+  const fromHostAccess = ({ authorization = '' }) => authorization === `Bearer ${tokens.hostAccess}`;
   const server = Fastify({ forceCloseConnections: true });
   server.addHook('onRequest', async ({ method, url, headers }, reply) => {
     const forApp = url === '/addons/self/info' || (method === 'POST' && url === '/discovery');
+    if (forApp && fromHostAccess(headers)) return;
     if (headers.authorization !== `Bearer ${forApp ? tokens.app : tokens.core}`) return reply.code(401).send();
     if (!forApp || state.available) return;
     state.refused++;
     return reply.code(503).send();
   });
-  server.post<{ Body: Announcement }>('/discovery', async ({ body }, reply) =>
-    manifest.discovery.includes(body.service) ? ok(await announce(SLUG, body)) : reply.code(403).send(),
+  server.post<{ Body: Announcement }>('/discovery', async ({ body, headers }, reply) =>
+    manifest.discovery.includes(body.service)
+      ? ok(await announce(fromHostAccess(headers) ? HOST_SLUG : SLUG, body))
+      : reply.code(403).send(),
   );
   server.get('/discovery', () => ok({ discovery: [...messages.values()] }));
   server.get<{ Params: { id: string } }>('/discovery/:id', ({ params }, reply) => {
@@ -54,6 +59,7 @@ export async function startSupervisor() {
     messages,
     announce,
     forBridge: { args: ['--supervisor', url], env: { SUPERVISOR_TOKEN: tokens.app } },
+    forHostAccess: { url, token: tokens.hostAccess },
     coreEnv: { SUPERVISOR: new URL(url).host, SUPERVISOR_TOKEN: tokens.core },
     stop: () => server.close(),
   });

@@ -4,6 +4,7 @@ import type {
   Account,
   Capabilities,
   Health,
+  HostSelection,
   InboxEntry,
   Model,
   Problem,
@@ -36,6 +37,7 @@ export class Session implements FeedListener {
   readonly restore = new Resource(() => this.api.get<RestoreState>('restore'));
   readonly models = new Resource(() => this.api.items<Model>('models'));
   readonly inbox = new Resource(() => this.api.items<InboxEntry>('inbox'));
+  readonly host = new Resource(() => this.api.items<HostSelection>('host/selections'));
 
   constructor(hass: () => Hass) {
     this.hass = hass;
@@ -62,13 +64,15 @@ export class Session implements FeedListener {
     this.health.load();
     this.restore.load();
     this.inbox.load();
+    this.host.load();
     this.#loadAccount();
   }
 
   receive(event: SequencedEvent): void {
     if (event.type === 'health.updated') this.health.set(event.health);
     if (event.type === 'health.updated' || event.type === 'account.changed') this.#loadAccount();
-    if (event.type === 'settings.updated') this.capabilities.load();
+    if (event.type === 'settings.updated' || event.type === 'host.changed') this.capabilities.load();
+    if (event.type === 'host.changed') this.host.load();
     if (event.type === 'restore.changed') this.restore.load();
     if (event.type === 'chat.deleted') this.drafts.write(event.chat_id, '');
     if (event.type === 'inbox.changed') this.inbox.load();

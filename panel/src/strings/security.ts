@@ -3,6 +3,7 @@ export const security = {
   'security.tab.overview': 'Overview',
   'security.tab.tools': 'Tools',
   'security.tab.allowed': 'Permissions',
+  'security.tab.host': 'Host',
   'security.tab.log': 'Log',
   'security.posture.pass': 'Every check passed',
   'security.posture.warn': 'Something is worth a look',

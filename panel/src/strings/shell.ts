@@ -1,5 +1,6 @@
 export const shell = {
   'shell.name': 'Codex',
+  'shell.host': 'Host',
   'shell.menu': 'Home Assistant menu',
   'shell.chats': 'Chats',
   'shell.close_chats': 'Close chats',

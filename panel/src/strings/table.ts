@@ -6,9 +6,11 @@ import { compose } from './compose.ts';
 import { extensions } from './extensions.ts';
 import { files } from './files.ts';
 import { home } from './home.ts';
+import { host } from './host.ts';
 import { inbox } from './inbox.ts';
 import { notes } from './notes.ts';
 import { organise } from './organise.ts';
+import { packages } from './packages.ts';
 import { preview } from './preview.ts';
 import { restore } from './restore.ts';
 import { schedules } from './schedules.ts';
@@ -34,5 +36,7 @@ export const table = {
   ...changes,
   ...home,
   ...schedules,
+  ...host,
   ...extensions,
+  ...packages,
 };

@@ -12,6 +12,7 @@ import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { chatChanges, findings } from '../home/parts.ts';
+import { hostBanner } from '../host/parts.ts';
 import { cardFor, eachEntry } from '../inbox/cards.ts';
 import './composer.ts';
 import { carryOut } from './extras.ts';
@@ -33,6 +34,7 @@ class ChatScreen extends LitElement {
       this.session.account,
       this.session.capabilities,
       this.session.health,
+      this.session.host,
       this.session.inbox,
     ]);
   }
@@ -64,6 +66,7 @@ class ChatScreen extends LitElement {
     return html`${open ? this.#transcript(open) : this.#greeting()}
       <div class="dock">
         ${open?.chat.value?.flagged ? warning(session.api, 'flagged', open.chat.value.id, t('flagged.help')) : nothing}
+        ${hostBanner(session, this.chatId)}
         ${this.#obstacle()}
         ${open?.chat.value?.mode === 'plan' && open.chat.value.status === 'idle' ? carryOut(session, open) : nothing}
         <cb-composer .session=${session} .chatId=${this.chatId} .chat=${open?.chat.value}></cb-composer>

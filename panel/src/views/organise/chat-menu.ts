@@ -6,6 +6,7 @@ import {
   mdiFolderMoveOutline,
   mdiPencilOutline,
   mdiPinOutline,
+  mdiServerSecurity,
   mdiSourceFork,
   mdiTuneVariant,
 } from '@mdi/js';
@@ -19,9 +20,11 @@ import { problemOf } from '../../data/api.ts';
 import { updateChat } from '../../data/chats.ts';
 import type { Chat, ChatPatch } from '../../data/contract.ts';
 import { download } from '../../data/download.ts';
+import { hostSelectionOf } from '../../data/host.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { turnOnHost } from '../host/choose.ts';
 import { helpText, nameField, openForm } from './form-dialog.ts';
 
 @customElement('cb-chat-menu')
@@ -32,7 +35,7 @@ class ChatMenu extends LitElement {
 
   constructor() {
     super();
-    watch(this, () => [this.session.chats, this.session.projects]);
+    watch(this, () => [this.session.chats, this.session.projects, this.session.host, this.session.capabilities]);
   }
 
   /** The button that stood in while this code loaded gives way. */
@@ -46,6 +49,7 @@ class ChatMenu extends LitElement {
     const { id, pinned, archived } = chat;
     const label = t('organise.menu');
     const canMove = this.session.projects.items.length > 0;
+    const offersHost = this.session.can('host') && !hostSelectionOf(this.session, id);
     return html`${archived ? html`<a class="state" href=${paths.archive}>${t('organise.archived')}</a>` : nothing}
       <button class="icon-button" popovertarget="menu" aria-label=${label} title=${label} @click=${this.#place}>${icon(mdiDotsVertical)}</button>
       <div id="menu" popover>
@@ -55,6 +59,7 @@ class ChatMenu extends LitElement {
         ${this.#entry(mdiSourceFork, t('organise.fork'), () => this.#fork(chat))}
         ${this.#entry(mdiDownloadOutline, t('organise.export'), () => download(this.session.hass(), `chats/${id}/export`))}
         <a href=${paths.chatTools(id)}>${icon(mdiTuneVariant)} ${t('policy.chat_title')}</a>
+        ${offersHost ? this.#entry(mdiServerSecurity, t('host.turn_on'), () => turnOnHost(this, id)) : nothing}
         <hr>
         ${this.#entry(mdiArchiveOutline, t(archived ? 'organise.unarchive' : 'organise.archive'), () => this.#update({ archived: !archived }))}
         ${this.#entry(mdiDeleteOutline, t('organise.delete'), () => this.#delete(chat))}

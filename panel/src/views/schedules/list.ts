@@ -2,7 +2,7 @@ import { mdiCalendarClockOutline, mdiPlus } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
-import { Action } from '../../components/element.ts';
+import { Action, watch } from '../../components/element.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { pageStyles } from '../../components/page.ts';
@@ -11,6 +11,7 @@ import type { Schedule } from '../../data/contract.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { hostTag, hostTagStyles } from '../host/tag.ts';
 import { linkRow, linkRowStyles } from '../organise/link-rows.ts';
 import { budgetFor, budgetWarning } from './budget.ts';
 import { outcomeOf, outlookOf, ruleIn, statusTag } from './words.ts';
@@ -24,6 +25,11 @@ class SchedulesScreen extends LitElement {
   readonly #schedules = fetched(this, () => this.session.api.items<Schedule>('schedules'), 'schedules.changed');
   readonly #budget = budgetFor(this);
   readonly #pausing = new Action(this);
+
+  constructor() {
+    super();
+    watch(this, () => [this.session.host]);
+  }
 
   override render() {
     if (this.#schedules.value?.length === 0 && !this.#schedules.problem) {
@@ -60,13 +66,14 @@ class SchedulesScreen extends LitElement {
     const hass = this.session.hass();
     const detail = html`<small>${ruleIn(timing.time_zone, description, hass)}</small>
       ${last_run && html`<small class="last">${statusTag(last_run)}<span class="truncate" dir="auto">${outcomeOf(last_run)}</span></small>`}`;
-    return linkRow(paths.schedule(id), name, outlookOf(schedule, hass), detail);
+    return linkRow(paths.schedule(id), name, html`${hostTag(this.session, id)} ${outlookOf(schedule, hass)}`, detail);
   }
 
   static override styles = [
     base,
     pageStyles,
     linkRowStyles,
+    hostTagStyles,
     css`
       .actions .primary { margin-inline-end: auto; }
       .card { padding-block: 8px; }

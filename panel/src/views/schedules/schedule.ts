@@ -14,6 +14,7 @@ import { navigate, paths } from '../../data/routes.ts';
 import { conditionText } from '../../data/schedule-draft.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import '../host/banner.ts';
 import { cardFor, eachEntry } from '../inbox/cards.ts';
 import './history.ts';
 import { type Place, placeOf } from './target.ts';
@@ -45,7 +46,9 @@ class ScheduleScreen extends LitElement {
       <a class="back" href=${paths.schedules}>${icon(mdiChevronLeft)}${t('schedules.all')}</a>
       ${whenLoaded(
         this.#shown,
-        ({ schedule, place }) => html`${pauseWarning(schedule)} ${this.#card(schedule, place)} ${this.#asking(schedule)}
+        ({ schedule, place }) => html`${pauseWarning(schedule)}
+          <cb-host-banner .session=${session} .schedule=${schedule}></cb-host-banner>
+          ${this.#card(schedule, place)} ${this.#asking(schedule)}
           <cb-schedule-history .session=${session} .schedule=${schedule}></cb-schedule-history>
           <div class="actions"><button class="button" @click=${this.#delete}>${t('schedule.delete')}</button></div>`,
       )}

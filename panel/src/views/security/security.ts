@@ -6,6 +6,7 @@ import { tabStyles, tabs } from '../../components/tabs.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import '../host/set-up.ts';
 import './audit-log.ts';
 import './grants.ts';
 import './overview.ts';
@@ -15,6 +16,7 @@ const TABS = {
   overview: (session: Session) => html`<cb-security-overview .session=${session}></cb-security-overview>`,
   tools: (session: Session) => html`<cb-home-tools .session=${session}></cb-home-tools>`,
   allowed: (session: Session) => html`<cb-grants .session=${session}></cb-grants>`,
+  host: (session: Session) => html`<cb-host-set-up .session=${session}></cb-host-set-up>`,
   log: (session: Session) => html`<cb-audit-log .session=${session}></cb-audit-log>`,
 };
 const NAMES = Object.keys(TABS) as (keyof typeof TABS)[];

@@ -29,6 +29,7 @@ import { recency } from '../../data/format.ts';
 import { paths, type Route } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { hostTag, hostTagStyles } from '../host/tag.ts';
 
 const PROJECTS_SHOWN = 5;
 
@@ -55,6 +56,7 @@ class Sidebar extends LitElement {
     super();
     watch(this, () => [
       this.session.chats,
+      this.session.host,
       this.session.pinned,
       this.session.projects,
       this.session.account,
@@ -121,7 +123,7 @@ class Sidebar extends LitElement {
     const project = this.session.projects.find(chat.project_id ?? undefined);
     return html`<a class="row" href=${paths.chat(chat.id)} title=${chat.title} aria-current=${current(chat.id === this.route.id)}>
       <span class="truncate name" dir="auto">${chat.title || t('chat.untitled')}</span>
-      ${project && html`<small class="truncate project" dir="auto">${project.name}</small>`}${activity(chat)}
+      ${project && html`<small class="truncate project" dir="auto">${project.name}</small>`}${hostTag(this.session, chat.id)}${activity(chat)}
     </a>`;
   }
 
@@ -156,6 +158,7 @@ class Sidebar extends LitElement {
 
   static override styles = [
     base,
+    hostTagStyles,
     css`
       :host { display: flex; flex: 1; flex-direction: column; min-height: 0; }
       :host > .row { width: auto; margin: 8px 8px 0; font-weight: 500; }
