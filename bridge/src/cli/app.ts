@@ -1,6 +1,7 @@
 // The App's entry point: the only code that runs as root.
 import { dirname } from 'node:path';
 import * as z from 'zod';
+import { workerProofs } from '../app/workers.ts';
 import { imageFiles, proveImage, writeImageFiles } from '../codex/image.ts';
 import { Refusal } from '../contract/refusal.ts';
 import { newStart, recordProofs } from '../sandbox/start-record.ts';
@@ -29,7 +30,13 @@ export async function app(args: string[]): Promise<void> {
   const { log_level, max_parallel_turns, ...options } = readAppOptions(APP.options);
   for (const folder of [APP.data, APP.workspaces]) repairOwnership(folder, APP_USER);
   const appStart = newStart(APP.startRecord, imageFiles());
-  await recordProofs(appStart, { image: proveImage });
+  const features = {
+    mcp: options.enable_mcp,
+    local_mcp: options.enable_local_mcp,
+    stdio_mcp: options.enable_stdio_mcp,
+    browser: options.enable_browser,
+  };
+  await recordProofs(appStart, { image: proveImage, ...(await workerProofs(features, APP_USER)) });
   dropRoot();
 
   await serveUntilSignalled({
@@ -40,12 +47,7 @@ export async function app(args: string[]): Promise<void> {
     tls: undefined,
     logLevel: log_level,
     settings: max_parallel_turns ? { max_parallel_turns } : {},
-    features: {
-      mcp: options.enable_mcp,
-      local_mcp: options.enable_local_mcp,
-      stdio_mcp: options.enable_stdio_mcp,
-      browser: options.enable_browser,
-    },
+    features,
     scriptedService: flags['scripted-service'],
     appStart,
     ...(token && { supervisor: { url: flags.supervisor, token } }),

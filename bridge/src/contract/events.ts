@@ -17,6 +17,7 @@ export type BridgeEvent =
   | { type: 'notes.changed' }
   | { type: 'schedules.changed' }
   | { type: 'mcp.changed' }
+  | { type: 'workers.changed' }
   | { type: 'extensions.changed' }
   | { type: 'home.changed' }
   | { type: 'host.changed' }

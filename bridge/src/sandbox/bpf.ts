@@ -7,8 +7,8 @@ export interface Denial {
   /** The system call's number on each architecture that has it. */
   call: Partial<Record<Architecture, number>>;
   errno: number;
-  /** Denies the call only if the low 32 bits of this argument have any of these bits set. */
-  when?: { argument: number; anyBitOf: number };
+  /** Denies the call only if the low 32 bits of this argument have any, or none, of these bits set. */
+  when?: { argument: number } & ({ anyBitOf: number } | { noBitOf: number });
 }
 
 type Instruction = [code: number, skipIfTrue: number, skipIfFalse: number, operand: number];
@@ -27,12 +27,14 @@ const answer = (verdict: number): Instruction => [0x06, 0, 0, verdict];
 const ifEqual = (value: number, then: Instruction[]): Instruction[] => [[0x15, 0, then.length, value], ...then];
 const unlessEqual = (value: number, then: Instruction[]): Instruction[] => [[0x15, then.length, 0, value], ...then];
 const ifAnyBit = (bits: number, then: Instruction[]): Instruction[] => [[0x45, 0, then.length, bits], ...then];
+const ifNoBit = (bits: number, then: Instruction[]): Instruction[] => [[0x45, then.length, 0, bits], ...then];
 
 function deny({ call, errno, when }: Denial, architecture: Architecture): Instruction[] {
   const number = call[architecture];
   if (number === undefined) return [];
   const fail = [answer(FAIL_WITH | errno)];
-  const body = when ? [load(FIELD.arguments + 8 * when.argument), ...ifAnyBit(when.anyBitOf, fail)] : fail;
+  const test = when && ('anyBitOf' in when ? ifAnyBit(when.anyBitOf, fail) : ifNoBit(when.noBitOf, fail));
+  const body = test ? [load(FIELD.arguments + 8 * when.argument), ...test] : fail;
   return [load(FIELD.call), ...ifEqual(number, body)];
 }
 

@@ -50,18 +50,21 @@ export async function recordProofs({ file, id, image }: AppStart, proofs: Record
   writeFileSync(file, JSON.stringify({ id, image, failures }), { mode: 0o644, flag: 'wx' });
 }
 
-/** Throws `sandbox_unavailable` unless root recorded that this proof passed, at this start and for this image. */
-export function requireProof({ file, id, image }: AppStart, name: string): void {
+/** Null if root recorded that this proof passed, at this start and for this image. Otherwise, what is wrong. */
+export function recordedFailure({ file, id, image }: AppStart, name: string): string | null {
   let record: z.infer<typeof StartRecord>;
   try {
     for (const path of [dirname(file), file]) requireRootOnly(path);
     record = StartRecord.parse(JSON.parse(readFileSync(file, 'utf8')));
   } catch {
-    throw sandboxUnavailable("the record of the App's start is missing or cannot be trusted. Restart the App.");
+    return "the record of the App's start is missing or cannot be trusted. Restart the App.";
   }
-  if (record.id !== id || record.image !== image) {
-    throw sandboxUnavailable("the record of the App's start is stale. Restart the App.");
-  }
+  if (record.id !== id || record.image !== image) return "the record of the App's start is stale. Restart the App.";
   const failure = record.failures[name];
-  if (failure !== null) throw sandboxUnavailable(failure ?? `the ${name} proof did not run. Restart the App.`);
+  return failure === undefined ? `the ${name} proof did not run. Restart the App.` : failure;
+}
+
+export function requireProof(start: AppStart, name: string): void {
+  const failure = recordedFailure(start, name);
+  if (failure !== null) throw sandboxUnavailable(failure);
 }

@@ -35,6 +35,7 @@ import { scheduleRoutes } from './routes/schedules.ts';
 import { systemRoutes } from './routes/system.ts';
 import { turnRoutes } from './routes/turns.ts';
 import { uploadRoutes } from './routes/uploads.ts';
+import { workerRoutes } from './routes/workers.ts';
 import type { Server, Services } from './services.ts';
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
@@ -65,6 +66,7 @@ const ROUTES = [
   noteRoutes,
   scheduleRoutes,
   mcpRoutes,
+  workerRoutes,
   hostRoutes,
   skillRoutes,
   instructionRoutes,
