@@ -5,12 +5,20 @@ import { Action } from '../../components/element.ts';
 import { labelled } from '../../components/fields.ts';
 import { spinner } from '../../components/icon.ts';
 import { problemOf } from '../../data/api.ts';
-import type { McpServer, McpServerPatch, McpSignInLink, McpSignInStart } from '../../data/contract.ts';
+import type {
+  McpPackage,
+  McpRevisionChoice,
+  McpServer,
+  McpServerPatch,
+  McpSignInLink,
+  McpSignInStart,
+} from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { CredentialFields, secretField, takeSecrets } from './credential.ts';
+import './package-revision.ts';
 import { button, confirmRemoval, extensionStyles, submitted, warningsOf } from './parts.ts';
 import './server-tools.ts';
 
@@ -22,6 +30,7 @@ const returnAddress = () => location.origin + paths.extensions('sign-in');
 class ServerCard extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) server!: McpServer;
+  @property({ attribute: false }) bundled: McpPackage[] = [];
   @property({ attribute: false }) reload!: () => Promise<void>;
   @state() private form: 'credential' | 'client' | undefined;
   @state() private tested = false;
@@ -36,7 +45,7 @@ class ServerCard extends LitElement {
     const facts = [
       t(`servers.reach.${reach}`),
       ...addresses,
-      t(`credential.kind.${credential}`),
+      reach !== 'package' && t(`credential.kind.${credential}`),
       health.checked_at && t('servers.checked', { when: formatDateTime(health.checked_at, this.session.hass()) }),
     ];
     const awaitsSignIn = credential === 'oauth' && status === 'needs_sign_in';
@@ -46,13 +55,27 @@ class ServerCard extends LitElement {
         <div class="row"><h2 class="grow" dir="auto">${name}</h2><span class="tag ${TONES[status]}">${t(`servers.status.${status}`)}</span></div>
         <small>${origin}</small><small>${facts.filter(Boolean).join(' · ')}</small>
       </div>
-      ${paused || awaitsSignIn ? nothing : problemCallout(health.problem)} ${warningsOf(warnings)}
+      ${this.#isOutOfReach || awaitsSignIn ? nothing : problemCallout(health.problem)} ${warningsOf(warnings)}
       ${problemCallout(this.#working.problem ?? this.#testing.problem)}
       ${this.form ? this.#form() : this.#actions(awaitsSignIn)}
-      ${this.tested && status === 'ok' ? html`<p role="status">${t('servers.test_passed')}</p>` : nothing}
+      ${this.tested && health.status === 'ok' ? html`<p role="status">${t('servers.test_passed')}</p>` : nothing}
+      ${this.#package()}
       ${tools.length ? html`<cb-server-tools .tools=${tools} .save=${save}></cb-server-tools>` : nothing}
       ${!tools.length && status === 'ok' ? html`<p class="muted">${t('server_tools.none')}</p>` : nothing}
     </section>`;
+  }
+
+  /** A paused package can still be asked for its tools. */
+  get #isOutOfReach(): boolean {
+    return this.server.paused && !this.server.package;
+  }
+
+  #package() {
+    const { package: use, tools, paused } = this.server;
+    if (!use || !this.bundled.length) return nothing;
+    const isNew = paused && tools.length > 0 && tools.every((tool) => tool.use === 'off');
+    return html`<cb-package-revision .use=${use} .tools=${tools} .bundled=${this.bundled} .send=${this.#send.bind(this)}></cb-package-revision>
+      ${isNew ? html`<cb-callout>${t('packages.pick')}</cb-callout>` : nothing}`;
   }
 
   #actions(awaitsSignIn: boolean) {
@@ -64,9 +87,9 @@ class ServerCard extends LitElement {
     const togglePause = () => this.#run(() => this.#send('PATCH', '', { paused: !paused }));
     return html`<div class="actions start">
       ${credential === 'oauth' ? signIn : nothing}
-      ${awaitsSignIn ? nothing : button(t('servers.test'), () => this.#test(), paused || this.#testing.busy)}
+      ${awaitsSignIn ? nothing : button(t('servers.test'), () => this.#test(), this.#isOutOfReach || this.#testing.busy)}
       ${button(t(paused ? 'servers.resume' : 'servers.pause'), togglePause, busy)}
-      ${button(t('servers.change_access'), () => this.#show('credential'), busy)}
+      ${this.server.package ? nothing : button(t('servers.change_access'), () => this.#show('credential'), busy)}
       ${button(t('extensions.remove'), () => this.#remove(), busy)}
       ${busy || this.#testing.busy ? spinner : nothing}
     </div>`;
@@ -110,7 +133,7 @@ class ServerCard extends LitElement {
     return this.#working.run(work);
   }
 
-  #send(method: 'POST' | 'PATCH' | 'DELETE', suffix: string, body?: McpServerPatch) {
+  #send(method: 'POST' | 'PATCH' | 'DELETE', suffix: string, body?: McpServerPatch | McpRevisionChoice) {
     return this.session.api.send(method, `mcp/servers/${this.server.id}${suffix}`, body).finally(this.reload);
   }
 
@@ -151,8 +174,8 @@ class ServerCard extends LitElement {
   }
 
   async #remove(): Promise<void> {
-    if (await confirmRemoval(this, this.server.name, t('servers.remove_help')))
-      this.#run(() => this.#send('DELETE', ''));
+    const help = this.server.package ? t('packages.remove_help') : t('servers.remove_help');
+    if (await confirmRemoval(this, this.server.name, help)) this.#run(() => this.#send('DELETE', ''));
   }
 
   static override styles = extensionStyles;

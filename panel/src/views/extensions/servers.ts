@@ -5,10 +5,11 @@ import { repeat } from 'lit/directives/repeat.js';
 import { watch } from '../../components/element.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
-import type { McpServer } from '../../data/contract.ts';
+import type { McpPackage, McpServer } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import './new-server.ts';
+import './packages.ts';
 import { extensionStyles } from './parts.ts';
 import './server.ts';
 
@@ -17,6 +18,7 @@ class Servers extends LitElement {
   @property({ attribute: false }) session!: Session;
   @state() private adding = false;
   readonly #servers = fetched(this, () => this.session.api.items<McpServer>('mcp/servers'), 'mcp.changed');
+  readonly #packages = fetched(this, () => this.session.api.items<McpPackage>('mcp/packages'));
   readonly #reload = () => this.#servers.load();
 
   constructor() {
@@ -26,9 +28,12 @@ class Servers extends LitElement {
 
   override render() {
     const close = () => this.#reload().then(() => this.#add(false));
+    const bundled = this.#packages.value ?? [];
     const card = (server: McpServer) =>
-      html`<cb-server .session=${this.session} .server=${server} .reload=${this.#reload}></cb-server>`;
+      html`<cb-server .session=${this.session} .server=${server} .bundled=${bundled} .reload=${this.#reload}></cb-server>`;
     return html`${this.adding ? html`<cb-new-server .session=${this.session} .close=${close}></cb-new-server>` : this.#introduction()}
+      <cb-packages .session=${this.session} .capabilities=${this.session.capabilities.value} .bundled=${bundled}
+        .servers=${this.#servers.value ?? []} .reload=${this.#reload}></cb-packages>
       ${whenLoaded(this.#servers, (all) => repeat(all.toReversed(), ({ id }) => id, card))}`;
   }
 
