@@ -43,6 +43,12 @@ COPY codex_bridge_app/python-tools.lock /usr/local/share/
 RUN python3 -m pip install --no-cache-dir --only-binary :all: --require-hashes -r /usr/local/share/python-tools.lock \
     && python3 -m pip uninstall --yes pip \
     && python3 -m compileall -q -x '/(site-packages|test|idlelib)/' /usr/local/lib/python3.14
+# Debian pulls in Mesa's drivers and their compiler, which a browser without graphics never loads.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends chromium-headless-shell fonts-liberation \
+    && rm -rf /var/lib/apt/lists/* /usr/lib/*/dri /usr/lib/*/libgallium* /usr/lib/*/libLLVM* /usr/lib/*/libz3* \
+    && find /usr -xdev -type f -perm /6000 -exec chmod ug-s {} + \
+    && install -D /usr/bin/bwrap /usr/libexec/codex-bridge/bwrap-browser
 COPY --from=node /usr/local/bin/node /usr/local/bin/
 COPY --from=node /usr/local/LICENSE /usr/local/share/doc/node/
 COPY --from=mcp-packages /opt/mcp-packages /opt/mcp-packages
@@ -50,6 +56,7 @@ COPY --from=codex /opt/codex /opt/codex
 COPY --from=bundle /opt/codex-bridge /opt/codex-bridge
 RUN printf '#!/bin/sh\nexec node /opt/codex-bridge/dist/codex-bridge.js "$@"\n' >/usr/local/bin/codex-bridge \
     && chmod 755 /usr/local/bin/codex-bridge \
+    && install -D /usr/bin/bwrap /usr/libexec/codex-bridge/bwrap-stdio \
     && codex-bridge prepare-image
 
 ARG BUILD_VERSION

@@ -12,6 +12,8 @@ export interface Limits {
   tasks: number;
   /** Of all its processes together. This and the scratch are what it takes from the shared budget. */
   memoryBytes: number;
+  /** What the kernel lets one process allocate. It bounds a burst between two looks at `memoryBytes`. */
+  allocationBytes?: number;
   /** The size of /tmp, which is in memory and ends with the worker. */
   scratchBytes: number;
   /** For each process. */

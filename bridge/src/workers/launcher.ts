@@ -69,8 +69,10 @@ function confinement(site: Site, kind: WorkerKind, launch: Launch): string[] {
 
 /** Set inside the user namespace, where the count of tasks is the worker's alone. */
 function kernelLimits({ limits }: WorkerKind): string[] {
-  const { tasks, descriptors, scratchBytes } = limits;
-  return ['/usr/bin/prlimit', `--nproc=${tasks}`, `--nofile=${descriptors}`, `--fsize=${scratchBytes}`, '--core=0'];
+  const { tasks, descriptors, scratchBytes, allocationBytes } = limits;
+  const perProcess = [`--nofile=${descriptors}`, `--fsize=${scratchBytes}`, '--core=0'];
+  if (allocationBytes) perProcess.push(`--data=${allocationBytes}`);
+  return ['/usr/bin/prlimit', `--nproc=${tasks}`, ...perProcess];
 }
 
 export function spawnConfined(site: Site, kind: WorkerKind, launch: Launch): ChildProcess {

@@ -4,39 +4,43 @@ import { setTimeout as pause } from 'node:timers/promises';
 
 const CLEAN_UP_MS = 10_000;
 const CLEAN_UP_POLL_MS = 10;
+/** Leaves out program files, which the kernel can drop and read again. */
+const MEMORY_FIELDS = ['RssAnon', 'RssShmem', 'VmSwap', 'VmPTE'];
 
 export interface Process {
   pid: number;
   parent: number;
   group: number;
   threads: number;
-  /** Tells it from a later process with the same number. */
-  startedAt: string;
   dead: boolean;
+  status: string;
 }
 
-function procFile(pid: number, name: string): string {
+/** A process that has gone, or is another user's and hidden, gives nothing. Any other failure must not pass for that. */
+function unlessGone<T>(read: () => T): T | undefined {
   try {
-    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+    return read();
   } catch (error) {
-    // It has gone, or is another user's and hidden. Any other failure must not pass for that.
-    if (['ENOENT', 'ESRCH', 'EPERM'].includes((error as NodeJS.ErrnoException).code ?? '')) return '';
+    if (['ENOENT', 'ESRCH', 'EPERM'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
     throw error;
   }
 }
 
+/** Reading `stat` instead would count as tracing, and AppArmor would log each read. */
+const statusOf = (path: string | number) => unlessGone(() => readFileSync(`/proc/${path}/status`, 'latin1')) ?? '';
+
+/** A process chooses its own name, but the kernel escapes a line feed in it. */
+const field = (status: string, name: string) => Number(status.match(`\\n${name}:\\s+(\\d+)`)?.[1] ?? 0);
+
 function readProcess(pid: number): Process[] {
-  const stat = procFile(pid, 'stat');
-  if (!stat) return [];
-  // A process chooses its own name, brackets and spaces included.
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  const threads = Number(fields[17]);
-  const dead = 'ZX'.includes(fields[0] ?? '') && threads <= 1;
-  return [{ pid, parent: Number(fields[1]), group: Number(fields[2]), threads, startedAt: fields[19] ?? '', dead }];
+  const status = statusOf(pid);
+  if (!status) return [];
+  const threads = field(status, 'Threads');
+  const dead = /\nState:\s+[ZX]/.test(status) && threads <= 1;
+  return [{ pid, parent: field(status, 'PPid'), group: field(status, 'NSpgid'), threads, dead, status }];
 }
 
-const allProcesses = () =>
-  readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? readProcess(Number(name)) : []));
+const allProcesses = () => readdirSync('/proc').map(Number).filter(Boolean).flatMap(readProcess);
 
 /** Orphans go to the namespace's first process, so all of a worker descends from its launcher. */
 function descendants(launcher: number): Process[] {
@@ -46,21 +50,14 @@ function descendants(launcher: number): Process[] {
   return [...found];
 }
 
-/** Leaves out program files, which the kernel can drop and read again. */
-function memoryOf({ pid, threads }: Process): number {
-  const sizes = (status: string) => [...status.matchAll(/^(?:RssAnon|RssShmem|VmSwap|VmPTE):\s*(\d+) kB/gm)];
-  let found = sizes(procFile(pid, 'status'));
+function memoryOf({ pid, status }: Process): number {
+  let shown = status;
   // Once its first thread has ended, only the others show a process's memory.
-  if (found.length === 0 && threads > 1) found = sizes(procFile(pid, `task/${lastThread(pid)}/status`));
-  return found.reduce((sum, [, kilobytes]) => sum + 1024 * Number(kilobytes), 0);
-}
-
-function lastThread(pid: number): string | undefined {
-  try {
-    return readdirSync(`/proc/${pid}/task`).findLast((id) => id !== String(pid));
-  } catch {
-    return undefined;
+  if (!status.includes('\nRssAnon:')) {
+    const other = unlessGone(() => readdirSync(`/proc/${pid}/task`))?.find((id) => id !== String(pid));
+    if (other) shown = statusOf(`${pid}/task/${other}`);
   }
+  return MEMORY_FIELDS.reduce((sum, name) => sum + 1024 * field(shown, name), 0);
 }
 
 export function usageOf(launcher: number) {
@@ -79,20 +76,8 @@ function kill(target: number): void {
   }
 }
 
-const isAlive = ({ pid, startedAt }: Process) =>
-  readProcess(pid).some((now) => now.startedAt === startedAt && !now.dead);
-
-/** Kills them, waits for a bounded time, and gives those that are still there. */
-export async function removeProcesses(processes: Process[], patienceMs = CLEAN_UP_MS): Promise<Process[]> {
-  const deadline = performance.now() + patienceMs;
-  let left = processes.filter(isAlive);
-  for (const { pid } of left) kill(pid);
-  while (left.length > 0 && performance.now() < deadline) {
-    await pause(CLEAN_UP_POLL_MS);
-    left = left.filter(isAlive);
-  }
-  return left;
-}
+/** The group tells it from a later process with the same number. */
+const isAlive = ({ pid, group }: Process) => readProcess(pid).some((now) => now.group === group && !now.dead);
 
 /**
  * The launcher's group holds the namespace's first process. The kernel lets that one die only after all the others,
@@ -101,4 +86,17 @@ export async function removeProcesses(processes: Process[], patienceMs = CLEAN_U
 export function killGroup(launcher: number): Process[] {
   kill(-launcher);
   return allProcesses().filter(({ group }) => group === launcher);
+}
+
+/** Kills them again, waits for a bounded time, and gives those that are still there. */
+export async function removeProcesses(processes: Process[]): Promise<Process[]> {
+  const deadline = performance.now() + CLEAN_UP_MS;
+  let left = processes.filter(isAlive);
+  // Not the launcher, whose number could by now lead another group.
+  for (const { pid, group } of left) if (pid !== group) kill(pid);
+  while (left.length > 0 && performance.now() < deadline) {
+    await pause(CLEAN_UP_POLL_MS);
+    left = left.filter(isAlive);
+  }
+  return left;
 }

@@ -12,6 +12,7 @@ export const STDIO: WorkerKind = {
     lifetimeMs: 60 * 60_000,
     tasks: 32,
     memoryBytes: 192 * MIB,
+    allocationBytes: 512 * MIB,
     scratchBytes: 16 * MIB,
     descriptors: 64,
     messageBytes: MIB,
