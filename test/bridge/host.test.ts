@@ -5,7 +5,8 @@ import { afterAll, beforeEach, expect, test } from 'vitest';
 import { consentStack, STYLES } from '../stack/consent.ts';
 import { HOST_NAME, TestHost } from '../stack/host.ts';
 import { HOST_SLUG, hostConsent } from '../stack/host-consent.ts';
-import { call, exec, hold, say } from '../stack/model.ts';
+import { call, exec, hold, say, viaScript } from '../stack/model.ts';
+import { scheduleCalls } from '../stack/schedules.ts';
 import { startSupervisor } from '../stack/supervisor.ts';
 import { until } from '../stack/wait.ts';
 
@@ -154,6 +155,23 @@ test.each([
   const chat = await hostChat();
   await end(chat, (await beginLong(chat)).turn);
   await expect.poll(sleepers).toEqual([]);
+});
+
+test("a schedule's run marks its chat, asks before a change, and loses its command when the task is edited", async () => {
+  const { create, start, ended } = scheduleCalls(bridge);
+  const { id, revision, prompt } = await create();
+  const use = (command) => [viaScript('mcp__tools__host_command', { command })];
+  model.when(prompt, use('touch /srv/unattended'), use('sleep 500'), [say('Done')]);
+  await bridge.post('/v1/host/selections', { kind: 'schedule', id, revision, unattended: true });
+  const runningIn = async () =>
+    (await bridge.get('/v1/host/selections')).items.find((each) => each.id === id).running_in;
+  const run = await start({ id });
+  await decide(await next('approvals', { id: run.chat_id }), 'deny');
+  await until('the command', () => sleepers().length);
+  expect(await runningIn()).toBe(run.chat_id);
+  await bridge.patch(`/v1/schedules/${id}`, { revision, prompt: 'Something else' });
+  await ended(run);
+  expect([sleepers(), host.has('srv/unattended'), await runningIn()]).toEqual([[], false, null]);
 });
 
 test('what Revoke cannot confirm is reported', async () => {

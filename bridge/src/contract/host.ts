@@ -67,6 +67,8 @@ export const HostSelection = z.object({
   ...HostUser.shape,
   name: z.string(),
   asks: Asking,
+  /** The chat in which a turn is using it now. */
+  running_in: Id.nullable(),
   /** Why nothing starts there now. */
   problem: Problem.nullable(),
 });

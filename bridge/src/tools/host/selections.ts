@@ -35,7 +35,7 @@ function userOf(turn: TurnContext): HostUser | undefined {
 export class HostSelections {
   readonly #parts: Parts;
   /** A turn that began without host access does not gain it. */
-  readonly #admitted = new WeakMap<TurnContext, HostUser>();
+  readonly #admitted = new Map<TurnContext, HostUser>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -84,10 +84,17 @@ export class HostSelections {
   /** Work that was meant for the host does not start without it. */
   async admit(turn: TurnContext): Promise<void> {
     const user = userOf(turn);
-    if (!user || !this.#parts.store.selection(user)) return;
+    const { store, access } = this.#parts;
+    if (!user || !store.selection(user)) return;
+    turn.signal.throwIfAborted();
     this.#admitted.set(turn, user);
+    turn.signal.addEventListener('abort', () => {
+      this.#admitted.delete(turn);
+      store.announce();
+    });
     this.require(turn);
-    await this.#parts.access.require();
+    await access.require();
+    store.announce();
   }
 
   isAdmitted(turn: TurnContext): boolean {
@@ -113,6 +120,8 @@ export class HostSelections {
 
   #present(selection: StoredSelection): HostSelection {
     const { name } = this.#parts.subjectOf(selection);
-    return { ...selection, name, problem: this.#refusalOf(selection)?.problem ?? null };
+    const problem = this.#refusalOf(selection)?.problem ?? null;
+    const [turn] = [...this.#admitted].find(([, { id }]) => id === selection.id && !problem) ?? [];
+    return { ...selection, name, running_in: turn?.chatId ?? null, problem };
   }
 }

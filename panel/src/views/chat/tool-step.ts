@@ -1,10 +1,12 @@
-import { mdiHomeOutline, mdiNoteTextOutline, mdiWrenchOutline } from '@mdi/js';
+import { mdiHomeOutline, mdiNoteTextOutline, mdiServerSecurity, mdiWeb, mdiWrenchOutline } from '@mdi/js';
 import { css, html, LitElement } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { base } from '../../components/styles.ts';
 import type { Item } from '../../data/contract.ts';
 import { isStringKey, t } from '../../strings/index.ts';
 import { step, stepStyles } from './step.ts';
+
+const ICONS: Record<string, string> = { home: mdiHomeOutline, browser: mdiWeb, host: mdiServerSecurity };
 
 /** The Bridge's own tools are told in plain words, and any other by its name. */
 @customElement('cb-tool-step')
@@ -15,7 +17,7 @@ class ToolStep extends LitElement {
     const { item } = this;
     const key = `tool_step.${item.text}`;
     const line = isStringKey(key)
-      ? step(item, item.text.startsWith('home_') ? mdiHomeOutline : mdiNoteTextOutline, t(key))
+      ? step(item, ICONS[item.text.split('_')[0] ?? ''] ?? mdiNoteTextOutline, t(key))
       : step(item, mdiWrenchOutline, t('chat.item.tool'), item.text);
     return html`<div class="step" title=${item.text}>${line}</div>`;
   }

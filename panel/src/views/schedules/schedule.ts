@@ -10,6 +10,7 @@ import { icon } from '../../components/icon.ts';
 import { pageStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
 import type { Schedule } from '../../data/contract.ts';
+import { hostSelectionOf } from '../../data/host.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import { conditionText } from '../../data/schedule-draft.ts';
 import type { Session } from '../../data/session.ts';
@@ -37,7 +38,7 @@ class ScheduleScreen extends LitElement {
 
   constructor() {
     super();
-    watch(this, () => [this.session.inbox]);
+    watch(this, () => [this.session.inbox, this.session.host]);
   }
 
   override render() {
@@ -61,6 +62,7 @@ class ScheduleScreen extends LitElement {
     const pausing = paused ? 'resume' : 'pause';
     const fact = (term: string, value: unknown) => html`<dt>${term}</dt><dd>${value}</dd>`;
     const allowed = grants.map(({ label }) => html`<p>${revealed(label)}</p>`);
+    if (hostSelectionOf(this.session, id)?.problem === null) allowed.push(html`<p>${t('host.unasked')}</p>`);
     return html`<section class="card">
       <div>
         <h2 dir="auto">${name}</h2>
