@@ -1,6 +1,6 @@
 // Left out: scenarios for what the Bridge does not do (client credentials, client ID documents, accepting an
 // elicitation), and for what its own endpoint does not offer, which includes answering any request with an Origin.
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import type { McpServer } from '../../bridge/src/contract/mcp.ts';
 import { serveMcp } from '../../bridge/src/gate/mcp-endpoint.ts';
 import { clientScenarios, runConformance, type Scenario, toLocal } from '../stack/conformance.ts';
@@ -9,22 +9,26 @@ import { networkForFile } from '../stack/network-mcp.ts';
 
 const { bridge, model, network } = await networkForFile();
 const { begin, finish, callTool } = signInSteps(bridge, model);
-const runScenario = clientScenarios(network);
+const parts = new AsyncDisposableStack();
+afterAll(() => parts.disposeAsync());
+const runScenario = await clientScenarios(network, parts);
 const ALL_PASSED = /Passed: ([1-9]\d*)\/\1, 0 failed, 0 warnings/;
 
 type Play = (server: McpServer, context: Scenario['context']) => Promise<unknown>;
 
 async function expectToPass(name: string, play: Play) {
-  const report = await runScenario(name, async ({ url, context }) => {
+  const checks = await runScenario(name, async ({ url, context }) => {
     const credential = { kind: name.startsWith('auth/') ? 'oauth' : 'none' };
     const server = await bridge.post('/v1/mcp/servers', { name, url, reach: 'public', credential });
     await play(server, context).finally(() => bridge.delete(`/v1/mcp/servers/${server.id}`));
   });
-  expect(report).toMatch(ALL_PASSED);
+  expect(checks.filter(({ status }) => status === 'FAILURE' || status === 'WARNING')).toEqual([]);
+  expect(checks.map(({ status }) => status)).toContain('SUCCESS');
 }
 
 /** The scenario's provider agrees at once. Gives the server's health. */
-async function signIn(server: McpServer, { client_id: id, client_secret: secret }: Scenario['context'] = {}) {
+async function signIn(server: McpServer, context: Scenario['context'] = null) {
+  const { client_id: id, client_secret: secret } = context ?? {};
   const link = await begin(server, id ? { client: { id, secret } } : {});
   expect(link.body).toHaveProperty('url');
   const agreed = await fetch(toLocal(link.body.url), { redirect: 'manual' });

@@ -1,23 +1,33 @@
 // Runs `@modelcontextprotocol/conformance`. Its servers are plain HTTP on localhost, which the Bridge refuses, so each
 // gets a public HTTPS front on the test network. The front only swaps the two names.
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer, request } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
-import { json, text } from 'node:stream/consumers';
+import { globSync, readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import type { Network } from './network.ts';
 import { type Interceptor, serveRecorded } from './network-mcp.ts';
+import { stateFolder } from './parts.ts';
+import { until } from './wait.ts';
 
 const PROGRAM = join(import.meta.dirname, '../../node_modules/@modelcontextprotocol/conformance/dist/index.js');
-const CLIENT = join(import.meta.dirname, 'conformance-client.ts');
+const CLIENT = join(import.meta.dirname, 'conformance-client.sh');
 const [LOCAL, PUBLIC] = ['http://localhost', 'https://conformance.example.com'];
 const ADDRESS = '93.184.215.1';
+/** A scenario waits while all the earlier ones are played. */
+const PATIENCE_MS = '3600000';
 
 export interface Scenario {
   url: string;
-  context: { client_id?: string; client_secret?: string };
+  context: { client_id?: string; client_secret?: string } | null;
+}
+
+interface Check {
+  status: 'SUCCESS' | 'FAILURE' | 'WARNING' | 'INFO';
 }
 
 export const toLocal = (value: string) =>
@@ -31,7 +41,8 @@ export async function runConformance(...args: string[]): Promise<string> {
   return stdout + stderr;
 }
 
-export function clientScenarios(network: Network) {
+/** One process holds every scenario, since starting the program costs more than playing one. */
+export async function clientScenarios(network: Network, parts: AsyncDisposableStack) {
   const fronts = new Map<string, Promise<unknown>>();
 
   async function toPublic(value: string): Promise<string> {
@@ -59,16 +70,28 @@ export function clientScenarios(network: Network) {
       }
     };
 
-  /** `play` does the client's part. Gives the report. */
-  return async (name: string, play: (scenario: Scenario) => Promise<void>): Promise<string> => {
-    await using control = createServer().listen(0, '127.0.0.1');
-    await once(control, 'listening');
-    const command = `"${process.execPath}" "${CLIENT}" http://127.0.0.1:${(control.address() as AddressInfo).port}`;
-    const played = once(control, 'request').then(async ([incoming, response]) => {
-      const { url, context } = (await json(incoming)) as Scenario;
-      await play({ url: await toPublic(url), context }).finally(() => response.end());
+  const waiting = new Map<string, Scenario & { client: Socket }>();
+  const control = createServer((client) => {
+    parts.defer(() => void client.destroy());
+    createInterface(client).once('line', (line) => {
+      const { name, ...scenario } = JSON.parse(line);
+      waiting.set(name, { ...scenario, client });
     });
-    const run = runConformance('client', '--scenario', name, '--command', command, '--timeout', '100000');
-    return (await Promise.all([run, played]))[0];
+  }).listen(0, '127.0.0.1');
+  await once(control, 'listening');
+  const results = stateFolder(parts);
+  const command = `bash "${CLIENT}" ${(control.address() as AddressInfo).port}`;
+  const options = ['--suite', 'all', '--command', command, '--timeout', PATIENCE_MS, '--output-dir', results];
+  const program = spawn(process.execPath, [PROGRAM, 'client', ...options], { stdio: 'ignore' });
+  parts.defer(() => void control.close());
+  parts.defer(() => void program.kill('SIGKILL'));
+
+  /** `play` does the client's part, once for each name. Gives the scenario's checks. */
+  return async (name: string, play: (scenario: Scenario) => Promise<void>): Promise<Check[]> => {
+    const { url, context, client } = await until(`the scenario ${name}`, () => waiting.get(name));
+    await play({ url: await toPublic(url), context }).finally(() => client.end());
+    // It is written after the checks.
+    const last = await until('the results', () => globSync(`${name}-[0-9]*/stdout.txt`, { cwd: results })[0]);
+    return JSON.parse(readFileSync(join(results, dirname(last), 'checks.json'), 'utf8'));
   };
 }
