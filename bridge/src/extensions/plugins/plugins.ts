@@ -145,7 +145,7 @@ export class Plugins {
       if (type === 'folder') continue;
       const inner = path.slice(folder.length + 1);
       const telling = inner === MANIFEST || isSkillSettings(inner);
-      const text = telling ? await readText(workspace, path).catch(() => '') : '';
+      const text = telling ? await readText(workspace, path).catch(() => undefined) : '';
       const altered = isManifest(inner) && text !== cleanManifest(row);
       if (type === 'link' || altered || reasonToStrip(inner, text)) unwanted.push(path);
     }

@@ -1,4 +1,5 @@
 // What a plugin may not bring, because Codex would act on it outside the sandbox.
+import { parseDocument } from 'yaml';
 import type { Problem } from '../../contract/common.ts';
 
 const REASONS = {
@@ -11,6 +12,7 @@ const REASONS = {
 };
 export type Reason = keyof typeof REASONS;
 
+const MAX_SETTINGS_LENGTH = 32_000;
 const FILES: [RegExp, Reason][] = [
   [/(^|\/)\.?mcp\.json$/i, 'mcp_stripped'],
   [/^hooks\/|(^|\/)hooks\.json$/i, 'hooks_stripped'],
@@ -29,8 +31,19 @@ export const isManifest = (path: string) => /^plugin\.json$|(^|\/)\.[\w-]+-plugi
 /** A skill can ask for MCP servers in this file. */
 export const isSkillSettings = (path: string) => /(^|\/)agents\/openai\.yaml$/i.test(path);
 
-export function reasonToStrip(path: string, text: string): Reason | undefined {
-  if (isSkillSettings(path) && text.includes('dependencies')) return 'mcp_stripped';
+/** YAML can spell a key with escapes. A file that cannot be read is not given the benefit of the doubt. */
+function mayAskForServers(text: string | undefined): boolean {
+  if (text === undefined || text.length > MAX_SETTINGS_LENGTH) return true;
+  try {
+    const settings = parseDocument(text);
+    return settings.errors.length > 0 || JSON.stringify(settings).includes('"dependencies":');
+  } catch {
+    return true;
+  }
+}
+
+export function reasonToStrip(path: string, text: string | undefined): Reason | undefined {
+  if (isSkillSettings(path) && mayAskForServers(text)) return 'mcp_stripped';
   return FILES.find(([pattern]) => pattern.test(path))?.[1];
 }
 
