@@ -16,9 +16,21 @@ const PLAIN_HTTP: Problem = {
     'This address is not encrypted. Others on your network can read everything that is sent, ' +
     'including a token or any secret in the address.',
 };
+const HOME_ASSISTANT: Problem = {
+  code: 'maybe_home_assistant',
+  message:
+    'If this is Home Assistant itself, its tools can read and control your home whatever you chose for home access, ' +
+    'and nothing that they do can be undone from here.',
+};
+/** Home Assistant's own MCP server answers here. So do some others. */
+const HOME_ASSISTANT_PATH = /^\/api\/mcp(\/|$)/;
 
 export function warningsOf({ kind, url }: Destination): Problem[] {
-  return [...(kind === 'local' ? [LOCAL] : []), ...(url.startsWith('http:') ? [PLAIN_HTTP] : [])];
+  return [
+    ...(kind === 'local' ? [LOCAL] : []),
+    ...(url.startsWith('http:') ? [PLAIN_HTTP] : []),
+    ...(kind === 'local' && HOME_ASSISTANT_PATH.test(new URL(url).pathname) ? [HOME_ASSISTANT] : []),
+  ];
 }
 
 export const originOf = ({ destination }: Pick<SavedServer, 'destination'>) =>
