@@ -17,13 +17,15 @@ interface Visit extends BrowserContextOptions {
   path?: string;
   /** Whose token the browser holds. With `nobody`, Home Assistant asks for a password. */
   as?: 'admin' | 'member' | 'nobody';
+  /** Another origin that the page may go to, which the test plays with `page.route`. */
+  elsewhere?: string;
 }
 
 /** Fails the test if the page throws in the panel's code or asks anything of another origin. */
-function supervise(page: Page, origin: string): void {
+function supervise(page: Page, origins: (string | undefined)[]): void {
   const faults: string[] = [];
   page.context().on('request', (request) => {
-    if (new URL(request.url()).origin !== origin) faults.push(`Outside request: ${request.url()}`);
+    if (!origins.includes(new URL(request.url()).origin)) faults.push(`Outside request: ${request.url()}`);
   });
   page.on('pageerror', ({ stack }) => stack?.includes('/codex_bridge') && faults.push(stack));
   onTestFinished(async () => {
@@ -57,7 +59,7 @@ export async function chromiumForFile(ha: HomeAssistant) {
   afterAll(() => browser.close());
   const origin = `http://${HOST}:${new URL(ha.url).port}`;
 
-  async function open({ path = '/codex', as = 'admin', ...context }: Visit = {}): Promise<Panel> {
+  async function open({ path = '/codex', as = 'admin', elsewhere, ...context }: Visit = {}): Promise<Panel> {
     const token = as === 'admin' ? ha.adminToken : ha.userToken;
     const profile = await browser.newContext({
       viewport: { width: 1440, height: 900 },
@@ -66,7 +68,7 @@ export async function chromiumForFile(ha: HomeAssistant) {
     });
     profile.setDefaultTimeout(PATIENCE_MS);
     const page = await profile.newPage();
-    supervise(page, origin);
+    supervise(page, [origin, elsewhere]);
     await page.goto(origin + path);
     return new Panel(page);
   }

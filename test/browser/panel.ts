@@ -17,6 +17,8 @@ export class Panel {
   button = (name: string) => this.root.getByRole('button', { name, exact: true });
   link = (name: string) => this.root.getByRole('link', { name });
   select = (name: string) => this.root.getByRole('combobox', { name, exact: true });
+  field = (label: string) => this.root.getByLabel(label, { exact: true });
+  confirm = (name: string) => this.root.getByRole('alertdialog').getByRole('button', { name }).click();
   text = (text: string | RegExp) => this.root.getByText(text).first();
 
   get chatId(): string {

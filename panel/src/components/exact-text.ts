@@ -15,7 +15,7 @@ export const exactTextStyles = css`
     direction: ltr; unicode-bidi: bidi-override; text-align: left;
   }
   .hidden-character {
-    margin: 0 1px; padding: 0 4px; border: 1px solid var(--cb-warning); border-radius: 4px; color: inherit;
+    margin: 0 1px; padding: 0 4px; border: 1px solid var(--cb-warning); border-radius: 4px; color: var(--cb-text);
     background: color-mix(in srgb, var(--cb-warning) 22%, transparent); font: 11px var(--cb-code); white-space: nowrap;
   }
 `;

@@ -14,6 +14,9 @@ import { t } from '../../strings/index.ts';
 import { extensionStyles } from './parts.ts';
 import './skill-editor.ts';
 
+const SOURCES: ManagedSkill['source'][] = ['project', 'plugin', 'built_in', 'codex'];
+const bySource = (a: ManagedSkill, b: ManagedSkill) => SOURCES.indexOf(a.source) - SOURCES.indexOf(b.source);
+
 @customElement('cb-skills')
 class Skills extends LitElement {
   @property({ attribute: false }) session!: Session;
@@ -35,7 +38,7 @@ class Skills extends LitElement {
       <p class="muted">${t('skills.help')}</p>
       <div><button class="button primary" @click=${() => this.#open(null)}>${icon(mdiPlus)} ${t('skills.new')}</button></div>
       ${problemCallout(this.#working.problem)}
-      ${whenLoaded(this.#skills, (all) => html`<ul class="rows">${all.map((skill) => this.#row(skill))}</ul>`)}
+      ${whenLoaded(this.#skills, (all) => html`<ul class="rows">${all.toSorted(bySource).map((skill) => this.#row(skill))}</ul>`)}
     </section>`;
   }
 
