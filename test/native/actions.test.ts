@@ -127,6 +127,21 @@ describe('codex_bridge.run', () => {
     await act('script.relay');
     expect((await bridge.get('/v1/budget')).sources).toContainEqual(expect.objectContaining({ id: 'script.relay' }));
   });
+
+  test('a chat that sets off an automation which waits for that chat is not stuck', async () => {
+    const { id: project_id } = await bridge.post('/v1/projects', { name: 'Circle' });
+    await bridge.patch(`/v1/projects/${project_id}`, { open_to_automations: true });
+    const chat = await bridge.newChat({ project_id, model: 'gpt-5.5' });
+    const actions = [{ action: 'codex_bridge.run', data: { prompt: 'Round again', chat: chat.id } }];
+    await addAutomation('circle', { triggers: [{ trigger: 'event', event_type: 'never' }], actions });
+    const trigger = { action: 'automation.trigger', target: { entity_id: 'automation.circle' } };
+    const { output } = await beginTool('home_call', trigger, chat);
+    const { id } = await until('the approval', async () => (await bridge.get('/v1/approvals')).items[0]);
+    await bridge.post(`/v1/approvals/${id}`, { decision: 'approve' });
+    expect(await output()).toContain('It may have run');
+    await expect.poll(() => model.requestsFor('Round again')).toHaveLength(1);
+    await idle('automation.circle');
+  });
 });
 
 test('every action has a form with names, and refuses who is no administrator', async () => {
