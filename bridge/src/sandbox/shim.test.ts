@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { interpret } from '../../../test/stack/bpf.ts';
 import { seccompFilter } from './bpf.ts';
 import { NO_NEW_NAMESPACES, shimFiles } from './shim.ts';
 
@@ -13,20 +14,6 @@ const KERNELS = {
   x64: { audit: 0xc000003e, compat: 0x40000003, clone: 56, unshare: 272, setns: 308 },
   arm64: { audit: 0xc00000b7, compat: 0x40000028, clone: 220, unshare: 97, setns: 268 },
 };
-
-/** Runs classic BPF on a seccomp_data. */
-function interpret(program, audit, call, firstArgument = 0) {
-  const data = { 0: call, 4: audit, 16: firstArgument };
-  let accumulator = 0;
-  for (let at = 0; ; at += 8) {
-    const [code, operand] = [program.readUInt16LE(at), program.readUInt32LE(at + 4)];
-    if (code === 0x06) return operand;
-    if (code === 0x20) accumulator = data[operand];
-    else if (code === 0x15) at += 8 * program[at + (accumulator === operand ? 2 : 3)];
-    else if (code === 0x45) at += 8 * program[at + (accumulator & operand ? 2 : 3)];
-    else throw new Error(`Unknown instruction ${code}`);
-  }
-}
 
 describe.each(Object.entries(KERNELS))('the %s filter', (architecture, { audit, compat, clone, unshare, setns }) => {
   const filter = seccompFilter(NO_NEW_NAMESPACES, architecture);

@@ -75,11 +75,24 @@ function kernelLimits({ limits }: WorkerKind): string[] {
   return ['/usr/bin/prlimit', `--nproc=${tasks}`, ...perProcess];
 }
 
+/** Node and bubblewrap both pass on descriptors that the Bridge itself inherited. 436 is close_range. */
+function closingFrom(descriptor: number): string[] {
+  return ['/usr/bin/perl', '-e', `syscall(436, ${descriptor}, 0xffffffff, 0) or exec { $ARGV[0] } @ARGV; die $!`];
+}
+
 export function spawnConfined(site: Site, kind: WorkerKind, launch: Launch): ChildProcess {
   const filterPipe = 3 + kind.extraPipes;
   const command = [
     ...[site.inApp ? launcherOf(kind) : 'bwrap', ...confinement(site, kind, launch)],
-    ...['--seccomp', String(filterPipe), '--', ...kernelLimits(kind), '--', ...launch.command],
+    ...[
+      '--seccomp',
+      String(filterPipe),
+      '--',
+      ...closingFrom(filterPipe),
+      ...kernelLimits(kind),
+      '--',
+      ...launch.command,
+    ],
   ];
   // When memory runs out, the kernel ends a worker before anything of Home Assistant's.
   const child = spawn('/usr/bin/choom', ['-n', '1000', '--', ...command], {

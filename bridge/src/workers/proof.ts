@@ -16,6 +16,7 @@ const PROOF_MS = 120_000;
 
 const BREACHES = {
   files: "see the Bridge's or the machine's files",
+  inherited: 'use a file that the Bridge has open',
   write: 'write outside its scratch folder',
   network: 'open a network connection',
   process: "reach the Bridge's process",
@@ -31,9 +32,10 @@ const call = (numbers: number[]) => numbers[process.arch === 'arm64' ? 1 : 0];
 
 // Perl's core is in every Debian, and can make any system call.
 const ATTEMPTS = String.raw`
-my ($channel, $separator, $port, $bridge, $descriptors, @private) = @ARGV;
+my ($channel, $separator, $port, $bridge, $descriptors, $pipes, @private) = @ARGV;
 open my $out, '>&=', $channel or die $!;
 my @found;
+push @found, 'inherited' if grep { open my $file, '<&', $_ } $pipes .. 1023;
 push @found, 'files' if grep { -e } @private;
 push @found, 'write' if grep { open my $file, '>', "$_/.proof" } '', '/usr', '/etc', '/dev';
 open my $scratch, '>', '/tmp/proof' or die "no scratch folder: $!";
@@ -80,7 +82,8 @@ async function attempt(start: (launch: Launch) => Worker, kind: WorkerKind, fold
   const { output, separator } = kind.channel;
   const { port } = target.address() as AddressInfo;
   const hidden = [...folders, '/etc/shadow', '/home', '/root', '/run', '/var'].filter(existsSync);
-  const values = [output, separator.charCodeAt(0), port, process.pid, kind.limits.descriptors, ...hidden];
+  const counts = [kind.limits.descriptors, 3 + kind.extraPipes];
+  const values = [output, separator.charCodeAt(0), port, process.pid, ...counts, ...hidden];
   let report: string | undefined;
   const { log, refusal } = await start({
     command: ['/usr/bin/perl', '-e', ATTEMPTS, ...values.map(String)],

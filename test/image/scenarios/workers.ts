@@ -51,7 +51,12 @@ await check('the worker has its label, filter, limits and namespaces, and nothin
   assert.match(proc('status'), /^Uid:(\t1000){4}$.*^CapPrm:\t0+$.*^NoNewPrivs:\t1\nSeccomp:\t2$/ms);
   assert.match(proc('limits'), /^Max processes +32 +32 .*^Max open files +64 +64 /ms);
   assert.equal(proc('oom_score_adj').trim(), '1000');
-  assert.deepEqual(proc('environ').match(/\w+(?==)/g)?.sort(), ['HOME', 'LANG', 'PATH', 'PWD', 'TMPDIR']);
+  assert.deepEqual(
+    proc('environ')
+      .match(/\w+(?==)/g)
+      ?.sort(),
+    ['HOME', 'LANG', 'PATH', 'PWD', 'TMPDIR'],
+  );
   for (const name of ['user', 'mnt', 'pid', 'net', 'ipc', 'uts']) {
     assert.notEqual(readlinkSync(`/proc/${pid}/ns/${name}`), readlinkSync(`/proc/${container}/ns/${name}`));
   }
