@@ -81,7 +81,7 @@ export const extensions = {
   'server_tools.use.off': 'Off',
   'server_tools.use.ask': 'Ask first',
   'server_tools.use.allow': 'Allow',
-  'server_tools.ask_all': 'Ask first for all',
+  'server_tools.ask_all': 'Turn all on, asking first',
   'server_tools.all_off': 'Turn all off',
   'server_tools.definition': 'Full definition',
   'server_tools.changed': 'The server changed this tool',
@@ -123,7 +123,8 @@ export const extensions = {
   'review.not_shown': 'This file is not text, or is too long to show.',
   'review.install': 'Install',
   'marketplaces.title': 'Marketplaces',
-  'marketplaces.help': 'A marketplace is a public Git repository that lists plugins. Adding one installs nothing, and all projects share it.',
+  'marketplaces.help':
+    'A marketplace is a public Git repository that lists plugins. Adding one installs nothing, and all projects share it.',
   'marketplaces.url': 'Marketplace address',
   'marketplaces.add': 'Add marketplace',
   'marketplaces.count': 'Plugins: {count}',

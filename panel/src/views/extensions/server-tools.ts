@@ -105,6 +105,7 @@ class ServerTools extends LitElement {
   static override styles = [
     extensionStyles,
     css`
+      .tag { color: var(--cb-text); }
       .row { align-items: start; }
       .row summary { padding: 0 0 4px; color: inherit; }
       .row [open] .clamped { display: none; }
