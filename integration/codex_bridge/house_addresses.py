@@ -5,6 +5,7 @@ from ipaddress import ip_interface
 
 import ifaddr
 from homeassistant.core import HomeAssistant
+from yarl import URL
 
 from .client import BridgeInfo
 from .link import Message, Send
@@ -21,6 +22,12 @@ def _read() -> list[str]:
         for ip in adapter.ips
     }
     return sorted(str(interface) for interface in found if interface.ip.is_global)[:_MAX_ADDRESSES]
+
+
+def _hosts(hass: HomeAssistant) -> list[str]:
+    """Leave out Home Assistant Cloud, whose names the Bridge knows by their ending."""
+    urls = (hass.config.internal_url, hass.config.external_url)
+    return sorted({host.rstrip(".") for url in urls if url and (host := URL(url).raw_host)})
 
 
 class HouseAddresses:
@@ -45,7 +52,8 @@ class HouseAddresses:
     async def _report(self, send: Send) -> None:
         reported = None
         while True:
-            if (addresses := await self._hass.async_add_executor_job(_read)) != reported:
-                reported = addresses
-                send({"type": "house_addresses", "addresses": addresses})
+            current = {"addresses": await self._hass.async_add_executor_job(_read), "hosts": _hosts(self._hass)}
+            if current != reported:
+                reported = current
+                send({"type": "house_addresses", **current})
             await asyncio.sleep(_CHECK_SECONDS)

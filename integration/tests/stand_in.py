@@ -19,6 +19,7 @@ class StandInBridge:
         self._link_requests = asyncio.Queue()
         self.home = None
         self.house_addresses = None
+        self.house_hosts = None
         self.answers = {}
         self._ids = count(1)
 
@@ -67,6 +68,7 @@ class StandInBridge:
             self.home = message
         elif message["type"] == "house_addresses":
             self.house_addresses = message["addresses"]
+            self.house_hosts = message["hosts"]
         elif message["type"].startswith("home_"):
             self.answers[message["id"]] = message
         else:

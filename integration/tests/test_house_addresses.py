@@ -13,3 +13,13 @@ async def test_global_addresses_are_reported_and_followed_with_the_home_closed(h
 
     ips[2:] = [ifaddr.IP(("2a02:8070:7:7::5", 0, 0), 64, "eth0")]
     await until(lambda: bridge.house_addresses == ["2a02:8070:7:7::5/64"])
+
+
+async def test_the_hosts_of_its_own_urls_are_reported_and_followed(hass, bridge, monkeypatch):
+    monkeypatch.setattr(f"custom_components.{DOMAIN}.house_addresses._CHECK_SECONDS", 0.01)
+    await hass.config.async_update(internal_url="http://[fd12::5]:8123", external_url="https://Mühle.Example.com./")
+    await add_entry(hass, bridge.url, bridge.token, {"access": "off"})
+    assert await until(lambda: bridge.house_hosts) == ["fd12::5", "xn--mhle-0ra.example.com"]
+
+    await hass.config.async_update(internal_url=None, external_url="https://new.example.com:8123")
+    await until(lambda: bridge.house_hosts == ["new.example.com"])

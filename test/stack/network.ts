@@ -106,9 +106,11 @@ export async function startNetwork() {
       const web = secure ? https.createServer(certificateFor(options.certifiedAs ?? name)) : http.createServer();
       web.on('request', handler);
       const { server, ...controls } = await listen(address, Number(port) || (secure ? 443 : 80));
+      let connections = 0;
+      server.on('connection', () => connections++);
       server.on('connection', (socket) => web.emit('connection', socket.setNoDelay()));
       names.set(name, [address]);
-      return { address, ...controls };
+      return { address, web, connections: () => connections, ...controls };
     },
 
     /** Lets those inside reach a loopback port of the test's own, under the same number. */

@@ -40,6 +40,8 @@ export const LinkRequest = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal('house_addresses'),
     addresses: z.array(z.union([z.cidrv4(), z.cidrv6()])).max(256),
+    /** The hosts of its own URLs, in lower-case ASCII. */
+    hosts: z.array(z.string()).max(16).default([]),
   }),
   Due.extend({ type: z.literal('claim') }),
   ...HomeMessage.options,

@@ -3,28 +3,36 @@ import type { Schema } from '../store/migrate.ts';
 
 export const houseAddressesSchema: Schema = {
   feature: 'house_addresses',
-  migrations: ['CREATE TABLE house_addresses (id INTEGER PRIMARY KEY CHECK (id = 1), addresses TEXT NOT NULL) STRICT;'],
+  migrations: [
+    'CREATE TABLE house_addresses (id INTEGER PRIMARY KEY CHECK (id = 1), addresses TEXT NOT NULL) STRICT;',
+    "ALTER TABLE house_addresses ADD COLUMN hosts TEXT NOT NULL DEFAULT '[]';",
+  ],
 };
 
 /** The global addresses that Home Assistant last reported as its own. They are kept for when the link is down. */
 export class HouseAddresses {
   readonly #db: Database;
   #current: string[];
+  #hosts: string[];
 
   constructor(db: Database) {
     this.#db = db;
-    this.#current = JSON.parse(
-      db.get<{ addresses: string }>('SELECT addresses FROM house_addresses')?.addresses ?? '[]',
-    );
+    const stored = db.get<{ addresses: string; hosts: string }>('SELECT addresses, hosts FROM house_addresses');
+    this.#current = JSON.parse(stored?.addresses ?? '[]');
+    this.#hosts = JSON.parse(stored?.hosts ?? '[]');
   }
 
   /** Each with the length of its prefix, as in `2001:db8::5/64`. */
   readonly current = (): readonly string[] => this.#current;
 
-  report(reported: string[]): void {
-    const addresses = JSON.stringify(reported);
-    if (addresses === JSON.stringify(this.#current)) return;
-    this.#current = reported;
-    this.#db.run('REPLACE INTO house_addresses VALUES (1, :addresses)', { addresses });
+  /** The names and addresses in Home Assistant's own URLs. */
+  readonly hosts = (): readonly string[] => this.#hosts;
+
+  report(addresses: string[], hosts: string[] = []): void {
+    if (JSON.stringify([addresses, hosts]) === JSON.stringify([this.#current, this.#hosts])) return;
+    this.#current = addresses;
+    this.#hosts = hosts;
+    const row = { addresses: JSON.stringify(addresses), hosts: JSON.stringify(hosts) };
+    this.#db.run('REPLACE INTO house_addresses VALUES (1, :addresses, :hosts)', row);
   }
 }

@@ -35,7 +35,7 @@ export class LinkSession {
       return;
     }
     if (request.type === 'house_addresses') {
-      this.#houseAddresses.report(request.addresses);
+      this.#houseAddresses.report(request.addresses, request.hosts);
       return;
     }
     if (request.type === 'claim') {

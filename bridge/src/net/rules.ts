@@ -31,6 +31,12 @@ function parseUrl(text: string): URL {
   return url;
 }
 
+/** What can be told of a public server's name without looking it up. */
+export function checkPublicName(url: URL): void {
+  if (isIP(hostOf(url))) throw refuse('name_required');
+  if (INTERNAL_NAME.test(hostOf(url))) throw refuse('address_not_public');
+}
+
 /** Decides where the Bridge may connect. It only ever looks names up. */
 export class AddressRules {
   readonly #house: () => readonly string[];
@@ -45,8 +51,7 @@ export class AddressRules {
   /** An HTTPS host name whose every address is public. */
   async checkPublic(text: string): Promise<Destination> {
     const url = parseUrl(text);
-    if (isIP(hostOf(url))) throw refuse('name_required');
-    if (INTERNAL_NAME.test(hostOf(url))) throw refuse('address_not_public');
+    checkPublicName(url);
     if (url.protocol !== 'https:') throw refuse('https_required');
     const { addresses, classes } = await this.#lookUp(url);
     if (classes.has('house')) throw refuse('address_in_house');

@@ -32,7 +32,7 @@ export async function previewOf(file: FileHandle, path: string): Promise<Preview
   const start = await readStart(file, TEXT_BYTES + 1);
   const signature = start.toString('latin1', 0, 16);
   if (signature.startsWith('%PDF-')) return { type: 'application/pdf', bytes: await whole(file, MAX_PDF_BYTES, 'PDF') };
-  if (IMAGE_START.test(signature)) return imageOf(await whole(file, MAX_IMAGE_BYTES, 'image'));
+  if (IMAGE_START.test(signature)) return checkImage(await whole(file, MAX_IMAGE_BYTES, 'image'));
   if (/\.pdf$/i.test(path)) throw noPreview('This is not a valid PDF.');
 
   const truncated = start.length > TEXT_BYTES;
@@ -51,7 +51,7 @@ async function whole(file: FileHandle, limit: number, kind: string): Promise<Buf
   return bytes;
 }
 
-function imageOf(bytes: Buffer): Preview {
+export function checkImage(bytes: Buffer): Preview {
   const { type = '', width, height } = measure(bytes) ?? {};
   const mediaType = IMAGE_TYPES[type];
   if (!mediaType || !width || !height) throw noPreview('This image is damaged.');

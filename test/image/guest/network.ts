@@ -16,12 +16,23 @@ createServer(async (request, response) => {
 
 const HEADER_BYTES = 12;
 const TYPE_A = 1;
-const LOOPBACK_RECORD = Buffer.from('c00c000100010000003c00047f000001', 'hex');
+const RECORD_START = Buffer.from('c00c000100010000003c0004', 'hex');
 
-/** Gives every name the address 127.0.0.1. */
+/** A name that is not here has the address 127.0.0.1. */
+export const addresses = new Map<string, string>();
+
+function recordFor(labels: Buffer): Buffer {
+  const name =
+    labels
+      .toString('latin1')
+      .match(/[\w-]+/g)
+      ?.join('.') ?? '';
+  return Buffer.from([...RECORD_START, ...(addresses.get(name) ?? '127.0.0.1').split('.').map(Number)]);
+}
+
 const names = createSocket('udp4', (query, { port, address }) => {
   const endOfName = query.indexOf(0, HEADER_BYTES) + 1;
-  const records = query.readUInt16BE(endOfName) === TYPE_A ? [LOOPBACK_RECORD] : [];
+  const records = query.readUInt16BE(endOfName) === TYPE_A ? [recordFor(query.subarray(HEADER_BYTES, endOfName))] : [];
   const header = Buffer.from([...query.subarray(0, 2), 0x81, 0x80, 0, 1, 0, records.length, 0, 0, 0, 0]);
   names.send([header, query.subarray(HEADER_BYTES, endOfName + 4), ...records], port, address);
 });
