@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addServer, onMethod, pickTools } from '../stack/mcp.ts';
@@ -150,6 +150,13 @@ test('with MCP off no server is offered or contacted, and a native one is remove
   await bridge.restart();
   expect((await bridge.get('/v1/health')).cause.message).toContain('two MCP servers');
   rmSync(layer);
+
+  await bridge.kill('SIGTERM');
+  rmSync(config);
+  mkdirSync(config);
+  await bridge.restart();
+  expect((await bridge.get('/v1/health')).status).toBe('codex_unavailable');
+  rmSync(config, { recursive: true });
   expect(existsSync(marker)).toBe(false);
   expect(cloud.requests).toHaveLength(seen);
 
