@@ -86,7 +86,7 @@ ATTEMPTS = {
     "fork": lambda: os.fork() or os._exit(0),
     "spawn": lambda: os.posix_spawn("/usr/bin/true", ["true"], {}),
     "raise_limit": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024)),
-    "descriptors": lambda: len([Path("/dev/null").open() for _ in range(500)]),
+    "descriptors": lambda: len([os.dup(0) for _ in range(500)]),
     "allocate": lambda megabytes: len(bytes(megabytes * MIB)),
     "shared_memory": lambda: len(mmap.mmap(-1, MIB)),
     "memory_file": lambda: checked(libc.memfd_create(b"x", 0)),
