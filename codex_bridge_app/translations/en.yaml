@@ -10,7 +10,7 @@ configuration:
     description: Also permits the MCP programs that come with the App. They run isolated, with no network and none of your files.
   enable_browser:
     name: Allow the browser
-    description: Permits Codex to open web pages. This version has no browser, so it has no effect.
+    description: Lets Codex open public web pages in an isolated browser. It asks first, and needs 2 GB of memory.
   max_parallel_turns:
     name: Parallel turns
     description: How many chats may work at once. Others wait their turn. Lower it on a machine with little memory.
