@@ -1,11 +1,14 @@
-import { readdirSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
+import { say, script } from '../stack/model.ts';
 import { isRunning } from '../stack/processes.ts';
 import { webForFile } from '../stack/web.ts';
 
-const { network, bridge, site, browse, browserProcesses } = await webForFile();
+const { network, model, bridge, site, browse, browserProcesses } = await webForFile();
 const nas = await site('http://nas.lan', 'Private');
 network.names.set('inside.example.com', [nas.address]);
 await site('http://calm.example.com', 'All is calm');
@@ -74,21 +77,37 @@ test('a download, an untrusted certificate and an unknown name each say so', asy
 });
 
 test.each([
-  ['a memory hog', 'worker_memory', 'used too much memory', 'const all = []; for (;;) all.push(new Uint8Array(2e7).fill(1))'],
-  ['an endless script', 'browser_stuck', 'did not answer for 30 seconds', "const wait = new XMLHttpRequest(); wait.open('GET', '/never', false); wait.send()"],
-  ['an endless transfer', 'browser_bytes', 'more than 100 MB', "fetch('/endless').then((reply) => reply.body.pipeTo(new WritableStream()))"],
-])('%s ends with a clear message, and leaves no process', async (_, code, message, script) => {
+  [
+    'a memory hog',
+    'worker_memory',
+    'used too much memory',
+    'const all = []; for (;;) all.push(new Uint8Array(2e7).fill(1))',
+  ],
+  [
+    'an endless script',
+    'browser_stuck',
+    'did not answer for 30 seconds',
+    "const wait = new XMLHttpRequest(); wait.open('GET', '/never', false); wait.send()",
+  ],
+  [
+    'an endless transfer',
+    'browser_bytes',
+    'more than 100 MB',
+    "fetch('/endless').then((reply) => reply.body.pipeTo(new WritableStream()))",
+  ],
+])('%s ends with a clear message, and leaves no process', async (_, code, message, source) => {
   const url = `http://${code.replace('_', '-')}.example.com`;
   await network.serve(url, (request, response) => {
     const flood = () => response.write(Buffer.alloc(1e6));
     if (request.url === '/endless') response.on('drain', flood).write(Buffer.alloc(1e6));
-    else if (request.url === '/') response.setHeader('content-type', 'text/html').end(`<script>${script}</script>`);
+    else if (request.url === '/') response.setHeader('content-type', 'text/html').end(`<script>${source}</script>`);
   });
   const { use, notices } = await browse();
   await use('open', { url: 'http://calm.example.com' });
   const processes = browserProcesses();
   let output = await use('open', { url });
-  if (output.includes('Address:')) await expect.poll(async () => (output = await use('read'))).not.toContain('Address:');
+  if (output.includes('Address:'))
+    await expect.poll(async () => (output = await use('read'))).not.toContain('Address:');
   expect(output).toContain(message);
   expect(processes.filter(({ pid }) => isRunning(pid))).toEqual([]);
   expect(await notices()).toContain(code);
@@ -104,4 +123,28 @@ test('after a crash the browser starts afresh, and Stop ends it', async () => {
   expect(await use('open', { url: 'http://calm.example.com' })).toContain('All is calm');
   await bridge.post(`/v1/turns/${turn.id}/stop`);
   await expect.poll(browserProcesses).toEqual([]);
+});
+
+test('a machine that is short of memory is told so, and starts no browser', async () => {
+  const [program = '', ...enter] = network.enter;
+  const inside = (...command: string[]) => execFileSync(program, [...enter, ...command]);
+  const meminfo = join(bridge.dir, 'meminfo');
+  writeFileSync(meminfo, readFileSync('/proc/meminfo', 'utf8').replace(/MemAvailable:.*/, 'MemAvailable: 307200 kB'));
+  const { use, notices } = await browse();
+  await use('read');
+  inside('mount', '--bind', meminfo, '/proc/meminfo');
+  const output = await use('open', { url: 'http://calm.example.com' }).finally(() => inside('umount', '/proc/meminfo'));
+  expect(output).toContain('of free memory, and there is 300 MB');
+  expect([await notices(), browserProcesses()]).toEqual([['worker_low_memory'], []]);
+  expect(await use('open', { url: 'http://calm.example.com' })).toContain('All is calm');
+});
+
+test('a turn has only so many steps and captures', async () => {
+  const loop = `const seen = [];
+    for (let n = 0; n < 21; n++) seen.push(await tools.mcp__tools__browser_save_pdf({}));
+    for (let n = 21; n < 101; n++) seen.push(await tools.mcp__tools__browser_read({}));
+    text([19, 20, 99, 100].map((n) => JSON.stringify(seen[n])).join());`;
+  model.when('Keep going', [script(`// @exec: {"yield_time_ms": 80000}\n${loop}`)], [say('Done')]);
+  await bridge.runTurn(await bridge.newChat(), 'Keep going');
+  expect(model.requestsFor('Keep going').at(-1).outputs[0]).toMatch(/No page.*its 20 files.*No page.*its 100 steps/);
 });

@@ -100,7 +100,7 @@ test('shadow roots, frames, dialogs, new windows, long pages and scrolling', asy
     `<div id="host"></div><iframe srcdoc="<button onclick='this.innerText=confirm(&quot;Sure?&quot;)'>Framed</button>"></iframe>
      <a href="/next" target="_blank">Next</a><input type="password" value="hunter2">
      <div style="position: relative"><button>Under</button><div style="position: absolute; inset: 0"></div></div>
-     <table><tr><td>Model<td>X1</table>
+     <table><tr><td>Model<td>X1</table><div style="cursor: pointer"><b>Accept</b></div>
      <script>
        host.attachShadow({ mode: 'open' }).innerHTML = 'In the shadow';
        for (let line = 1; line <= 2000; line++) document.write('<p>Sentence ' + line + '.</p>');
@@ -113,6 +113,7 @@ test('shadow roots, frames, dialogs, new windows, long pages and scrolling', asy
     'In the shadow',
     '| Model | X1',
     'Part 1 of 2',
+    '[5: button "Accept"]',
     '[2: link "Next" http://manual.example.com/next]',
   ]) {
     expect(page).toContain(text);
@@ -123,8 +124,19 @@ test('shadow roots, frames, dialogs, new windows, long pages and scrolling', asy
   expect(await use('click', { ref: 2 })).toContain('Its address: http://manual.example.com/next');
   expect(await use('click', { ref: 4 })).toContain('Something covers');
   const bottom = await use('scroll', { screens: 100 });
-  expect(bottom).toMatch(/Sentence 2000[\s\S]*Loaded later/);
-  expect(bottom).not.toContain('Sentence 1000.');
+  expect(bottom).toContain('Sentence 2000.');
+  expect(bottom).not.toMatch(/Sentence 1000|button/);
+  expect(await use('scroll')).toContain('Loaded later');
+});
+
+test("another site's frame is named, but not loaded", async () => {
+  const advertiser = await site('http://adverts.example.net', 'Buy');
+  await site('http://news.example.com', 'News <iframe src="http://adverts.example.net/slot"></iframe>');
+  const { use } = await browse();
+  expect(await use('open', { url: 'http://news.example.com' })).toContain(
+    'embedded page http://adverts.example.net/slot',
+  );
+  expect(advertiser.connections()).toBe(0);
 });
 
 test('page text is scanned, and a flagged chat asks again for each address', async () => {

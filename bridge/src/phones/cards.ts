@@ -5,7 +5,7 @@ import { MAX_MESSAGE } from './phones.ts';
 /** Android shows no more. */
 const MAX_BUTTONS = 3;
 /** Any other kind, such as host access, is approved only on its card in the panel. */
-const APPROVABLE = new Set(['command', 'patch', 'note', 'camera', 'template', 'home_call', 'mcp']);
+const APPROVABLE = new Set(['command', 'patch', 'note', 'camera', 'template', 'home_call', 'mcp', 'browser_open']);
 /** Characters that could make a phone show something other than what would run. */
 const DECEPTIVE = /[^\P{C}\n\t]/u;
 

@@ -42,7 +42,7 @@ export class Navigation {
     this.#followLoading();
     this.#followSurprises();
     devTools.on('Fetch.requestPaused', Request.extend({ request: WithUrl }), ({ requestId, frameId, request }) => {
-      const passes = frameId !== this.#frameId || this.#admit(request.url);
+      const passes = frameId === this.#frameId ? this.#admit(request.url) : this.#admitFrame(request.url);
       if (passes) devTools.tell('Fetch.continueRequest', { requestId });
       else devTools.tell('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
     });
@@ -115,6 +115,12 @@ export class Navigation {
       this.#note(error.message);
       return false;
     }
+  }
+
+  /** Each other site's frame takes a process, so a page's advertisements alone would use up the memory. */
+  #admitFrame(address: string): boolean {
+    const url = URL.parse(address);
+    return isWeb(url) && this.#permission.permits(siteOf(url));
   }
 
   #followLoading(): void {

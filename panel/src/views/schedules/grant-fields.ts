@@ -8,6 +8,7 @@ import type { ScheduleDraft } from '../../data/schedule-draft.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../home/grant-picker.ts';
+import '../security/site-picker.ts';
 
 type Grants = ScheduleDraft['grants'];
 
@@ -47,6 +48,7 @@ export function grantFields(
     return tick(grant.label, null, held, (on) => (on ? add(grant) : change(without(grant.key))));
   };
   return html`<cb-grant-picker .session=${session} .access=${access} .add=${add}></cb-grant-picker>
+    <cb-site-picker .session=${session} .add=${add}></cb-site-picker>
     ${named.length ? html`<ul class="rows">${named.map(row)}</ul>` : nothing}
     <div>${common.map(box)}</div>`;
 }

@@ -13,6 +13,7 @@ import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../home/new-grant.ts';
 import { chatLink } from '../inbox/chat-link.ts';
+import './site-picker.ts';
 
 @customElement('cb-grants')
 class Grants extends LitElement {
@@ -34,9 +35,13 @@ class Grants extends LitElement {
         (all) =>
           html`<ul class="rows">${all.length ? all.map((grant) => this.#row(grant)) : html`<li>${t('grants.empty')}</li>`}</ul>`,
       )}
+      <cb-site-picker .session=${this.session} .add=${this.#addSite}></cb-site-picker>
     </section>
     <cb-new-home-grant .session=${this.session}></cb-new-home-grant>`;
   }
+
+  readonly #addSite = ({ key }: { key: string }) =>
+    this.session.api.send('POST', 'grants', { scope: { kind: 'home' }, key });
 
   #row({ id, label, scope, suspended, created_by, created_at }: Grant) {
     const { session } = this;

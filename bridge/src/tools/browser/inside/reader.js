@@ -12,6 +12,8 @@ globalThis.reader ??= (() => {
   const tidy = (text, length = 120) => `${text ?? ''}`.replace(/\s+/g, ' ').trim().slice(0, length);
   const quoted = (text) => JSON.stringify(tidy(text));
   const styleOf = (element) => getComputedStyle(element);
+  const hasPointer = (element) => !!element && styleOf(element).cursor === 'pointer';
+  const firstBox = (element) => [...element.getClientRects()].find((box) => box.width) ?? new DOMRect();
   const parentOf = (node) => node.assignedSlot ?? node.parentNode ?? node.host;
 
   function roleOf(element) {
@@ -23,7 +25,9 @@ globalThis.reader ??= (() => {
     if (tag === 'button' || tag === 'summary') return 'button';
     const stated = element.getAttribute('role');
     if (ROLES.test(stated)) return stated;
-    return element.hasAttribute('onclick') && tag !== 'body' ? 'button' : undefined;
+    // Many sites make buttons of plain elements, and only the pointer tells.
+    const startsPointer = hasPointer(element) && !hasPointer(element.parentElement);
+    return tag !== 'body' && (startsPointer || element.hasAttribute('onclick')) ? 'button' : undefined;
   }
 
   function nameOf(element) {
@@ -47,7 +51,7 @@ globalThis.reader ??= (() => {
   }
 
   function boxOf(element) {
-    let { x, y, width, height } = [...element.getClientRects()].find((box) => box.width) ?? new DOMRect();
+    let { x, y, width, height } = firstBox(element);
     for (let view = element.ownerDocument.defaultView; view.frameElement; view = view.parent) {
       const frame = view.frameElement.getBoundingClientRect();
       x += frame.x + view.frameElement.clientLeft;
@@ -61,6 +65,12 @@ globalThis.reader ??= (() => {
     range.selectNode(node);
     const { top, bottom } = range.getBoundingClientRect();
     return bottom > 0 && top < node.ownerDocument.defaultView.innerHeight;
+  }
+
+  /** A link or button may be a whole card, of which its name shows only the start. */
+  function holdsMore(element) {
+    if (element.localName === 'select') return false;
+    return tidy(element.innerText, 200).length > 120 || element.querySelector('a, button, input, select, textarea');
   }
 
   function childrenOf(element) {
@@ -104,13 +114,13 @@ globalThis.reader ??= (() => {
       if (tag === 'li') add('- ', element);
       if (tag === 'img' && element.alt) add(` (picture ${quoted(element.alt)}) `, element);
       const framed = tag === 'iframe' || tag === 'frame';
-      if (framed && element.contentDocument?.body) visit(element.contentDocument.body);
-      else if (framed) add(` (embedded page ${tidy(element.src, 500)}) `, element);
+      if (framed && onScreen && !isOnScreen(element)) return;
+      // A frame that was not let load keeps its first, empty document.
+      if (framed && element.contentDocument?.body?.hasChildNodes()) visit(element.contentDocument.body);
+      else if (framed && element.src) add(` (embedded page ${tidy(element.src, 500)}) `, element);
       const role = style.visibility === 'visible' && roleOf(element);
       if (role) addControl(element, role);
-      // A link or button may be a whole card, of which its name shows only the start.
-      const holdsMore = !role || (role !== 'list' && tidy(element.innerText, 200).length > 120);
-      if (holdsMore && !framed) for (const child of childrenOf(element)) visit(child, style);
+      if (!framed && (!role || holdsMore(element))) for (const child of childrenOf(element)) visit(child, style);
       add(edge);
     }
 
@@ -140,7 +150,7 @@ globalThis.reader ??= (() => {
   }
 
   function isCovered(element) {
-    const { x, y, width, height } = [...element.getClientRects()].find((box) => box.width) ?? new DOMRect();
+    const { x, y, width, height } = firstBox(element);
     let hit = element.getRootNode().elementFromPoint(x + width / 2, y + height / 2);
     while (hit && hit !== element && hit.control !== element) hit = parentOf(hit);
     return !hit;

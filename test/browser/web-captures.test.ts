@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { call, say } from '../stack/model.ts';
+import { startNetwork } from '../stack/network.ts';
+import { QUOTE_FORM, tariffSite } from '../stack/web-pages.ts';
+import { expectAccessible } from './axe.ts';
+import { browserForFile, PHONE } from './fixture.ts';
+
+const network = await startNetwork();
+afterAll(network.stop);
+const url = 'http://tariffs.example.com/';
+await network.serve(url, tariffSite([]));
+const { open, model, bridge } = await browserForFile({ bridge: { network, args: ['--enable-browser'] } });
+const use = (tool: string, input = {}) => [call(`browser_${tool}`, input, 'mcp__tools')];
+
+test.each([
+  ['desktop', {}],
+  ['phone', { ...PHONE, colorScheme: 'dark' as const }],
+])('on a %s, a form is approved by its picture, and the captures are previewed', async (name, device) => {
+  const steps = [
+    use('open', { url }),
+    use('screenshot'),
+    use('save_pdf'),
+    use('type', { ...QUOTE_FORM, submit: true }),
+  ];
+  model.when('Get me a quote', ...steps, [say('It is 41 a month.')]);
+  const chat = await bridge.newChat({ model: 'gpt-5.5' });
+  const panel = await open({ path: `/codex/chat/${chat.id}`, ...device });
+  const photograph = (what: string) =>
+    process.env.SCREENSHOTS && panel.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${what}.png`) });
+  await panel.send('Get me a quote');
+
+  const card = panel.root.locator('cb-approval');
+  await card.getByText('Open tariffs.example.com').waitFor();
+  await card.locator('button.primary').click();
+  await card.getByText('Set the field “Postcode” to "SW1 Ä"').waitFor();
+  await card.locator('img').evaluate((picture: HTMLImageElement) => picture.decode());
+  await photograph('approval');
+  await expectAccessible(panel.page);
+  await card.locator('button.primary').click();
+  await panel.text('It is 41 a month.').waitFor();
+  await photograph('transcript');
+
+  await panel.button('Files and changes').click();
+  const files = panel.root.locator('cb-file-browser');
+  await files.getByText('captures', { exact: true }).click();
+  await files.getByText('page.pdf', { exact: true }).click();
+  await panel.root.locator('[aria-label="Page 1 of 1"][aria-busy=false] canvas').waitFor();
+  await photograph('pdf');
+  await panel.button('All files').click();
+  await files.getByText('page.png', { exact: true }).click();
+  await panel.root
+    .locator('cb-preview img')
+    .last()
+    .evaluate((picture: HTMLImageElement) => picture.decode());
+});
+
+test('a pasted address becomes a grant for its site', async () => {
+  const panel = await open({ path: '/codex/security/grants', ...PHONE });
+  const field = panel.field('Let the browser open a site without asking');
+  await field.fill('192.168.1.1');
+  await panel.button('Allow site').click();
+  await panel.text('Enter the name of a site').waitFor();
+  await field.fill(' HTTPS://www.Example.org/manual?page=2 ');
+  await panel.button('Allow site').click();
+  await panel.text('Open pages on example.org').waitFor();
+  if (process.env.SCREENSHOTS) await panel.page.screenshot({ path: join(process.env.SCREENSHOTS, 'site.png') });
+  expect((await bridge.get('/v1/grants')).items).toMatchObject([{ key: 'browser_site:example.org' }]);
+});
