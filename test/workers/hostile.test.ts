@@ -67,8 +67,8 @@ test('it gets no namespace, mount, process or hidden memory, and cannot lift its
   }
   expect(await attempt('signal', process.pid)).toEqual(refused('ESRCH'));
   expect(await attempt('raise_limit')).toEqual(refused('ValueError'));
-  expect(await attempt('descriptors')).toEqual(refused('EMFILE'));
   expect(await attempt('fill_scratch')).toEqual(refused('ENOSPC'));
+  expect(await attempt('descriptors')).toEqual(refused('EMFILE'));
   expect(await attempt('allocate', 1024)).toEqual(refused('MemoryError'));
   expect(await attempt('threads', 8)).toEqual({ done: null });
 });
