@@ -10,7 +10,9 @@ rules:
     comment: The icons ship in the brand folder.
   common-modules: done
   config-flow: done
-  config-flow-test-coverage: done
+  config-flow-test-coverage:
+    status: todo
+    comment: Every flow is tested, but the rule asks for every statement, and three in set-up and discovery are not run.
   dependency-transparency:
     status: exempt
     comment: There are no requirements.
@@ -51,8 +53,8 @@ rules:
   test-coverage:
     status: todo
     comment: >-
-      95% has not been shown. Much of the integration is tested from test/home and test/native, in a separate Home
-      Assistant process whose coverage is not measured.
+      About 95% of all statements run, by coverage.py in pytest and in the Home Assistant processes of test/home and
+      test/native. The rule asks that of every module, and many reach only 78% to 94%, most of them under home/.
 
   # Gold
   devices: done
