@@ -2,14 +2,15 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { call, say } from '../stack/model.ts';
 import { startNetwork } from '../stack/network.ts';
-import { QUOTE_FORM, tariffSite } from '../stack/web-pages.ts';
+import { QUOTE_FORM, QUOTE_SENT, tariffSite } from '../stack/web-pages.ts';
 import { expectAccessible } from './axe.ts';
 import { browserForFile, PHONE } from './fixture.ts';
 
 const network = await startNetwork();
 afterAll(network.stop);
 const url = 'http://tariffs.example.com/';
-await network.serve(url, tariffSite([]));
+const quotes: string[] = [];
+await network.serve(url, tariffSite(quotes));
 const { open, model, bridge } = await browserForFile({ bridge: { network, args: ['--enable-browser'] } });
 const use = (tool: string, input = {}) => [call(`browser_${tool}`, input, 'mcp__tools')];
 
@@ -39,6 +40,7 @@ test.each([
   await expectAccessible(panel.page);
   await card.locator('button.primary').click();
   await panel.text('It is 41 a month.').waitFor();
+  expect(quotes.splice(0)).toEqual([QUOTE_SENT]);
   await photograph('transcript');
 
   await panel.button('Files and changes').click();
@@ -47,7 +49,7 @@ test.each([
   await files.getByText('page.pdf', { exact: true }).click();
   await panel.root.locator('[aria-label="Page 1 of 1"][aria-busy=false] canvas').waitFor();
   await photograph('pdf');
-  await panel.button('All files').click();
+  await panel.button('captures').click();
   await files.getByText('page.png', { exact: true }).click();
   await panel.root
     .locator('cb-preview img')
@@ -56,7 +58,7 @@ test.each([
 });
 
 test('a pasted address becomes a grant for its site', async () => {
-  const panel = await open({ path: '/codex/security/grants', ...PHONE });
+  const panel = await open({ path: '/codex/security/allowed', ...PHONE });
   const field = panel.field('Let the browser open a site without asking');
   await field.fill('192.168.1.1');
   await panel.button('Allow site').click();

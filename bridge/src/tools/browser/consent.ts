@@ -57,6 +57,6 @@ export interface Entry {
 
 export function consentToType(entries: Entry[], last: Target, submit: boolean, image: string): ConsentRequest {
   const steps = entries.map(({ target, text }) => `Set ${nameOf(target)} to ${JSON.stringify(text)}`);
-  if (submit) steps.push('Press Enter to send it');
+  if (submit) steps.push('Send the form');
   return consentToAct(submit ? 'Fill in and send a form' : 'Fill in a form', last, steps, submit, image);
 }

@@ -9,7 +9,7 @@ import { refuse } from './refusals.ts';
 const MAX_TEXT = 400_000;
 const MAX_CAPTURE_BYTES = 8_000_000;
 const PDF_PAGES = 100;
-const PICTURE = { width: 640, height: 400, margin: 120, tallest: 2000 };
+const PICTURE = { width: 560, height: 280, margin: 100, tallest: 2000 };
 const ENTER = { key: 'Enter', code: 'Enter', windowsVirtualKeyCode: 13 };
 
 const Reading = z.object({
@@ -94,8 +94,9 @@ export class Page {
     if (outcome === 'ready') await this.#devTools.send('Input.insertText', { text });
   }
 
-  async pressEnter(target: Target): Promise<void> {
+  async submit(target: Target): Promise<void> {
     await this.#confirm(target);
+    if (await this.#call('submit', { ref: target.ref }, z.boolean())) return;
     await this.#devTools.send('Input.dispatchKeyEvent', { type: 'keyDown', text: '\r', ...ENTER });
     await this.#devTools.send('Input.dispatchKeyEvent', { type: 'keyUp', ...ENTER });
   }

@@ -130,7 +130,7 @@ export function offerBrowser({ catalogue, grants, houseAddresses, quota, transcr
 
   const type = tool(
     'type',
-    "Replace fields' text or choose lists' options; `submit` then presses Enter in the last. Asks the user, so give a whole form at once.",
+    "Replace fields' text or choose lists' options; `submit` then sends the last one's form. Asks the user, so give a whole form at once.",
     z.strictObject({ fields: z.array(Field).min(1).max(20), submit: z.boolean().default(false) }),
     ({ fields, submit }, visit) =>
       visit.use(async ({ page }) => {
@@ -144,7 +144,7 @@ export function offerBrowser({ catalogue, grants, houseAddresses, quota, transcr
           for (const { target, text } of entries) await tab.page.type(target, text);
           if (submit) {
             visit.allow(siteAfter(last), false);
-            await tab.page.pressEnter(last);
+            await tab.page.submit(last);
           }
           return settledReport(tab);
         };

@@ -201,6 +201,14 @@ globalThis.reader ??= (() => {
     return 'done';
   }
 
+  /** Sends the form of a field in which Enter would not, and says whether it did. */
+  function submit(target) {
+    const element = find(target);
+    if (!element?.form || element.localName === 'input') return false;
+    HTMLFormElement.prototype.requestSubmit.call(element.form);
+    return true;
+  }
+
   /** Moves whatever scrolls at the middle of the screen, and says whether anything did. */
   function scroll({ screens }) {
     const moves = (element) => {
@@ -214,5 +222,5 @@ globalThis.reader ??= (() => {
     return moves(document.scrollingElement ?? document.documentElement);
   }
 
-  return { read, locate, mark, enter, scroll };
+  return { read, locate, mark, enter, submit, scroll };
 })();
