@@ -24,7 +24,7 @@ export const home = {
   'home_grant.unknown': '“{subject}” is not among the choices for this. Pick one from the list.',
   'home_grant.by_name': 'These can be allowed only one at a time. Choose “Control one thing”.',
   'site_grant.label': 'Let the browser open a site without asking',
-  'site_grant.example': 'For example: example.com',
+  'site_grant.example': 'example.com',
   'site_grant.add': 'Allow site',
   'site_grant.granted': 'Open pages on {site}',
   'site_grant.unknown': 'Enter the name of a site, such as example.com.',

@@ -8,6 +8,8 @@ import { DevTools } from './devtools.ts';
 import relay from './inside/relay.js' with { type: 'text' };
 
 const CHROMIUM = '/usr/lib/chromium/chromium-headless-shell';
+/** Even a sound start prints errors, about D-Bus for one. */
+const FATAL = /.{0,200}(FATAL|sandbox|error while loading).{0,300}/i;
 const DATAGRAM_OR_RAW = 0x2;
 export const PROXY_PIPE = 5;
 export const SCREEN = { width: 1280, height: 800 };
@@ -23,6 +25,9 @@ const FLAGS = [
   '--deny-permission-prompts',
   '--site-per-process',
   '--renderer-process-limit=4',
+  // On a busy machine, its processes would give up on each other after 15 s.
+  '--ipc-connection-timeout=120',
+  '--disable-hang-monitor',
   '--disable-quic',
   '--disable-gpu',
   '--disable-3d-apis',
@@ -78,7 +83,9 @@ async function prove(start: (launch: Launch) => RunningWorker): Promise<void> {
     await devTools.evaluate('6 * 7', z.literal(42));
   } catch {
     const { log, refusal } = await worker.stop();
-    throw new Error(`Chromium did not run inside its own sandbox. ${log.trim().slice(-500) || refusal.message}`);
+    throw new Error(
+      `Chromium did not run inside its own sandbox. ${refusal.message} ${log.match(FATAL)?.[0] ?? ''}`.trim(),
+    );
   }
 }
 
