@@ -218,7 +218,7 @@ const LAPSES = {
   async restored() {
     rmSync(join(bridge.data, 'not-from-backup'));
     await restart();
-    await bridge.post('/v1/restore/review', { decisions: { host: 'resume' } });
+    await bridge.post('/v1/restore/review', { decisions: { host: 'resume', schedules: 'resume' } });
   },
   async warning_changed() {
     sql("UPDATE host_consent SET consent = json_set(consent, '$.grant.warning_revision', 'old')");
