@@ -1,5 +1,6 @@
 import { type AssistEvent, AssistRequest, AssistToolResult } from '../contract/assist.ts';
 import type { Problem } from '../contract/common.ts';
+import { MAX_DEPTH, withinDepth } from '../contract/json.ts';
 import type { Log } from '../contract/log.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
 import { Exchange, type ExchangeParts } from './exchange.ts';
@@ -23,7 +24,7 @@ export interface AssistSession {
 }
 
 function parseRequest(message: string): AssistRequest {
-  const { data, error } = AssistRequest.safeParse(jsonIn(message));
+  const { data, error } = AssistRequest.safeParse(withinDepth(jsonIn(message), MAX_DEPTH.request));
   if (data) return data;
   const [issue] = error.issues;
   throw new Refusal(400, 'invalid_request', `${issue?.message} (${issue?.path.join('.') || 'request'}).`);
@@ -31,7 +32,7 @@ function parseRequest(message: string): AssistRequest {
 
 function jsonIn(message: string): unknown {
   try {
-    return JSON.parse(message);
+    return withinDepth(JSON.parse(message), MAX_DEPTH.answer);
   } catch {
     return undefined;
   }

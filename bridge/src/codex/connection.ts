@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { wellFormedJson } from '../contract/json.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Method, Notification, Params, Result, v2 } from './protocol.ts';
 
@@ -93,7 +94,7 @@ export class Connection {
   }
 
   send(message: object): void {
-    this.#child.stdin.write(`${JSON.stringify(message)}\n`);
+    this.#child.stdin.write(`${wellFormedJson(message)}\n`);
   }
 
   kill(): void {

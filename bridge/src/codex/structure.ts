@@ -14,7 +14,8 @@ const SCALARS: unknown[] = ['string', 'number', 'integer', 'boolean'];
 const KEYWORDS = ['type', 'description', 'enum', 'minimum', 'maximum', 'minItems', 'maxItems'];
 
 /** OpenAI's strict form, in which an optional field is one that may be null. Free-form values have none. */
-function strictFormOf(shape: Shape): Shape | undefined {
+function strictFormOf(shape: Shape | null): Shape | undefined {
+  if (!shape || !Array.isArray(shape.required ?? [])) return undefined;
   const kept = Object.fromEntries(Object.entries(shape).filter(([keyword]) => KEYWORDS.includes(keyword)));
   if (SCALARS.includes(shape.type)) return kept;
   if (shape.type === 'array') {

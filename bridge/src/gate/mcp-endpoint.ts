@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
+import { wellFormedJson } from '../contract/json.ts';
 import type { Log } from '../contract/log.ts';
 
 const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
@@ -66,7 +67,7 @@ async function handle(services: Record<string, McpService>, request: IncomingMes
   const capability = headers.authorization?.replace(/^Bearer /, '') ?? '';
   const result = await answer(service, name, capability, message, closed.signal);
   const outcome = result ? { result } : { error: { code: METHOD_NOT_FOUND, message: 'Method not found' } };
-  const body = JSON.stringify({ jsonrpc: '2.0', id: message.id, ...outcome });
+  const body = wellFormedJson({ jsonrpc: '2.0', id: message.id, ...outcome });
   return response.writeHead(200, { 'content-type': 'application/json' }).end(body);
 }
 

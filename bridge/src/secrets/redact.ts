@@ -6,14 +6,19 @@ const SECRET_NAME =
 const NOT_A_VALUE = String.raw`(?![$<{*=-]|!secret|!env_var|\[redacted\]|(?:true|false|null|none|str|string)\b|[\w.]{1,80}[([])`;
 const VALUE = String.raw`(?:"${NOT_A_VALUE}[^"\n]{3,}|'${NOT_A_VALUE}[^'\n]{3,}|${NOT_A_VALUE}[^\s"'&\\]{4,})`;
 
-/** The group `lead` stays, the rest is masked. Every pattern starts at a fixed word, which keeps the search linear. */
-const PATTERNS = [
+/** Keys and tokens that are known by their form alone, wherever they stand. */
+export const TOKEN_FORMS = [
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/g,
   /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
   /(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_(?=[A-Za-z\d]{30})|hf_(?=[A-Za-z]{30})|pypi-Ag|AIza|tskey-)[\w-]{20,}/g,
   /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g,
   /(?<!\d)\d{8,10}:AA[\w-]{30,}/g,
   /(?<lead>hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/|\/api\/webhook\/(?=[\w-]{24})|hooks\.nabu\.casa\/)[\w/=-]{16,}/g,
+];
+
+/** The group `lead` stays, the rest is masked. Every pattern starts at a fixed word, which keeps the search linear. */
+const PATTERNS = [
+  ...TOKEN_FORMS,
   /(?<lead>:\/\/[^\s:/@]{0,100}:)(?![$<{]|\[redacted\])[^\s/]{1,200}(?=@)/g,
   /(?<lead>\bauthorization["']?[ \t]{0,4}[:=][ \t]{0,4}["']?(?:bearer|basic|token) )[\w.~+/=-]{4,}/gi,
   /(?<lead>\bbearer )(?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{12,}/gi,

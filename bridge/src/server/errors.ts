@@ -1,3 +1,5 @@
+import { STATUS_CODES } from 'node:http';
+import type { Socket } from 'node:net';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { INTERNAL_PROBLEM, Refusal } from '../contract/refusal.ts';
 
@@ -8,6 +10,23 @@ export function sendError(error: FastifyError, request: FastifyRequest, reply: F
   const refusal = refusalOf(error);
   if (!refusal) request.log.error({ err: error, route: request.routeOptions.url }, 'A request failed');
   reply.status(refusal?.status ?? 500).send({ error: refusal?.problem ?? INTERNAL_PROBLEM });
+}
+
+/** Hanging up on a client that is still sending would lose the refusal. */
+const LINGER_MS = 2000;
+const UNREADABLE: Record<string, [status: number, code: string, message: string]> = {
+  ERR_HTTP_REQUEST_TIMEOUT: [408, 'request_timeout', 'The request took too long to arrive. Try again.'],
+  HPE_HEADER_OVERFLOW: [431, 'too_large', 'The address and headers of that request are too long.'],
+};
+
+/** The same shape for a request that never reaches a route, because Node could not read it. */
+export function sendUnreadable(error: NodeJS.ErrnoException, socket: Socket): void {
+  if (!socket.writable) return;
+  const [status, code, message] = UNREADABLE[error.code ?? ''] ?? [400, 'invalid_request', 'That is not valid HTTP.'];
+  const body = JSON.stringify({ error: { code, message } });
+  const headers = `connection: close\r\ncontent-type: application/json\r\ncontent-length: ${body.length}`;
+  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${body}`);
+  setTimeout(() => socket.destroy(), LINGER_MS).unref();
 }
 
 function refusalOf(error: FastifyError): Refusal | undefined {

@@ -2,9 +2,10 @@ import rateLimit from '@fastify/rate-limit';
 import websocket from '@fastify/websocket';
 import Fastify, { type FastifyServerOptions, LogController } from 'fastify';
 import { serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
+import { MAX_DEPTH, withinDepth } from '../contract/json.ts';
 import { notFound, Refusal } from '../contract/refusal.ts';
 import { admit, tokenCheck } from './access.ts';
-import { sendError } from './errors.ts';
+import { sendError, sendUnreadable } from './errors.ts';
 import { decodeHexQuery } from './hex-query.ts';
 import { accountRoutes } from './routes/account.ts';
 import { actionRoutes } from './routes/actions.ts';
@@ -95,6 +96,7 @@ export function createServer({ logLevel, tls }: ServerOptions): Server {
     requestTimeout: READ_TIMEOUT_MS,
     forceCloseConnections: true,
     frameworkErrors: sendError,
+    clientErrorHandler: sendUnreadable,
     ...(tls ? { https: { ...tls, ...timeouts } } : { http: timeouts }),
   };
   return Fastify(options).withTypeProvider();
@@ -132,6 +134,9 @@ export async function addRoutes(server: Server, token: string, services: Service
   });
 
   server.addHook('preValidation', decodeHexQuery);
+  server.addHook('preValidation', async ({ body }) => {
+    if (!Buffer.isBuffer(body)) withinDepth(body, MAX_DEPTH.request);
+  });
 
   for (const routes of ROUTES) routes(server, services);
 }

@@ -1,5 +1,6 @@
 import { API_VERSIONS } from '../../contract/common.ts';
 import { HomeStatus } from '../../contract/home.ts';
+import { MAX_DEPTH, withinDepth } from '../../contract/json.ts';
 import { LinkInfo } from '../../contract/link.ts';
 import { LinkSession } from '../../link/link.ts';
 import { VERSION } from '../../settings/version.ts';
@@ -33,7 +34,7 @@ export function linkRoutes(
     socket.on('close', () => session.close());
     socket.on('message', (data) => {
       try {
-        session.receive(JSON.parse(String(data)));
+        session.receive(withinDepth(JSON.parse(String(data)), MAX_DEPTH.answer));
       } catch {
         refuse('invalid_request');
       }
