@@ -7,7 +7,8 @@ import { pickTools } from '../stack/mcp.ts';
 import { packageProcesses } from '../stack/mcp-packages.ts';
 
 const args = ['--enable-mcp', '--enable-stdio-mcp'];
-const { bridge, play, begin, next, decide } = await consentStack(await bridgeForFile({ args }));
+const env = { TZ: 'Pacific/Auckland' };
+const { bridge, play, begin, next, decide } = await consentStack(await bridgeForFile({ args, env }));
 const current = async () => (await bridge.get('/v1/mcp/servers')).items[0];
 const running = () => packageProcesses(bridge.pid);
 const NOON = { source_timezone: 'UTC', time: '12:00', target_timezone: 'Asia/Kathmandu' };
@@ -24,7 +25,7 @@ test('the option alone starts nothing, and the package says what it is before it
       name: 'mcp-server-time',
       source: 'PyPI',
       module: 'mcp_server_time',
-      command: [expect.stringMatching(/python3\.14$/), '-I', '-S', '-B', '/package', '--local-timezone', 'UTC'],
+      command: [expect.stringMatching(/python3\.14$/), '-I', '-S', '-B', '/package', '--local-timezone', env.TZ],
       dependencies: expect.arrayContaining([expect.stringMatching(/^pydantic \d/)]),
       grants: { memory_mb: expect.any(Number) },
     },
@@ -47,6 +48,7 @@ test('a new connection is paused with every tool off, and takes no command, vari
     { name: 'convert_time', use: 'off' },
     { name: 'get_current_time', use: 'off' },
   ]);
+  expect(JSON.stringify(added.tools[1])).toContain("Use 'Pacific/Auckland' as local timezone");
   await expect.poll(running).toEqual([]);
   const credential = { kind: 'bearer', token: 'secret' };
   const refused = await bridge.request('PATCH', `/v1/mcp/servers/${added.id}`, { credential });
@@ -79,6 +81,12 @@ test('a restart ends the worker, and starts none until a call needs it', async (
   expect(() => process.kill(pid, 0)).toThrow('ESRCH');
   expect(await current()).toMatchObject({ paused: false, health: { status: 'unknown' } });
   expect(running()).toEqual([]);
+});
+
+test.each(['NZST-12', 'nowhere', ''])('the zone "%s", which has no name, counts as UTC', async (zone) => {
+  env.TZ = zone;
+  await bridge.restart();
+  expect((await bridge.get('/v1/mcp/packages')).items[0].command.at(-1)).toBe('UTC');
 });
 
 test('with the option off the connection is kept but paused, and turning it on resumes nothing', async () => {

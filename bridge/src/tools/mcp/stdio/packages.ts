@@ -24,6 +24,12 @@ const Manifest = z.object({
 
 type Program = Pick<Launch, 'command' | 'programFiles'>;
 
+/** The Supervisor starts an App in the house's zone. The link knows it too, but not yet at start-up. */
+function timeZone(): string {
+  const { timeZone: name = '' } = new Intl.DateTimeFormat().resolvedOptions();
+  return name.includes('/') && name !== 'Etc/Unknown' ? name : 'UTC';
+}
+
 const notBundled = () =>
   new Refusal(
     409,
@@ -54,7 +60,7 @@ export class Packages {
       const start = [join(home, python.program), '-I', '-S', '-B', '/package'];
       this.#bundled = revisions.map(({ arguments: fixed, ...rest }) => ({
         ...rest,
-        command: [...start, ...fixed],
+        command: [...start, ...fixed.map((word) => (word === '{time_zone}' ? timeZone() : word))],
         grants: GRANTS,
       }));
     } catch {
