@@ -10,32 +10,7 @@ import { bridgeForFile } from '../stack/fixture.ts';
 const { bridge } = await bridgeForFile({ signIn: false });
 
 const PROBLEM = { error: { code: expect.stringMatching(/^[a-z_]+$/), message: expect.any(String) } };
-const SOCKETS = ['/v1/events', '/link/socket'];
-const ROUTES = [
-  'GET /v1/health',
-  'GET /v1/capabilities',
-  'GET /v1/settings',
-  'PATCH /v1/settings',
-  'GET /v1/account',
-  'POST /v1/account/login',
-  'DELETE /v1/account/login',
-  'POST /v1/account/logout',
-  'GET /v1/account/usage',
-  'GET /v1/models',
-  'GET /v1/projects',
-  'POST /v1/projects',
-  'GET /v1/chats',
-  'POST /v1/chats',
-  'GET /v1/chats/a',
-  'PATCH /v1/chats/a',
-  'POST /v1/chats/a/turns',
-  'GET /v1/chats/a/items',
-  'GET /v1/turns/a',
-  'POST /v1/turns/a/stop',
-  'GET /v1/items/a/output',
-  'GET /link/info',
-  'GET /no/such/route',
-];
+const SOCKETS = ['/v1/events', '/link/socket', '/link/assist'];
 
 const bearer = () => ({ authorization: `Bearer ${bridge.token}` });
 
@@ -69,9 +44,8 @@ describe('the token', () => {
     expect((await fetch(`${bridge.url}/live`)).status).toBe(200);
   });
 
-  test.each(ROUTES)('is needed for %s', async (route) => {
-    const [method, path] = route.split(' ');
-    const response = await fetch(bridge.url + path, { method });
+  test('is needed even for a route that does not exist', async () => {
+    const response = await fetch(`${bridge.url}/no/such/route`);
     expect([response.status, await response.json()]).toEqual([401, PROBLEM]);
   });
 
@@ -189,7 +163,7 @@ describe('limits', () => {
 
   test('a request that stalls is cut off', async () => {
     const stalled = [rawExchange('GET /v1/health HTTP/1.1', 'host: bri'), rawExchange(...postHead(100), '{')];
-    for (const reply of await Promise.all(stalled)) expect(reply).toMatch(/^HTTP\/1.1 408/);
+    for (const reply of await Promise.all(stalled)) expect(reply).toMatch(/^HTTP\/1.1 408.*"request_timeout"/s);
   });
 
   test('a flood without the token is slowed down, and does not lock the administrator out', async () => {

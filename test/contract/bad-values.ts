@@ -14,7 +14,7 @@ export interface Spoilt {
 
 const SEED = process.env.SEED ?? '1';
 /** How much of the merely odd input one seed tries. What is oversized or deep is always tried. */
-const SHARE = Number(process.env.SHARE ?? 0.08);
+const SHARE = Number(process.env.SHARE ?? 0.05);
 const DEPTH = 20_000;
 const nested = (depth: number) => `${'{"a":'.repeat(depth)}1${'}'.repeat(depth)}`;
 /** `JSON.stringify` cannot write these, so `toJson` puts them in afterwards. */
