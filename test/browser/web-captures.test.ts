@@ -69,3 +69,31 @@ test('a pasted address becomes a grant for its site', async () => {
   if (process.env.SCREENSHOTS) await panel.page.screenshot({ path: join(process.env.SCREENSHOTS, 'site.png') });
   expect((await bridge.get('/v1/grants')).items).toMatchObject([{ key: 'browser_site:example.org' }]);
 });
+
+test('with only the browser on, Extensions tells of its isolation, and offers to clean up', async () => {
+  const panel = await open({ path: '/codex/extensions', ...PHONE });
+  const { page } = panel;
+  const noLabel = panel.text('AppArmor’s second layer is not checked');
+  await noLabel.waitFor();
+  expect(await panel.button('Clean up').count()).toBe(0);
+
+  // No process survives SIGKILL to order, so these answers are played. test/workers has the Bridge's side.
+  const problem = (message: string) => ({ code: 'played', message });
+  const kinds = [{ name: 'browser', problem: problem('The browser cannot be isolated here.'), running: 0 }];
+  const status = { kinds, label_checked: false, blocked: problem('A program may not have stopped.') };
+  await page.route('**/v1/workers', (route) => route.fulfill({ json: status }));
+  const stillThere = { status: 503, json: { error: problem('It still has not stopped.') } };
+  await page.route('**/v1/workers/recover', (route) => route.fulfill(stillThere));
+  await page.reload();
+  await panel.text('The browser cannot be isolated here.').waitFor();
+  expect(await noLabel.count()).toBe(0);
+  await panel.button('Clean up').click();
+  await panel.text('It still has not stopped.').waitFor();
+  await expectAccessible(page);
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, 'clean-up.png') });
+
+  await page.unrouteAll();
+  await panel.button('Clean up').click();
+  await noLabel.waitFor();
+  expect(await panel.root.getByText(/not (have )?stopped/).count()).toBe(0);
+});

@@ -2,7 +2,7 @@ export const packages = {
   'packages.title': 'Programs that come with the App',
   'packages.help': 'These servers run on this machine, cut off from your files, your home and the network.',
   'packages.no_label':
-    'This Bridge is not the Home Assistant App. Programs are isolated, but AppArmor’s second layer is not checked.',
+    'This Bridge is not the Home Assistant App. The programs that it runs, such as the browser, are isolated, but AppArmor’s second layer is not checked.',
   'packages.clean_up': 'Clean up',
   'packages.review': 'Review {name}',
   'packages.added': 'Added',

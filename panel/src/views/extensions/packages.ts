@@ -2,16 +2,15 @@ import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
-import { fetched } from '../../components/fetched.ts';
 import { labelled } from '../../components/fields.ts';
 import { spinner } from '../../components/icon.ts';
-import type { Capabilities, McpPackage, McpServer, NewMcpPackageServer, WorkersStatus } from '../../data/contract.ts';
+import type { Capabilities, McpPackage, McpServer, NewMcpPackageServer } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { packageFacts } from './package-facts.ts';
 import { button, extensionStyles, submitted } from './parts.ts';
 
-/** Offers the bundled stdio packages, and says how well they are isolated here. */
+/** Offers the bundled stdio packages. */
 @customElement('cb-packages')
 class Packages extends LitElement {
   @property({ attribute: false }) session!: Session;
@@ -20,21 +19,16 @@ class Packages extends LitElement {
   @property({ attribute: false }) capabilities: Capabilities | undefined;
   @property({ attribute: false }) reload!: () => Promise<void>;
   @state() private reviewing: McpPackage | undefined;
-  readonly #workers = fetched(this, () => this.session.api.get<WorkersStatus>('workers'), 'workers.changed');
   readonly #working = new Action(this);
 
   override render() {
-    const workers = this.#workers.value;
-    // The browser's workers are cleaned up here too.
-    if (!workers?.blocked && !this.capabilities?.mcp.available) return nothing;
-    const reason = workers?.blocked?.message ?? this.capabilities?.stdio_mcp.reason;
+    if (!this.capabilities?.mcp.available) return nothing;
+    const reason = this.capabilities.stdio_mcp.reason;
     const newest = [...new Map(this.bundled.map((each) => [each.name, each])).values()];
     const offers = () => html`<ul class="rows">${newest.map((each) => this.#row(each))}</ul>`;
     return html`<section class="card" aria-label=${t('packages.title')}>
       <div><h2>${t('packages.title')}</h2><p class="muted">${t('packages.help')}</p></div>
-      ${reason ? html`<cb-callout level=${workers?.blocked ? 'warning' : 'info'}>${reason}</cb-callout>` : nothing}
-      ${workers?.blocked ? html`<div>${button(t('packages.clean_up'), () => this.#cleanUp(), this.#working.busy)}</div>` : nothing}
-      ${!reason && workers?.label_checked === false ? html`<cb-callout>${t('packages.no_label')}</cb-callout>` : nothing}
+      ${reason ? html`<cb-callout>${reason}</cb-callout>` : nothing}
       ${reason ? nothing : this.reviewing ? this.#review(this.reviewing) : offers()}
       ${problemCallout(this.#working.problem)}
     </section>`;
@@ -77,13 +71,6 @@ class Packages extends LitElement {
     this.#working.run(async () => {
       await this.session.api.send('POST', 'mcp/package-servers', server).finally(this.reload);
       await this.#show(undefined);
-    });
-  }
-
-  #cleanUp(): void {
-    this.#working.run(async () => {
-      await this.session.api.send('POST', 'workers/recover');
-      await Promise.all([this.#workers.load(), this.session.capabilities.load()]);
     });
   }
 

@@ -8,6 +8,7 @@ import { icon } from '../../components/icon.ts';
 import type { McpPackage, McpServer } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import './isolation.ts';
 import './new-server.ts';
 import './packages.ts';
 import { extensionStyles } from './parts.ts';
@@ -32,6 +33,7 @@ class Servers extends LitElement {
     const card = (server: McpServer) =>
       html`<cb-server .session=${this.session} .server=${server} .bundled=${bundled} .reload=${this.#reload}></cb-server>`;
     return html`${this.adding ? html`<cb-new-server .session=${this.session} .close=${close}></cb-new-server>` : this.#introduction()}
+      <cb-isolation .session=${this.session}></cb-isolation>
       <cb-packages .session=${this.session} .capabilities=${this.session.capabilities.value} .bundled=${bundled}
         .servers=${this.#servers.value ?? []} .reload=${this.#reload}></cb-packages>
       ${whenLoaded(this.#servers, (all) => repeat(all.toReversed(), ({ id }) => id, card))}`;
