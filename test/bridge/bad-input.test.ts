@@ -5,7 +5,7 @@ import { globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { request as httpRequest } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { AssistRequest, AssistToolResult } from '../../bridge/src/contract/assist.ts';
 import { ErrorBody } from '../../bridge/src/contract/common.ts';
@@ -238,10 +238,12 @@ function framesFor(subject, schema, known) {
 }
 
 describe('bad input', () => {
-  let knownFor;
-
-  test('has things to aim at', async () => {
+  let knownFor: Awaited<ReturnType<typeof furnish>>;
+  beforeAll(async () => {
     knownFor = await furnish();
+  });
+
+  test('starts from a valid request to each route', () => {
     const http = routes.filter(({ socket }) => !socket);
     expect(http.filter((route) => validRequest(route, knownFor(route.url)).invalid).map(({ name }) => name)).toEqual(
       [],
