@@ -29,6 +29,9 @@ async function hostChat(asks = 'risky', choices = {}) {
   return chat;
 }
 
+const selectSchedule = ({ id, revision }) =>
+  bridge.post('/v1/host/selections', { kind: 'schedule', id, revision, unattended: true });
+
 async function restart() {
   await bridge.restart();
   await bridge.signIn();
@@ -162,7 +165,7 @@ test("a schedule's run marks its chat, asks before a change, and loses its comma
   const { id, revision, prompt } = await create();
   const use = (command) => [viaScript('mcp__tools__host_command', { command })];
   model.when(prompt, use('touch /srv/unattended'), use('sleep 500'), [say('Done')]);
-  await bridge.post('/v1/host/selections', { kind: 'schedule', id, revision, unattended: true });
+  await selectSchedule({ id, revision });
   const runningIn = async () =>
     (await bridge.get('/v1/host/selections')).items.find((each) => each.id === id).running_in;
   const run = await start({ id });
@@ -174,6 +177,49 @@ test("a schedule's run marks its chat, asks before a change, and loses its comma
   expect([sleepers(), host.has('srv/unattended'), await runningIn()]).toEqual([[], false, null]);
 });
 
+test.each([
+  [
+    'the schedule was changed and acknowledged again',
+    async ({ id, revision }) => {
+      const edited = await bridge.patch(`/v1/schedules/${id}`, { revision, prompt: 'Something milder' });
+      await selectSchedule(edited);
+    },
+  ],
+  [
+    'the schedule was given another place and acknowledged again',
+    async ({ id, revision }) => {
+      const target = { kind: 'chat', chat_id: (await bridge.newChat()).id };
+      await selectSchedule(await bridge.patch(`/v1/schedules/${id}`, { revision, target }));
+    },
+  ],
+  ['its message was edited', (_, run) => bridge.patch(`/v1/queue/${run.turn_id}`, { text: 'Something wilder' })],
+])('a waiting run does not start once %s', async (_, change) => {
+  const { create, start, ended } = scheduleCalls(bridge);
+  const [chat, gap] = [await bridge.newChat(), hold()];
+  await begin(chat, [gap, say('First')]);
+  const schedule = await create({ target: { kind: 'chat', chat_id: chat.id } });
+  await selectSchedule(schedule);
+  const run = await start(schedule);
+  await change(schedule, run);
+  gap.release();
+  expect(await ended(run)).toMatchObject({ status: 'failed', problem: { code: 'host_other_work' } });
+});
+
+test('a question from before does not run under a new consent, and the log says so', async () => {
+  const chat = await hostChat('always');
+  const { finish } = await begin(chat, [onHost('touch /srv/elsewhere')]);
+  const approval = await next('approvals', chat);
+  host.becomeAnotherMachine();
+  await consent.acknowledge();
+  await consent.select(chat);
+  await decide(approval, 'approve');
+  await finish();
+  expect(host.has('srv/elsewhere')).toBe(false);
+  expect(await audited(chat)).toContainEqual(
+    expect.objectContaining({ action: 'host.command', outcome: 'host_other_work' }),
+  );
+});
+
 test('what Revoke cannot confirm is reported', async () => {
   const chat = await hostChat();
   const command = 'setsid sleep 500 & sleep 501';
@@ -183,6 +229,15 @@ test('what Revoke cannot confirm is reported', async () => {
   await finish();
   expect(await bridge.items(chat)).toContainEqual(expect.objectContaining({ code: 'host_unconfirmed' }));
   expect((await bridge.get('/v1/host')).unconfirmed).toEqual([command]);
+  await host.start();
+});
+
+test('what Stop cannot confirm is reported in the chat', async () => {
+  const chat = await hostChat();
+  const { turn } = await begin(chat, [onHost('setsid sleep 500 & sleep 501')]);
+  await until('the command', () => sleepers().length === 2);
+  await bridge.post(`/v1/turns/${turn.id}/stop`);
+  await until('the notice', async () => (await bridge.items(chat)).some(({ code }) => code === 'host_unconfirmed'));
   await host.start();
 });
 

@@ -32,8 +32,8 @@ export interface Surroundings {
   ownFolders: string[];
   cwd: string;
   home: string;
-  /** For programs that matter only there. */
-  rules?: Map<string, Rule>;
+  /** Sees every program that would run, for what matters only there. */
+  rule?: Rule;
 }
 
 /** The sandbox has no /tmp of the machine's, so a habit of using it can harm nothing. */
@@ -223,7 +223,7 @@ class Reader implements Expander {
     else if (written && !/^#!(?!.*sh\b)/.test(written)) return call.runScript(written, [name, ...args]);
 
     namedOutputs(call);
-    this.#where.rules?.get(program)?.(call);
+    this.#where.rule?.(call);
     const outputs = [this.#builtIn(call), ...RULES.map((rules) => rules.get(program)?.(call))];
     return outputs.find((output) => typeof output === 'string') ?? (stdin.includes(FOREIGN) ? FOREIGN : UNKNOWN);
   }

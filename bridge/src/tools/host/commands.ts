@@ -1,6 +1,7 @@
 import type { Outcome } from '../../../../codex_host_access_app/service/wire.ts';
 import type { Audit } from '../../audit/audit.ts';
 import type { HostRevocation } from '../../contract/host.ts';
+import { problemOf } from '../../contract/refusal.ts';
 import type { TurnContext } from '../../gate/turn-context.ts';
 import { previewOfCommand } from '../../secrets/preview.ts';
 import type { HostAccess } from './access.ts';
@@ -35,6 +36,16 @@ export class HostCommands {
 
   /** Gives no outcome when what became of it is not known. `key` is for masking: root can read it. */
   async run(command: string, seconds: number, turn: TurnContext) {
+    try {
+      return await this.#track(command, seconds, turn);
+    } catch (error) {
+      // The gate has logged it as allowed, so the log must also say that it was refused after all.
+      this.#note(turn, previewOfCommand(command), problemOf(error).code);
+      throw error;
+    }
+  }
+
+  async #track(command: string, seconds: number, turn: TurnContext) {
     const { access, selections } = this.#parts;
     const { runOnHost } = await import('./companion.ts');
     const { offer, machine } = await access.require();
@@ -73,14 +84,16 @@ export class HostCommands {
     }
   }
 
+  #note({ actor, chatId }: TurnContext, subject: string, outcome: string | null): void {
+    this.#parts.audit.note({ actor, chat_id: chatId, action: 'host.command', subject, outcome });
+  }
+
   #record({ turn, preview }: Running, end: Outcome | undefined): void {
-    const { audit, store } = this.#parts;
     const ending = end?.ending === 'exited' ? `exit ${end.exit_code ?? 'by signal'}` : end?.ending;
-    const outcome = end?.confirmed ? (ending ?? null) : 'unconfirmed';
-    audit.note({ actor: turn.actor, chat_id: turn.chatId, action: 'host.command', subject: preview, outcome });
+    this.#note(turn, preview, end?.confirmed ? (ending ?? null) : 'unconfirmed');
     if (end?.confirmed) return;
     this.unconfirmed = [preview, ...this.unconfirmed].slice(0, REMEMBERED);
-    store.announce();
+    this.#parts.store.announce();
     const message = `Some of this may still be running on the host, and restarting the machine would end it: ${preview}`;
     turn.report({ code: 'host_unconfirmed', message });
   }

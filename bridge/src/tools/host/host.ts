@@ -1,14 +1,17 @@
 import { hash } from 'node:crypto';
 import type { Audit } from '../../audit/audit.ts';
 import type { Chats } from '../../chats/chats.ts';
+import type { Transcript } from '../../chats/transcript.ts';
 import type { InstructionSource, TurnCheck } from '../../chats/turn-context.ts';
 import type { Actor } from '../../contract/actor.ts';
 import type { HostRevocation, HostStatus, HostUser } from '../../contract/host.ts';
+import type { ScheduleTarget } from '../../contract/schedules.ts';
 import type { Feed } from '../../events/feed.ts';
 import type { Approvals } from '../../gate/approvals.ts';
 import type { Catalogue } from '../../gate/catalogue.ts';
 import type { Grants } from '../../gate/grants.ts';
 import type { Tool } from '../../gate/tool.ts';
+import type { TurnContext } from '../../gate/turn-context.ts';
 import type { Database } from '../../store/database.ts';
 import type { Restore } from '../../store/restore.ts';
 import { HostAccess } from './access.ts';
@@ -24,6 +27,7 @@ interface Parts {
   feed: Feed;
   audit: Audit;
   chats: Chats;
+  transcript: Transcript;
   catalogue: Catalogue;
   approvals: Approvals;
   grants: Grants;
@@ -36,21 +40,24 @@ interface Parts {
 type FindSchedule = (id: string) => {
   revision: number;
   target_mark: string;
-  choices: { name: string; prompt: string; target: object };
+  choices: { name: string; prompt: string; target: ScheduleTarget };
 };
 
 /** Only the record of consent is loaded until an App is paired. */
 export async function openHost(parts: Parts, findSchedule: FindSchedule) {
-  const { db, feed, audit, chats, approvals } = parts;
+  const { db, feed, audit, chats, transcript, approvals } = parts;
 
   function subjectOf({ kind, id }: HostUser): Subject {
     if (kind === 'chat') {
       const { title, folder } = chats.row(id);
-      return { name: title, mark: folder };
+      return { name: title, mark: folder, covers: () => true };
     }
     const { revision, target_mark, choices } = findSchedule(id);
-    const mark = hash('sha256', JSON.stringify([choices.prompt, choices.target, target_mark]));
-    return { name: choices.name, mark, revision };
+    const { name, prompt, target } = choices;
+    const covers = ({ turnId, chatId }: TurnContext) =>
+      transcript.promptOf(turnId).text === prompt &&
+      (target.kind === 'chat' ? chatId === target.chat_id : chats.row(chatId).project_id === target.project_id);
+    return { name, mark: hash('sha256', JSON.stringify([prompt, target, target_mark])), revision, covers };
   }
 
   const store = new HostStore(db, feed);

@@ -16,6 +16,7 @@ const MESSAGES = {
   selection_lapsed: 'Host access was turned on here under a consent that has ended. Turn it on again, or off.',
   chat_changed: 'This chat has moved since it was given host access. Turn host access on again, or off.',
   schedule_changed: "This schedule's task or place has changed. Turn host access on again, or off.",
+  other_work: 'This is not the work for which host access was turned on. Start it again.',
   unreachable: 'Codex Host Access does not answer. Start that App, and try again.',
   protected: 'Codex Host Access has Protection mode on, so it runs nothing. Turn that off, and restart the App.',
   unidentified: 'Codex Host Access could not enter this machine and identify it. Its log says why.',

@@ -1,6 +1,7 @@
-import { byProgram, has, operands, type Rule } from '../../gate/commands/call.ts';
-import { judge, type VerdictTable } from '../../gate/commands/findings.ts';
-import { readCommand, type Surroundings } from '../../gate/commands/reader.ts';
+import { afterOptions, byProgram, type Call, optionValues, type Rule } from '../../gate/commands/call.ts';
+import { type Finding, judge, type VerdictTable } from '../../gate/commands/findings.ts';
+import { readCommand } from '../../gate/commands/reader.ts';
+import { isFamiliar } from './familiar.ts';
 
 const ON_HOST: VerdictTable = {
   wipe: 'block',
@@ -16,34 +17,29 @@ const ON_HOST: VerdictTable = {
   unresolved: 'ask',
 };
 
-const DOCKER_LOOKS =
-  /^((container|image|volume|network|system) )?(ps|ls|list|logs|inspect|images|stats|top|port|diff|df|info|version)( |$)/;
-const HA_LOOKS = /^(\S+ )?(info|logs|stats|check|list)( |$)/;
+const DOCKER_VALUED =
+  /^(-[vewupmh]|--(volume|env|workdir|user|name|network|net|pid|ipc|device|mount|cap-add|entrypoint|security-opt))$/;
 
-const changesUnless =
-  (looks: RegExp): Rule =>
-  ({ args, report }) => {
-    if (args.length > 0 && !looks.test(operands(args).join(' '))) report('system_change');
-  };
+function inContainer({ args, run }: Call) {
+  const [verb, ...rest] = args.slice(args[0] === 'container' ? 1 : 0);
+  if (verb !== 'run' && verb !== 'exec') return;
+  run([...optionValues(rest, /^--entrypoint$/), ...afterOptions(rest, DOCKER_VALUED).slice(1)]);
+}
 
-/** Nothing there is Codex's own, and these programs reach what a sandbox does not have. */
-const HOST: Surroundings = {
-  ownFolders: [],
-  cwd: '/',
-  home: '/root',
-  rules: byProgram<Rule>({
-    'docker podman': changesUnless(DOCKER_LOOKS),
-    ha: changesUnless(HA_LOOKS),
-    rauc: changesUnless(/^status$/),
-    'ctr runc systemd-run busctl gdbus dbus-send kill pkill killall datactl fstrim fsck e2fsck losetup': ({ report }) =>
-      report('system_change'),
-    'journalctl dmesg'({ args, report }) {
-      if (has(args, /^(-[cC]|--(rotate|flush|clear|read-clear))$/)) report('system_change');
-    },
-  }),
-};
+/** The host's own ways of running a command. What is blocked stays blocked inside them. */
+const LAUNCHERS = byProgram<Rule>({
+  'docker podman': inContainer,
+  'systemd-run': ({ args, run }) => run(afterOptions(args, /^(-[upEM]|--(unit|property|setenv|description|[ug]id))$/)),
+  chroot: ({ args, run }) => run(afterOptions(args).slice(1)),
+});
 
+/** Root's ways of changing a system cannot be listed, so whatever is not known to be harmless asks. */
 export function judgeOnHost(command: string) {
-  const { findings, onlyLooks } = readCommand(command, HOST);
-  return { ...judge(findings, ON_HOST), onlyLooks };
+  const unfamiliar: Finding[] = [];
+  const rule: Rule = (call) => {
+    LAUNCHERS.get(call.program)?.(call);
+    if (!isFamiliar(call)) unfamiliar.push({ kind: 'unresolved', cause: call.program });
+  };
+  const { findings, onlyLooks } = readCommand(command, { ownFolders: [], cwd: '/', home: '/root', rule });
+  return { ...judge(findings.length > 0 ? findings : unfamiliar, ON_HOST), onlyLooks };
 }

@@ -13,6 +13,8 @@ export interface Subject {
   /** What consent to it rests on. */
   mark: string;
   revision?: number;
+  /** False for a turn that waited in the queue while it, or what it came from, was edited. */
+  covers(turn: TurnContext): boolean;
 }
 
 interface Parts {
@@ -34,8 +36,8 @@ function userOf(turn: TurnContext): HostUser | undefined {
 /** The chats and schedules for which host access was chosen. */
 export class HostSelections {
   readonly #parts: Parts;
-  /** A turn that began without host access does not gain it. */
-  readonly #admitted = new Map<TurnContext, HostUser>();
+  /** A turn that began without host access does not gain it, and none carries on under a later consent. */
+  readonly #admitted = new Map<TurnContext, StoredSelection>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -84,15 +86,17 @@ export class HostSelections {
   /** Work that was meant for the host does not start without it. */
   async admit(turn: TurnContext): Promise<void> {
     const user = userOf(turn);
-    const { store, access } = this.#parts;
-    if (!user || !store.selection(user)) return;
+    const { store, access, subjectOf } = this.#parts;
+    const selection = user && store.selection(user);
+    if (!selection) return;
     turn.signal.throwIfAborted();
-    this.#admitted.set(turn, user);
+    this.#admitted.set(turn, selection);
     turn.signal.addEventListener('abort', () => {
       this.#admitted.delete(turn);
       store.announce();
     });
     this.require(turn);
+    if (!subjectOf(selection).covers(turn)) throw hostRefusal('other_work');
     await access.require();
     store.announce();
   }
@@ -103,11 +107,12 @@ export class HostSelections {
 
   /** The turn's selection, if it may run a command at this moment. */
   require(turn: TurnContext): StoredSelection {
-    const user = this.#admitted.get(turn);
-    const selection = user && this.#parts.store.selection(user);
+    const began = this.#admitted.get(turn);
+    const selection = began && this.#parts.store.selection(began);
     if (!selection) throw hostRefusal('not_selected');
     const refusal = this.#refusalOf(selection);
     if (refusal) throw refusal;
+    if (selection.grant_id !== began.grant_id || selection.mark !== began.mark) throw hostRefusal('other_work');
     return selection;
   }
 
