@@ -19,7 +19,6 @@ export function systemRoutes(server: Server, services: Services): void {
     const has = noChat ? undefined : await providerTools.read(account.current.plan);
     const ofAccount = (present = false) =>
       unless(present ? null : (noChat ?? 'This ChatGPT account does not have it.'));
-    const absent = unless('This version of Codex Bridge does not have it.');
     return {
       sign_in: unless(notReady),
       chat: unless(noChat),
