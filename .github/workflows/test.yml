@@ -12,7 +12,12 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
+    # The contained browser is Debian's build. The tests make namespaces and mounts, which a plain container refuses.
+    container:
+      image: debian:bookworm
+      options: --privileged --init
     steps:
+      - run: apt-get update && apt-get install --yes ca-certificates curl git procps python3-pip
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
@@ -20,6 +25,6 @@ jobs:
         with:
           node-version: 24
       - name: Allow the user namespaces that the sandbox needs
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: pipx install uv
+        run: sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: npm test
