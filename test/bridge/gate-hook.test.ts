@@ -56,7 +56,7 @@ async function attempt(slug, step, terms?) {
   recorders.set(chatId, terms?.record);
   if (terms) gate.admit({ ...turn, policies: terms.policies ?? [], report() {} });
   const scratch = workspaces.scratchOf(chatId);
-  const offer = { instructions: '', toolset: '', builtIns: ['exec_command'], attended: true };
+  const offer = { instructions: '', toolset: '', builtIns: ['exec_command'], skillsOff: [], attended: true };
   const thread = await threads.acquire(
     null,
     { ...offer, workspace, scratch, capability: gate.capabilityOf(chatId) },
