@@ -15,7 +15,7 @@ const { values: flags } = parseArgs({
   options: {
     data: { type: 'string', default: '/data' },
     host: { type: 'string', default: '0.0.0.0' },
-    port: { type: 'string', default: '8767' },
+    port: { type: 'string', default: '8768' },
     supervisor: { type: 'string', default: 'http://supervisor' },
   },
 });
