@@ -159,8 +159,10 @@ test('a change that fails when it runs is told once, and its row says why', asyn
   const panel = await open({ path: '/codex/inbox' });
   await panel.button('Approve').click();
   await panel.text('Nothing is waiting for you').waitFor();
-  await act('automation.trigger', { entity_id: 'automation.kitchen_light_off_when_empty' }).catch(() => {});
   await panel.link('Changes').first().click();
+  // The inbox empties before Home Assistant has loaded the change.
+  await rowOf(panel, 'A wrong setting').getByText('Not triggered yet').waitFor();
+  await act('automation.trigger', { entity_id: 'automation.kitchen_light_off_when_empty' }).catch(() => {});
   await rowOf(panel, 'A wrong setting')
     .getByText(/Failed .*transition/s)
     .waitFor();
