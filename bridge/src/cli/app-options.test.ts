@@ -29,7 +29,10 @@ test('the App asks for its own folder, AppArmor and discovery, and nothing else'
 test('the Supervisor would take no other file for an App', () => {
   const listing = ['ls-files', '--cached', '--others', '--exclude-standard', ':(glob)**/config.*'];
   const files = execFileSync('git', listing, { cwd: ROOT, encoding: 'utf8' }).split('\n');
-  expect(files.filter((file) => /\.(ya?ml|json)$/.test(file))).toEqual(['codex_bridge_app/config.yaml']);
+  expect(files.filter((file) => /\.(ya?ml|json)$/.test(file))).toEqual([
+    'codex_bridge_app/config.yaml',
+    'codex_host_access_app/config.yaml',
+  ]);
 });
 
 test('every option is read, typed and translated, and features start off', () => {
