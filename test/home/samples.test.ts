@@ -18,14 +18,18 @@ const FORMS = [
   (text: string) => text.replace(/\n+$/, ''),
 ];
 
-const { bridge, ha, callTool } = await homeForFile({
-  configuration: 'automation split: !include_dir_merge_list automations',
-  files: { 'automations/none.yaml': '[]\n' },
-});
+// Nothing would stop the stack of a file whose tests are all skipped.
+const home =
+  existsSync(SAMPLES) &&
+  (await homeForFile({
+    configuration: 'automation split: !include_dir_merge_list automations',
+    files: { 'automations/none.yaml': '[]\n' },
+  }));
 
-test.skipIf(!existsSync(SAMPLES)).for(PLACES)(
+test.skipIf(!home).for(PLACES)(
   'an edit to %s moves no other byte, however the file was saved, and undo restores it',
   async ([sample, place, query]) => {
+    const { bridge, ha, callTool } = home;
     const file = join(ha.config, place);
     mkdirSync(dirname(file), { recursive: true });
     const chat = await bridge.newChat({ model: 'gpt-5.5' });
