@@ -16,6 +16,14 @@ export class Refusal extends Error {
   }
 }
 
+/** Makes refusals by code, from a table of each one's status and message. */
+export function refusalsFrom<Code extends string>(table: Record<Code, [status: number, message: string]>) {
+  return (code: Code): Refusal => {
+    const [status, message] = table[code];
+    return new Refusal(status, code, message);
+  };
+}
+
 export const notFound = (what: string) => new Refusal(404, 'not_found', `There is no such ${what}.`);
 
 export const INTERNAL_PROBLEM: Problem = {

@@ -1,7 +1,7 @@
-import { Refusal } from '../contract/refusal.ts';
+import { refusalsFrom } from '../contract/refusal.ts';
 
 // None repeats a URL, which may hold a secret.
-const REFUSALS = {
+export const refuse = refusalsFrom({
   invalid_url: [400, 'That is not a web address. It should look like https://example.com/mcp.'],
   url_has_login: [400, 'Take the user name and password out of the address.'],
   https_required: [400, 'The address of a server on the internet must start with https://.'],
@@ -30,9 +30,4 @@ const REFUSALS = {
   request_too_large: [413, 'That is too much to send to the server at once.'],
   response_too_large: [502, "The server's answer was too large."],
   connection_closed: [409, 'The connection to the server was closed.'],
-} as const satisfies Record<string, [number, string]>;
-
-export function refuse(code: keyof typeof REFUSALS): Refusal {
-  const [status, message] = REFUSALS[code];
-  return new Refusal(status, code, message);
-}
+});

@@ -1,9 +1,9 @@
-import { Refusal } from '../../contract/refusal.ts';
+import { refusalsFrom } from '../../contract/refusal.ts';
 
 export const QUOTAS = { actions: 100, captures: 20, megabytes: 100, connections: 2000, answerSeconds: 30 };
 
 // None repeats a page's words, because a refusal can reach the model unscanned.
-const REFUSALS = {
+export const refuse = refusalsFrom({
   browser_address: [400, 'The browser opens only web addresses, such as https://example.com/page.'],
   browser_port: [403, 'The browser uses only the usual ports of the web, 80 and 443.'],
   browser_home_assistant: [403, 'That address leads to your Home Assistant, so it was not contacted.'],
@@ -32,9 +32,4 @@ const REFUSALS = {
   browser_bytes: [429, `The pages of this turn moved more than ${QUOTAS.megabytes} MB, so the browser was closed.`],
   browser_connections: [429, 'The pages of this turn made too many connections, so the browser was closed.'],
   browser_capture_invalid: [502, 'The picture or PDF came out damaged or larger than 8 MB, so it was not kept.'],
-} as const satisfies Record<string, [number, string]>;
-
-export function refuse(code: keyof typeof REFUSALS): Refusal {
-  const [status, message] = REFUSALS[code];
-  return new Refusal(status, code, message);
-}
+});

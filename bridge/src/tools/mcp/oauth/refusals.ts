@@ -1,6 +1,6 @@
-import { Refusal } from '../../../contract/refusal.ts';
+import { Refusal, refusalsFrom } from '../../../contract/refusal.ts';
 
-const REFUSALS = {
+export const refuse = refusalsFrom({
   oauth_not_chosen: [409, 'This server is not set to use a sign-in. Change how it is authorised first.'],
   oauth_not_offered: [409, 'This server does not offer a sign-in. It may need a token instead.'],
   oauth_client_required: [409, 'This provider needs a client ID. Create one in its settings, and enter it here.'],
@@ -13,12 +13,7 @@ const REFUSALS = {
   oauth_expired: [409, 'This sign-in has expired or was already used. Start it again.'],
   oauth_denied: [409, 'The provider did not give its permission. Start the sign-in again to retry.'],
   oauth_failed: [502, 'The sign-in provider gave an answer that could not be used. Try again later.'],
-} as const satisfies Record<string, [number, string]>;
-
-export function refuse(code: keyof typeof REFUSALS): Refusal {
-  const [status, message] = REFUSALS[code];
-  return new Refusal(status, code, message);
-}
+});
 
 /** The library's errors quote the provider's answer, which can hold a token. */
 export function withoutDetails(error: unknown): never {
