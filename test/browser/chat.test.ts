@@ -72,7 +72,7 @@ test('Stop keeps the partial answer, and a failed turn gives its cause', async (
   expect(await panel.text('So far').isVisible()).toBe(true);
 
   await panel.send('Overflow');
-  await panel.transcript.locator('cb-callout[level=error]').waitFor();
+  await panel.transcript.locator('cb-callout[level=error]').getByText('(context_full)').waitFor();
 });
 
 test('the keyboard sends, but not during a composition, and choices reach Codex', async () => {
@@ -164,4 +164,5 @@ test('a link to an unknown chat says so', async () => {
   const panel = await open({ path: '/codex/chat/missing' });
   const { body } = await bridge.request('GET', '/v1/chats/missing');
   await panel.root.getByRole('alert').getByText(body.error.message).waitFor();
+  await panel.root.getByRole('alert').getByText('(not_found)').waitFor();
 });

@@ -51,7 +51,8 @@ try {
   const misused = error instanceof Refusal && error.code === 'usage';
   // System errors, such as a port in use, explain themselves. Anything else is a fault and needs its stack.
   const explained = error instanceof Error && 'code' in error;
-  console.error(explained ? `codex-bridge: ${error.message}` : error);
+  const code = error instanceof Refusal && !misused ? ` (${error.code})` : '';
+  console.error(explained ? `codex-bridge: ${error.message}${code}` : error);
   if (misused) console.error(`\n${USAGE}`);
   process.exitCode = misused ? 2 : 1;
 }

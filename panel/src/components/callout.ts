@@ -12,11 +12,13 @@ const ICONS = { info: mdiInformationOutline, warning: mdiAlertOutline, error: md
 class Callout extends LitElement {
   @property({ reflect: true }) level: keyof typeof ICONS = 'info';
   @property() heading = '';
+  /** What to look up in the manual's troubleshooting page. */
+  @property() code = '';
 
   override render() {
     return html`<div class="box">
       ${icon(ICONS[this.level])}
-      <div class="text">${this.heading ? html`<strong>${this.heading}</strong>` : nothing}<slot></slot></div>
+      <div class="text">${this.heading ? html`<strong>${this.heading}</strong>` : nothing}<slot></slot>${this.code ? html` <small>(${this.code})</small>` : nothing}</div>
       <slot name="action"></slot>
     </div>`;
   }
@@ -40,7 +42,7 @@ class Callout extends LitElement {
 
 export function problemCallout(problem: Problem | null | undefined, retry?: () => void) {
   if (!problem) return nothing;
-  return html`<cb-callout level="error" role="alert">
+  return html`<cb-callout level="error" role="alert" .code=${problem.code}>
     ${problem.message}
     ${retry ? html`<button slot="action" class="button" @click=${retry}>${t('common.retry')}</button>` : nothing}
   </cb-callout>`;

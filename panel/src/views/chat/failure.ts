@@ -36,7 +36,7 @@ class Failure extends LitElement {
     const { level, code, text } = this.item;
     const next = NEXT_STEPS[code];
     const retry = html`<button slot="action" class="button" ?disabled=${this.#retrying.busy} @click=${this.#retry}>${t('common.retry')}</button>`;
-    return html`<cb-callout level=${level}>
+    return html`<cb-callout level=${level} .code=${code}>
         ${text}
         ${next ? html`<a slot="action" class="button" href=${next[1]}>${t(next[0])}</a>` : nothing}
         ${RETRY_HELPS.has(code) ? retry : nothing}

@@ -119,7 +119,7 @@ export function renderItem(item: Item, { session, workspace, endsTurn, endsChat 
     case 'notice':
       if (item.code === 'message_blocked' && endsChat) return warning(api, 'blocked', item.turn_id, item.text);
       if (endsChat && (item.level === 'error' || item.code === 'interrupted')) return failure(api, item);
-      return html`<cb-callout level=${item.level} heading=${item.code === 'content_flagged' ? t('flagged.marker') : ''}>${item.text}</cb-callout>`;
+      return html`<cb-callout level=${item.level} .code=${item.level === 'error' ? item.code : ''} heading=${item.code === 'content_flagged' ? t('flagged.marker') : ''}>${item.text}</cb-callout>`;
   }
 }
 
