@@ -21,6 +21,7 @@ from .home.requests import HomeRequests
 from .home.user import async_remove_user
 from .host_offers import HostOffers
 from .house_addresses import HouseAddresses
+from .lineage import Lineage
 from .link import Link, LinkListener
 from .phones import Phones
 from .proxy import ProxyView
@@ -63,7 +64,8 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
     client = BridgeClient(hass, entry.data)
     repairs = CheckupRepairs(hass)
     entry.async_on_unload(lambda: repairs.show([]))
-    home = HomeRequests(hass, entry)
+    lineage = Lineage(hass, entry)
+    home = HomeRequests(hass, entry, lineage)
     await home.async_start()
     coordinator = BridgeCoordinator(hass, entry)
     listeners: list[LinkListener] = [
@@ -77,7 +79,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
         Phones(hass, entry, client),
     ]
     link = Link(client, listeners, on_problem)
-    entry.runtime_data = BridgeRuntime(client, link, coordinator)
+    entry.runtime_data = BridgeRuntime(client, link, coordinator, lineage)
     await hass.config_entries.async_forward_entry_setups(entry, _PLATFORMS)
     entry.async_create_background_task(hass, link.run(), "codex_bridge link")
     await async_add_panel(hass, entry)

@@ -8,16 +8,18 @@ from homeassistant.core import HomeAssistant
 from .client import BridgeClient
 from .const import DOMAIN
 from .coordinator import BridgeCoordinator
+from .lineage import Lineage
 from .link import Link
 
 
 @dataclass(frozen=True)
 class BridgeRuntime:
-    """The two ways to reach the Bridge, and what it last pushed."""
+    """The two ways to reach the Bridge, what it last pushed, and what Codex has set off."""
 
     client: BridgeClient
     link: Link
     coordinator: BridgeCoordinator
+    lineage: Lineage
 
 
 type BridgeConfigEntry = ConfigEntry[BridgeRuntime]

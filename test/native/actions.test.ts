@@ -243,7 +243,26 @@ test('an automation that answers every finished turn is cut off as a loop', asyn
   });
   await codex('run', { prompt: 'Once more' });
   await expect.poll(async () => JSON.stringify(await traces('loops'))).toContain('automation_loop');
-  expect(model.requestsFor('Once more')).toHaveLength(6);
+  // The administrator's and four more, because Codex has set off automation.circle already.
+  expect(model.requestsFor('Once more')).toHaveLength(5);
+  await act('automation.turn_off', { entity_id: 'automation.loops' });
+});
+
+test('the same cap holds back an automation that Codex triggers, but not one that a person does', async () => {
+  const actions = [{ action: 'codex_bridge.run', data: { prompt: 'Was triggered' } }];
+  await addAutomation('triggered', { triggers: [{ trigger: 'event', event_type: 'never' }], actions });
+  const target = { entity_id: 'automation.triggered' };
+  const { output } = await beginTool('home_call', { action: 'automation.trigger', target });
+  const { id } = await until('the approval', async () => (await bridge.get('/v1/approvals')).items[0]);
+  await bridge.post(`/v1/approvals/${id}`, { decision: 'approve' });
+  await output();
+  expect(JSON.stringify(await until('the trace', async () => (await traces('triggered'))[0]))).toContain(
+    'automation_loop',
+  );
+  expect(model.requestsFor('Was triggered')).toEqual([]);
+
+  await act('automation.trigger', target);
+  expect(model.requestsFor('Was triggered')).toHaveLength(1);
 });
 
 test('a hidden camera cannot be attached', async () => {

@@ -3,11 +3,9 @@
 from typing import Any
 
 from homeassistant.const import ATTR_ENTITY_ID
-from homeassistant.core import Context, HomeAssistant, State
-from homeassistant.helpers import entity_registry as er
+from homeassistant.core import Context, HomeAssistant, ServiceCall, State
 
-from ..const import DOMAIN
-from ..home.user import is_codex
+from ..runtime import BridgeConfigEntry
 
 
 def _automation_or_script(hass: HomeAssistant, context: Context) -> State | None:
@@ -18,21 +16,9 @@ def _automation_or_script(hass: HomeAssistant, context: Context) -> State | None
     return next((state for state in states if state.entity_id == first or state.context.id == context.id), None)
 
 
-async def _is_caused_by_codex(hass: HomeAssistant, context: Context) -> bool:
-    """Whether the trigger was one of this integration's entities, or a state that Codex changed."""
-    if context.parent_id is None:
-        return False
-    codex = {user.id for user in await hass.auth.async_get_users() if is_codex(user)}
-    registry = er.async_get(hass)
-    return any(
-        state.context.user_id in codex or ((entry := registry.async_get(state.entity_id)) and entry.platform == DOMAIN)
-        for state in hass.states.async_all()
-        if state.context.id == context.parent_id
-    )
-
-
-async def async_describe_caller(hass: HomeAssistant, context: Context) -> dict[str, Any]:
+async def async_describe_caller(entry: BridgeConfigEntry, call: ServiceCall) -> dict[str, Any]:
     """Return the `ActionCaller` of the Bridge's `contract/unattended.ts`."""
+    hass, context = call.hass, call.context
     state = _automation_or_script(hass, context)
     user = await hass.auth.async_get_user(context.user_id) if context.user_id else None
     named = state or user
@@ -40,5 +26,5 @@ async def async_describe_caller(hass: HomeAssistant, context: Context) -> dict[s
         "entity_id": state.entity_id if state else None,
         "name": named.name if named else None,
         "user_id": context.user_id,
-        "caused_by_codex": await _is_caused_by_codex(hass, context),
+        "caused_by_codex": await entry.runtime_data.lineage.async_leads_to_codex(context),
     }

@@ -58,8 +58,8 @@ async def _user_of(call: ServiceCall) -> User | None:
 
 async def _start(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
     client = entry.runtime_data.client
-    # First, because the state that triggered the call may change again while attachments are sent.
-    caller = await async_describe_caller(call.hass, call.context)
+    # First, because a later run may take over the automation's state while attachments are sent.
+    caller = await async_describe_caller(entry, call)
     sources = call.data["attachments"] + call.data["files"]
     if len(sources) > MAX_ATTACHMENTS:
         raise ServiceValidationError(translation_domain=DOMAIN, translation_key="too_many_attachments")
@@ -97,7 +97,7 @@ async def _get_turn(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
 
 
 async def _stop(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
-    body = {"caller": await async_describe_caller(call.hass, call.context)}
+    body = {"caller": await async_describe_caller(entry, call)}
     path = [*_ACTIONS, "turns", call.data["turn_id"], "stop"]
     return await async_call(entry.runtime_data.client, hdrs.METH_POST, path, body=body)
 
@@ -111,7 +111,7 @@ def _schedule_id(entry: BridgeConfigEntry, call: ServiceCall) -> str:
 
 
 async def _run_schedule(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
-    body = {"caller": await async_describe_caller(call.hass, call.context)}
+    body = {"caller": await async_describe_caller(entry, call)}
     path = [*_ACTIONS, "schedules", _schedule_id(entry, call), "run"]
     return await async_call(entry.runtime_data.client, hdrs.METH_POST, path, body=body)
 

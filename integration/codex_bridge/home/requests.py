@@ -13,6 +13,7 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.json import json_bytes, json_fragment
 
 from ..client import BridgeInfo
+from ..lineage import Lineage
 from ..link import Message, Send
 from .access import HomeOptions, HomeRefusalError, Level
 from .allow_list import COMMANDS
@@ -32,9 +33,10 @@ _MAX_WAITING = 1000
 class HomeRequests:
     """The one way from the link into Home Assistant."""
 
-    def __init__(self, hass: HomeAssistant, entry: ConfigEntry) -> None:
+    def __init__(self, hass: HomeAssistant, entry: ConfigEntry, lineage: Lineage) -> None:
         self._hass = hass
         self._entry = entry
+        self._lineage = lineage
         self._options = HomeOptions.read(entry.options)
         self._secrets = KnownSecrets(hass)
         self._operations: dict[str, Operation] = {}
@@ -135,6 +137,7 @@ class HomeRequests:
     async def _prepare(self) -> HomeCall:
         async with self._preparing:
             user = await async_get_user(self._hass)
+            self._lineage.codex_user_id = user.id
             redactor = await self._secrets.redactor()
         screen = Screen(redactor, hidden_ids(self._hass, self._options.hidden_label))
         return HomeCall(self._hass, self._options, user, screen)
