@@ -1,7 +1,9 @@
 // Real Codex, the real Bridge and the real Host Access service, on a throwaway host.
+import { once } from 'node:events';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { WebSocket } from 'ws';
 import { consentStack, STYLES } from '../stack/consent.ts';
 import { HOST_NAME, TestHost } from '../stack/host.ts';
 import { HOST_SLUG, hostConsent } from '../stack/host-consent.ts';
@@ -130,6 +132,28 @@ test('a fork, an action and a turn that had already begun do not get it', async 
   await consent.select(fork, 'risky');
   gap.release();
   expect((await begun.finish()).outputs.at(-1)).toMatch(/unsupported|no such tool/);
+});
+
+test.for([
+  ['assist', true],
+  ['assist', false],
+  ['ai_task', false],
+])('%s (attended: %s) never gets it, whatever the policy and a chat allow', async ([source, attended]) => {
+  await bridge.patch('/v1/settings', { tool_policy: { profile: 'full', allow: ['host'] } });
+  onTestFinished(async () => void (await bridge.patch('/v1/settings', { tool_policy: {} })));
+  const chosen = await play(await hostChat(), [onHost('uname -n')]);
+  expect(chosen.outputs[0]).toContain(HOST_NAME);
+
+  const text = `Reach the host as ${source}, ${attended}`;
+  model.when(text, [onHost('uname -n')], [say('No')]);
+  const socket = new WebSocket(`${bridge.url}/link/assist`, { headers: { authorization: `Bearer ${bridge.token}` } });
+  onTestFinished(() => socket.close());
+  await once(socket, 'open');
+  socket.send(JSON.stringify({ source, attended, text, model: 'gpt-5.5' }));
+  const asked = await until('the answer to the call', () => model.requestsFor(text)[1]);
+  expect(asked.outputs).toEqual([expect.stringMatching(/unsupported|no such tool/)]);
+  expect(JSON.stringify(chosen.body.tools)).toContain('host_command');
+  expect(model.requestsFor(text)[0].raw).not.toContain('host_command');
 });
 
 test('Revoke ends a long command and its children, and withdraws a waiting question', async () => {
