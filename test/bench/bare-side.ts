@@ -41,13 +41,19 @@ function configuration(service: string, mcp: McpSetting | undefined): string {
   });
 }
 
-export async function startBareSide(model: ScriptedModel, dir: string, mcp?: McpSetting): Promise<Side> {
+/** `startMs` runs from the spawn to the answer to `initialize`, in a new home. */
+export async function startBareSide(
+  model: ScriptedModel,
+  dir: string,
+  mcp?: McpSetting,
+): Promise<Side & { startMs: number }> {
   const home = join(dir, 'home');
   const temp = join(dir, 'tmp');
   for (const folder of [home, temp]) mkdirSync(folder);
   writeFileSync(join(home, 'config.toml'), configuration(model.url, mcp));
   await mcp?.network.borrow(Number(new URL(model.url).port));
   const [program, ...command] = [...(mcp?.network.enter ?? []), join(codexPackage(), 'bin/codex')];
+  const began = performance.now();
   const codex = spawn(program, [...command, 'app-server', '--strict-config'], {
     cwd: dir,
     env: {
@@ -84,10 +90,14 @@ export async function startBareSide(model: ScriptedModel, dir: string, mcp?: Mcp
   }
 
   await request('initialize', { clientInfo: { name: 'bench', version: '0' }, capabilities: { experimentalApi: true } });
+  const startMs = performance.now() - began;
   write({ method: 'initialized' });
   await Promise.all([once(messages, 'account/updated'), request('account/login/start', { type: 'chatgptDeviceCode' })]);
 
   return {
+    pid: codex.pid ?? 0,
+    dir,
+    startMs,
     async loadedChat() {
       const cwd = mkdtempSync(join(dir, 'workspace-'));
       const { thread } = await request('thread/start', { cwd, permissions: 'work', approvalPolicy: 'never' });

@@ -1,3 +1,4 @@
+import { addServer, pickTools } from '../stack/mcp.ts';
 import type { ScriptedModel } from '../stack/model.ts';
 import { startNetwork } from '../stack/network.ts';
 import { startEverything } from '../stack/network-mcp.ts';
@@ -10,8 +11,9 @@ import type { Side } from './measure.ts';
 export async function startMcpSides(model: ScriptedModel, parts: AsyncDisposableStack): Promise<[Side, Side]> {
   const network = stopWith(parts, await startNetwork());
   const { url } = await stopWith(parts, await startEverything(network)).host('https://mcp.example.com/mcp');
-  return [
-    stopWith(parts, await startBareSide(model, stateFolder(parts), { network, url })),
-    stopWith(parts, await startBridgeSide(model, undefined, { network, url })),
-  ];
+  const direct = stopWith(parts, await startBareSide(model, stateFolder(parts), { network, url }));
+  const relayed = stopWith(parts, await startBridgeSide(model, { network, args: ['--enable-mcp'] }));
+  const server = await addServer(relayed.bridge, { name: 'Bench', url, reach: 'public' });
+  await pickTools(relayed.bridge, server, { echo: 'allow' });
+  return [direct, relayed];
 }

@@ -12,6 +12,8 @@ export interface TimedTurn {
   totalMs: number;
   /** The deltas, joined. */
   text: string;
+  /** When each delta came, and how long the text then was. */
+  arrivals: { at: number; length: number }[];
 }
 
 /** Sends a prompt in one chat and times the reply as a client sees it. */
@@ -19,6 +21,9 @@ export type Prompt = (text: string) => Promise<TimedTurn>;
 
 /** One of the two things compared: the Bridge, or bare Codex. */
 export interface Side {
+  pid: number;
+  /** Holds all that it writes. */
+  dir: string;
   /** Opens a chat and runs a first turn in it, so that its thread is loaded. */
   loadedChat(): Promise<Prompt>;
   stop(): Promise<void>;
@@ -33,6 +38,8 @@ export interface Measure {
   target?: number;
   /** Bare Codex, unless this is set. With `direct MCP`, both sides have the same server. */
   baseline?: 'without rules' | 'direct MCP';
+  /** More arguments for the Bridge's `serve`. */
+  args?: string[];
   /** Readies one side, and gives the function that takes one sample of it. */
   prepare(side: Side, model: ScriptedModel): Promise<() => Promise<number>>;
 }
@@ -44,10 +51,13 @@ export class Stopwatch {
   readonly result = this.#result.promise;
   #firstTextMs: number | undefined;
   #text = '';
+  readonly #arrivals: TimedTurn['arrivals'] = [];
 
   delta(text: string): void {
-    this.#firstTextMs ??= performance.now() - this.#began;
+    const at = performance.now();
+    this.#firstTextMs ??= at - this.#began;
     this.#text += text;
+    this.#arrivals.push({ at, length: this.#text.length });
   }
 
   end(status: string): void {
@@ -59,8 +69,7 @@ export class Stopwatch {
       firstTextMs: this.#firstTextMs,
       totalMs: performance.now() - this.#began,
       text: this.#text,
+      arrivals: this.#arrivals,
     });
   }
 }
-
-export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;

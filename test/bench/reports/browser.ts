@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { gzipSync } from 'node:zlib';
 import { chromium, type Page } from 'playwright-core';
-import { signedInState } from '../browser/signed-in.ts';
-import { pause, say } from '../stack/model.ts';
-import { startStack } from '../stack/stack.ts';
-import { median } from './measure.ts';
+import { signedInState } from '../../browser/signed-in.ts';
+import { pause, say } from '../../stack/model.ts';
+import { startStack } from '../../stack/stack.ts';
+import { limitRow, type Report, type Row, ratioRow } from '../report.ts';
+import { alternate, median } from '../samples.ts';
 
 type Stack = Awaited<ReturnType<typeof startStack>>;
-type Report = (title: string, result: string, value: number, target: number) => void;
 
 const OPENINGS = 7;
 const WORDS = Array.from({ length: 20_000 }, (_, at) => (at % 50 === 7 ? `**w${at}**` : `word${at % 1000}`));
@@ -36,12 +36,12 @@ async function chatOf({ bridge }: Stack, count: number) {
      INSERT INTO items (id, chat_id, turn_id, status, kind, text, details, created_at)
      SELECT :chat || i, :chat, :turn, 'completed', 'assistant', 'Answer **number** ' || i, '{}', :now FROM n`,
   ).run({ count, chat: chat.id, turn: turn.id, now: turn.created_at });
-  return { path: `/codex/chat/${chat.id}`, last: `Answer number ${count}`, times: [] as number[] };
+  return { path: `/codex/chat/${chat.id}`, last: `Answer number ${count}` };
 }
 
 type SeededChat = Awaited<ReturnType<typeof chatOf>>;
 
-async function firstLoad(page: Page, origin: string, chat: SeededChat, report: Report): Promise<void> {
+async function firstLoad(page: Page, origin: string, chat: SeededChat): Promise<Row> {
   const scripts: Promise<Buffer>[] = [];
   page.on('response', (response) => /codex_bridge.*\.js$/.test(response.url()) && scripts.push(response.body()));
   await page.goto(origin + chat.path);
@@ -49,7 +49,7 @@ async function firstLoad(page: Page, origin: string, chat: SeededChat, report: R
   page.removeAllListeners('response');
   if (scripts.length === 0) throw new Error('No script of the panel was seen to load');
   const kB = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0) / 1000;
-  report('First load, in kB of gzipped JavaScript', kB.toFixed(1), kB, 80);
+  return limitRow('First load of the panel, gzipped JavaScript', 'kB', kB, 80);
 }
 
 /** Runs in the page, so that the driver's polling is not timed: from the navigation to the frame after the items. */
@@ -63,18 +63,15 @@ const timedOpening = (path: string) => `(async () => {
   return performance.now() - began;
 })()`;
 
-async function opening(page: Page, short: SeededChat, long: SeededChat, report: Report): Promise<void> {
-  for (let round = 0; round < OPENINGS; round += 1) {
-    for (const chat of round % 2 ? [short, long] : [long, short]) {
-      await navigate(page, '/codex');
-      await page.locator('cb-transcript').waitFor({ state: 'detached' });
-      await page.locator('cb-chat').evaluate((chatScreen) => void Object.assign(globalThis, { chatScreen }));
-      chat.times.push(await page.evaluate<number>(timedOpening(chat.path)));
-    }
-  }
-  const [few, many] = [median(short.times), median(long.times)];
-  const result = `${(many / few).toFixed(2)} (${Math.round(many)} and ${Math.round(few)} ms)`;
-  report('Opening 10,000 items, against 100', result, many / few, 1.5);
+async function opening(page: Page, short: SeededChat, long: SeededChat): Promise<Row> {
+  const open = async ({ path }: SeededChat) => {
+    await navigate(page, '/codex');
+    await page.locator('cb-transcript').waitFor({ state: 'detached' });
+    await page.locator('cb-chat').evaluate((chatScreen) => void Object.assign(globalThis, { chatScreen }));
+    return page.evaluate<number>(timedOpening(path));
+  };
+  const { few, many } = await alternate(OPENINGS, { few: () => open(short), many: () => open(long) });
+  return ratioRow('Opening 10,000 items in the panel, against 100', 'ms', median(few), median(many), 1.5);
 }
 
 /** The longest task of the page's main thread, in milliseconds of that thread's own processor time. */
@@ -89,7 +86,7 @@ function longestTask(trace: Buffer): number {
   return tasks.reduce((longest, { tdur = 0 }) => Math.max(longest, tdur), 0) / 1000;
 }
 
-async function streaming(page: Page, { bridge, model }: Stack, report: Report): Promise<void> {
+async function* streaming(page: Page, { bridge, model }: Stack): AsyncIterable<Row> {
   const browser = page.context().browser();
   for (const [shape, deltas] of Object.entries(REPLIES)) {
     const chat = await bridge.newChat();
@@ -108,13 +105,11 @@ async function streaming(page: Page, { bridge, model }: Stack, report: Report): 
       answers,
     );
     const longest = longestTask((await browser?.stopTracing()) ?? Buffer.of());
-    report(`Longest task in ms, streaming 20,000 words as ${shape}`, longest.toFixed(0), longest, 100);
+    yield limitRow(`Longest task, streaming 20,000 words as ${shape}`, 'ms', longest, 100);
   }
 }
 
-/** Prints the browser's table, and says whether every target was met. */
-export async function reportBrowser(row: (...cells: (string | number)[]) => void): Promise<boolean> {
-  await using parts = new AsyncDisposableStack();
+export default (async (add, parts) => {
   const stack = await startStack();
   parts.defer(stack.stop);
   const browser = parts.use(
@@ -125,17 +120,8 @@ export async function reportBrowser(row: (...cells: (string | number)[]) => void
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, storageState, serviceWorkers: 'block' });
   page.setDefaultTimeout(120_000);
 
-  let allMet = true;
-  const report: Report = (title, result, value, target) => {
-    row(title, result, `${target}, ${value <= target ? 'met' : 'MISSED'}`);
-    allMet &&= value <= target;
-  };
-  console.log();
-  row('In the browser', 'Result', 'Target');
-  row('---', '---', '---');
   const [short, long] = [await chatOf(stack, 100), await chatOf(stack, 10_000)];
-  await firstLoad(page, url, short, report);
-  await opening(page, short, long, report);
-  await streaming(page, stack, report);
-  return allMet;
-}
+  add(await firstLoad(page, url, short));
+  add(await opening(page, short, long));
+  for await (const row of streaming(page, stack)) add(row);
+}) satisfies Report;

@@ -2,13 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { countTokens } from 'gpt-tokenizer';
-import { createConnection, createLongLivedTokenAuth } from 'home-assistant-js-websocket';
-import { startBridge } from '../stack/bridge.ts';
-import { startHomeAssistant } from '../stack/home-assistant.ts';
-import { call, say, startModel } from '../stack/model.ts';
-import { stateFolder, stopWith } from '../stack/parts.ts';
-import { until } from '../stack/wait.ts';
-import { median } from './measure.ts';
+import { call, say } from '../../stack/model.ts';
+import { startLinked } from '../linked.ts';
+import { limitRow, type Report, ratioRow } from '../report.ts';
+import { median, timed } from '../samples.ts';
 
 const SEARCHES = 21;
 
@@ -28,22 +25,13 @@ ${(step('light.turn_on') + step('light.turn_off')).repeat(5)}\n`;
   return text;
 }
 
-/** Prints its own table, and says whether every target was met. */
-export async function reportHome(row: (...cells: (string | number)[]) => void): Promise<boolean> {
-  await using parts = new AsyncDisposableStack();
-  const model = stopWith(parts, await startModel());
-  const bridge = stopWith(parts, await startBridge({ model }));
-  await bridge.signIn();
-  await bridge.patch('/v1/settings', { guardian: 'off' });
+export default (async (add, parts) => {
   const files = {
     'automations.yaml': automations(),
-    'custom_components/crowd/__init__.py': readFileSync(join(import.meta.dirname, 'crowd/__init__.py'), 'utf8'),
+    'custom_components/crowd/__init__.py': readFileSync(join(import.meta.dirname, '../crowd/__init__.py'), 'utf8'),
     'custom_components/crowd/manifest.json': JSON.stringify({ domain: 'crowd', name: 'Crowd', version: '1.0.0' }),
   };
-  const options = { dir: stateFolder(parts), bridge, files, house: true, configuration: 'crowd:' };
-  const ha = stopWith(parts, await startHomeAssistant({ ...options, access: 'change' }));
-  const socket = await createConnection({ auth: createLongLivedTokenAuth(ha.url, ha.adminToken) });
-  parts.defer(() => socket.close());
+  const { model, bridge, socket } = await startLinked(parts, { files, configuration: 'crowd:' });
   const crowd = (service: string, return_response = false) =>
     socket.sendMessagePromise<{ response: { stall: number; collection: number } }>({
       type: 'call_service',
@@ -51,7 +39,6 @@ export async function reportHome(row: (...cells: (string | number)[]) => void): 
       service,
       return_response,
     });
-  await until('the link', async () => (await bridge.get('/v1/home')).connected);
   await crowd('fill');
   await crowd('longest', true);
 
@@ -96,25 +83,13 @@ export async function reportHome(row: (...cells: (string | number)[]) => void): 
     const { ms, result } = await use('home_search', { query: `gauge ${number}` });
     searches.push(ms);
     if (result.items[0]?.id !== `sensor.probe_${number}`) missed++;
-    const before = performance.now();
-    await socket.sendMessagePromise({ type: 'get_states' });
-    listings.push(performance.now() - before);
+    listings.push(await timed(() => socket.sendMessagePromise({ type: 'get_states' })));
   }
 
-  const [search, listing] = [median(searches), median(listings)];
-  const results: [title: string, value: number, under: number][] = [
-    ['Briefing, tokens', countTokens(JSON.parse(`"${briefing}"`)), 2000],
-    ['Entities that search does not list', 5000 - listed, 1],
-    [`Searches of ${SEARCHES} that do not put their entity first`, missed, 1],
-    [`Warm search (${Math.round(search)} ms) over \`get_states\` (${Math.round(listing)} ms)`, search / listing, 1],
-    ['Longest stall of the event loop, without garbage collection, ms', stall, 100],
-  ];
-  console.log();
-  row('In a home of 5,000 entities', 'Result', 'Target');
-  row('---', '---', '---');
-  for (const [title, value, under] of results) {
-    row(title, Number(value.toFixed(2)), `under ${under}, ${value < under ? 'met' : 'MISSED'}`);
-  }
-  row('Longest garbage collection, ms', Math.round(collection), 'none');
-  return results.every(([, value, under]) => value < under);
-}
+  add(limitRow('The briefing', 'tokens', countTokens(JSON.parse(`"${briefing}"`)), 2000));
+  add(limitRow('Entities that search does not list', '', 5000 - listed, 0));
+  add(limitRow(`Searches of ${SEARCHES} that do not put their entity first`, '', missed, 0));
+  add(ratioRow('A warm search, against one `get_states`', 'ms', median(listings), median(searches), 1));
+  add(limitRow("Longest stall of HA's event loop, without garbage collection", 'ms', stall, 100));
+  add(limitRow('Longest garbage collection in HA', 'ms', collection));
+}) satisfies Report;

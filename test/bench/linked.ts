@@ -1,0 +1,24 @@
+import { createConnection, createLongLivedTokenAuth } from 'home-assistant-js-websocket';
+import { type BridgeOptions, startBridge } from '../stack/bridge.ts';
+import { startHomeAssistant } from '../stack/home-assistant.ts';
+import { startModel } from '../stack/model.ts';
+import { stateFolder, stopWith } from '../stack/parts.ts';
+import { until } from '../stack/wait.ts';
+
+interface Choices extends Pick<BridgeOptions, 'guardian'> {
+  files?: Record<string, string>;
+  configuration?: string;
+}
+
+/** A signed-in Bridge, linked to a real Home Assistant that holds the house, and an administrator's socket to that. */
+export async function startLinked(parts: AsyncDisposableStack, { guardian = 'off', ...choices }: Choices = {}) {
+  const model = stopWith(parts, await startModel());
+  const bridge = stopWith(parts, await startBridge({ model, guardian }));
+  await bridge.signIn();
+  const dir = stateFolder(parts);
+  const ha = stopWith(parts, await startHomeAssistant({ ...choices, dir, bridge, house: true, access: 'change' }));
+  const socket = await createConnection({ auth: createLongLivedTokenAuth(ha.url, ha.adminToken) });
+  parts.defer(() => socket.close());
+  await until('the link', async () => (await bridge.get('/v1/home')).connected);
+  return { model, bridge, ha, socket };
+}

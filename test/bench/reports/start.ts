@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict';
+import { startBridge } from '../../stack/bridge.ts';
+import { startModel } from '../../stack/model.ts';
+import { stateFolder, stopWith } from '../../stack/parts.ts';
+import { startBareSide } from '../bare-side.ts';
+import { type Report, ratioRow } from '../report.ts';
+import { alternate, median } from '../samples.ts';
+
+export default (async (add, parts) => {
+  const model = stopWith(parts, await startModel());
+  const { bare, bridge } = await alternate(7, {
+    async bare() {
+      const side = await startBareSide(model, stateFolder(parts));
+      await side.stop();
+      return side.startMs;
+    },
+    async bridge() {
+      await using own = new AsyncDisposableStack();
+      const began = performance.now();
+      const started = stopWith(own, await startBridge({ model }));
+      const took = performance.now() - began;
+      assert.equal((await started.get('/v1/health')).status, 'ready');
+      return took;
+    },
+  });
+  add(ratioRow('Start to ready, proof included', 'ms', median(bare), median(bridge), 10));
+}) satisfies Report;
