@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Answers, Question } from '../contract/approvals.ts';
 import type { Problem } from '../contract/common.ts';
 import type { ContextUse } from '../contract/compose.ts';
@@ -37,6 +38,17 @@ export interface TurnRequest extends Message {
   signal: AbortSignal;
 }
 
+const settingsOf = ({ profile, model, effort, plan }: TurnRequest): Partial<v2.TurnStartParams> => ({
+  permissions: profile,
+  model,
+  effort,
+  summary: 'auto',
+  collaborationMode: {
+    mode: plan ? 'plan' : 'default',
+    settings: { model, reasoning_effort: effort, developer_instructions: null },
+  },
+});
+
 /** Ids here are Codex's own. */
 export interface TurnObserver {
   started(turnId: string): void;
@@ -70,6 +82,8 @@ export class Thread {
   readonly #workspace: string;
   readonly #closed = Promise.withResolvers<void>();
   #turn: RunningTurn | undefined;
+  /** What Codex last accepted, and keeps for later turns. */
+  #settings: object | undefined;
 
   constructor(codex: Connection, id: string, workspace: string) {
     this.#codex = codex;
@@ -78,7 +92,7 @@ export class Thread {
   }
 
   async run(request: TurnRequest, observer: TurnObserver): Promise<TurnEnd> {
-    const { profile, model, effort, signal } = request;
+    const { signal } = request;
     signal.throwIfAborted();
     const turn: RunningTurn = {
       id: undefined,
@@ -97,21 +111,7 @@ export class Thread {
     };
     signal.addEventListener('abort', stop);
     try {
-      const input = inputOf(request);
-      await this.#codex.request('turn/start', {
-        threadId: this.id,
-        input,
-        permissions: profile,
-        model,
-        effort,
-        summary: 'auto',
-        outputSchema: request.outputSchema as never,
-        // It sticks to the thread, so every turn names it.
-        collaborationMode: {
-          mode: request.plan ? 'plan' : 'default',
-          settings: { model, reasoning_effort: effort, developer_instructions: null },
-        },
-      });
+      await this.#startTurn(request);
       const end = await turn.ended.promise;
       // Codex lets commands outlive their turn, even an interrupted one. If it is gone, so are they.
       if (signal.aborted || turn.commands.size > 0) {
@@ -122,6 +122,20 @@ export class Thread {
       signal.removeEventListener('abort', stop);
       this.#turn = undefined;
     }
+  }
+
+  async #startTurn(request: TurnRequest): Promise<void> {
+    const settings = settingsOf(request);
+    // Naming them makes Codex load its configuration again. A read-only turn always does, so as to rely on nothing.
+    const kept = request.profile === 'work' && isDeepStrictEqual(settings, this.#settings);
+    this.#settings = undefined;
+    await this.#codex.request('turn/start', {
+      threadId: this.id,
+      input: inputOf(request),
+      outputSchema: request.outputSchema as never,
+      ...(!kept && settings),
+    });
+    this.#settings = settings;
   }
 
   /** False when the turn has ended first. */
@@ -148,7 +162,7 @@ export class Thread {
     await this.#inject('assistant', 'output_text', text);
   }
 
-  /** Tells the model of something that happened between its turns. */
+  /** Tells the model of something that happened outside its sight. */
   async inform(text: string): Promise<void> {
     await this.#inject('developer', 'input_text', text);
   }
