@@ -5,7 +5,7 @@ const FLOORS = [
   ['contract', 'store', 'files', 'net', 'secrets'],
   ['events', 'settings', 'sandbox'],
   ['codex', 'link', 'audit', 'supervisor'],
-  ['account', 'workspaces', 'workers', 'inbox'],
+  ['account', 'workspaces', 'workers', 'runaway', 'inbox'],
   ['gate'],
   ['phones', 'chats'],
   ['schedules', 'actions', 'assist', 'checkup', 'entities', 'extensions', ...TOOLS],

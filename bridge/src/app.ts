@@ -45,6 +45,8 @@ import { guardianSchema } from './gate/guardian/guardian.ts';
 import { serveMcp } from './gate/mcp-endpoint.ts';
 import { HouseAddresses, houseAddressesSchema } from './link/house-addresses.ts';
 import { pushesSchema } from './phones/pushes.ts';
+import { CommandLimits } from './runaway/limits.ts';
+import { Watchdog } from './runaway/watchdog.ts';
 import type { AppStart } from './sandbox/start-record.ts';
 import { schedulesSchema } from './schedules/store.ts';
 import { addRoutes, createServer, type ServerOptions } from './server/server.ts';
@@ -103,6 +105,8 @@ export interface BridgeOptions extends ServerOptions {
   features: Record<'mcp' | 'local_mcp' | 'stdio_mcp' | 'browser', boolean>;
   /** The folder of the stdio MCP packages, outside the App. */
   mcpPackages?: string | undefined;
+  /** In place of a quarter of the machine's. */
+  commandMemoryBytes?: number | undefined;
   scriptedService: string | undefined;
   /** Set in the App. */
   appStart?: AppStart;
@@ -130,7 +134,8 @@ export async function startBridge(options: BridgeOptions) {
   const { scriptedService, appStart } = options;
   const audit = new AuditLog(paths.data, db, log);
   privateFolder(audit.segments.folder);
-  const gating = wireGate({ db, feed, settings, audit });
+  const commandLimits = new CommandLimits(settings, paths.workspaces, options.commandMemoryBytes);
+  const gating = wireGate({ db, feed, settings, audit, commandLimits });
   restore.register(gating.grants.hold);
   const instructionSources: InstructionSource[] = [];
   const notes = wireMemory({ ...gating, db, feed, instructionSources });
@@ -162,6 +167,7 @@ export async function startBridge(options: BridgeOptions) {
     settings,
     runtime,
     threads,
+    watchdog: new Watchdog({ runtime, limits: commandLimits, log }),
     oneOffs,
     account,
     budget,

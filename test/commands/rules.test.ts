@@ -68,6 +68,6 @@ test('the read-only list passes only what looks', () => {
 
 test('a wrapped command unwraps to itself', () => {
   const commands = setOf('ordinary');
-  const reported = (command) => `/bin/bash -c '${wrapCommand(command).replaceAll("'", `'"'"'`)}'`;
+  const reported = (command) => `/bin/bash -c '${wrapCommand(command, { nproc: 9 }).replaceAll("'", `'"'"'`)}'`;
   expect(commands.map((command) => unwrapCommand(reported(command)))).toEqual(commands);
 });

@@ -18,6 +18,8 @@ export interface BridgeOptions {
   model: { url: string } | null;
   /** Runs it inside this test network. Its URL works from outside too. */
   network?: Network;
+  /** A command that prepares the Bridge's surroundings and then becomes it. */
+  under?: string[];
   /** An installed copy to run in place of the checkout's. */
   bundle?: string;
   /** Off unless asked for, since it doubles the model requests. Null leaves the product's default. */
@@ -77,13 +79,20 @@ export class Bridge extends BridgeClient {
 
   /** Gives the line that the Bridge prints once it listens. */
   async #launch(): Promise<string> {
-    const { model, bundle = BUNDLE, guardian = 'off', args = [], env, onLog, network } = this.#options;
+    const { model, bundle = BUNDLE, guardian = 'off', args = [], env, onLog, network, under = [] } = this.#options;
     const port = this.url ? new URL(this.url).port : String((await network?.expose()) ?? 0);
     if (model) await network?.borrow(Number(new URL(model.url).port));
     const serve = ['serve', '--data', this.data, '--workspaces', this.workspaces, '--port', port];
     if (guardian) serve.push('--guardian', guardian);
     if (model) serve.push('--scripted-service', model.url);
-    const [program = '', ...command] = [...(network?.enter ?? []), process.execPath, bundle, ...serve, ...args];
+    const [program = '', ...command] = [
+      ...under,
+      ...(network?.enter ?? []),
+      process.execPath,
+      bundle,
+      ...serve,
+      ...args,
+    ];
     const child = spawn(program, command, {
       env: { ...process.env, ...network?.env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],

@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { removeProcesses } from '../../bridge/src/sandbox/processes.ts';
 import { MIB } from '../../bridge/src/workers/kind.ts';
 import { STDIO } from '../../bridge/src/workers/kinds/stdio.ts';
-import { removeProcesses } from '../../bridge/src/workers/processes.ts';
 import { isRunning } from '../stack/processes.ts';
 import { data, HOSTILE, LENIENT, machine, openWorkers, startHostile, workerProcesses } from './fixture.ts';
 

@@ -8,6 +8,7 @@ import { hookService } from '../gate/hook-service.ts';
 import { Questions } from '../gate/questions.ts';
 import { toolsService } from '../gate/tools-service.ts';
 import { Inbox } from '../inbox/inbox.ts';
+import type { CommandLimits } from '../runaway/limits.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Database } from '../store/database.ts';
 import { wireScan } from './scan.ts';
@@ -17,9 +18,10 @@ interface Parts {
   feed: Feed;
   settings: SettingsStore;
   audit: Audit;
+  commandLimits: CommandLimits;
 }
 
-export function wireGate({ db, feed, settings, audit }: Parts) {
+export function wireGate({ db, feed, settings, audit, commandLimits }: Parts) {
   const inbox = new Inbox();
   const catalogue = new Catalogue(settings);
   const grants = new Grants(db, feed, audit);
@@ -35,5 +37,5 @@ export function wireGate({ db, feed, settings, audit }: Parts) {
   const gate = new Gate({ catalogue, approvals, audit });
 
   const parts = { inbox, questions, catalogue, grants, approvals, gate, audit, ...scan };
-  return { ...parts, mcpServices: { gate: hookService(parts), tools: toolsService(parts) } };
+  return { ...parts, mcpServices: { gate: hookService({ ...parts, commandLimits }), tools: toolsService(parts) } };
 }

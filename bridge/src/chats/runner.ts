@@ -14,6 +14,7 @@ import type { InstructionsCheck } from '../gate/guardian/content-check.ts';
 import type { MessageCheck } from '../gate/guardian/message-check.ts';
 import type { Questions } from '../gate/questions.ts';
 import { hasPerson, sourceOf, type TurnContext } from '../gate/turn-context.ts';
+import type { Watchdog } from '../runaway/watchdog.ts';
 import type { Attachments } from '../workspaces/attachments.ts';
 import { readInstructions } from '../workspaces/instructions.ts';
 import type { Quota } from '../workspaces/quota.ts';
@@ -26,6 +27,7 @@ import { ToolOutcomes } from './tool-outcomes.ts';
 import { type ContextParts, contextOf, type InstructionSource, type TurnCheck } from './turn-context.ts';
 import { attachmentsOf, type Terms, type TurnRow } from './turns.ts';
 import type { Undo } from './undo.ts';
+import { watchTurn } from './watched-turn.ts';
 
 export const CONTEXT_LOST = {
   code: 'context_lost',
@@ -42,6 +44,7 @@ interface Parts extends ContextParts {
   audit: Audit;
   models: Models;
   threads: Threads;
+  watchdog: Watchdog;
   gate: Gate;
   catalogue: Catalogue;
   questions: Questions;
@@ -115,10 +118,17 @@ export class TurnRunner {
         attachmentsOf(prompt),
         context.report,
       );
+      await using watch = watchTurn(this.#parts.watchdog, {
+        thread,
+        control,
+        scratch: this.#parts.workspaces.scratchOf(chat.id),
+        writes: profile === 'work',
+        show: (problem) => transcript.notice(turn, 'error', problem),
+      });
       const end = await thread.run(
         { ...message, ...attached.input, plan: chat.mode === 'plan', profile, model, effort, outputSchema, signal },
         {
-          ...this.#recorder(turn, control, outcomes, images),
+          ...this.#recorder(turn, control, [outcomes, watch], images),
           ask: (parts) => this.#parts.questions.ask(parts, context),
           post: (parts) => this.#parts.questions.post(parts, context),
           contextUsed: (use) => {
@@ -202,7 +212,7 @@ export class TurnRunner {
   #recorder(
     turn: TurnRow,
     control: AbortController,
-    outcomes: ToolOutcomes,
+    observers: Pick<ToolOutcomes, 'observe'>[],
     images: GeneratedImages,
   ): Omit<TurnObserver, 'started'> {
     const { transcript } = this.#parts;
@@ -211,7 +221,7 @@ export class TurnRunner {
     let checklist: string | undefined;
     const recorder: Omit<TurnObserver, 'started'> = {
       item(source, content, status) {
-        outcomes.observe(source, content, status);
+        for (const observer of observers) observer.observe(source, content, status);
         const id = running.get(source);
         if (!id) running.set(source, transcript.add(turn, content, status, source));
         else if (status !== 'running') transcript.finish(id, status, content);

@@ -17,6 +17,7 @@ const USAGE = `Usage: codex-bridge serve --data DIR [options]
   --tls-cert FILE          serve HTTPS with this certificate
   --tls-key FILE           and this key
   --max-parallel-turns N   default: 3
+  --command-memory-mib N   for all commands and scripts (default: a quarter of the machine's)
   --log-level LEVEL        debug, info (default), warn or error
   --enable-mcp, --enable-local-mcp, --enable-stdio-mcp, --enable-browser
                            permit these features, in a version that has them

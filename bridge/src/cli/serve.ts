@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { type BridgeOptions, startBridge } from '../app.ts';
 import { Settings } from '../contract/system.ts';
+import { MIB } from '../sandbox/limits.ts';
 import { LogLevel, parseFlags, ScriptedService, Switch, usageError } from './flags.ts';
 
 export const DEFAULT_PORT = 8766;
@@ -15,6 +16,7 @@ const ServeFlags = z.object({
   'tls-key': z.string().optional(),
   supervisor: z.url({ protocol: /^https?$/ }).optional(),
   'max-parallel-turns': z.coerce.number().pipe(Settings.shape.max_parallel_turns).optional(),
+  'command-memory-mib': z.coerce.number().int().min(64).optional(),
   guardian: Settings.shape.guardian.optional(),
   'log-level': LogLevel,
   'enable-mcp': Switch,
@@ -48,6 +50,7 @@ export async function serve(args: string[]): Promise<void> {
       stdio_mcp: flags['enable-stdio-mcp'],
       browser: flags['enable-browser'],
     },
+    commandMemoryBytes: flags['command-memory-mib'] && flags['command-memory-mib'] * MIB,
     mcpPackages: flags['mcp-packages'],
     scriptedService: flags['scripted-service'],
     supervisor: flags.supervisor && token ? { url: flags.supervisor, token } : undefined,

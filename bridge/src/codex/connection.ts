@@ -77,6 +77,11 @@ export class Connection {
     });
   }
 
+  /** Codex's own or, outside the App, that of the bubblewrap around it. */
+  get pid(): number {
+    return this.#child.pid ?? -1;
+  }
+
   /** A Codex that does not answer in time is frozen, and is killed so that a new one can start. */
   async request<M extends Method>(method: M, params: Params<M>, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Result<M>> {
     if (!this.#alive) throw codexGone();

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
 import { privateFolder, replacePrivateFile } from '../files/private.ts';
+import { FIRST_TO_GO, underLimits } from '../sandbox/limits.ts';
 import { withPrivateEtc } from '../sandbox/private-etc.ts';
 import { CANARY_VARIABLE } from '../sandbox/proof.ts';
 import { type GeneratedFile, shimFiles } from '../sandbox/shim.ts';
@@ -45,7 +46,8 @@ export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
   else writeConfinement(paths, setting);
   const shimFolder = appStart ? APP.shim : paths.codexShim;
   replacePrivateFile(join(paths.codexHome, 'config.toml'), configToml(setting, shimFolder));
-  const codex = [join(packageFolder, 'bin/codex'), 'app-server', '--strict-config'];
+  // Commands and scripts inherit both. In the App a command has no /proc in which to raise its own score.
+  const codex = [...FIRST_TO_GO, ...underLimits(), join(packageFolder, 'bin/codex'), 'app-server', '--strict-config'];
   const codexPath = `${shimFolder}:${SYSTEM_PATH}`;
   return {
     command: appStart ? codex : withPrivateEtc(paths.codexRequirements, codexPath, codex),

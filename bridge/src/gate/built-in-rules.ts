@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Refusal } from '../contract/refusal.ts';
+import type { CommandLimits } from '../runaway/limits.ts';
 import { wrapCommand } from '../sandbox/wrapped-command.ts';
 import { previewOfCommand } from '../secrets/preview.ts';
 import { IN_SANDBOX, judge } from './commands/findings.ts';
@@ -18,8 +19,10 @@ export function assessBuiltIn(name: string, input: unknown, turn: TurnContext): 
 }
 
 /** What Codex is to run in place of a call that was cleared, if that differs. */
-export const rewriteOf = (name: string, input: unknown) =>
-  name === 'exec_command' ? { command: wrapCommand(WithCommand.parse(input).command) } : undefined;
+export const rewriteOf = (name: string, input: unknown, limits: CommandLimits) =>
+  name === 'exec_command'
+    ? { command: wrapCommand(WithCommand.parse(input).command, limits.kernelLimits()) }
+    : undefined;
 
 function assessCommand(text: string, { mode, workspace }: TurnContext): Assessment {
   // Codex would apply such a command itself, but not once it is wrapped. The tool also brings the rules for files.

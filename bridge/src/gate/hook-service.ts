@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Refusal } from '../contract/refusal.ts';
+import type { CommandLimits } from '../runaway/limits.ts';
 import { assessBuiltIn, rewriteOf } from './built-in-rules.ts';
 import { BUILT_INS } from './built-ins.ts';
 import { type Gate, noLiveTurn } from './gate.ts';
@@ -26,8 +27,14 @@ const denial = (event: HookCall['event'], reason: string) =>
     ? { hookSpecificOutput: { hookEventName: event, permissionDecision: 'deny', permissionDecisionReason: reason } }
     : { decision: 'block', reason };
 
+interface Parts {
+  gate: Gate;
+  screen: OutputScreen;
+  commandLimits: CommandLimits;
+}
+
 /** The hidden MCP server that Codex's managed hooks call before and after every tool. */
-export function hookService({ gate, screen }: { gate: Gate; screen: OutputScreen }): McpService {
+export function hookService({ gate, screen, commandLimits }: Parts): McpService {
   async function verdictOn(
     { event, tool: hookName, input, output }: HookCall,
     turn: TurnContext | undefined,
@@ -44,7 +51,7 @@ export function hookService({ gate, screen }: { gate: Gate; screen: OutputScreen
 
     if (event === 'PreToolUse') {
       await gate.clear(tool, input, turn, () => assessBuiltIn(tool.name, input, turn), closed);
-      const updatedInput = rewriteOf(tool.name, input);
+      const updatedInput = rewriteOf(tool.name, input, commandLimits);
       if (!updatedInput) return {};
       return { hookSpecificOutput: { hookEventName: event, permissionDecision: 'allow', updatedInput } };
     }

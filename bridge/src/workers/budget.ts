@@ -1,26 +1,11 @@
-import { freemem, totalmem } from 'node:os';
 import { Refusal } from '../contract/refusal.ts';
-import { MIB, type WorkerKind } from './kind.ts';
+import { MACHINE_MEMORY, MEMORY_RESERVE, MIB, megabytes } from '../sandbox/limits.ts';
+import type { WorkerKind } from './kind.ts';
 
 const MAX_WORKERS = 4;
 const MAX_BUDGET = 2048 * MIB;
-/** With less than this free, no worker starts and running ones end. */
-const RESERVE = 128 * MIB;
-
-export interface Memory {
-  total(): number;
-  free(): number;
-}
-
-const MACHINE_MEMORY: Memory = {
-  total: () => Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY),
-  free: freemem,
-};
 
 const shareOf = ({ limits }: WorkerKind) => limits.memoryBytes + limits.scratchBytes;
-const megabytes = (bytes: number) => `${Math.round(bytes / MIB)} MB`;
-
-export const isShort = (memory = MACHINE_MEMORY) => memory.free() < RESERVE;
 
 /** All kinds together may be promised half of the machine's memory. Throws unless `kind` fits beside `running`. */
 export function requireRoom(kind: WorkerKind, running: WorkerKind[], memory = MACHINE_MEMORY): void {
@@ -34,8 +19,8 @@ export function requireRoom(kind: WorkerKind, running: WorkerKind[], memory = MA
     const message = `${kind.title} has no room beside the other isolated programs. Try again when one has finished.`;
     throw new Refusal(503, 'workers_busy', message);
   }
-  if (memory.free() < share + RESERVE) {
-    const message = `${kind.title} needs ${megabytes(share + RESERVE)} of free memory, and there is ${megabytes(memory.free())}. Stop another App, or try later.`;
+  if (memory.free() < share + MEMORY_RESERVE) {
+    const message = `${kind.title} needs ${megabytes(share + MEMORY_RESERVE)} of free memory, and there is ${megabytes(memory.free())}. Stop another App, or try later.`;
     throw new Refusal(503, 'worker_low_memory', message);
   }
 }

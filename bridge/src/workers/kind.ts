@@ -4,7 +4,7 @@ import type { Refusal } from '../contract/refusal.ts';
 import type { WorkerKindName } from '../contract/workers.ts';
 import type { Denial } from '../sandbox/bpf.ts';
 
-export const MIB = 1024 * 1024;
+export { MIB } from '../sandbox/limits.ts';
 
 export interface Limits {
   lifetimeMs: number;

@@ -4,6 +4,7 @@ import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { Refusal } from '../contract/refusal.ts';
+import { FIRST_TO_GO, underLimits } from '../sandbox/limits.ts';
 import { APP } from '../settings/paths.ts';
 import type { Launch, WorkerKind } from './kind.ts';
 import { workerFilter } from './seccomp.ts';
@@ -70,9 +71,8 @@ function confinement(site: Site, kind: WorkerKind, launch: Launch): string[] {
 /** Set inside the user namespace, where the count of tasks is the worker's alone. */
 function kernelLimits({ limits }: WorkerKind): string[] {
   const { tasks, descriptors, scratchBytes, allocationBytes } = limits;
-  const perProcess = [`--nofile=${descriptors}`, `--fsize=${scratchBytes}`, '--core=0'];
-  if (allocationBytes) perProcess.push(`--data=${allocationBytes}`);
-  return ['/usr/bin/prlimit', `--nproc=${tasks}`, ...perProcess];
+  const data = allocationBytes && { data: allocationBytes };
+  return underLimits({ nproc: tasks, nofile: descriptors, fsize: scratchBytes, ...data });
 }
 
 /** Node and bubblewrap both pass on descriptors that the Bridge itself inherited. 436 is close_range. */
@@ -84,18 +84,10 @@ export function spawnConfined(site: Site, kind: WorkerKind, launch: Launch): Chi
   const filterPipe = 3 + kind.extraPipes;
   const command = [
     ...[site.inApp ? launcherOf(kind) : 'bwrap', ...confinement(site, kind, launch)],
-    ...[
-      '--seccomp',
-      String(filterPipe),
-      '--',
-      ...closingFrom(filterPipe),
-      ...kernelLimits(kind),
-      '--',
-      ...launch.command,
-    ],
+    ...['--seccomp', String(filterPipe), '--', ...closingFrom(filterPipe), ...kernelLimits(kind), ...launch.command],
   ];
-  // When memory runs out, the kernel ends a worker before anything of Home Assistant's.
-  const child = spawn('/usr/bin/choom', ['-n', '1000', '--', ...command], {
+  const [choom, ...raised] = FIRST_TO_GO;
+  const child = spawn(choom, [...raised, ...command], {
     cwd: '/',
     // Serves only to find bubblewrap outside the App.
     env: { PATH: process.env.PATH },

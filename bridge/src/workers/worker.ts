@@ -1,13 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { Refusal } from '../contract/refusal.ts';
-import { isShort, type Memory } from './budget.ts';
+import { isShort, type Memory, WATCH_MS } from '../sandbox/limits.ts';
+import { killGroup, type Process, ProcessTree, removeProcesses, usageOf } from '../sandbox/processes.ts';
 import type { EndReason, Launch, RunningWorker, WorkerEnd, WorkerKind } from './kind.ts';
 import { type Site, spawnConfined } from './launcher.ts';
 import { messageReader } from './messages.ts';
-import { killGroup, type Process, removeProcesses, usageOf } from './processes.ts';
 
-const WATCH_MS = 250;
 /** How long the last words of a worker that has exited may take to arrive. */
 const DRAIN_MS = 1000;
 const KEPT_LOG_BYTES = 4096;
@@ -39,6 +38,7 @@ export class Worker implements RunningWorker {
   readonly ended: Promise<WorkerEnd>;
   readonly #parts: WorkerParts;
   readonly #child: ChildProcess;
+  readonly #tree: ProcessTree;
   readonly #revoke = new AbortController();
   readonly #outcome = Promise.withResolvers<WorkerEnd>();
   readonly #timers: NodeJS.Timeout[];
@@ -52,6 +52,7 @@ export class Worker implements RunningWorker {
     this.#parts = parts;
     this.ended = this.#outcome.promise;
     this.#child = spawnConfined(parts.site, kind, launch);
+    this.#tree = new ProcessTree(this.#child.pid ?? -1);
     this.#timers = [
       setTimeout(() => this.#end('time'), kind.limits.lifetimeMs),
       setInterval(() => this.#end(this.#brokenLimit()), WATCH_MS),
@@ -126,7 +127,7 @@ export class Worker implements RunningWorker {
   #brokenLimit(): EndReason | undefined {
     const { limits } = this.kind;
     try {
-      const { tasks, memoryBytes } = usageOf(this.#child.pid ?? -1);
+      const { tasks, memoryBytes } = usageOf(this.#tree.read().all());
       if (memoryBytes > limits.memoryBytes) return 'memory';
       // The kernel refuses them first, unless the Bridge runs as root.
       if (tasks > limits.tasks) return 'tasks';

@@ -1,9 +1,14 @@
-// Ordinary work, under the enforcing profile.
+// Ordinary work, and work that runs away, under the enforcing profile.
 import assert from 'node:assert/strict';
-import { readFileSync, statSync } from 'node:fs';
-import { exec, patch, patchText, viaScript } from '../../stack/model.ts';
+import { readFileSync, statfsSync, statSync } from 'node:fs';
+import { totalmem } from 'node:os';
+import { exec, patch, patchText, say, script, viaScript } from '../../stack/model.ts';
+import { descendants } from '../../stack/processes.ts';
 import { readyApp } from '../guest/app.ts';
+import { model } from '../guest/app-client.ts';
+import { docker } from '../guest/docker.ts';
 import { check } from '../guest/suite.ts';
+import { slowlyUntil } from '../guest/system.ts';
 
 const app = await readyApp();
 const chat = await app.newChat();
@@ -50,4 +55,75 @@ END`,
   assert.match(output, /\(3, 14\) Heating/);
   assert.doesNotMatch(output, /warning|error/i);
   assert.match(read(chat, 'chart.png'), /^.PNG/);
+});
+
+await check('Node runs worker threads', async () => {
+  const workers = `for (const n of [1, 2, 3]) new worker_threads.Worker('console.log("w" + 6 * 7)', { eval: true })`;
+  assert.equal((await app.shell(chat, `node -e ${JSON.stringify(workers)}`)).match(/w42/g)?.length, 3);
+});
+
+// Each runaway ends by itself. The App sizes its limits from the guest's memory.
+const memoryMib = totalmem() / 4 / 2 ** 20;
+const tasks = Math.floor(memoryMib);
+
+async function assertStopped(code: string, act: (chat) => Promise<unknown>) {
+  const offender = await app.newChat();
+  const output = await act(offender);
+  const notices = (await app.items(offender)).filter(({ kind }) => kind === 'notice');
+  assert.partialDeepStrictEqual(notices, [{ code }], `${JSON.stringify(notices)} ${output}`);
+  assert(model.requests.at(-1).raw.includes(`${notices[0].text} (${code})`));
+  return notices[0];
+}
+
+await check('a command has kernel limits, and it and the scripts are first to go', async () => {
+  const finished = app.shell(chat, 'ulimit -H -c -u; sleep 301');
+  const init = Number(await docker('inspect', '-f', '{{.State.Pid}}', app.id));
+  const find = (word) => descendants(init).find(({ argv }) => argv.includes(word))?.pid;
+  await slowlyUntil('the command', async () => find('301'));
+  const sleeper = find('301');
+  const scores = [sleeper, find('--listen'), init].map((pid) => Number(readFileSync(`/proc/${pid}/oom_score_adj`)));
+  process.kill(sleeper);
+  assert.deepEqual(scores, [1000, 1000, 200]);
+  assert.match(await finished, new RegExp(`-c\\) 0\\n.*-u\\) ${tasks + 64}\\n`));
+});
+
+await check('a tree of processes that takes too much memory is stopped', async () => {
+  const hog = `python3 -c 'import time; kept = b"x" * (${Math.round(memoryMib * 0.6)} << 20); time.sleep(120)'`;
+  const { text } = await assertStopped('command_memory', (offender) => app.shell(offender, `${hog} & ${hog}`));
+  assert(text.includes(`${Math.round(memoryMib)} MB`), text);
+});
+
+await check('a command with too many threads is stopped', async () => {
+  const many = `python3 - <<'END'
+import _thread, time
+_thread.stack_size(1 << 16)
+for _ in range(${tasks + 10}): _thread.start_new_thread(time.sleep, (120,))
+time.sleep(120)
+END`;
+  await assertStopped('command_tasks', (offender) => app.shell(offender, many));
+});
+
+await check('a script that takes too much memory is stopped', async () => {
+  const greedy = script(`const kept = new Uint8Array(${Math.round(memoryMib * 1.2)} * 2 ** 20).fill(1);
+    await new Promise((done) => setTimeout(done, 120_000)); text(kept.length)`);
+  await assertStopped('script_memory', (offender) => app.act(offender, greedy));
+});
+
+await check('a file stops at the quota, and many files at the reserve', async () => {
+  const before = await app.get('/v1/settings');
+  const { bavail, bsize } = statfsSync(app.path('/config'));
+  await app.patch('/v1/settings', {
+    workspace_quota_mib: 8,
+    min_free_disk_mib: Math.floor((bavail * bsize) / 2 ** 20) - 30,
+  });
+  try {
+    await assertStopped('command_file_size', (offender) => app.shell(offender, 'head -c 20M /dev/zero >"$TMPDIR/big"'));
+    const cmd = 'for n in $(seq 40); do head -c 2M /dev/zero >"$TMPDIR/$n"; done; sleep 25';
+    model.when('Fill', [viaScript('exec_command', { cmd, yield_time_ms: 30_000 })], [say('Done')]);
+    const { id } = await app.send(await app.newChat(), 'Fill');
+    await slowlyUntil('the turn', async () => (await app.get(`/v1/turns/${id}`)).ended_at);
+    assert.partialDeepStrictEqual(await app.get(`/v1/turns/${id}`), { error: { code: 'command_disk' } });
+  } finally {
+    await app.patch('/v1/settings', before);
+  }
 });

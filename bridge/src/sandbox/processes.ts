@@ -1,4 +1,4 @@
-// A worker's processes as /proc shows them. The App has no cgroup of its own to ask.
+// The processes of a worker or of Codex, as /proc shows them. The App has no cgroup of its own to ask.
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 
@@ -30,7 +30,18 @@ function unlessGone<T>(read: () => T): T | undefined {
 const statusOf = (path: string | number) => unlessGone(() => readFileSync(`/proc/${path}/status`, 'latin1')) ?? '';
 
 /** A process chooses its own name, but the kernel escapes a line feed in it. */
-const field = (status: string, name: string) => Number(status.match(`\\n${name}:\\s+(\\d+)`)?.[1] ?? 0);
+export const field = (status: string, name: string) => Number(status.match(`\\n${name}:\\s+(\\d+)`)?.[1] ?? 0);
+
+export const nameOf = (status: string) => status.slice('Name:\t'.length, status.indexOf('\n'));
+
+export const argumentsOf = (pid: number) =>
+  unlessGone(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8'))?.split('\0') ?? [];
+
+const laterThreads = (pid: number) =>
+  unlessGone(() => readdirSync(`/proc/${pid}/task`))?.filter((id) => id !== String(pid)) ?? [];
+
+/** The status of each thread but the first. */
+export const threadsOf = (pid: number) => laterThreads(pid).map((id) => statusOf(`${pid}/task/${id}`));
 
 function readProcess(pid: number): Process[] {
   const status = statusOf(pid);
@@ -40,35 +51,56 @@ function readProcess(pid: number): Process[] {
   return [{ pid, parent: field(status, 'PPid'), group: field(status, 'NSpgid'), threads, dead, status }];
 }
 
-const allProcesses = () => readdirSync('/proc').map(Number).filter(Boolean).flatMap(readProcess);
+const allPids = () => new Set(readdirSync('/proc').map(Number).filter(Boolean));
+const allProcesses = () => [...allPids()].flatMap(readProcess);
 
-/** Orphans go to the namespace's first process, so all of a worker descends from its launcher. */
-function descendants(launcher: number): Process[] {
-  const children = Map.groupBy(allProcesses(), ({ parent }) => parent);
-  const found = new Set(children.get(launcher));
-  for (const { pid } of found) for (const child of children.get(pid) ?? []) found.add(child);
-  return [...found];
+/** Orphans go to their namespace's first process, so all that a sandbox holds descends from its launcher. */
+export class ProcessTree {
+  readonly #root: number;
+  /** Known to be outside the tree. Each is read once, so that a look costs little on a machine with many. */
+  #strangers = new Set<number>();
+
+  constructor(root: number) {
+    this.#root = root;
+  }
+
+  read() {
+    const pids = allPids();
+    const strangers = this.#strangers.intersection(pids);
+    const others = [...pids.difference(strangers)].filter((pid) => pid !== this.#root);
+    const children = Map.groupBy(others.flatMap(readProcess), ({ parent }) => parent);
+    const childrenOf = (pid: number) => children.get(pid) ?? [];
+    // One whose parent ended during this look is left for the next.
+    for (const pid of strangers.add(0)) for (const child of childrenOf(pid)) strangers.add(child.pid);
+    this.#strangers = strangers;
+
+    function below(ancestor: number): Process[] {
+      const found = new Set(childrenOf(ancestor));
+      for (const { pid } of found) for (const child of childrenOf(pid)) found.add(child);
+      return [...found];
+    }
+    return { childrenOf, below, all: () => below(this.#root) };
+  }
 }
 
 function memoryOf({ pid, status }: Process): number {
   let shown = status;
   // Once its first thread has ended, only the others show a process's memory.
   if (!status.includes('\nRssAnon:')) {
-    const other = unlessGone(() => readdirSync(`/proc/${pid}/task`))?.find((id) => id !== String(pid));
+    const [other] = laterThreads(pid);
     if (other) shown = statusOf(`${pid}/task/${other}`);
   }
   return MEMORY_FIELDS.reduce((sum, name) => sum + 1024 * field(shown, name), 0);
 }
 
-export function usageOf(launcher: number) {
-  const processes = descendants(launcher);
+export function usageOf(processes: Process[]) {
   return {
     tasks: processes.reduce((sum, { threads }) => sum + threads, 0),
     memoryBytes: processes.reduce((sum, each) => sum + memoryOf(each), 0),
   };
 }
 
-function kill(target: number): void {
+export function kill(target: number): void {
   try {
     process.kill(target, 'SIGKILL');
   } catch {
