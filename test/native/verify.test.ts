@@ -76,3 +76,8 @@ test.each([
     status: 2,
   });
 });
+
+test('a Bridge that is down fails the first check, with its code', async () => {
+  await bridge.kill('SIGTERM');
+  expect(await verify().ended).toMatchObject({ report: 'FAIL  Health        bridge_unreachable\n', status: 1 });
+});
