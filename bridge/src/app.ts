@@ -54,7 +54,7 @@ import { APP, preparePaths } from './settings/paths.ts';
 import { instanceId, SettingsStore, settingsSchema } from './settings/settings.ts';
 import { loadToken } from './settings/token.ts';
 import { lockData } from './store/lock.ts';
-import { openDatabase } from './store/migrate.ts';
+import { openDatabase, refuseEmptied } from './store/migrate.ts';
 import { Restore, restoreSchema } from './store/restore.ts';
 import { adoptSnapshot, sweepSnapshots } from './store/snapshot.ts';
 import { StateFiles } from './store/state-files.ts';
@@ -121,13 +121,14 @@ export async function startBridge(options: BridgeOptions) {
   started.defer(lockData(paths.lock));
   const stateFiles = new StateFiles(paths.data);
   adoptSnapshot(stateFiles, SCHEMAS);
+  if (stateFiles.marked) refuseEmptied(paths.database);
   const db = openDatabase(paths.database, SCHEMAS);
   started.defer(() => db.close());
   const token = await loadToken(paths.token);
 
   const server = createServer(options);
   const { log } = server;
-  const feed = new Feed();
+  const feed = new Feed((send) => db.afterCommit(send));
   const restore = new Restore(db, () => feed.publish({ type: 'restore.changed' }));
   const settings = new SettingsStore(db, feed, options.settings);
 

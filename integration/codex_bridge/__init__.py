@@ -23,11 +23,11 @@ from .host_offers import HostOffers
 from .house_addresses import HouseAddresses
 from .lineage import Lineage
 from .link import Link, LinkListener
+from .link_repair import async_update_link_repair
 from .phones import Phones
 from .proxy import ProxyView
 from .runtime import BridgeConfigEntry, BridgeRuntime
 from .sidebar import async_add_panel
-from .version_repair import async_update_version_repair
 from .websocket import websocket_subscribe
 
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
@@ -55,7 +55,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
     """Load even while the Bridge is down, so that the panel is there to say so."""
 
     def on_problem(problem: BridgeError | None) -> None:
-        async_update_version_repair(hass, problem)
+        async_update_link_repair(hass, problem)
         # An App announces its new token by itself.
         if isinstance(problem, TokenRefusedError) and CONF_SLUG not in entry.data:
             entry.async_start_reauth(hass)

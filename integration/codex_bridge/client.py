@@ -18,6 +18,9 @@ from .const import API_VERSION, CONF_FINGERPRINT
 from .errors import (
     BridgeOutdatedError,
     BridgeUnreachableError,
+    DataDamagedError,
+    DataTooNewError,
+    DiskFullError,
     IntegrationOutdatedError,
     TokenRefusedError,
     UntrustedCertificateError,
@@ -28,6 +31,7 @@ _INFO_TIMEOUT = aiohttp.ClientTimeout(total=10)
 _STREAM_TIMEOUT = aiohttp.ClientTimeout(connect=10, sock_read=120)
 _HEARTBEAT_SECONDS = 30
 _MAX_LINK_MESSAGE_BYTES = 16 * 1024 * 1024
+_STANDBY_ERRORS = {error.code: error for error in (DataDamagedError, DataTooNewError, DiskFullError)}
 
 
 @dataclass(frozen=True)
@@ -108,6 +112,8 @@ class BridgeClient:
                 if low > API_VERSION:
                     raise IntegrationOutdatedError
                 return BridgeInfo(instance_id, version)
+            case {"error": {"code": str(code)}} if code in _STANDBY_ERRORS:
+                raise _STANDBY_ERRORS[code]
         raise BridgeUnreachableError
 
     @asynccontextmanager

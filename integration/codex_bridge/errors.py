@@ -45,3 +45,28 @@ class IntegrationOutdatedError(UnsupportedVersionError):
 
     code = "integration_outdated"
     message = "The integration is too old for this Bridge. Update the integration, then restart Home Assistant."
+
+
+class StandbyError(BridgeError):
+    """The Bridge could not start, and only says why."""
+
+
+class DataDamagedError(StandbyError):
+    """A person has to restore its database."""
+
+    code = "data_damaged"
+    message = "The Bridge's database is damaged, and was left as it is. Restore a backup. The Bridge's log says more."
+
+
+class DataTooNewError(StandbyError):
+    """It was downgraded."""
+
+    code = "data_too_new"
+    message = "The Bridge's data was written by a newer version. Update the Bridge, or restore a backup."
+
+
+class DiskFullError(StandbyError):
+    """It starts once there is room."""
+
+    code = "disk_full"
+    message = "The Bridge cannot start, because the disk is full. Free some space."

@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test } from 'vitest';
 import { bridgeForFile } from '../stack/fixture.ts';
 import { exec, hold, say } from '../stack/model.ts';
@@ -231,6 +232,20 @@ test('the quota and the free-disk floor refuse, and the upload waits until there
   await bridge.patch('/v1/settings', { min_free_disk_mib: 0 });
   await bridge.post(`${chat.url}/files`, upload);
   expect(await chat.listed()).toEqual(['folder old', 'file new']);
+});
+
+test.each([
+  ['half a draft', (id) => ({ [`.writing-${id}`]: 'ne' })],
+  ['a claimed name', (id) => ({ [`.writing-${id}`]: 'news', 'a (2).txt': '' })],
+  ['the whole file', () => ({ 'a (2).txt': 'news' })],
+])('placing an upload again after a crash left %s makes one copy', async (_what, left) => {
+  const place = await staged('a.txt', 'news');
+  const chat = await chatWith({ 'a.txt': 'mine', ...left(place.upload_id) });
+  using db = new DatabaseSync(join(bridge.data, 'bridge.sqlite'), { timeout: 5000 });
+  db.prepare('UPDATE uploads SET workspace = ? WHERE id = ?').run(chat.workspace, place.upload_id);
+  await bridge.post(`${chat.url}/files`, place);
+  const contents = readdirSync(chat.workspace).map((name) => [name, readFileSync(chat.at(name), 'utf8')]);
+  expect(Object.fromEntries(contents)).toEqual({ 'a.txt': 'mine', 'a (2).txt': 'news' });
 });
 
 test('100 MiB resume after the Bridge is killed, and replace nothing', async () => {

@@ -64,6 +64,8 @@ export class TurnQueue {
     const { turns, runtime, feed } = this.#parts;
     for (const { id, status } of turns.open()) if (status !== 'queued') turns.end(id, INTERRUPTED);
     runtime.on('ready', () => this.#advance());
+    // Not in `send`, whose caller's transaction may yet be rolled back.
+    feed.on('turn.updated', ({ turn }) => turn.status === 'queued' && this.#advance());
     feed.on('settings.updated', () => this.#advance());
     feed.on('account.changed', () => this.#endIfSignedOut());
   }
@@ -86,7 +88,6 @@ export class TurnQueue {
       throw new Refusal(429, 'queue_full', 'Too many messages are waiting. Stop some, or let them finish.');
     }
     const id = turns.add(chatId, request, actor, terms, account.acceptWork());
-    this.#advance();
     return turns.get(id);
   }
 

@@ -1,9 +1,11 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { type BridgeOptions, startBridge } from '../app.ts';
 import { Settings } from '../contract/system.ts';
 import { MIB } from '../sandbox/limits.ts';
 import { LogLevel, parseFlags, ScriptedService, Switch, usageError } from './flags.ts';
+import { type Listening, standBy } from './standby.ts';
 
 export const DEFAULT_PORT = 8766;
 
@@ -59,9 +61,15 @@ export async function serve(args: string[]): Promise<void> {
 
 export async function serveUntilSignalled(options: BridgeOptions): Promise<void> {
   process.umask(0o077);
-  const signalled = new Promise((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
-  const bridge = await startBridge(options);
-  console.log(JSON.stringify({ url: bridge.url, token_file: bridge.tokenFile }));
-  await signalled;
-  await bridge.stop();
+  const stopping = new AbortController();
+  const signalled = once(stopping.signal, 'abort');
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
+  const listening: Listening = ({ url, tokenFile }) => console.log(JSON.stringify({ url, token_file: tokenFile }));
+  while (!stopping.signal.aborted) {
+    const bridge = await startBridge(options).catch((error) => standBy(error, options, stopping.signal, listening));
+    if (!bridge) continue;
+    listening(bridge);
+    await signalled;
+    await bridge.stop();
+  }
 }

@@ -17,6 +17,7 @@ interface Results {
   'hooks/list': v2.HooksListResponse;
   'thread/start': v2.ThreadStartResponse;
   'thread/resume': v2.ThreadResumeResponse;
+  'thread/loaded/list': v2.ThreadLoadedListResponse;
   'thread/read': v2.ThreadReadResponse;
   'thread/delete': v2.ThreadDeleteResponse;
   'thread/unsubscribe': v2.ThreadUnsubscribeResponse;

@@ -9,6 +9,7 @@ import type { Paths } from '../settings/paths.ts';
 import { VERSION } from '../settings/version.ts';
 import type { CodexSetting } from './configuration.ts';
 import { Connection, codexGone } from './connection.ts';
+import { watchHeartbeat } from './heartbeat.ts';
 import { prepareLaunch } from './launch.ts';
 import type { Notification } from './protocol.ts';
 import { discardTraceLog } from './trace-log.ts';
@@ -115,6 +116,10 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
         ? sandboxUnavailable(lastWords)
         : new Error(lastWords || 'it gave no reason.');
     }
+    watchHeartbeat(codex, () => {
+      log.warn({}, 'Codex no longer answers, and is being ended');
+      codex.kill();
+    });
     if (this.#report('ready')) this.emit('ready');
     await codex.closed;
     if (this.#report('starting')) log.warn({}, 'Codex ended unexpectedly and will be restarted');

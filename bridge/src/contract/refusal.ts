@@ -31,4 +31,24 @@ export const INTERNAL_PROBLEM: Problem = {
   message: 'Something went wrong in the Bridge. Its log has the details.',
 };
 
-export const problemOf = (error: unknown): Problem => (error instanceof Refusal ? error.problem : INTERNAL_PROBLEM);
+/** SQLite's FULL, and its failure to grow the shared-memory file. */
+const SQLITE_NO_SPACE = [13, 4874];
+/** CORRUPT and NOTADB, in the low byte. */
+const SQLITE_DAMAGE = [11, 26];
+
+const codesOf = (error: unknown) => (error ?? {}) as { code?: string; errcode?: number };
+
+export function isDiskFull(error: unknown): boolean {
+  const { code = '', errcode = 0 } = codesOf(error);
+  return ['ENOSPC', 'EDQUOT'].includes(code) || SQLITE_NO_SPACE.includes(errcode);
+}
+
+/** Any write can meet a full disk, and any read a damaged database. */
+export function refusalOfStorage(error: unknown): Refusal | undefined {
+  if (isDiskFull(error)) return new Refusal(507, 'disk_full', 'The disk is full. Free some space and try again.');
+  if (!SQLITE_DAMAGE.includes((codesOf(error).errcode ?? 0) & 0xff)) return undefined;
+  return new Refusal(503, 'data_damaged', "The Bridge's database is damaged. Restore a backup.");
+}
+
+export const problemOf = (error: unknown): Problem =>
+  (error instanceof Refusal ? error : refusalOfStorage(error))?.problem ?? INTERNAL_PROBLEM;

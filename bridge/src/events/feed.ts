@@ -15,8 +15,18 @@ export class Feed {
   #heldLength = 0;
   readonly #subscribers = new Set<Subscriber>();
   readonly #listeners: ((event: BridgeEvent) => void)[] = [];
+  readonly #onceStored: (send: () => void) => void;
+
+  /** `onceStored` holds an event back while what it tells of could still be rolled back. */
+  constructor(onceStored = (send: () => void) => send()) {
+    this.#onceStored = onceStored;
+  }
 
   publish(event: BridgeEvent): void {
+    this.#onceStored(() => this.#send(event));
+  }
+
+  #send(event: BridgeEvent): void {
     const frame = JSON.stringify({ seq: ++this.#seq, ...event });
     this.#held.push(frame);
     this.#heldLength += frame.length;

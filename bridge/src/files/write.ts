@@ -10,8 +10,16 @@ const MAX_NUMBERED_NAMES = 10_000;
 type Content = string | Uint8Array | AsyncIterable<Uint8Array>;
 
 /** Writes under a passing name and lets `publish` give it its own, so that nobody sees half a file. */
-async function viaDraft<T>(folder: FileHandle, content: Content, mode: number, publish: (draft: Buffer) => Promise<T>) {
-  const draft = entryOf(folder, `.writing-${randomUUID()}`);
+async function viaDraft<T>(
+  folder: FileHandle,
+  content: Content,
+  mode: number,
+  publish: (draft: Buffer) => Promise<T>,
+  id: string = randomUUID(),
+) {
+  const draft = entryOf(folder, `.writing-${id}`);
+  // A crash may have left one.
+  await unlink(draft).catch(() => {});
   try {
     await using file = await open(draft, 'wx', mode);
     await writeFile(file, content);
@@ -58,20 +66,31 @@ function numbered(name: string, number: number): string {
   return stem.join('') + ending;
 }
 
+/** Lets a write that a crash cut short be made again, leaving neither a draft nor a second copy. */
+interface Repeatable {
+  id: string;
+  /** Whether the file at this path is what an earlier try left. */
+  isLeftOver(path: string): Promise<boolean>;
+}
+
 /** Adds a file without replacing any: a name that is taken gets a number. Gives the path that it got. */
-export function addFile(root: string, path: string, content: Content): Promise<string> {
-  const add = (folder: FileHandle, name: string) =>
-    viaDraft(folder, content, 0o644, async (draft) => {
+export function addFile(root: string, path: string, content: Content, repeatable?: Repeatable): Promise<string> {
+  function add(folder: FileHandle, name: string) {
+    async function publish(draft: Buffer): Promise<string> {
       for (let number = 1; ; number++) {
         const candidate = numbered(name, number);
+        const given = path.slice(0, -name.length) + candidate;
         try {
-          await moveToFreeName(draft, entryOf(folder, candidate));
-          return path.slice(0, -name.length) + candidate;
+          const move = (await repeatable?.isLeftOver(given)) ? rename : moveToFreeName;
+          await move(draft, entryOf(folder, candidate));
+          return given;
         } catch (error) {
           if ((error as NodeJS.ErrnoException).code !== 'EEXIST' || number === MAX_NUMBERED_NAMES) throw error;
         }
       }
-    });
+    }
+    return viaDraft(folder, content, 0o644, publish, repeatable?.id);
+  }
   return inParent(root, path, add, { create: true });
 }
 

@@ -76,8 +76,6 @@ export class Clock {
       if (due > Date.now() + SKEW_MS || this.#isStarting) return;
       const run = db.transaction(() => this.#advance(schedule, due, Math.max(due, Date.now())));
       if (!run) return;
-      // A power cut must not forget a run that has begun, or it would be claimed again.
-      db.exec('PRAGMA wal_checkpoint(PASSIVE)');
       void launcher.launch(run);
     } catch (err) {
       log.error({ err, schedule: schedule_id }, 'A claim could not be stored');
@@ -147,7 +145,6 @@ export class Clock {
     } else {
       miss(due, now);
     }
-    // Last, since it tells Home Assistant to stop claiming.
     store.save({ ...schedule, next_at: timestampOf(nextTime(timing, now)) });
     return run;
   }

@@ -11,6 +11,7 @@ import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { SkipReason } from '../contract/schedules.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Home } from '../link/home.ts';
+import { retryIfDiskFull } from '../store/retry.ts';
 import { holds } from './condition.ts';
 import type { History, RunEnd, StoredRun } from './history.ts';
 import { keepChat, type OwnChatParts } from './own-chats.ts';
@@ -27,6 +28,7 @@ const SKIPS: Record<string, SkipReason> = {
   usage_unknown: 'usage_limit',
   usage_limit: 'usage_limit',
   queue_full: 'capacity',
+  disk_full: 'capacity',
   home_offline: 'misfire',
   home_disconnected: 'misfire',
 };
@@ -77,15 +79,21 @@ export class Launcher {
 
   /** Resolves once the run's turn is in the queue, or the run has ended without one. Never rejects. */
   async launch(id: string): Promise<void> {
+    const end = await this.#start(id).catch((err: unknown) => {
+      if (!(err instanceof Refusal)) this.#parts.log.error({ err, run: id }, 'A scheduled run could not start');
+      return endedBy(problemOf(err));
+    });
+    if (end) this.#endUnstarted(id, end);
+  }
+
+  /** Left open, it would make every later run of its schedule an overlap. */
+  #endUnstarted(id: string, end: RunEnd): void {
     const { history, results, log } = this.#parts;
     try {
-      const end = await this.#start(history.get(id)).catch((err: unknown) => {
-        if (!(err instanceof Refusal)) log.error({ err, run: id }, 'A scheduled run could not start');
-        return endedBy(problemOf(err));
-      });
-      if (end && history.open().some((run) => run.id === id)) results.record(id, end);
+      if (history.open().some((run) => run.id === id)) results.record(id, end);
     } catch (err) {
       log.error({ err, run: id }, 'The end of a scheduled run could not be stored');
+      retryIfDiskFull(err, () => this.#endUnstarted(id, end));
     }
   }
 
@@ -94,8 +102,11 @@ export class Launcher {
     if (turnId) await this.#stop(turnId);
   }
 
-  async #start(run: StoredRun): Promise<RunEnd | undefined> {
+  async #start(id: string): Promise<RunEnd | undefined> {
     const { db, store, history, home, budget, queue } = this.#parts;
+    const run = history.get(id);
+    // A power cut must not forget a run that has begun, or it would be claimed again.
+    db.exec('PRAGMA wal_checkpoint(PASSIVE)');
     const schedule = store.get(run.schedule_id);
     const { name, prompt, mode, tool_policy, condition } = schedule.choices;
     const obstacle = this.#obstacleTo(run, schedule);
@@ -160,6 +171,7 @@ export class Launcher {
       }
     } catch (err) {
       log.error({ err }, 'The end of a scheduled run could not be stored');
+      retryIfDiskFull(err, () => this.#follow());
     }
   }
 

@@ -1,14 +1,15 @@
 import { STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
-import { INTERNAL_PROBLEM, Refusal } from '../contract/refusal.ts';
+import { INTERNAL_PROBLEM, Refusal, refusalOfStorage } from '../contract/refusal.ts';
 
 const CODES: Record<number, string> = { 413: 'too_large', 415: 'unsupported_media_type', 429: 'rate_limited' };
 
 /** Gives every failure one shape, and keeps the details of unexpected ones in the log. */
 export function sendError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
-  const refusal = refusalOf(error);
-  if (!refusal) request.log.error({ err: error, route: request.routeOptions.url }, 'A request failed');
+  const expected = refusalOf(error);
+  if (!expected) request.log.error({ err: error, route: request.routeOptions.url }, 'A request failed');
+  const refusal = expected ?? refusalOfStorage(error);
   reply.status(refusal?.status ?? 500).send({ error: refusal?.problem ?? INTERNAL_PROBLEM });
 }
 

@@ -10,6 +10,13 @@ export const settingsSchema: Schema = {
     `CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
      CREATE TABLE instance (id TEXT NOT NULL) STRICT;`,
   ],
+  verify(db) {
+    try {
+      storedSettings(db, {});
+    } catch {
+      throw new Error('its settings are not valid');
+    }
+  },
 };
 
 const DEFAULTS: Settings = {
@@ -22,6 +29,12 @@ const DEFAULTS: Settings = {
   phones: [],
 };
 
+function storedSettings(db: Database, startUp: SettingsPatch): Settings {
+  const rows = db.all<{ name: string; value: string }>('SELECT name, value FROM settings');
+  const chosen = Object.fromEntries(rows.map(({ name, value }) => [name, JSON.parse(value)]));
+  return Settings.parse({ ...DEFAULTS, ...startUp, ...chosen });
+}
+
 /** What an administrator chose, over the start-up options, over the defaults. */
 export class SettingsStore {
   readonly #db: Database;
@@ -31,9 +44,7 @@ export class SettingsStore {
   constructor(db: Database, feed: Feed, startUp: SettingsPatch) {
     this.#db = db;
     this.#feed = feed;
-    const rows = db.all<{ name: string; value: string }>('SELECT name, value FROM settings');
-    const chosen = Object.fromEntries(rows.map(({ name, value }) => [name, JSON.parse(value)]));
-    this.#current = Settings.parse({ ...DEFAULTS, ...startUp, ...chosen });
+    this.#current = storedSettings(db, startUp);
   }
 
   get current(): Settings {

@@ -6,6 +6,7 @@ type Parameters = Record<string, SQLInputValue>;
 export class Database {
   readonly #sqlite: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
+  #uponCommit: (() => void)[] | undefined;
 
   constructor(path: string, options: { readOnly?: boolean } = {}) {
     this.#sqlite = new DatabaseSync(path, { timeout: 5000, ...options });
@@ -32,13 +33,24 @@ export class Database {
   transaction<T>(work: () => T): T {
     if (this.#sqlite.isTransaction) return work();
     this.exec('BEGIN IMMEDIATE');
+    const effects: (() => void)[] = [];
+    this.#uponCommit = effects;
+    let result: T;
     try {
-      const result = work();
+      result = work();
       this.exec('COMMIT');
-      return result;
     } finally {
+      this.#uponCommit = undefined;
       if (this.#sqlite.isTransaction) this.exec('ROLLBACK');
     }
+    for (const effect of effects) effect();
+    return result;
+  }
+
+  /** Runs `effect` now, or once the open transaction is stored. On a full disk, it is the commit that fails. */
+  afterCommit(effect: () => void): void {
+    if (this.#uponCommit) this.#uponCommit.push(effect);
+    else effect();
   }
 
   close(): void {

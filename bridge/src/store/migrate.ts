@@ -1,11 +1,13 @@
-import { existsSync, rmSync } from 'node:fs';
-import { Refusal } from '../contract/refusal.ts';
+import { rmSync, statSync } from 'node:fs';
+import { isDiskFull, Refusal } from '../contract/refusal.ts';
 import { Database } from './database.ts';
 
 /** A feature's tables. Its version is the number of migrations, so a released one is never edited. */
 export interface Schema {
   feature: string;
   migrations: string[];
+  /** Throws if what is stored, at the present version, would keep the Bridge from starting. */
+  verify?(db: Database): void;
 }
 
 /** Opens the database and brings it up to date. One that is damaged or too new is refused and left as it is. */
@@ -34,7 +36,9 @@ export function openDatabase(path: string, schemas: Schema[]): Database {
 
 /** Refuses a database that is damaged or too new, without writing to it. */
 export function readUsableVersions(path: string, schemas: Schema[]): Map<string, number> {
-  const versions = existsSync(path) ? readVersions(path) : new Map<string, number>();
+  const versions = statSync(path, { throwIfNoEntry: false })?.size
+    ? readVersions(path, schemas)
+    : new Map<string, number>();
   const known = new Map(schemas.map(({ feature, migrations }) => [feature, migrations.length]));
   if ([...versions].some(([feature, version]) => version > (known.get(feature) ?? 0))) {
     throw new Refusal(500, 'data_too_new', `${path} was written by a newer Codex Bridge. Update, or restore a backup.`);
@@ -42,16 +46,30 @@ export function readUsableVersions(path: string, schemas: Schema[]): Map<string,
   return versions;
 }
 
-function readVersions(path: string): Map<string, number> {
+/** Once a folder has been used, a database with nothing in it was cut off. SQLite would take it for a new one. */
+export function refuseEmptied(path: string): void {
+  if (statSync(path, { throwIfNoEntry: false })?.size === 0) throw damaged(path, 'it is empty');
+}
+
+function damaged(path: string, reason: string): Refusal {
+  const advice = 'It was left as it is. Restore a backup, or move it away to start afresh.';
+  return new Refusal(500, 'data_damaged', `${path} cannot be read (${reason}). ${advice}`);
+}
+
+function readVersions(path: string, schemas: Schema[]): Map<string, number> {
   let db: Database | undefined;
   try {
     db = new Database(path, { readOnly: true });
+    // It reads every page. Writing to a file that is damaged further in would spoil what could be rescued.
+    const verdict = db.get<{ quick_check: string }>('PRAGMA quick_check(1)')?.quick_check;
+    if (verdict !== 'ok') throw new Error(verdict?.split('\n').at(-1));
     if (!db.get("SELECT 1 FROM sqlite_schema WHERE name = 'schema_versions'")) return new Map();
     const rows = db.all<{ feature: string; version: number }>('SELECT feature, version FROM schema_versions');
-    return new Map(rows.map(({ feature, version }) => [feature, version]));
+    const versions = new Map(rows.map(({ feature, version }) => [feature, version]));
+    for (const schema of schemas) if (versions.get(schema.feature) === schema.migrations.length) schema.verify?.(db);
+    return versions;
   } catch (cause) {
-    const advice = 'It was left as it is. Restore a backup, or move it away to start afresh.';
-    throw new Refusal(500, 'data_damaged', `${path} cannot be read (${(cause as Error).message}). ${advice}`);
+    throw isDiskFull(cause) ? cause : damaged(path, (cause as Error).message);
   } finally {
     db?.close();
   }

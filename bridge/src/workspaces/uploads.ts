@@ -1,10 +1,10 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { appendFile, open } from 'node:fs/promises';
+import { appendFile, type FileHandle, open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { MAX_UPLOAD_BYTES, type NewUpload, type Placement, type Upload } from '../contract/files.ts';
 import { notFound, Refusal } from '../contract/refusal.ts';
-import { explaining, isPlainName, joinPath } from '../files/confined.ts';
+import { explaining, isPlainName, joinPath, openFile } from '../files/confined.ts';
 import { addFile } from '../files/write.ts';
 import type { Database } from '../store/database.ts';
 import type { Schema } from '../store/migrate.ts';
@@ -31,6 +31,12 @@ export const uploadsSchema: Schema = {
 interface Row extends Omit<Upload, 'offset'> {
   workspace: string | null;
   path: string | null;
+}
+
+async function digestOf(file: FileHandle): Promise<string> {
+  const digest = createHash('sha256');
+  for await (const chunk of file.createReadStream()) digest.update(chunk);
+  return digest.digest('hex');
 }
 
 /** Files on their way in. They wait outside every workspace until they are whole, so they need no chat yet. */
@@ -98,9 +104,12 @@ export class Uploads {
       if (this.get(id).offset < row.size)
         throw new Refusal(409, 'upload_incomplete', `${row.name} has not all arrived.`);
       await this.#quota.checkWorkspace(workspace, row.size);
+      // A workspace with no path marks a try that may have got anywhere.
+      this.#db.run('UPDATE uploads SET workspace = :workspace WHERE id = :id', { id, workspace });
+      const isLeftOver = async (path: string) => row.workspace === workspace && this.#isCopy(row, workspace, path);
       await using file = await open(this.#fileOf(id));
-      const path = await addFile(workspace, joinPath(folder, row.name), file.createReadStream());
-      this.#db.run('UPDATE uploads SET workspace = :workspace, path = :path WHERE id = :id', { id, workspace, path });
+      const path = await addFile(workspace, joinPath(folder, row.name), file.createReadStream(), { id, isLeftOver });
+      this.#db.run('UPDATE uploads SET path = :path WHERE id = :id', { id, path });
       rmSync(this.#fileOf(id), { force: true });
       return path;
     });
@@ -111,6 +120,15 @@ export class Uploads {
       this.#db.run('DELETE FROM uploads WHERE id = :id', { id: this.#row(id).id });
       rmSync(this.#fileOf(id), { force: true });
     });
+  }
+
+  /** An empty file counts too, since that is how a name is claimed. */
+  async #isCopy({ id, size }: Row, workspace: string, path: string): Promise<boolean> {
+    await using found = await openFile(workspace, path).catch(() => undefined);
+    const foundSize = (await found?.stat())?.size;
+    if (!found || foundSize !== size) return foundSize === 0;
+    await using upload = await open(this.#fileOf(id));
+    return (await digestOf(found)) === (await digestOf(upload));
   }
 
   #row(id: string): Row {

@@ -1,3 +1,4 @@
+import type { Log } from '../../contract/log.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Restore } from '../../store/restore.ts';
 import { isHttp, Registry } from './registry.ts';
@@ -6,6 +7,7 @@ import type { RelayParts } from './start.ts';
 interface Parts extends RelayParts {
   paths: { data: string };
   restore: Restore;
+  log: Log;
 }
 
 export type Mcp = Awaited<ReturnType<typeof openMcp>>;
@@ -16,6 +18,7 @@ const switchedOff = (code: string, what: string) =>
 /** Keeps the saved servers whether MCP is on or off, and loads the relay only when it is on. */
 export async function openMcp(parts: Parts, allowed: Record<'mcp' | 'local_mcp' | 'stdio_mcp', boolean>) {
   const registry = new Registry(parts.paths.data, () => parts.feed.publish({ type: 'mcp.changed' }));
+  if (registry.damage) parts.log.error({ code: registry.damage.code }, registry.damage.message);
   registry.dropDrafts();
   parts.restore.register(registry.hold);
   const off = switchedOff('mcp_disabled', 'MCP servers');

@@ -3,6 +3,7 @@ import type { Problem } from '../../../contract/common.ts';
 import type { Log } from '../../../contract/log.ts';
 import { problemOf, Refusal } from '../../../contract/refusal.ts';
 import type { Hold } from '../../../store/restore.ts';
+import { retryIfDiskFull } from '../../../store/retry.ts';
 import type { Journal, Records } from './records.ts';
 import { type Move, type Mover, reversed } from './steps.ts';
 
@@ -49,11 +50,11 @@ export class Batches {
   /** Runs `work` once no other is running and no batch is left half done. */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#last.then(() => this.#finishInterrupted()).then(work);
-    this.#last = result.catch(() => {});
+    this.#last = result.catch((error) => retryIfDiskFull(error, () => this.recover()));
     return result;
   }
 
-  /** Completes or takes back what a crash or a lost link interrupted. Call it whenever the home comes within reach. */
+  /** Completes or takes back what a fault interrupted. Call it whenever the home comes within reach. */
   async recover(): Promise<void> {
     await this.exclusively(async () => {}).catch((err) =>
       this.#parts.log.warn({ err }, 'A change is still unfinished'),
