@@ -35,7 +35,7 @@ interface HomeAssistantOptions {
 export interface HomeAssistant extends Accounts {
   url: string;
   config: string;
-  restart(): Promise<void>;
+  restart(signal?: NodeJS.Signals): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -81,12 +81,12 @@ class CoreProcess {
     child.once('exit', ended).once('error', ended);
   }
 
-  async stop(): Promise<void> {
+  async stop(signal?: NodeJS.Signals): Promise<void> {
     const child = this.#child;
     this.#child = undefined;
     if (!child) return;
     const overdue = setTimeout(() => child.kill('SIGKILL'), STOP_LIMIT_MS);
-    child.kill();
+    child.kill(signal);
     await once(child, 'exit');
     clearTimeout(overdue);
   }
@@ -139,8 +139,8 @@ export async function startHomeAssistant(options: HomeAssistantOptions): Promise
       url,
       config,
       stop: () => core.stop(),
-      async restart() {
-        await core.stop();
+      async restart(signal) {
+        await core.stop(signal);
         core.start();
         await running();
       },
