@@ -1,5 +1,6 @@
 """Has Home Assistant judge a proposed item as it would stand in its file."""
 
+from contextlib import suppress
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,20 @@ from homeassistant.util.yaml import Secrets, parse_yaml
 from ..access import HomeRefusalError, Level
 from ..operations import HomeCall, Operation
 from ..redaction import Redactor
-from ..screen import texts_in
 from .operations import REQUEST, files_of
 from .plan import Request
 from .tree import Secret, Tagged
+
+
+def _spellings(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return [*map(str, value), *_spellings(list(value.values()))]
+    if isinstance(value, list):
+        return [text for inner in value for text in _spellings(inner)]
+    # A schema that wants a number quotes 1234 as 1234.0.
+    with suppress(TypeError, ValueError, OverflowError):
+        return [str(value), str(float(value))]
+    return [str(value)]
 
 
 def _resolved(value: Any, root: Path, file: str, private: set[str]) -> Any:
@@ -27,7 +38,7 @@ def _resolved(value: Any, root: Path, file: str, private: set[str]) -> Any:
     if isinstance(value, list):
         return [_resolved(inner, root, file, private) for inner in value]
     if isinstance(value, Secret):
-        private.add(str(value.value))
+        private.update(_spellings(value.value))
         return value.value
     if not isinstance(value, Tagged):
         return value
@@ -35,7 +46,7 @@ def _resolved(value: Any, root: Path, file: str, private: set[str]) -> Any:
     # Includes and secrets are looked up from the file's own folder.
     stream.name = str(root / file)
     found = parse_yaml(stream, Secrets(root))
-    private.update(texts_in(found) if isinstance(found, dict | list) else [str(found)])
+    private.update(_spellings(found))
     return found
 
 
