@@ -1,16 +1,21 @@
 """One real Home Assistant core for the whole run, serving HTTP on loopback."""
 
+import asyncio
 import json
 import socket
 from pathlib import Path
 
 import aiohttp
 import pytest
+import yaml
 from homeassistant import auth, bootstrap, config_entries, core, loader
 from homeassistant.auth.const import GROUP_ID_ADMIN, GROUP_ID_USER
+from homeassistant.components import camera as cameras
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers import label_registry as lr
 from homeassistant.setup import async_setup_component
 from stand_in import StandInBridge
-from support import BUNDLE, DOMAIN, Browser, add_entry
+from support import BUNDLE, DOMAIN, HIDDEN_LABEL, Browser, add_entry, until
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +39,7 @@ async def hass(tmp_path_factory):
     await bootstrap.async_load_base_functionality(hass)
     hass.auth = await auth.auth_manager_from_config(hass, [{"type": "homeassistant"}], [])
     await hass.auth.async_create_user("Owner")
+    lr.async_get(hass).async_create(HIDDEN_LABEL)
     for domain in ("homeassistant", "network", DOMAIN):
         assert await async_setup_component(hass, domain, {})
     await hass.async_start()
@@ -95,3 +101,46 @@ async def entry(hass, bridge):
     entry = await add_entry(hass, bridge.url, bridge.token)
     await bridge.linked()
     return entry
+
+
+@pytest.fixture
+async def home(hass, bridge):
+    """An entry that lets Codex change the home, less what `hide` is given."""
+    entry = await add_entry(hass, bridge.url, bridge.token, {"access": "change", "hidden_label": HIDDEN_LABEL})
+    await until(lambda: bridge.home)
+    return entry
+
+
+@pytest.fixture
+async def configure(hass):
+    """Write configuration.yaml and load it. Afterwards it is empty again."""
+    file, domains = Path(hass.config.path("configuration.yaml")), set()
+
+    async def configure(load=True, **config):
+        await asyncio.to_thread(file.write_text, yaml.safe_dump(config))
+        domains.update(config)
+        for domain in domains if load else ():
+            assert await async_setup_component(hass, domain, {})
+            await hass.services.async_call(domain, "reload", blocking=True)
+
+    yield configure
+    await configure()
+
+
+class Camera(cameras.Camera):
+    _attr_name = _attr_unique_id = "yard"
+    picture = None
+
+    async def async_camera_image(self, width=None, height=None):
+        return self.picture
+
+
+@pytest.fixture
+async def camera(hass):
+    """`camera.yard`, which shows its `picture`."""
+    for domain in ("media_source", "camera"):
+        assert await async_setup_component(hass, domain, {})
+    await hass.data[cameras.DATA_COMPONENT].async_add_entities([camera := Camera()])
+    er.async_get(hass).async_update_entity(camera.entity_id, labels=set())
+    yield camera
+    await camera.async_remove(force_remove=True)

@@ -1,6 +1,7 @@
 """Records what crosses the wire, and misbehaves on request, which the real Bridge will not do."""
 
 import asyncio
+import json
 import secrets
 from itertools import count
 
@@ -12,6 +13,7 @@ class StandInBridge:
     def __init__(self):
         self.token = secrets.token_urlsafe()
         self.info = {"instance_id": "first", "version": "1.0.0", "api": {"min": 1, "max": 1}}
+        self.encode_info = json.dumps
         self.port = 0
         self.calls = []
         self.answer = self._echo
@@ -63,6 +65,13 @@ class StandInBridge:
         answer = await until(lambda: self.answers.get(request_id))
         return answer["error"]["code"] if "error" in answer else answer["result"]
 
+    async def operate(self, operation, /, **args):
+        return await self.ask(operation=operation, args=args)
+
+    @property
+    def last_refusal(self):
+        return [answer["error"]["message"] for answer in self.answers.values() if "error" in answer][-1]
+
     def _sort(self, message):
         if message["type"] == "home_status":
             self.home = message
@@ -81,7 +90,7 @@ class StandInBridge:
         if request.headers.get("Authorization") != f"Bearer {self.token}":
             return web.json_response({"error": {"code": "unauthorized", "message": "No."}}, status=401)
         if request.path == "/link/info":
-            return web.json_response(self.info)
+            return web.json_response(self.info, dumps=self.encode_info)
         if request.path == "/link/socket":
             return await self._serve_link(request)
         self.calls.append(request)

@@ -3,12 +3,15 @@
 import asyncio
 from itertools import count
 
+from aiohttp import web
+from homeassistant.helpers import entity_registry as er
 from yarl import URL
 
 DOMAIN = "codex_bridge"
 API = "/api/codex_bridge/v1"
 BUNDLE = "panel-A1B2C3.js"
 PATIENCE = 60
+HIDDEN_LABEL = "off_limits"
 
 
 async def until(condition):
@@ -25,6 +28,23 @@ async def add_entry(hass, url, token, options=None, **more):
     assert result["step_id"] == "home", result.get("errors")
     result = await hass.config_entries.flow.async_configure(result["flow_id"], options or {"access": "off"})
     return result["result"]
+
+
+def answering(body, status=200):
+    async def answer(request):
+        return web.json_response(body, status=status)
+
+    return answer
+
+
+def action(name, **fields):
+    domain, service = name.split(".")
+    return {"type": "call_service", "domain": domain, "service": service, **fields}
+
+
+def hide(hass, entity_id):
+    """Give an entity the label that the `home` fixture hides."""
+    er.async_get(hass).async_update_entity(entity_id, labels={HIDDEN_LABEL})
 
 
 def open_flows(hass):

@@ -62,9 +62,19 @@ async def test_a_mistake_is_named_and_can_be_corrected(bridge, admin, change, er
     [({"api": {"min": 2, "max": 3}}, "integration_outdated"), ({"api": "other"}, "bridge_unreachable")],
 )
 async def test_something_else_answers(bridge, admin, change, error):
-    bridge.info |= change
+    right, bridge.info = bridge.info, bridge.info | change
     form = await admin.submit(await admin.start_flow(), url=bridge.url, token=bridge.token)
     assert errors_of(form) == {"base": error}
+    bridge.info = right
+    assert (await admin.finish(form, url=bridge.url, token=bridge.token))["type"] == "create_entry"
+
+
+async def test_so_does_something_that_only_claims_to_send_json(bridge, admin):
+    bridge.encode_info = lambda info: "<html>"
+    form = await admin.submit(await admin.start_flow(), url=bridge.url, token=bridge.token)
+    assert errors_of(form) == {"base": "bridge_unreachable"}
+    bridge.encode_info = json.dumps
+    assert (await admin.finish(form, url=bridge.url, token=bridge.token))["type"] == "create_entry"
 
 
 async def test_a_self_signed_certificate_needs_its_fingerprint(bridge, admin, tmp_path):

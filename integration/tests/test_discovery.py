@@ -82,3 +82,10 @@ async def test_nor_is_it_when_only_the_last_question_was_left(hass, bridge, admi
     form = await admin.submit(await announce(hass, bridge))
     await add_entry(hass, bridge.url, bridge.token)
     assert (await admin.submit(form, access="off"))["reason"] == "already_configured"
+
+
+async def test_an_app_that_refuses_its_own_token_is_not_paired(hass, bridge, admin):
+    form = await announce(hass, bridge, token="stale")
+    assert (await admin.submit(form))["errors"] == {"base": "bridge_token_refused"}
+    bridge.token = "stale"
+    assert (await admin.finish(form))["type"] == "create_entry"

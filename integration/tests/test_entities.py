@@ -3,14 +3,13 @@ import re
 from pathlib import Path
 
 import pytest
-from aiohttp import web
 from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.script import Script
 from homeassistant.setup import async_setup_component
-from support import DOMAIN, until
+from support import DOMAIN, answering, until
 
 from codex_bridge.home.user import async_get_user
 
@@ -36,13 +35,6 @@ STATES = {
     "findings": [],
     "schedules": [NIGHTLY],
 }
-
-
-def answering(body, status=200):
-    async def answer(request):
-        return web.json_response(body, status=status)
-
-    return answer
 
 
 async def push(bridge, **changes):
@@ -145,3 +137,28 @@ async def test_entities_and_errors_have_their_words_and_icons(hass, reported):
     raised = re.findall(r'translation_domain=DOMAIN,\s+translation_key="(\w+)"', source)
     codes = re.findall(r'code = "(\w+)"', (SOURCE / "errors.py").read_text())
     assert {*raised, *codes} <= set(words["exceptions"])
+
+
+async def test_a_finished_turn_is_an_event_with_ids_only(hass, bridge, reported):
+    ids = {"turn_id": "t1", "chat_id": "c1", "source": "chat", "schedule_id": None, "error_code": None}
+    for status in ("completed", "from_a_later_release"):
+        await bridge.socket.send_json({"type": "turn_finished", "status": status, "text": "Private", **ids})
+    await bridge.linked()
+    attributes = hass.states.get("event.codex_bridge_turn_finished").attributes
+    assert attributes.items() >= {"event_type": "completed", **ids}.items()
+    assert "Private" not in str(attributes)
+
+
+async def test_the_calendar_asks_the_bridge_in_utc(bridge, reported, member):
+    run = {"name": "Nightly", "start": "2099-01-01T03:00:00Z", "end": "2099-01-01T03:15:00Z", "prompt": "Private"}
+    bridge.answer = answering({"items": [run]})
+    span = "start=2099-01-01T00:00:00-02:00&end=2099-01-02T00:00:00Z"
+    (event,) = await member.json("GET", f"/api/calendars/calendar.codex_bridge_schedules?{span}")
+    assert dict(bridge.calls[0].query) == {"from": "2099-01-01T02:00:00+00:00", "to": "2099-01-02T00:00:00+00:00"}
+    assert (event["summary"], event["end"]) == ("Nightly", {"dateTime": "2099-01-01T03:15:00+00:00"})
+    assert "Private" not in str(event)
+
+
+async def test_asking_for_an_update_keeps_the_state_and_polls_nothing(hass, bridge, reported):
+    await hass.services.async_call("homeassistant", "update_entity", {"entity_id": SWITCH}, blocking=True)
+    assert (hass.states.get(SWITCH).state, bridge.calls) == ("on", [])

@@ -11,15 +11,10 @@ from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import label_registry as lr
 from homeassistant.setup import async_setup_component
-from support import API, DOMAIN, Browser, add_entry, until
+from support import API, DOMAIN, Browser, action, add_entry, until
 
 HOME = f"custom_components.{DOMAIN}.home"
 STATES = {"type": "get_states"}
-
-
-def action(name, **fields):
-    domain, service = name.split(".")
-    return {"type": "call_service", "domain": domain, "service": service, **fields}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -130,6 +125,16 @@ async def test_a_label_on_a_device_or_an_area_hides_its_entities(hass, link, bri
     hass.states.async_set("input_text.wifi", "open sesame", {"mode": "password"})
     snapshot = json.dumps((await bridge.ask(operation="snapshot", args={"since": None}))["tables"])
     assert [word for word in ("phone", "cot", "sesame", "Nursery") if word in snapshot] == ["Nursery"]
+
+
+async def test_with_no_label_only_password_fields_are_hidden(hass, bridge, calls):
+    await add_entry(hass, bridge.url, bridge.token, {"access": "change"})
+    await until(lambda: bridge.home)
+    hass.states.async_set("input_text.wifi", "open sesame", {"mode": "password"})
+    assert "sesame" not in json.dumps(await bridge.ask(command=STATES))
+    hass.states.async_remove("input_text.wifi")
+    await bridge.ask(command=action("light.turn_on", target={"entity_id": "light.safe"}))
+    assert len(calls) == 1
 
 
 @pytest.mark.parametrize("after", [{"labels": ["Private"]}, {"area": "Vault"}])

@@ -41,8 +41,11 @@ async def test_templates(linked, template, answer):
 
 async def test_only_a_ticked_app_gives_its_log(hass, linked, monkeypatch):
     async def logs(request):
+        if not installed:
+            return web.json_response({"result": "error", "message": "No such App"}, status=404)
         return web.Response(text="Started\nConnecting to mqtt://user:hunter2hunter2@broker\n")
 
+    installed = True
     app = web.Application()
     app.router.add_get("/addons/{slug}/logs", logs)
     async with TestServer(app) as supervisor, ClientSession() as session:
@@ -52,4 +55,6 @@ async def test_only_a_ticked_app_gives_its_log(hass, linked, monkeypatch):
         answer = await linked.ask(operation="app_log", args={"slug": "zigbee"})
         assert answer == {"text": "Started\nConnecting to mqtt://user:[redacted]@broker"}
         assert await linked.ask(operation="app_log", args={"slug": "ssh"}) == "app_log_not_allowed"
+        installed = False
+        assert await linked.ask(operation="app_log", args={"slug": "zigbee"}) == "app_log_unavailable"
         monkeypatch.undo()

@@ -1,4 +1,4 @@
-from support import BUNDLE, until
+from support import BUNDLE, DOMAIN, add_entry, until
 
 
 async def panels(browser):
@@ -24,3 +24,11 @@ async def test_unloading_removes_the_panel_and_closes_the_link(hass, entry, brid
     assert await socket.event() == {"type": "offline"}
     assert "codex" not in await panels(admin)
     await until(lambda: bridge.socket.closed)
+
+
+async def test_a_copy_without_the_panel_loads_and_says_so(hass, bridge, admin, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(f"custom_components.{DOMAIN}.sidebar.BUNDLE_FOLDER", tmp_path)
+    await add_entry(hass, bridge.url, bridge.token)
+    await bridge.linked()
+    assert "codex" not in await panels(admin)
+    assert "has no panel" in caplog.text

@@ -8,7 +8,9 @@ from homeassistant.util.yaml import load_yaml
 
 from codex_bridge.home.access import HomeRefusalError
 from codex_bridge.home.files.files import Files
+from codex_bridge.home.files.includes import Folder
 from codex_bridge.home.files.plan import Request
+from codex_bridge.home.files.source import Source
 from codex_bridge.home.files.validation import VALIDATE
 from codex_bridge.home.operations import HomeCall
 from codex_bridge.home.redaction import Redactor
@@ -245,6 +247,9 @@ def test_secrets_stay_behind_and_survive_edit_and_undo(tmp_path):
         ("b", "alias: [", "invalid_yaml"),
         ("b", "variables: *shared", "no_change"),
         ("c", NEW, "not_found"),
+        (None, None, "not_found"),
+        ("b", '{"alias": "X"', "invalid_yaml"),
+        (None, "k0: &0 [a]\n" + "".join(f"k{n + 1}: &{n + 1} [*{n}, *{n}]\n" for n in range(15)), "too_large"),
     ],
 )
 def test_refuses(tmp_path, ref, text, code):
@@ -303,3 +308,85 @@ async def test_home_assistant_judges_a_proposal(hass, tmp_path, monkeypatch, kin
     with pytest.raises(HomeRefusalError, match="Home Assistant does not accept this"):
         await validate(bad)
     assert home.get("configuration.yaml") == f"{kind}:\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (None, "there is no such file"),
+        (b"- alias: K\xfcche", "not saved as UTF-8"),
+        (b"#" * (4 * 1024 * 1024 + 1), "larger than 4 MiB"),
+        (b"- alias: \x07", "a character or number that YAML does not allow"),
+        (b"- alias: A\n---\n- alias: B", "a second document at line 2"),
+        (b"- max: !!bool maybe", "does not fit its tag"),
+        (b"[" * 200 + b"]" * 200, "too many levels"),
+        (b"- &0 [a]\n" + b"".join(b"- &%d [*%d, *%d]\n" % (n + 1, n, n) for n in range(30)), "too many values"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_is_left_out_says_why_and_costs_no_other(tmp_path, content, reason):
+    includes = f"{USUAL}automation twice: !include automations.yaml\nautomation odd: !include odd.yaml\n"
+    home = Home(tmp_path, {"configuration.yaml": includes, "automations.yaml": "- id: a\n"})
+    if content:
+        (tmp_path / "odd.yaml").write_bytes(content)
+    page = home.files.page(SCREEN, "automation")
+    assert [item["ref"] for item in page["items"]] == ["a"]
+    assert reason in page["problems"][0]
+
+
+def test_a_folder_outside_is_left_out_and_another_tag_is_not_followed(tmp_path):
+    includes = "automation: !include_dir_merge_list ../out\nautomation more: !secret list\n"
+    home = Home(tmp_path / "config", {"configuration.yaml": includes, "../out/a.yaml": "- id: a\n"})
+    page = home.files.page(SCREEN, "automation")
+    assert page["items"] == []
+    assert page["problems"] == [
+        "!include_dir_merge_list ../out in configuration.yaml was left out: it is outside the configuration folder."
+    ]
+
+
+def test_a_save_by_someone_else_or_a_file_that_has_gone_stops_a_write(tmp_path):
+    home, folder = Home(tmp_path, {"automations.yaml": "- id: a\n"}), Folder(str(tmp_path))
+    old = folder.read("automation")[0][-1]
+    new = Source(old.file, "- id: b\n", old.role)
+    home.put("automations.yaml", "- id: mine\n")
+    assert (refusal(folder.swap, old, new), home.get()) == ("stale", "- id: mine\n")
+    (tmp_path / "automations.yaml").unlink()
+    assert refusal(folder.swap, old, new) == "file_not_saved"
+
+
+def test_an_item_without_an_id_is_found_by_its_content(tmp_path):
+    home = Home(tmp_path, {"automations.yaml": "- alias: A\n- id: b\n"})
+    ref = home.items()[0]["ref"]
+    home.put("automations.yaml", "- id: b\n- alias: A\n")
+    assert home.plan(ref, None)["line"] == 2
+    assert refusal(home.plan, ref, "id: b\nalias: A") == "id_taken"
+    home.put("automations.yaml", "- id: b\n- alias: Edited\n")
+    assert refusal(home.plan, ref, None) == "stale"
+
+
+def test_a_new_script_gets_a_free_name_that_yaml_reads_as_one(tmp_path):
+    home = Home(tmp_path, {"configuration.yaml": "script:\n  bed:\n    sequence: []\n"})
+    for alias in ("Bed", "'On'"):
+        home.write(home.plan(None, f"alias: {alias}", "script"))
+    assert [*load_yaml(tmp_path / "configuration.yaml")["script"]] == ["bed", "bed_2", "on"]
+
+
+def test_a_merge_key_is_read_as_home_assistant_reads_it(tmp_path):
+    home = Home(tmp_path, {"automations.yaml": "- &a\n  id: a\n  mode: queued\n- <<: *a\n  id: b\n"})
+    assert [item["config"] for item in home.items()] == load_yaml(tmp_path / "automations.yaml")
+
+
+def test_a_leading_comment_keeps_a_line_of_its_own(tmp_path):
+    home = Home(tmp_path, {"automations.yaml": "- id: a\n"})
+    home.write(home.plan("a", "# Why\nid: a"))
+    assert home.get() == "-\n  # Why\n  id: a\n"
+
+
+def test_a_key_of_several_lines_is_masked_line_for_line_and_survives_an_edit(tmp_path):
+    lines = ["-----BEGIN PRIVATE " + "KEY-----", "c2VjcmV0IGJ5dGVz", "-----END PRIVATE " + "KEY-----"]
+    original = "- id: a\n  description: |\n" + "".join(f"    {line}\n" for line in lines)
+    home = Home(tmp_path, {"automations.yaml": original})
+    (item,) = home.items()
+    assert item["text"] == "id: a\ndescription: |\n" + "  [redacted]\n" * 3
+    home.write(home.plan("a", item["text"] + "mode: queued"))
+    assert home.get() == original + "  mode: queued\n"
