@@ -65,6 +65,7 @@ test('a plan is carried out, while messages are queued, edited and steered', asy
   await rows.getByText('Never mind').waitFor({ state: 'detached' });
   await rows.getByRole('button', { name: 'Edit' }).click();
   await rows.getByRole('textbox').fill('Then water well');
+  await panel.detour();
   await panel.button('Save').click();
   await rows.getByText('Then water well').waitFor();
   await rows.getByRole('button', { name: 'Steer now' }).click();

@@ -75,6 +75,19 @@ test('a server is added with a token, and Codex uses the tool that was picked', 
   expect(await servers()).toEqual([]);
 });
 
+test('an address outlasts leaving its form, and is never stored in the browser', async () => {
+  const url = 'https://tools.example.com/key-in-path/mcp';
+  const panel = await open({ path });
+  await panel.button('Add a server').click();
+  await panel.field('Address').fill(url);
+  await panel.detour();
+  expect(await panel.field('Address').inputValue()).toBe(url);
+  expect(await panel.page.evaluate(() => JSON.stringify(localStorage))).not.toContain('key-in-path');
+  await panel.button('Cancel').click();
+  await panel.button('Add a server').click();
+  expect(await panel.field('Address').inputValue()).toBe('');
+});
+
 test('a local server is contacted only after its warnings were shown and its address was agreed to', async () => {
   const front = await host('http://nas.lan/mcp', { require: { 'x-key': 'first-secret', 'x-user': 'second-secret' } });
   const panel = await open({ ...PHONE, path, colorScheme: 'dark' });

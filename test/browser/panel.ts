@@ -31,6 +31,14 @@ export class Panel {
     await this.transcript.getByText(text).first().waitFor();
   }
 
+  /** Leaves for another screen and comes back, without loading the page again. */
+  async detour(): Promise<void> {
+    await this.root.getByRole('link', { name: /^Inbox/ }).click();
+    await this.root.getByRole('heading', { name: 'Inbox', level: 1 }).waitFor();
+    await this.page.goBack();
+    await this.root.getByRole('heading', { name: 'Inbox', level: 1 }).waitFor({ state: 'detached' });
+  }
+
   /** Reads the clipboard by pasting it, since a page on plain HTTP has no other way. */
   async clipboard(): Promise<string> {
     const field = await this.page.evaluateHandle(() => document.body.appendChild(document.createElement('textarea')));

@@ -115,6 +115,35 @@ test('a pasted rule is put into words, and an edit made elsewhere loses nothing'
   });
 });
 
+test('unsaved edits outlast leaving and a reload, and still meet an edit made meanwhile', async () => {
+  const { id, revision } = await create('Ferns', { grants: ['home_entity:light.hall'] });
+  const panel = await open({ path: `/codex/edit-schedule/${id}` });
+  const subject = panel.root.getByPlaceholder('light.');
+  await field(panel, 'Name').fill('Roses');
+  await box(panel, 'Change the notes').check();
+  await subject.fill('light.por');
+  await panel.detour();
+  expect(await subject.inputValue()).toBe('light.por');
+  await bridge.patch(`/v1/schedules/${id}`, { revision, prompt: 'Water them', grants: [] });
+  await panel.page.reload();
+  await panel.text('You left these changes unsaved').waitFor();
+  await panel.button('Save').click();
+  await panel.button('Add my changes to it').click();
+  await panel.button('Run now').waitFor();
+  expect(await stored('Roses')).toMatchObject({ prompt: 'Water them', grants: [{ key: 'memory:notes' }] });
+
+  await panel.link('Edit').click();
+  await field(panel, 'Name').fill('Weeds');
+  expect(await panel.button('Discard changes').count()).toBe(0);
+  await panel.detour();
+  await panel.button('Discard changes').click();
+  await expect.poll(() => field(panel, 'Name').inputValue()).toBe('Roses');
+  await field(panel, 'Name').fill('Weeds');
+  await panel.link('Cancel').click();
+  await panel.link('Edit').click();
+  expect(await field(panel, 'Name').inputValue()).toBe('Roses');
+});
+
 test('run now offers the grant that it lacked, and the next run does not ask', async () => {
   const { id } = await create('Light the hall', {
     target: { kind: 'chat', chat_id: (await bridge.newChat({ model: 'gpt-5.5' })).id },

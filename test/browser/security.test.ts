@@ -78,6 +78,10 @@ test('the answer to a question reaches Codex', async () => {
   model.when('Ask me', [call('request_user_input', { questions })], [say('Thank you')]);
   const panel = await open({ colorScheme: 'dark' });
   await panel.send('Ask me');
+  const own = panel.root.locator('cb-question').getByRole('textbox');
+  await own.fill('The shed');
+  await panel.detour();
+  expect(await own.inputValue()).toBe('The shed');
   await choose(panel, 'Attic');
   await panel.button('Answer').click();
   await panel.text('Thank you').waitFor();
@@ -152,9 +156,12 @@ test('a note is added, edited and deleted', async () => {
   const stored = async () => (await bridge.get('/v1/notes')).items.map(({ text }: { text: string }) => text);
   const panel = await open({ ...PHONE, path: '/codex/notes' });
   await panel.root.getByRole('textbox', { name: 'New note' }).fill('The boiler is in the attic');
+  await panel.page.reload();
   await panel.button('Add note').click();
   await panel.button('Edit').click();
   await panel.root.getByRole('textbox', { name: 'Note', exact: true }).fill('The boiler is in the cellar');
+  await panel.page.reload();
+  expect(await panel.field('New note').inputValue()).toBe('');
   await panel.button('Save').click();
   await panel.button('Delete').waitFor();
   expect(await stored()).toEqual(['The boiler is in the cellar']);

@@ -34,6 +34,8 @@ test('a skill is written, edited past a conflict, switched off and deleted', asy
   await panel.field('Name').fill('Water plants!');
   await panel.field('When to use it').fill('When it is <b>dry</b>');
   await panel.field('What to do').fill('Ferns first.');
+  await panel.link('Plugins').click();
+  await panel.link('Skills').click();
   await panel.button('Save').click();
   await panel.root.getByRole('alert').waitFor();
   await panel.field('Name').fill(' Water plants');
@@ -45,6 +47,8 @@ test('a skill is written, edited past a conflict, switched off and deleted', asy
   await panel.button('Edit water-plants').click();
   await panel.field('What to do').fill('Roses first.');
   writeFileSync(file, readFileSync(file, 'utf8').replace('Ferns', 'Tulips'));
+  await panel.page.reload();
+  await panel.text('Not saved yet').waitFor();
   await panel.button('Save').click();
   await panel.text('- Tulips first.').waitFor();
   await expectPresentable(panel);

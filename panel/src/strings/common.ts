@@ -1,5 +1,8 @@
 export const common = {
   'common.cancel': 'Cancel',
+  'common.unsaved': 'Not saved yet.',
+  'common.resumed': 'You left these changes unsaved.',
+  'common.discard': 'Discard changes',
   'common.retry': 'Try again',
   'common.loading': 'Loading…',
   'common.copy': 'Copy',

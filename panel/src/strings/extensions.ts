@@ -139,8 +139,6 @@ export const extensions = {
   'instructions.file': 'Saved as AGENTS.md. Keep passwords out of it.',
   'instructions.example': 'For example: answer briefly, and give temperatures in °C.',
   'instructions.saved': 'Saved.',
-  'instructions.unsaved': 'Not saved yet.',
-  'instructions.discard': 'Discard changes',
   'instructions.earlier': 'Earlier versions',
   'instructions.empty': 'Empty',
   'instructions.replaced': 'Replaced {when}',

@@ -1,12 +1,14 @@
 import { mdiClockOutline, mdiClose, mdiPencilOutline } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
-import { customElement, property, state } from 'lit/decorators.js';
+import { customElement, property } from 'lit/decorators.js';
 import { repeat } from 'lit/directives/repeat.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { fetched } from '../../components/fetched.ts';
+import { typed } from '../../components/fields.ts';
 import { icon } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import type { QueuedMessage } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -19,7 +21,7 @@ class Queue extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) chatId!: string;
   /** It stays on screen when its turn starts meanwhile, so that the typing is not lost. */
-  @state() private editing: QueuedMessage | undefined;
+  readonly #editing = new Unsaved<QueuedMessage>(this, 'page', () => `queue/${this.chatId}`);
   readonly #action = new Action(this);
   readonly #queue = fetched(
     this,
@@ -33,7 +35,7 @@ class Queue extends LitElement {
   }
 
   override render() {
-    const { editing } = this;
+    const editing = this.#editing.value;
     const waiting = this.#queue.value ?? [];
     const gone = editing && !waiting.some(({ id }) => id === editing.id);
     const rows = gone ? [editing, ...waiting] : waiting;
@@ -43,7 +45,8 @@ class Queue extends LitElement {
         ${repeat(
           rows,
           ({ id }) => id,
-          (row) => (row.id === editing?.id ? this.#editor(editing, Boolean(gone)) : this.#row(row)),
+          (row) =>
+            row.id === editing?.id ? this.#editor(editing, Boolean(gone && this.#queue.value)) : this.#row(row),
         )}
       </ul>`;
   }
@@ -62,11 +65,12 @@ class Queue extends LitElement {
     </li>`;
   }
 
-  #editor({ id, text }: QueuedMessage, gone: boolean) {
-    const save = () => this.#change('PATCH', id, { text: this.renderRoot.querySelector('textarea')?.value });
+  #editor(message: QueuedMessage, gone: boolean) {
+    const { id, text } = message;
+    const save = () => this.#change('PATCH', id, { text });
     const keyPressed = ({ key, isComposing }: KeyboardEvent) => key === 'Escape' && !isComposing && this.#finish();
     return html`<li class="editor" @keydown=${keyPressed}>
-      <textarea rows="3" aria-label=${t('queue.field')} .value=${text}></textarea>
+      <textarea rows="3" aria-label=${t('queue.field')} .value=${text} @input=${typed((text) => this.#editing.keep({ ...message, text }))}></textarea>
       ${gone ? html`<p role="alert">${t('queue.gone')}</p>` : nothing}
       <button class="button" @click=${this.#finish}>${t('common.cancel')}</button>
       <button class="button primary" ?disabled=${gone || this.#action.busy} @click=${save}>${t('queue.save')}</button>
@@ -74,7 +78,7 @@ class Queue extends LitElement {
   }
 
   async #edit(message: QueuedMessage): Promise<void> {
-    this.editing = message;
+    this.#editing.keep(message);
     await this.updateComplete;
     this.renderRoot.querySelector('textarea')?.focus();
   }
@@ -82,12 +86,12 @@ class Queue extends LitElement {
   #change(method: 'POST' | 'PATCH' | 'DELETE', path: string, body?: object): void {
     this.#action.run(async () => {
       await this.session.api.send(method, `queue/${path}`, body);
-      if (body || !this.editing) this.#finish();
+      if (body || !this.#editing.value) this.#finish();
     });
   }
 
   #finish(): void {
-    this.editing = undefined;
+    this.#editing.drop();
     // The control in use is about to vanish, so the composer takes the focus if nothing else has.
     if (this.matches(':focus-within')) this.dispatchEvent(new Event('done'));
   }

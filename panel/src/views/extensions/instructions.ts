@@ -6,15 +6,13 @@ import { Action } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { labelled, typed } from '../../components/fields.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import type { Instructions, InstructionsEdit, InstructionsRollback } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { formatSize } from '../files/size.ts';
 import { button, conflict, extensionStyles, submitted } from './parts.ts';
-
-/** Unsaved text by project, with the revision that it began from. It outlasts a visit to another screen. */
-const drafts = new Map<string, InstructionsEdit>();
 
 /** Edits an AGENTS.md: the project's, or without one the global one. */
 @customElement('cb-instructions')
@@ -23,6 +21,8 @@ class InstructionsEditor extends LitElement {
   @property({ attribute: false }) projectId = '';
   @state() private saved = false;
   readonly #stored = fetched(this, () => this.session.api.get<Instructions>(this.#path('')), 'extensions.changed');
+  /** With the revision that it began from. */
+  readonly #draft = new Unsaved<InstructionsEdit>(this, 'browser', () => `instructions/${this.projectId}`);
   readonly #saving = new Action(this);
 
   override render() {
@@ -35,12 +35,12 @@ class InstructionsEditor extends LitElement {
   }
 
   #editor({ text, revision }: Instructions) {
-    const draft = drafts.get(this.projectId);
+    const draft = this.#draft.value;
     const { busy, problem } = this.#saving;
     const overtaken = draft && !busy && draft.revision !== revision;
     const edit = (mine: string) =>
       this.#keep(mine === text ? undefined : { text: mine, revision: draft?.revision ?? revision });
-    const status = draft ? t('instructions.unsaved') : this.saved && t('instructions.saved');
+    const status = draft ? t('common.unsaved') : this.saved && t('instructions.saved');
     return html`<form class="stack" @submit=${submitted(() => draft && this.#write('PUT', '', { text: draft.text, revision }))}>
       ${labelled(
         t('instructions.label'),
@@ -52,7 +52,7 @@ class InstructionsEditor extends LitElement {
       ${overtaken && problem?.code === 'stale' ? nothing : problemCallout(problem)}
       <div class="actions">
         <small role="status">${status || nothing}</small>
-        ${draft && button(t('instructions.discard'), () => this.#keep(undefined), busy)}
+        ${draft && button(t('common.discard'), () => this.#keep(undefined), busy)}
         <button class="button primary" ?disabled=${busy || !draft}>${t(overtaken ? 'extensions.overwrite' : 'extensions.save')}</button>
       </div>
     </form>`;
@@ -60,7 +60,7 @@ class InstructionsEditor extends LitElement {
 
   #earlier({ snapshots, revision }: Instructions) {
     const hass = this.session.hass();
-    const editing = drafts.has(this.projectId);
+    const editing = Boolean(this.#draft.value);
     return html`<section class="card">
       <div><h2>${t('instructions.earlier')}</h2>${editing ? html`<small>${t('instructions.restore_blocked')}</small>` : nothing}</div>
       <ul class="rows">${snapshots.map(
@@ -80,11 +80,9 @@ class InstructionsEditor extends LitElement {
   }
 
   #keep(draft: InstructionsEdit | undefined): void {
-    if (draft) drafts.set(this.projectId, draft);
-    else drafts.delete(this.projectId);
+    this.#draft.keep(draft);
     this.saved = false;
     this.#saving.problem = undefined;
-    this.requestUpdate();
   }
 
   #write(method: 'PUT' | 'POST', suffix: string, body: InstructionsEdit | InstructionsRollback): void {

@@ -1,12 +1,14 @@
 import { mdiDeleteOutline, mdiRefresh } from '@mdi/js';
 import { html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
+import { live } from 'lit/directives/live.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
-import { labelled } from '../../components/fields.ts';
+import { labelled, typed } from '../../components/fields.ts';
 import { iconButton, spinner } from '../../components/icon.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import type { Marketplace } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
@@ -17,19 +19,20 @@ import { confirmRemoval, extensionStyles, submitted } from './parts.ts';
 class Marketplaces extends LitElement {
   @property({ attribute: false }) session!: Session;
   readonly #all = fetched(this, () => this.session.api.items<Marketplace>('marketplaces'), 'extensions.changed');
+  readonly #url = new Unsaved<string>(this, 'page', () => 'marketplace');
   readonly #working = new Action(this);
 
   override render() {
     const { busy, problem } = this.#working;
-    const add = (form: HTMLFormElement) =>
-      this.#working.run(() => this.#send('POST', '', { url: new FormData(form).get('url') }).then(() => form.reset()));
+    const add = () => this.#working.run(() => this.#send('POST', '', { url: this.#url.value }).then(this.#url.drop));
     return html`<section class="card">
       <div><h2>${t('marketplaces.title')}</h2><p class="muted">${t('marketplaces.help')}</p></div>
       ${whenLoaded(this.#all, (all) => (all.length ? html`<ul class="rows">${all.map((each) => this.#row(each))}</ul>` : nothing))}
       <form class="tight" @submit=${submitted(add)}>
         ${labelled(
           t('marketplaces.url'),
-          html`<input class="field" name="url" required inputmode="url" autocomplete="off" autocapitalize="off" placeholder="https://">`,
+          html`<input class="field" required inputmode="url" autocomplete="off" autocapitalize="off" placeholder="https://"
+            .value=${live(this.#url.value ?? '')} @input=${typed(this.#url.keep)}>`,
         )}
         ${problemCallout(problem)}
         <div class="actions">

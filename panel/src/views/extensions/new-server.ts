@@ -5,6 +5,7 @@ import { Action } from '../../components/element.ts';
 import { labelled, typed } from '../../components/fields.ts';
 import { spinner } from '../../components/icon.ts';
 import { radios } from '../../components/radios.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import type { McpPreview, McpReach, NewMcpServer } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -13,15 +14,26 @@ import { button, extensionStyles, submitted, warningsOf } from './parts.ts';
 
 const REACHES: McpReach[] = ['public', 'local'];
 
+const BLANK = { name: '', url: '', reach: 'public' as McpReach };
+
+/** Never the credential. An address can hold a key too, so it is not stored. */
+export const unsavedServer = (host: LitElement & { session: Session }) =>
+  new Unsaved<typeof BLANK>(host, 'page', () => 'server');
+
 /** Two steps, so that the warnings about an address come before a secret is typed. */
 @customElement('cb-new-server')
 class NewServer extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) close!: () => unknown;
-  @state() private draft = { name: '', url: '', reach: 'public' as McpReach };
+  readonly #unsaved = unsavedServer(this);
+  @state() private draft = this.#unsaved.value ?? BLANK;
   @state() private preview: McpPreview | undefined;
   readonly #credential = new CredentialFields(this);
   readonly #sending = new Action(this);
+  readonly #finish = () => {
+    this.#unsaved.drop();
+    return this.close();
+  };
 
   override updated(changed: Map<string, unknown>): void {
     if (changed.has('preview') || changed.has('session'))
@@ -36,7 +48,7 @@ class NewServer extends LitElement {
       ${preview ? this.#consent(preview) : this.#address()} ${problemCallout(problem)}
       <div class="actions">
         ${busy ? spinner : nothing}
-        ${preview ? button(t('extensions.back'), () => this.#back(), busy) : button(t('common.cancel'), this.close)}
+        ${preview ? button(t('extensions.back'), () => this.#back(), busy) : button(t('common.cancel'), this.#finish)}
         <button class="button primary" ?disabled=${busy}>${t(preview ? 'servers.submit' : 'servers.continue')}</button>
       </div>
     </form>`;
@@ -46,6 +58,7 @@ class NewServer extends LitElement {
     const { name, url, reach } = this.draft;
     const change = (part: Partial<NewServer['draft']>) => {
       this.draft = { ...this.draft, ...part };
+      this.#unsaved.keep(this.draft);
     };
     const localOff = this.session.capabilities.value?.local_mcp.reason;
     const reaches = REACHES.map((value) => ({
@@ -101,7 +114,7 @@ class NewServer extends LitElement {
   #add(form: HTMLFormElement, { addresses }: McpPreview): void {
     const server: NewMcpServer = { ...this.draft, credential: this.#credential.take(form) };
     if (server.reach === 'local') server.acknowledged_addresses = addresses;
-    this.#sending.run(() => this.session.api.send('POST', 'mcp/servers', server).then(this.close));
+    this.#sending.run(() => this.session.api.send('POST', 'mcp/servers', server).then(this.#finish));
   }
 
   static override styles = extensionStyles;

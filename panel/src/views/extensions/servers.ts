@@ -9,7 +9,7 @@ import type { McpPackage, McpServer } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import './isolation.ts';
-import './new-server.ts';
+import { unsavedServer } from './new-server.ts';
 import './packages.ts';
 import { extensionStyles } from './parts.ts';
 import './server.ts';
@@ -17,7 +17,7 @@ import './server.ts';
 @customElement('cb-servers')
 class Servers extends LitElement {
   @property({ attribute: false }) session!: Session;
-  @state() private adding = false;
+  @state() private adding = Boolean(unsavedServer(this).value);
   readonly #servers = fetched(this, () => this.session.api.items<McpServer>('mcp/servers'), 'mcp.changed');
   readonly #packages = fetched(this, () => this.session.api.items<McpPackage>('mcp/packages'));
   readonly #reload = () => this.#servers.load();

@@ -5,6 +5,7 @@ import { confirm } from '../../components/confirm.ts';
 import { Action } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
 import { labelled, typed } from '../../components/fields.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import { problemOf } from '../../data/api.ts';
 import type { NewSkill, SkillDetail } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
@@ -12,6 +13,10 @@ import { t } from '../../strings/index.ts';
 import { button, conflict, extensionStyles, sourceText, submitted } from './parts.ts';
 
 const textOf = ({ description, body }: NewSkill) => `${description}\n\n${body}`;
+
+/** One for each project. `skill` is what the edit began from, and null for a new one. */
+export const unsavedSkill = (host: LitElement & { session: Session }, path: () => string) =>
+  new Unsaved<{ skill: SkillDetail | null; changes: Partial<NewSkill> }>(host, 'browser', path);
 
 /** Writes a skill of the project's own, and only shows any other. */
 @customElement('cb-skill-editor')
@@ -24,11 +29,20 @@ class SkillEditor extends LitElement {
   @state() private changes: Partial<NewSkill> = {};
   /** What someone else saved after the editor was opened. */
   @state() private newer: SkillDetail | undefined;
+  readonly #unsaved = unsavedSkill(this, () => this.path);
   readonly #saving = new Action(this);
+  readonly #finish = () => {
+    this.#unsaved.drop();
+    return this.close();
+  };
 
   get #draft(): NewSkill {
     const { name = '', description = '', body = '' } = this.skill ?? {};
     return { name, description, body, ...this.changes };
+  }
+
+  override willUpdate(): void {
+    if (!this.hasUpdated) this.changes = this.#unsaved.value?.changes ?? {};
   }
 
   override firstUpdated(): void {
@@ -44,7 +58,8 @@ class SkillEditor extends LitElement {
       ${this.#fields()} ${newer && conflict(textOf(newer), textOf(this.#draft))} ${problemCallout(problem)}
       <div class="actions">
         ${skill && html`${button(t('skills.delete'), () => this.#delete(skill), busy)}<span class="grow"></span>`}
-        ${button(t('common.cancel'), this.close)}
+        ${this.#unsaved.value && html`<small>${t('common.unsaved')}</small>`}
+        ${button(t('common.cancel'), this.#finish)}
         <button class="button primary" ?disabled=${busy}>${t(newer ? 'extensions.overwrite' : 'extensions.save')}</button>
       </div>
     </form>`;
@@ -63,6 +78,7 @@ class SkillEditor extends LitElement {
     const change = (field: keyof NewSkill) =>
       typed((value) => {
         this.changes = { ...this.changes, [field]: value };
+        this.#unsaved.keep({ skill: this.skill, changes: this.changes });
       });
     const nameField = html`<input class="field" required maxlength="64" autocomplete="off" autocapitalize="off" .value=${name} @input=${change('name')}>`;
     return html`${this.skill ? nothing : labelled(t('extensions.name'), nameField, t('skills.name_help'))}
@@ -82,7 +98,7 @@ class SkillEditor extends LitElement {
       try {
         if (known) await api.send('PUT', `${this.path}/${known.id}`, { ...text, revision: known.revision });
         else await api.send('POST', this.path, { ...text, name: name.trim().replace(/\s+/g, '-') });
-        await this.close();
+        await this.#finish();
       } catch (error) {
         if (!known || problemOf(error).code !== 'stale') throw error;
         this.newer = await api.get(`${this.path}/${known.id}`);
@@ -97,7 +113,7 @@ class SkillEditor extends LitElement {
       action: t('skills.delete'),
     };
     if (await confirm(this, prompt))
-      this.#saving.run(() => this.session.api.send('DELETE', `${this.path}/${id}`).then(this.close));
+      this.#saving.run(() => this.session.api.send('DELETE', `${this.path}/${id}`).then(this.#finish));
   }
 
   static override styles = extensionStyles;

@@ -12,7 +12,7 @@ import type { ManagedSkill, SkillDetail } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { extensionStyles } from './parts.ts';
-import './skill-editor.ts';
+import { unsavedSkill } from './skill-editor.ts';
 
 const SOURCES: ManagedSkill['source'][] = ['project', 'plugin', 'built_in', 'codex'];
 const bySource = (a: ManagedSkill, b: ManagedSkill) => SOURCES.indexOf(a.source) - SOURCES.indexOf(b.source);
@@ -24,10 +24,15 @@ class Skills extends LitElement {
   /** Null for a new skill. */
   @state() private opened: SkillDetail | null | undefined;
   readonly #skills = fetched(this, () => this.session.api.items<ManagedSkill>(this.#path), 'extensions.changed');
+  readonly #unsaved = unsavedSkill(this, () => this.#path);
   readonly #working = new Action(this);
 
   get #path(): string {
     return `projects/${this.projectId}/skills`;
+  }
+
+  override willUpdate(): void {
+    if (!this.hasUpdated) this.opened = this.#unsaved.value?.skill;
   }
 
   override render() {

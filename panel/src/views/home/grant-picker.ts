@@ -1,10 +1,12 @@
 import { css, html, LitElement, nothing } from 'lit';
-import { customElement, property, state } from 'lit/decorators.js';
-import { keyed } from 'lit/directives/keyed.js';
+import { customElement, property } from 'lit/decorators.js';
+import { live } from 'lit/directives/live.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
+import { typed } from '../../components/fields.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import type { HomeStatus } from '../../data/contract.ts';
 import type { Hass } from '../../data/hass.ts';
 import type { Session } from '../../data/session.ts';
@@ -36,18 +38,18 @@ class GrantPicker extends LitElement {
   @property({ attribute: false }) access: HomeStatus['access'] = 'off';
   /** Gives false when the person thinks better of it. */
   @property({ attribute: false }) add!: (grant: PickedGrant) => Promise<boolean> | boolean;
-  @state() private kind: Kind = 'entity';
+  readonly #unsaved = new Unsaved<{ kind: Kind; text: string }>(this, 'page', () => `grant${location.pathname}`);
   readonly #adding = new Action(this);
 
   override render() {
     const { access } = this;
     if (access === 'off') return nothing;
     const kinds = access === 'change' ? (Object.keys(SUBJECTS) as Kind[]) : (['camera'] as const);
-    const kind = access === 'change' ? this.kind : 'camera';
+    const kind = access === 'change' ? (this.#unsaved.value?.kind ?? 'entity') : 'camera';
     const hass = this.session.hass();
     const subjects = SUBJECTS[kind](hass).sort();
     const choose = (event: Event) => {
-      this.kind = (event.target as HTMLSelectElement).value as Kind;
+      this.#unsaved.keep({ kind: (event.target as HTMLSelectElement).value as Kind, text: '' });
       this.#adding.problem = undefined;
     };
     return html`<form class="stack" @submit=${(event: Event) => this.#submit(event, kind, subjects)}>
@@ -55,11 +57,9 @@ class GrantPicker extends LitElement {
         <select class="field" aria-label=${t('home_grant.kind')} @change=${choose}>
           ${kinds.map((each) => html`<option value=${each} ?selected=${each === kind}>${t(`home_grant.kind.${each}`)}</option>`)}
         </select>
-        ${keyed(
-          kind,
-          html`<input class="field" name="subject" list="subjects" required autocomplete="off" autocapitalize="off" spellcheck="false"
-            aria-label=${t('home_grant.subject')} placeholder=${t(`home_grant.example.${kind}`)}>`,
-        )}
+        <input class="field" list="subjects" required autocomplete="off" autocapitalize="off" spellcheck="false"
+          aria-label=${t('home_grant.subject')} placeholder=${t(`home_grant.example.${kind}`)}
+          .value=${live(this.#unsaved.value?.text ?? '')} @input=${typed((text) => this.#unsaved.keep({ kind, text }))}>
         <datalist id="subjects">
           ${subjects.map((id) => html`<option value=${id}>${hass.states[id]?.attributes.friendly_name}</option>`)}
         </datalist>
@@ -71,13 +71,12 @@ class GrantPicker extends LitElement {
 
   async #submit(event: Event, kind: Kind, subjects: string[]): Promise<void> {
     event.preventDefault();
-    const form = event.target as HTMLFormElement;
-    const subject = String(new FormData(form).get('subject')).trim().toLowerCase();
+    const subject = (this.#unsaved.value?.text ?? '').trim().toLowerCase();
     if (!subjects.includes(subject)) return this.#refuse(t('home_grant.unknown', { subject }));
     const name = this.session.hass().states[subject]?.attributes.friendly_name;
     const label = `${t(`home_grant.kind.${kind}`)}: ${name ? `${name} (${subject})` : subject}`;
     await this.#adding.run(async () => {
-      if (await this.add({ key: `home_${kind}:${subject}`, subject, label })) form.reset();
+      if (await this.add({ key: `home_${kind}:${subject}`, subject, label })) this.#unsaved.keep({ kind, text: '' });
     });
     if (kind === 'domain' && this.#adding.problem?.code === 'unknown_grant') this.#refuse(t('home_grant.by_name'));
   }

@@ -1,9 +1,10 @@
 import { mdiHelpCircleOutline } from '@mdi/js';
 import { html, nothing } from 'lit';
-import { customElement, state } from 'lit/decorators.js';
+import { customElement } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
 import { icon } from '../../components/icon.ts';
 import { radios } from '../../components/radios.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import type { Question } from '../../data/contract.ts';
 import { t } from '../../strings/index.ts';
 import { WaitingCard } from './waiting-card.ts';
@@ -13,11 +14,15 @@ const MAX_ANSWER_LENGTH = 10_000;
 @customElement('cb-question')
 class QuestionCard extends WaitingCard<Question> {
   protected readonly route = 'questions';
-  @state() private answers = new Map<string, { text: string; typed: boolean }>();
+  readonly #answers = new Unsaved<Map<string, { text: string; typed: boolean }>>(
+    this,
+    'page',
+    () => `question/${this.entry.id}`,
+  );
 
   protected content({ parts }: Question) {
     const { busy } = this.replying;
-    const answers = parts.map(({ id }) => [id, this.answers.get(id)?.text.trim()]);
+    const answers = parts.map(({ id }) => [id, this.#answers.value?.get(id)?.text.trim()]);
     const submit = (event: Event) => {
       event.preventDefault();
       this.reply({ answers: Object.fromEntries(answers) });
@@ -32,10 +37,9 @@ class QuestionCard extends WaitingCard<Question> {
   }
 
   #part({ id, text, options }: Question['parts'][number]) {
-    const answer = this.answers.get(id);
-    const set = (text: string, typed: boolean) => {
-      this.answers = new Map(this.answers).set(id, { text, typed });
-    };
+    const answer = this.#answers.value?.get(id);
+    const set = (text: string, typed: boolean) =>
+      this.#answers.keep(new Map(this.#answers.value).set(id, { text, typed }));
     const choices = options.map(({ label, description }) => ({ value: label, label, help: description }));
     const own = t(options.length ? 'question.other' : 'question.own');
     return html`<header>${icon(mdiHelpCircleOutline)}<h2 dir="auto">${text}</h2></header>

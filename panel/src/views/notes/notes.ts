@@ -1,32 +1,40 @@
 import { mdiDeleteOutline, mdiPencilOutline } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
-import { customElement, property, state } from 'lit/decorators.js';
+import { customElement, property } from 'lit/decorators.js';
+import { live } from 'lit/directives/live.js';
 import { repeat } from 'lit/directives/repeat.js';
 import { problemCallout } from '../../components/callout.ts';
 import { confirm } from '../../components/confirm.ts';
 import { Action } from '../../components/element.ts';
 import { exactTextStyles, revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
+import { typed } from '../../components/fields.ts';
 import { iconButton } from '../../components/icon.ts';
 import { pageStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import type { Note } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
+const NEW = 'new';
+
 /** What Codex remembers about the home. */
 @customElement('cb-notes')
 class NotesScreen extends LitElement {
   @property({ attribute: false }) session!: Session;
-  @state() private editing: string | undefined;
+  /** The text of each note that is being edited, by its id. */
+  readonly #texts = new Unsaved<Record<string, string | undefined>>(this, 'browser', () => 'notes');
+  /** The note beside which a failure shows. */
+  #submitted = NEW;
   readonly #notes = fetched(this, () => this.session.api.items<Note>('notes'), 'notes.changed');
   readonly #saving = new Action(this);
 
   override render() {
     return html`<div class="page"><section class="card">
       <p class="muted">${t('notes.help')}</p>
-      ${this.#form()} ${this.editing ? nothing : problemCallout(this.#saving.problem)}
+      ${this.#form()}
       ${whenLoaded(
         this.#notes,
         (all) => html`<ul class="rows">
@@ -45,48 +53,54 @@ class NotesScreen extends LitElement {
   }
 
   #row(note: Note) {
-    if (note.id === this.editing)
-      return html`<li class="stack">${this.#form(note)}${problemCallout(this.#saving.problem)}</li>`;
+    if (this.#texts.value?.[note.id] !== undefined) return html`<li id=${note.id}>${this.#form(note)}</li>`;
     return html`<li class="row note">
       <div class="grow"><p dir="auto">${revealed(note.text)}</p><small>${t(`notes.by_${note.author}`)} · ${formatDateTime(note.updated_at, this.session.hass())}</small></div>
-      ${iconButton(mdiPencilOutline, t('notes.edit'), () => this.#edit(note.id))}
+      ${iconButton(mdiPencilOutline, t('notes.edit'), () => this.#edit(note))}
       ${iconButton(mdiDeleteOutline, t('notes.delete'), () => this.#delete(note))}
     </li>`;
   }
 
   #form(note?: Note) {
+    const id = note?.id ?? NEW;
     return html`<form @submit=${(event: Event) => this.#submit(event, note)}>
-      <textarea class="field" name="text" rows="2" required aria-label=${t(note ? 'notes.text' : 'notes.new')}
-        placeholder=${t('notes.example')} .value=${note?.text ?? ''}></textarea>
+      <textarea class="field" rows="2" required aria-label=${t(note ? 'notes.text' : 'notes.new')}
+        placeholder=${t('notes.example')} .value=${live(this.#texts.value?.[id] ?? '')} @input=${typed((text) => this.#keep(id, text))}></textarea>
+      ${id === this.#submitted ? problemCallout(this.#saving.problem) : nothing}
       <div class="actions">
-        ${note && html`<button type="button" class="button" @click=${() => this.#edit(undefined)}>${t('common.cancel')}</button>`}
+        ${note && html`<button type="button" class="button" @click=${() => this.#keep(id, undefined)}>${t('common.cancel')}</button>`}
         <button class="button primary" ?disabled=${this.#saving.busy}>${t(note ? 'notes.save' : 'notes.add')}</button>
       </div>
     </form>`;
   }
 
-  async #edit(id: string | undefined): Promise<void> {
-    this.editing = id;
+  #keep(id: string, text: string | undefined): void {
+    this.#texts.keep({ ...this.#texts.value, [id]: text });
+  }
+
+  async #edit({ id, text }: Note): Promise<void> {
+    this.#keep(id, text);
     this.#saving.problem = undefined;
     await this.updateComplete;
-    this.renderRoot.querySelector<HTMLElement>('li textarea')?.focus();
+    this.renderRoot.querySelector<HTMLElement>(`[id="${id}"] textarea`)?.focus();
   }
 
   #submit(event: Event, note?: Note): void {
     event.preventDefault();
-    const form = event.target as HTMLFormElement;
-    const body = { text: new FormData(form).get('text') };
+    const id = note?.id ?? NEW;
+    const body = { text: this.#texts.value?.[id] };
+    this.#submitted = id;
     const { api } = this.session;
     this.#saving.run(async () => {
       await (note ? api.send('PATCH', `notes/${note.id}`, body) : api.send('POST', 'notes', body));
       await this.#notes.load();
-      if (note) this.editing = undefined;
-      else form.reset();
+      this.#keep(id, undefined);
     });
   }
 
   async #delete({ id, text }: Note): Promise<void> {
     if (!(await confirm(this, { heading: t('notes.confirm'), text, action: t('notes.delete') }))) return;
+    this.#submitted = NEW;
     this.#saving.run(() => this.session.api.send('DELETE', `notes/${id}`).then(() => this.#notes.load()));
   }
 

@@ -8,6 +8,7 @@ import { dropdown, fieldStyles, labelled, tick, typed } from '../../components/f
 import { pageStyles } from '../../components/page.ts';
 import '../../components/policy-editor.ts';
 import { base } from '../../components/styles.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import type { HomeStatus, Phone, Schedule, ToolPolicy } from '../../data/contract.ts';
 import { Resource } from '../../data/resource.ts';
 import { navigate, paths } from '../../data/routes.ts';
@@ -34,18 +35,31 @@ const MODES = ['auto', 'ask', 'read'] as const;
 const OCCASIONS = ['always', 'report', 'failure'] as const;
 const CONDITION_EXAMPLE = 'condition: state\nentity_id: input_boolean.holiday\nstate: "off"';
 
-/** Edits a schedule, or without `scheduleId` makes one. Nothing is stored before Save. */
+interface Edit {
+  /** What the edit began from, so that a change made elsewhere since then is still a conflict. */
+  original: Schedule | null;
+  draft: ScheduleDraft;
+}
+
+/** Edits a schedule, or without `scheduleId` makes one. Nothing reaches the Bridge before Save. */
 @customElement('cb-schedule-editor')
 class ScheduleEditor extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) scheduleId: string | undefined;
   @state() private draft!: ScheduleDraft;
+  @state() private resumed = false;
+  readonly #unsaved = new Unsaved<Edit>(this, 'browser', () => `schedule/${this.scheduleId ?? ''}`);
+  /** As it is stored now, which a resumed edit's original may not be. */
+  #current: Schedule | null = null;
   /** Fetched only once, since edits are told apart from it. Null for a new schedule. */
   readonly #original = new Resource(async () => {
     const schedule = this.scheduleId ? await this.#fetch() : null;
-    this.draft = schedule ? draftOf(schedule) : blankDraft(this.session.hass().config.time_zone);
+    const left = this.#unsaved.value;
+    this.#current = schedule;
+    this.resumed = Boolean(left);
+    this.draft = left?.draft ?? (schedule ? draftOf(schedule) : blankDraft(this.session.hass().config.time_zone));
     this.#place.load();
-    return schedule;
+    return left ? left.original : schedule;
   });
   readonly #place = new Resource(() => placeOf(this.session, this.draft.target));
   readonly #phones = fetched(this, () => this.session.api.items<Phone>('phones'), 'home.changed');
@@ -76,7 +90,8 @@ class ScheduleEditor extends LitElement {
     // A browser cannot point at a faulty field that is folded away.
     const unfold = (event: Event) => (event.target as Element).closest('details')?.toggleAttribute('open', true);
     return html`<form class="stack" @submit=${submit} @invalid=${{ handleEvent: unfold, capture: true }}>
-      ${original?.paused === 'target' ? pauseWarning(original) : nothing}
+      ${this.resumed ? this.#resumption() : nothing}
+      ${this.#current?.paused === 'target' ? pauseWarning(this.#current) : nothing}
       <section class="card">${this.#task()}</section>
       <section class="card">
         <h2>${t('timing.title')}</h2>
@@ -94,11 +109,24 @@ class ScheduleEditor extends LitElement {
       <footer class="stack">
         ${this.#refusal()}
         <div class="actions">
-          <a class="button" href=${original ? paths.schedule(original.id) : paths.schedules}>${t('common.cancel')}</a>
+          <a class="button" href=${original ? paths.schedule(original.id) : paths.schedules} @click=${this.#unsaved.drop}>${t('common.cancel')}</a>
           <button class="button primary" ?disabled=${this.#saving.busy}>${t('organise.save')}</button>
         </div>
       </footer>
     </form>`;
+  }
+
+  #resumption() {
+    const discard = () => {
+      this.#unsaved.drop();
+      this.#saving.problem = undefined;
+      this.#original.set(undefined);
+      this.#original.load();
+    };
+    return html`<cb-callout>
+      ${t('common.resumed')}
+      <button slot="action" type="button" class="button" @click=${discard}>${t('common.discard')}</button>
+    </cb-callout>`;
   }
 
   #task() {
@@ -181,6 +209,7 @@ class ScheduleEditor extends LitElement {
 
   #change(patch: Partial<ScheduleDraft>): void {
     this.draft = { ...this.draft, ...patch };
+    this.#unsaved.keep({ original: this.#original.value ?? null, draft: this.draft });
   }
 
   #fetch(): Promise<Schedule> {
@@ -197,6 +226,7 @@ class ScheduleEditor extends LitElement {
     }
     this.#saving.run(async () => {
       const { id } = await this.#store(await base());
+      this.#unsaved.drop();
       if (this.isConnected) navigate(paths.schedule(id), { replace: true });
     });
   }
