@@ -56,7 +56,7 @@ export const organise = {
   'settings.workspace_quota_mib': 'Room for files in each chat or project',
   'settings.workspace_quota_mib_help': 'An upload that would go past this is refused. Nothing is deleted.',
   'settings.min_free_disk_mib': 'Disk space to keep free',
-  'settings.min_free_disk_mib_help': 'Uploads stop before they take this, since Home Assistant needs it.',
+  'settings.min_free_disk_mib_help': 'Uploads and commands stop at this, since Home Assistant needs it.',
   'audit.event.chat.fork': 'Chat copied',
   'audit.event.chat.move': 'Chat moved',
   'audit.event.chat.delete': 'Chat deleted',
