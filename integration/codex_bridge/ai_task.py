@@ -90,8 +90,9 @@ class CodexTask(ai_task.AITaskEntity, CodexEntity):
         session = current_session.get()
         user_id = session.user_id if session and isinstance(session.user_id, str) else None
         request = {"source": "ai_task", "user_id": user_id, "text": task.instructions}
+        media = [attachment.media_content_id for attachment in task.attachments or []]
         try:
             attachments = await self.hass.async_add_executor_job(_read, task.attachments or [])
-            return await self._async_ask(chat_log, {**request, "attachments": attachments, **wanted})
+            return await self._async_ask(chat_log, {**request, "attachments": attachments, **wanted}, media)
         except BridgeError as error:
             raise _failure("task_failed", error.message) from None

@@ -76,10 +76,14 @@ class CodexAgent(conversation.ConversationEntity, CodexEntity):
             )
         except conversation.ConverseError as error:
             return error.as_conversation_result()
+        attended = bool(user_input.context.user_id or user_input.device_id or user_input.satellite_id)
+        # Its tools run in the automation's context, and could trigger that automation again.
+        if api and not attended:
+            self._entry.runtime_data.lineage.add_cause(user_input.context)
         request = {
             "source": "assist",
             "user_id": user_input.context.user_id,
-            "attended": bool(user_input.context.user_id or user_input.device_id or user_input.satellite_id),
+            "attended": attended,
             "text": user_input.text,
             "language": None if user_input.language == MATCH_ALL else user_input.language,
             "history": _history_of(chat_log),

@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.const import EVENT_STATE_CHANGED, MATCH_ALL
+from homeassistant.const import EVENT_STATE_CHANGED, MATCH_ALL, Platform
 from homeassistant.core import Context, Event, HomeAssistant, callback
 from homeassistant.helpers import entity_registry as er
 from lru import LRU
@@ -12,6 +12,8 @@ from lru import LRU
 from .const import DOMAIN
 
 _REMEMBERED = 4096
+# Their states change in the context of whoever asked, who may be a person.
+_ASKED = (Platform.AI_TASK, Platform.CONVERSATION)
 
 
 class Lineage:
@@ -29,16 +31,20 @@ class Lineage:
         await asyncio.sleep(0)
         return self._follows_a_cause(context)
 
+    def add_cause(self, context: Context) -> None:
+        """Count whatever this context sets off as Codex's doing."""
+        self._causes[context.id] = None
+
     def _follows_a_cause(self, context: Context) -> bool:
         return context.parent_id is not None and context.parent_id in self._causes
 
     def _is_own_state(self, event: Event[Any]) -> bool:
         entity = self._registry.async_get(event.data["entity_id"]) if event.event_type == EVENT_STATE_CHANGED else None
-        return entity is not None and entity.platform == DOMAIN
+        return entity is not None and entity.platform == DOMAIN and entity.domain not in _ASKED
 
     @callback
     def _note(self, event: Event[Any]) -> None:
         context = event.context
         by_codex = context.user_id is not None and context.user_id == self.codex_user_id
         if by_codex or self._follows_a_cause(context) or self._is_own_state(event):
-            self._causes[context.id] = None
+            self.add_cause(context)

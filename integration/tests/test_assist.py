@@ -14,7 +14,7 @@ from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import chat_session, llm
 from homeassistant.setup import async_setup_component
-from support import DOMAIN, hide, until
+from support import DOMAIN, action, hide, until
 
 AGENT, TASK = "conversation.codex", "ai_task.codex"
 LAMP = "input_boolean.lamp"
@@ -249,3 +249,40 @@ async def test_a_task_borrows_no_tools(hass, codex):
     with pytest.raises(HomeAssistantError, match="cannot use tools"):
         await ai_task.async_generate_data(hass, task_name="Test", entity_id=TASK, instructions="Go", llm_api=api)
     assert codex.requests == []
+
+
+async def test_a_hidden_camera_reaches_codex_through_no_task(hass, bridge, codex, generate, camera):
+    camera.picture = b"picture"
+    attachments = [
+        {"media_content_id": f"media-source://camera/{camera.entity_id}", "media_content_type": "image/jpeg"}
+    ]
+    await generate(attachments=attachments)
+    hide(hass, camera.entity_id)
+    with pytest.raises(HomeAssistantError, match="hidden from Codex"):
+        await generate(attachments=attachments)
+    # Nor through another provider's, whose answer it could read.
+    data = {"entity_id": "ai_task.other", "task_name": "Look", "instructions": "Look", "attachments": attachments}
+    await bridge.linked()
+    assert await bridge.ask(command=action("ai_task.generate_data", service_data=data)) == "hidden_entity"
+    assert len(codex.requests) == 1
+
+
+async def test_what_the_agent_switches_counts_as_a_loop_unless_a_person_asked(hass, home, codex, speak, lamp, member):
+    codex.events = [
+        {"type": "call", "id": "a", "name": "intent__HassTurnOn", "args": {"name": "Lamp plum-tree-3"}},
+        done("On"),
+    ]
+    for user_id, counts in ((None, True), (member.user.id, False)):
+        await hass.services.async_call("input_boolean", "turn_off", {"entity_id": LAMP}, blocking=True)
+        await speak("Lights", context=Context(user_id=user_id))
+        state = hass.states.get(LAMP)
+        assert state.state == "on"
+        triggered = Context(parent_id=state.context.id)
+        assert await home.runtime_data.lineage.async_leads_to_codex(triggered) is counts
+
+
+async def test_an_automation_that_uses_a_task_is_no_loop(hass, home, codex):
+    context = Context()
+    await ai_task.async_generate_data(hass, task_name="Test", entity_id=TASK, instructions="Go", context=context)
+    assert hass.states.get(TASK).context is context
+    assert not await home.runtime_data.lineage.async_leads_to_codex(Context(parent_id=context.id))

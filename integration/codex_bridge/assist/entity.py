@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack
 from typing import Any
 
@@ -103,9 +103,11 @@ class CodexEntity(Entity):
         self._attr_unique_id = subentry.subentry_id
         self._attr_name = subentry.title
 
-    async def _async_ask(self, chat_log: conversation.ChatLog, request: Mapping[str, Any]) -> Message:
-        """Return the Bridge's answer, or raise a `BridgeError`."""
-        screen = await self._async_screen(chat_log.llm_api)
+    async def _async_ask(
+        self, chat_log: conversation.ChatLog, request: Mapping[str, Any], media: Sequence[str] = ()
+    ) -> Message:
+        """Return the Bridge's answer, or raise a `BridgeError`. `media` names where attachments came from."""
+        screen = await self._async_screen(chat_log.llm_api, media)
         system, settings = chat_log.content[0], self._subentry.data
         instructions = system.content if isinstance(system, conversation.SystemContent) else ""
         shared = {
@@ -136,7 +138,7 @@ class CodexEntity(Entity):
                         )
             return reply.answer
 
-    async def _async_screen(self, api: llm.APIInstance | None) -> Screen:
+    async def _async_screen(self, api: llm.APIInstance | None, media: Sequence[str]) -> Screen:
         hidden = hidden_ids(self.hass, HomeOptions.read(self._entry.options).hidden_label)
         # Assist's tools go by exposure and speak in names, so a hidden entity could not be kept out of them.
         present = sorted(entity_id for entity_id in hidden if self.hass.states.get(entity_id)) if api else []
@@ -146,6 +148,8 @@ class CodexEntity(Entity):
             raise NoAnswerError("hidden_exposed", message)
         try:
             async with self._reading_secrets:
-                return Screen(await self._secrets.redactor(), hidden)
+                screen = Screen(await self._secrets.redactor(), hidden)
+            screen.refuse_hidden(list(media))
         except HomeRefusalError as refusal:
             raise NoAnswerError(refusal.code, refusal.message) from None
+        return screen

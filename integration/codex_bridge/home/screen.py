@@ -1,5 +1,6 @@
 """Takes secrets and hidden entities out of whatever crosses the link."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Final
@@ -9,6 +10,8 @@ from .redaction import REDACTED, Redactor, is_private_field
 
 HIDDEN: Final = "[hidden]"
 
+# What follows this can be an entity, as in `media-source://camera/camera.porch`.
+_MEDIA_SOURCE = re.compile(r"^media-source://\w+/")
 # The fields that say which entity a record is about.
 _SUBJECTS = ("entity_id", "statistic_id")
 # Home Assistant's own words, which a secret such as a user name may equal by chance.
@@ -42,7 +45,8 @@ class Screen:
 
     def refuse_hidden(self, value: Any) -> None:
         """Refuse a request that names something hidden, in any spelling that Home Assistant accepts."""
-        if any(part.strip() in self.hidden for text in texts_in(value) for part in text.lower().split(",")):
+        parts = (part.strip() for text in texts_in(value) for part in text.lower().split(","))
+        if any(_MEDIA_SOURCE.sub("", part) in self.hidden for part in parts):
             raise HomeRefusalError("hidden_entity", "That includes something which is hidden from Codex.")
 
     def clean(self, value: Any, *, keep_shape: bool = False) -> Any:
