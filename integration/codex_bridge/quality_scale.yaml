@@ -11,8 +11,8 @@ rules:
   common-modules: done
   config-flow: done
   config-flow-test-coverage:
-    status: todo
-    comment: Every flow is tested, but the rule asks for every statement, and three in set-up and discovery are not run.
+    status: done
+    comment: The tests fail unless they run every statement of the set-up, options and subentry flows.
   dependency-transparency:
     status: exempt
     comment: There are no requirements.
@@ -43,7 +43,9 @@ rules:
   config-entry-unloading: done
   docs-configuration-parameters: done
   docs-installation-parameters: done
-  entity-unavailable: done
+  entity-unavailable:
+    status: done
+    comment: The connection sensor, conversation agents and AI Tasks stay available, so that they can say what is wrong.
   integration-owner:
     status: done
     comment: The release script writes the publishing repository's owner into the manifest. The source names none.
@@ -51,10 +53,8 @@ rules:
   parallel-updates: done
   reauthentication-flow: done
   test-coverage:
-    status: todo
-    comment: >-
-      About 95% of all statements run, by coverage.py in pytest and in the Home Assistant processes of test/home and
-      test/native. The rule asks that of every module, and many reach only 78% to 94%, most of them under home/.
+    status: done
+    comment: The tests fail unless they run over 95% of the statements of each module. Nothing is excluded.
 
   # Gold
   devices: done
@@ -78,10 +78,12 @@ rules:
   entity-category: done
   entity-device-class: done
   entity-disabled-by-default: done
-  entity-translations: done
+  entity-translations:
+    status: done
+    comment: Names are translatable, but only English ships. Schedules, agents and AI Tasks have the names given to them.
   exception-translations:
     status: done
-    comment: A refusal from the Bridge carries the Bridge's own English sentence as a placeholder.
+    comment: A refusal from the Bridge, and the reason why an AI Task failed, are English sentences in a placeholder.
   icon-translations: done
   reconfiguration-flow: done
   repair-issues: done
