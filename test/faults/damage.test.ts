@@ -83,7 +83,8 @@ test('a damaged list of MCP servers is left as it is, and named in the log', asy
 test('a damaged sign-in is left as it is, and the person is asked to sign in', async () => {
   await using _ = await damage('codex/auth.json', halved);
   await bridge.restart();
-  expect(await bridge.waitForAccount()).toMatchObject({ status: 'signed_out' });
+  expect(await bridge.waitForAccount()).toMatchObject({ status: 'signed_out', problem: { code: 'sign_in_damaged' } });
+  expect(bridge.log).toContain('auth.json is damaged');
 });
 
 test('with its files put back, the Bridge has lost nothing', async () => {

@@ -13,6 +13,7 @@ const DEVICE_CODE_HINT = "Check that device code sign-in is allowed in your Chat
 const EXPIRED = { code: 'login_expired', message: 'The code has expired. Start the sign-in again.' };
 const INTERRUPTED = { code: 'login_interrupted', message: 'Codex restarted during the sign-in. Start it again.' };
 const LAPSED = { code: 'sign_in_lapsed', message: 'The ChatGPT sign-in has lapsed. Sign in again.' };
+const DAMAGED = { code: 'sign_in_damaged', message: 'The saved ChatGPT sign-in is damaged. Sign in again.' };
 
 const signedOut = () => new Refusal(409, 'signed_out', 'Sign in with ChatGPT first.');
 const loginFailed = (reason: string) =>
@@ -29,6 +30,7 @@ export class ChatGptAccount {
   readonly #api: CodexAccountApi;
   readonly #feed: Feed;
   readonly #restore: Restore;
+  readonly #isDamaged: () => boolean;
   /** Undefined until Codex has answered. */
   #identity: Identity | null | undefined;
   #login: Login | undefined;
@@ -36,10 +38,12 @@ export class ChatGptAccount {
   #recheck: NodeJS.Timeout | undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
 
-  constructor(api: CodexAccountApi, feed: Feed, restore: Restore) {
+  /** Codex takes a sign-in that it cannot read for none, so `isDamaged` tells the two apart. */
+  constructor(api: CodexAccountApi, feed: Feed, restore: Restore, isDamaged: () => boolean) {
     this.#api = api;
     this.#feed = feed;
     this.#restore = restore;
+    this.#isDamaged = isDamaged;
     api.listen({
       started: () => void this.refresh(),
       accountChanged: () => void this.refresh(),
@@ -144,7 +148,8 @@ export class ChatGptAccount {
         identity &&= await this.#api.identity({ refreshToken: true });
         this.#restore.signInChecked();
       }
-      if (identity || previous === undefined) this.#problem = null;
+      if (!identity && this.#isDamaged()) this.#problem = DAMAGED;
+      else if (identity || previous === undefined) this.#problem = null;
       else if (previous) this.#problem = LAPSED;
       this.#identity = identity;
     } catch (error) {

@@ -31,7 +31,7 @@ function tokenAge(file: string): Finding {
 
 function signIn({ current: { status, problem } }: HealthParts['account']): Finding {
   if (status === 'signed_in') return pass('Signed in. Codex renews the sign-in by itself.');
-  return problem?.code === 'sign_in_lapsed' ? fail(problem.message) : warn('Not signed in to ChatGPT.');
+  return problem?.code.startsWith('sign_in_') ? fail(problem.message) : warn('Not signed in to ChatGPT.');
 }
 
 /** Reads the account's usage, which is no model request and spends no quota. */

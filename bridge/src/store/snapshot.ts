@@ -97,7 +97,7 @@ function unpackLooseFiles(files: StateFiles): void {
   }
 }
 
-function isTornJson(path: string): boolean {
+export function isTornJson(path: string): boolean {
   const content = readIfThere(path);
   try {
     if (content) JSON.parse(content.toString());
