@@ -10,6 +10,8 @@ const DIST = 'dist';
 const STAMPS = 'node_modules/.cache/codex-bridge';
 const PROTOCOL = 'bridge/src/codex/generated';
 const KEEP_OLD_CHUNKS_MS = 3_600_000;
+/** Fastify loads these only for JSON Schema and for `inject`. Their source would stay in memory all the same. */
+const UNUSED = ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request'];
 
 interface Target {
   inputs: string[];
@@ -25,7 +27,7 @@ const targets: Record<string, Target> = {
       'codex_host_access_app/service/wire.ts',
       'package.json',
       'package-lock.json',
-      'script/{build,notices}.ts',
+      'script/{build,bundle,notices}.ts',
       'script/licences/*',
     ],
     output: join(DIST, 'codex-bridge.js'),
@@ -50,29 +52,14 @@ function generateProtocol() {
 }
 
 async function bundleBridge() {
-  const { build } = await import('esbuild');
-  const { outputFiles, metafile } = await build({
-    entryPoints: { 'codex-bridge': 'bridge/src/cli/main.ts' },
-    outdir: DIST,
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node24',
-    // Fastify and its plugins are CommonJS, and call `require` for Node's own modules.
-    banner: {
-      js: "#!/usr/bin/env node\nconst require = process.getBuiltinModule('node:module').createRequire(import.meta.url);",
-    },
-    write: false,
-    metafile: true,
-    logLevel: 'warning',
-  });
+  const { bundle } = await import('./bundle.ts');
+  const { files, metafile } = await bundle({ 'codex-bridge': 'bridge/src/cli/entry.ts' }, DIST, UNUSED);
   fs.mkdirSync(DIST, { recursive: true });
   fs.writeFileSync(join(DIST, NOTICES_FILE), bundleNotices(metafile, '.', codexNotice()));
   // The entry goes last, so that it never names a chunk that is not there yet.
   const isEntry = ({ path }: { path: string }) => Number(path.endsWith('/codex-bridge.js'));
-  for (const { path, contents } of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
-    fs.writeFileSync(`${path}.new`, contents);
+  for (const { path, code } of files.toSorted((a, b) => isEntry(a) - isEntry(b))) {
+    fs.writeFileSync(`${path}.new`, code);
     fs.renameSync(`${path}.new`, path);
   }
   for (const path of fs.globSync(`${DIST}/*.js`)) {

@@ -5,15 +5,16 @@ import { startModel } from '../stack/model.ts';
 import { stateFolder, stopWith } from '../stack/parts.ts';
 import { until } from '../stack/wait.ts';
 
-interface Choices extends Pick<BridgeOptions, 'guardian'> {
+interface Choices {
+  bridge?: Partial<BridgeOptions>;
   files?: Record<string, string>;
   configuration?: string;
 }
 
 /** A signed-in Bridge, linked to a real Home Assistant that holds the house, and an administrator's socket to that. */
-export async function startLinked(parts: AsyncDisposableStack, { guardian = 'off', ...choices }: Choices = {}) {
+export async function startLinked(parts: AsyncDisposableStack, choices: Choices = {}) {
   const model = stopWith(parts, await startModel());
-  const bridge = stopWith(parts, await startBridge({ model, guardian }));
+  const bridge = stopWith(parts, await startBridge({ model, ...choices.bridge }));
   await bridge.signIn();
   const dir = stateFolder(parts);
   const ha = stopWith(parts, await startHomeAssistant({ ...choices, dir, bridge, house: true, access: 'change' }));

@@ -1,7 +1,7 @@
 // SQLite's tokenisers cannot split scripts that use no spaces, so words are cut and folded here.
 import type { SearchHit } from '../contract/search.ts';
 
-const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー\p{Extended_Pictographic}]`;
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\u30fc\p{Extended_Pictographic}]`;
 const WORD = new RegExp(String.raw`${UNSPACED}\p{M}*|[[\p{L}\p{N}\p{M}]--${UNSPACED}]+`, 'gv');
 const ACCENTS_AND_SIGNS = /[\u0300-\u036f]|\ufe0f|[^\p{L}\p{N}\p{M}\p{Extended_Pictographic}]/gu;
 /** A shorter beginning would match most of the index. */

@@ -3,7 +3,6 @@ import type { Actor } from '../contract/actor.ts';
 import type { ChangedTurn, FileChange, FileDiff, TurnChanges, UndoRequest } from '../contract/changes.ts';
 import { notFound, Refusal } from '../contract/refusal.ts';
 import type { Blobs } from '../workspaces/checkpoints/blobs.ts';
-import { diffOf } from '../workspaces/checkpoints/diff.ts';
 import { type Checkpoint, type Journal, listed } from '../workspaces/checkpoints/journal.ts';
 import { plan, revert, type Step } from '../workspaces/checkpoints/revert.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
@@ -59,10 +58,11 @@ export class Undo {
     });
   }
 
-  diffOf(turnId: string, path: string): Promise<FileDiff> {
+  async diffOf(turnId: string, path: string): Promise<FileDiff> {
     this.#checkpointOf(turnId);
     const change = this.#parts.journal.changesOf(turnId).find((each) => each.path === path);
     if (!change) throw notFound('change');
+    const { diffOf } = await import('../workspaces/checkpoints/diff.ts');
     return diffOf(change, this.#parts.blobs);
   }
 

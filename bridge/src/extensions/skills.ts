@@ -63,7 +63,7 @@ export class ProjectSkills {
   async get(project: string, id: string): Promise<SkillDetail> {
     const skill = await this.#find(project, id);
     const text = await this.#textOf(project, skill);
-    return { ...skill, body: parseSkill(text).body, revision: revisionOf(text) };
+    return { ...skill, body: (await parseSkill(text)).body, revision: revisionOf(text) };
   }
 
   create(project: string, skill: NewSkill, actor: Actor): Promise<SkillDetail> {
@@ -73,7 +73,7 @@ export class ProjectSkills {
       if ([...names, ...(folders ?? [])].includes(skill.name)) {
         throw new Refusal(409, 'already_exists', `There is a skill called ${skill.name} already. Choose another name.`);
       }
-      return this.#write(project, `${SKILLS_FOLDER}/${skill.name}/SKILL.md`, writeSkill(skill), actor);
+      return this.#write(project, `${SKILLS_FOLDER}/${skill.name}/SKILL.md`, await writeSkill(skill), actor);
     });
   }
 
@@ -82,7 +82,7 @@ export class ProjectSkills {
       const skill = requireOwn(await this.#find(project, id));
       const present = await this.#textOf(project, skill);
       requireRevision(present, edit.revision);
-      return this.#write(project, skill.location, writeSkill({ ...edit, name: skill.name }, present), actor);
+      return this.#write(project, skill.location, await writeSkill({ ...edit, name: skill.name }, present), actor);
     });
   }
 
@@ -128,7 +128,7 @@ export class ProjectSkills {
 
   async #write(project: string, location: string, text: string, actor: Actor): Promise<SkillDetail> {
     const content = storable(text);
-    this.#parts.audit.record({ actor, action: 'skill.save', subject: parseSkill(content).name });
+    this.#parts.audit.record({ actor, action: 'skill.save', subject: (await parseSkill(content)).name });
     await replaceFile(workspaceOf(this.#parts, project), location, content);
     this.#parts.feed.publish({ type: 'extensions.changed' });
     return this.get(project, idOf(location));

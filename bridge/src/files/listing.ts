@@ -10,7 +10,6 @@ const PLACEHOLDERS = ['.git', '.codex', '.agents', '.aws'];
 const PAGE_SIZE = 500;
 /** Each level holds a descriptor open. */
 const MAX_DEPTH = 100;
-const byName = new Intl.Collator('en', { numeric: true });
 
 type Entry = Pick<FileEntry, 'name' | 'path' | 'type'>;
 
@@ -55,6 +54,7 @@ async function describe(folder: FileHandle, entry: Entry): Promise<FileEntry> {
 export async function listFolder(root: string, path: string, start = 0): Promise<Page<FileEntry>> {
   await using folder = await openFolder(root, path);
   const entries = await entriesOf(folder, path);
+  const byName = new Intl.Collator('en', { numeric: true });
   entries.sort((a, b) => Number(b.type === 'folder') - Number(a.type === 'folder') || byName.compare(a.name, b.name));
   const end = start + PAGE_SIZE;
   const items = await Promise.all(entries.slice(start, end).map((entry) => describe(folder, entry)));

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
@@ -34,7 +34,7 @@ export interface McpService {
  * which is too little to justify the memory of an MCP library.
  */
 export async function serveMcp(services: Record<string, McpService>, port: number, log: Log) {
-  const server = createServer((request, response) => {
+  const server = process.getBuiltinModule('node:http').createServer((request, response) => {
     handle(services, request, response).catch((err) => {
       log.error({ err }, 'The gate failed, so a tool call was blocked');
       response.writeHead(500).end();

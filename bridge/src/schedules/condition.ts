@@ -1,4 +1,3 @@
-import { parse } from 'yaml';
 import { Refusal } from '../contract/refusal.ts';
 import type { NewSchedule } from '../contract/schedules.ts';
 import type { Home } from '../link/home.ts';
@@ -10,10 +9,11 @@ const TIMEOUT_MS = 20_000;
 
 const invalid = (why: string) => new Refusal(400, 'invalid_condition', `The condition cannot be used: ${why}`);
 
-function parsed(condition: Condition): unknown {
+async function parsed(condition: Condition): Promise<unknown> {
   if (typeof condition !== 'string') return condition;
   const text = condition.trim();
   if (/^\{[{%]/.test(text)) return text;
+  const { parse } = (await import('yaml')).default;
   try {
     // Not YAML 1.1, in which `state: on` and `after: 22:00:00` would lose their spelling.
     return parse(condition.replace(/^\uFEFF/, ''), { maxAliasCount: 0, logLevel: 'error' });
@@ -24,7 +24,7 @@ function parsed(condition: Condition): unknown {
 
 /** Asks Home Assistant whether the condition holds now. Throws when it cannot say. */
 export async function holds(home: Home, given: Condition): Promise<boolean> {
-  const condition = parsed(given);
+  const condition = await parsed(given);
   if (!condition || JSON.stringify(condition).length > MAX_LENGTH) throw invalid('it is empty or too long.');
   if (home.status.connected && !home.works('test_condition')) {
     throw invalid("Codex may not read the home. Allow that in the integration's options.");

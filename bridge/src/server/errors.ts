@@ -1,4 +1,3 @@
-import { STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { INTERNAL_PROBLEM, Refusal, refusalOfStorage } from '../contract/refusal.ts';
@@ -26,6 +25,7 @@ export function sendUnreadable(error: NodeJS.ErrnoException, socket: Socket): vo
   const [status, code, message] = UNREADABLE[error.code ?? ''] ?? [400, 'invalid_request', 'That is not valid HTTP.'];
   const body = JSON.stringify({ error: { code, message } });
   const headers = `connection: close\r\ncontent-type: application/json\r\ncontent-length: ${body.length}`;
+  const { STATUS_CODES } = process.getBuiltinModule('node:http');
   socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${body}`);
   setTimeout(() => socket.destroy(), LINGER_MS).unref();
 }

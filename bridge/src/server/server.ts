@@ -95,6 +95,10 @@ export function createServer({ logLevel, tls }: ServerOptions): Server {
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: READ_TIMEOUT_MS,
     forceCloseConnections: true,
+    // Otherwise Fastify would load Ajv, which the bundle leaves out.
+    schemaController: {
+      compilersFactory: { buildValidator: () => validatorCompiler, buildSerializer: () => serializerCompiler } as never,
+    },
     frameworkErrors: sendError,
     clientErrorHandler: sendUnreadable,
     ...(tls ? { https: { ...tls, ...timeouts } } : { http: timeouts }),
@@ -104,7 +108,7 @@ export function createServer({ logLevel, tls }: ServerOptions): Server {
 
 export async function addRoutes(server: Server, token: string, services: Services): Promise<void> {
   const hasToken = tokenCheck(token);
-  server.setValidatorCompiler(validatorCompiler).setSerializerCompiler(serializerCompiler).setErrorHandler(sendError);
+  server.setErrorHandler(sendError);
   server.setNotFoundHandler(() => {
     throw notFound('route');
   });

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import * as z from 'zod';
 import type { Log } from '../contract/log.ts';
 
@@ -25,14 +27,19 @@ export function announce(supervisor: Supervisor, offer: Offer, log: Log): () => 
   let retry: NodeJS.Timeout | undefined;
 
   async function call(path: string, body?: object): Promise<unknown> {
-    const response = await fetch(new URL(path, supervisor.url), {
+    const url = new URL(path, supervisor.url);
+    // `fetch` would stay in memory for good, for the sake of two calls.
+    const request = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http').request(url, {
+      method: body ? 'POST' : 'GET',
       headers: { authorization: `Bearer ${supervisor.token}`, 'content-type': 'application/json' },
       signal: AbortSignal.any([cancel.signal, AbortSignal.timeout(CALL_TIMEOUT_MS)]),
-      redirect: 'error',
-      ...(body && { method: 'POST', body: JSON.stringify(body) }),
     });
-    if (!response.ok) throw new Error(`${path} answered ${response.status}`);
-    return response.json();
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      request.on('response', resolve).on('error', reject).end(JSON.stringify(body));
+    });
+    const answer = await text(response);
+    if (response.statusCode !== 200) throw new Error(`${path} answered ${response.statusCode}`);
+    return JSON.parse(answer);
   }
 
   async function attempt(delay: number): Promise<void> {

@@ -147,7 +147,7 @@ export class Plugins {
       const telling = inner === MANIFEST || isSkillSettings(inner);
       const text = telling ? await readText(workspace, path).catch(() => undefined) : '';
       const altered = isManifest(inner) && text !== cleanManifest(row);
-      if (type === 'link' || altered || reasonToStrip(inner, text)) unwanted.push(path);
+      if (type === 'link' || altered || (await reasonToStrip(inner, text))) unwanted.push(path);
     }
     if (unwanted.length === 0) return;
     for (const path of unwanted) await removeEntry(workspace, path);

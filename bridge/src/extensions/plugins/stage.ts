@@ -40,7 +40,7 @@ export async function stagePlugin(
   const files: StagedFile[] = [];
   const manifests = new Map<string, ReturnType<typeof Manifest.parse>>();
   for (const file of await repository.withContents(plain)) {
-    const reason = reasonToStrip(file.path, String(file.content));
+    const reason = await reasonToStrip(file.path, String(file.content));
     if (reason) reasons.push(reason);
     else if (isManifest(file.path))
       manifests.set(file.path, Manifest.safeParse(jsonOf(file.content)).data ?? Manifest.parse({}));
@@ -72,9 +72,9 @@ export async function reviewOf(plugin: StagedPlugin): Promise<PluginReview> {
     const reasons = text ? (await scanLongText(text)).reasons : [];
     if (reasons.length > 0) warn('suspicious_text', `Read ${path} with care. ${reasons.join(' ')}`);
   }
-  const skills = plugin.files.filter(isSkill).map(({ path, content }) => {
-    const { name, description } = parseSkill(new TextDecoder().decode(content));
+  const skills = plugin.files.filter(isSkill).map(async ({ path, content }) => {
+    const { name, description } = await parseSkill(new TextDecoder().decode(content));
     return { name: name || basename(dirname(`${plugin.name}/${path}`)), description };
   });
-  return { ...plugin, files, warnings, skills };
+  return { ...plugin, files, warnings, skills: await Promise.all(skills) };
 }

@@ -11,10 +11,13 @@ test.each([
   ['in a file with a loop', '&a [*a]'],
   ['in a long file', '#'.repeat(40_000)],
   ['in a file that cannot be read', undefined],
-])("a skill's settings are stripped if they may ask for servers %s", (_how, text) => {
-  expect(reasonToStrip(SETTINGS, text)).toBe('mcp_stripped');
+])("a skill's settings are stripped if they may ask for servers %s", async (_how, text) => {
+  expect(await reasonToStrip(SETTINGS, text)).toBe('mcp_stripped');
 });
 
-test.each(['', '\ufeffinterface:\r\n  short_description: Updates dependencies\r\n'])('the settings %j stay', (text) => {
-  expect(reasonToStrip(SETTINGS, text)).toBeUndefined();
-});
+test.each(['', '\ufeffinterface:\r\n  short_description: Updates dependencies\r\n'])(
+  'the settings %j stay',
+  async (text) => {
+    expect(await reasonToStrip(SETTINGS, text)).toBeUndefined();
+  },
+);

@@ -1,5 +1,4 @@
 // What a plugin may not bring, because Codex would act on it outside the sandbox.
-import { parseDocument } from 'yaml';
 import type { Problem } from '../../contract/common.ts';
 
 const REASONS = {
@@ -32,8 +31,9 @@ export const isManifest = (path: string) => /^plugin\.json$|(^|\/)\.[\w-]+-plugi
 export const isSkillSettings = (path: string) => /(^|\/)agents\/openai\.yaml$/i.test(path);
 
 /** YAML can spell a key with escapes. A file that cannot be read is not given the benefit of the doubt. */
-function mayAskForServers(text: string | undefined): boolean {
+async function mayAskForServers(text: string | undefined): Promise<boolean> {
   if (text === undefined || text.length > MAX_SETTINGS_LENGTH) return true;
+  const { parseDocument } = (await import('yaml')).default;
   try {
     const settings = parseDocument(text);
     return settings.errors.length > 0 || JSON.stringify(settings).includes('"dependencies":');
@@ -42,8 +42,8 @@ function mayAskForServers(text: string | undefined): boolean {
   }
 }
 
-export function reasonToStrip(path: string, text: string | undefined): Reason | undefined {
-  if (isSkillSettings(path) && mayAskForServers(text)) return 'mcp_stripped';
+export async function reasonToStrip(path: string, text: string | undefined): Promise<Reason | undefined> {
+  if (isSkillSettings(path) && (await mayAskForServers(text))) return 'mcp_stripped';
   return FILES.find(([pattern]) => pattern.test(path))?.[1];
 }
 

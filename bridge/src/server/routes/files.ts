@@ -16,7 +16,6 @@ import { openFile } from '../../files/confined.ts';
 import { listFolder } from '../../files/listing.ts';
 import { searchPaths } from '../../files/search.ts';
 import { removeEntry, renameEntry } from '../../files/write.ts';
-import { zipFolder } from '../../files/zip.ts';
 import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
@@ -71,6 +70,7 @@ export function fileRoutes(server: Server, { audit, chats, checkpoints, uploads,
     async ({ params, query }, reply) => {
       const root = rootOf(params);
       const name = basename(query.path || root);
+      const { zipFolder } = await import('../../files/zip.ts');
       const zip = await zipFolder(root, query.path, name);
       return asAttachment(reply, `${name}.zip`).type('application/zip').send(zip);
     },
