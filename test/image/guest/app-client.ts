@@ -46,7 +46,10 @@ export class AppClient extends BridgeClient {
 
   async becomeReady(): Promise<void> {
     assert.partialDeepStrictEqual(await this.get('/v1/health'), { status: 'ready', cause: null });
-    await this.signIn();
+    const account = async () => (await this.get('/v1/account')).status;
+    await slowlyUntil('the account', async () => (await account()) !== 'unknown');
+    if ((await account()) === 'signed_out') await this.post('/v1/account/login');
+    await slowlyUntil('the sign-in', async () => (await account()) === 'signed_in');
   }
 
   /** Has the model take one step, and gives what it saw of the result. */
