@@ -1,4 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { bridgeForFile } from '../stack/fixture.ts';
 import { exec, hold, say } from '../stack/model.ts';
 import { descendants, findProcess, isRunning } from '../stack/processes.ts';
@@ -89,6 +91,18 @@ test('a restart keeps settings, queued prompts and idempotency keys, and tells o
   const after = await bridge.events(feed.events.at(-1).seq);
   expect(after.hello.resumed).toBe(false);
   await after.close();
+});
+
+test('a sandbox that outlived its Codex is ended, and no other is', async () => {
+  const [orphan, stranger] = ['.scratch/chat', '.scratch-of-another'].map((folder) => {
+    const temporary = ['--setenv', 'TMPDIR', join(bridge.workspaces, folder)];
+    const sandbox = spawn('bwrap', ['--die-with-parent', '--dev-bind', '/', '/', ...temporary, 'sleep', '600']);
+    onTestFinished(() => void sandbox.kill());
+    return sandbox.pid;
+  });
+  await killCodex();
+  await expect.poll(() => isRunning(orphan)).toBe(false);
+  expect(isRunning(stranger)).toBe(true);
 });
 
 test('Stop works when Codex is frozen', async () => {

@@ -1,9 +1,11 @@
 import { EventEmitter } from 'node:events';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from '../contract/log.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Health } from '../contract/system.ts';
 import type { Feed } from '../events/feed.ts';
+import { killOrphanedSandboxes } from '../sandbox/orphans.ts';
 import { sandboxUnavailable } from '../sandbox/proof.ts';
 import type { Paths } from '../settings/paths.ts';
 import { VERSION } from '../settings/version.ts';
@@ -108,6 +110,7 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
       codex.send({ method: 'initialized' });
       discardTraceLog(paths.codexHome);
       await verifyCodex(codex, paths, setting);
+      killOrphanedSandboxes([paths.scratch, join(paths.proof, 'run'), paths.codexRequirements]);
     } catch (error) {
       codex.kill();
       const lastWords = await codex.closed;

@@ -52,7 +52,7 @@ function readProcess(pid: number): Process[] {
 }
 
 const allPids = () => new Set(readdirSync('/proc').map(Number).filter(Boolean));
-const allProcesses = () => [...allPids()].flatMap(readProcess);
+export const allProcesses = () => [...allPids()].flatMap(readProcess);
 
 /** Orphans go to their namespace's first process, so all that a sandbox holds descends from its launcher. */
 export class ProcessTree {
