@@ -5,7 +5,7 @@ import { DatabaseSync } from 'node:sqlite';
 import { findProcess, isRunning } from '../stack/processes.ts';
 import { Client } from './client.ts';
 import type { Dice } from './dice.ts';
-import { eventually } from './patience.ts';
+import { eventually, renewPatience } from './patience.ts';
 import type { Failure } from './provider.ts';
 import type { Rig } from './rig.ts';
 import { dialBridge } from './subscriber.ts';
@@ -33,6 +33,7 @@ async function freezeCodex(rig: Rig): Promise<void> {
   const client = new Client(rig, 'bridge');
   await eventually('recovery', 'Codex to be ready', async () => (await client.get('/v1/health')).status === 'ready');
   const pid = await signalCodex(rig, 'SIGSTOP');
+  renewPatience();
   await eventually('recovery', 'the frozen Codex to be ended', () => !isRunning(pid));
 }
 

@@ -8,6 +8,7 @@ import { stopWith } from '../stack/parts.ts';
 import { until } from '../stack/wait.ts';
 import { Disk } from './disk.ts';
 import { Broken, Ledger } from './ledger.ts';
+import { outage } from './patience.ts';
 import { Provider } from './provider.ts';
 import { dialBridge, dialHome, Subscriber } from './subscriber.ts';
 import { startWire } from './wire.ts';
@@ -26,7 +27,7 @@ export type Rig = Awaited<ReturnType<typeof startRig>>;
 function inTurn(restart: () => Promise<void>) {
   let last = Promise.resolve();
   return () => {
-    last = last.then(restart);
+    last = last.then(() => outage(restart));
     return last;
   };
 }

@@ -29,7 +29,7 @@ async function strikeAll(rig: Rig, dice: Dice, faults: string[], struck: string[
     const [cue, delay] = [dice.pick(CUES), dice.below(dice.pick([5, 50, 400]))];
     const cued = await once(cues, cue, { signal: AbortSignal.timeout(CUE_WAIT_MS) }).catch(() => false);
     await sleep(delay);
-    struck.push(cued ? `${name} ${delay} ms after a ${cue}` : name);
+    struck.push(cued ? `${name}, ${delay} ms after the cue "${cue}"` : name);
     const fault = Promise.resolve(kind?.strike(rig, dice.for(index)));
     // It is awaited below.
     fault.catch(() => {});
