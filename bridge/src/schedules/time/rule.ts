@@ -32,18 +32,23 @@ export interface Rule extends Partial<Record<keyof typeof LISTS, number[]>> {
 
 const invalid = (why: string) => new Refusal(400, 'invalid_rule', `This rule cannot be used: ${why}.`);
 
-const DTSTART = /DTSTART(?:;VALUE=DATE(?:-TIME)?|;TZID="?([^:;"]+)"?)*[:=](\d{8})(?:T(\d{6})(Z)?)?(?![\dT])/;
+const DTSTART = /DTSTART(?:;VALUE=DATE(?:-TIME)?|;TZID=([^:;]+))*[:=](\d{8})(?:T(\d{6})(Z)?)?(?![\dT])/;
+/** What surrounds a rule in a document, in YAML or in code: spaces, invisible marks, quotes, brackets and escapes. */
+const WRAPPING = /\\[RN]|[\s\p{Cf}"'`“”‘’[\]\\]/gu;
 
 /** Takes away what pasting adds, and gives what a DTSTART line says apart from the rule. */
 export function readPasted(text: string) {
-  const tidy = text.toUpperCase().replace(/\s/g, '');
+  // Without its space, BYHOUR=1 2 would mean noon.
+  if (/\d \d/.test(text)) throw invalid('it has a space between two numbers. Separate a list with commas');
+  const tidy = text.toUpperCase().replace(WRAPPING, '').replace(/[.,]$/, '');
   const [line = '', zone, date, time, utc] = DTSTART.exec(tidy) ?? [];
   const rest = tidy.replace(line, '');
   if (rest.includes('DTSTART')) throw invalid('give one DTSTART, such as DTSTART;TZID=Europe/Berlin:20300131T073000');
   const [other] = /EXDATE|RDATE|EXRULE/.exec(rest) ?? [];
   if (other) throw invalid(`${other} is not supported here. Paste only the RRULE and DTSTART lines`);
-  const parts = rest.replace(/^;*RRULE:/, '').split(';');
-  return { rrule: parts.filter(Boolean).join(';'), date, time, zone: utc ? 'UTC' : zone };
+  const bare = rest.replace(/^[;,]*(?:RRULE:)+/, '');
+  if (/[A-Z]:/.test(bare)) throw invalid('paste one RRULE line, such as RRULE:FREQ=DAILY, and at most its DTSTART');
+  return { rrule: bare.split(';').filter(Boolean).join(';'), date, time, zone: utc ? 'UTC' : zone };
 }
 
 function whole(name: string, text: string, least: number, most: number): number {

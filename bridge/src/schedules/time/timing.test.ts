@@ -106,6 +106,11 @@ test.each([
   'rrule:freq=weekly;byday=mo,fr',
   '\uFEFF RRULE: FREQ=Weekly; BYDAY=FR, MO;\r\n',
   'RRULE:BYDAY=MO,FR,MO;FREQ=WEE\r\n KLY',
+  'rrule: "RRULE:FREQ=WEEKLY;BYDAY=MO,FR"',
+  "['RRULE:FREQ=WEEKLY;BYDAY=MO,FR'],",
+  '\u200B`FREQ=WEEKLY;BYDAY=MO,FR`.',
+  '“FREQ=WEEKLY\\;BYDAY=MO\\,FR”',
+  '"DTSTART:20270101T070000\\r\\nRRULE:FREQ=WEEKLY;BYDAY=MO,FR\\n"',
 ])('%j is read as people paste it', (rule) => {
   expect(times(rule, ' 2027-01-01 07:00 ', 'europe/berlin', 2)).toEqual([
     '2027-01-01T07:00:00+01:00',
@@ -130,6 +135,7 @@ test.each<[Partial<TimingInput> | string, string]>([
   ['FREQ=DAILY;COUNT=2;UNTIL=20300101', 'invalid_rule'],
   ['FREQ=DAILY;UNTIL=20300230', 'invalid_rule'],
   ['FREQ=DAILY;BYHOUR=24', 'invalid_rule'],
+  ['FREQ=DAILY;BYHOUR=1 2', 'invalid_rule'],
   ['FREQ=DAILY;FREQ=WEEKLY', 'invalid_rule'],
   ['FREQ=WEEKLY;BYDAY=2MO', 'invalid_rule'],
   ['FREQ=DAILY\nEXDATE:20270105T070000', 'invalid_rule'],
@@ -145,6 +151,11 @@ test.each<[Partial<TimingInput> | string, string]>([
   expect(() => settle(timing, 'UTC')).toThrow(expect.objectContaining({ code }));
 });
 
+test.each(['SUMMARY:Bins', 'RRULE:FREQ=WEEKLY', 'DTEND;TZID=Europe/Berlin:20300201T103000'])(
+  'a further line, %s, is named as the fault',
+  (line) => expect(() => times(`RRULE:FREQ=DAILY\n${line}`, '2027-01-01T07:00', 'UTC', 1)).toThrow('one RRULE line'),
+);
+
 test.each<[Partial<TimingInput>, string]>([
   [{}, 'Once, on 1 January 2027 at 07:00'],
   [{ every_minutes: 120 }, 'Every 2 hours, from 1 January 2027 at 07:00'],
@@ -154,6 +165,10 @@ test.each<[Partial<TimingInput>, string]>([
   [{ rrule: 'FREQ=MONTHLY;BYDAY=-1SU' }, 'Every month on the last Sunday at 07:00'],
   [{ rrule: 'FREQ=MONTHLY;BYMONTHDAY=-1,12,22' }, 'Every month on the 12th, 22nd and last day at 07:00'],
   [{ rrule: 'FREQ=YEARLY' }, 'Every year on the 1st of January at 07:00'],
+  [{ rrule: 'FREQ=YEARLY;BYMONTHDAY=15' }, 'Every year on the 15th of each month at 07:00'],
+  [{ rrule: 'FREQ=YEARLY;BYDAY=MO' }, 'Every year on each Monday at 07:00'],
+  [{ rrule: 'FREQ=MONTHLY;BYDAY=MO,1FR' }, 'Every month on each Monday and the 1st Friday at 07:00'],
+  [{ rrule: 'FREQ=MONTHLY;BYDAY=FR;BYMONTHDAY=13' }, 'Every month on Friday if it is the 13th at 07:00'],
   [{ rrule: 'FREQ=HOURLY' }, 'Every hour on the hour'],
 ])('%j reads “%s”', (given, words) => {
   expect(preview({ start: '2027-01-01T07:00', count: 1, ...given }, 'UTC').description).toBe(words);

@@ -35,9 +35,11 @@ function dateOf(wall: number): string {
 
 const momentOf = (wall: number) => `${dateOf(wall)} at ${new Date(wall).toISOString().slice(11, 16)}`;
 
-function weekdaysOf(days: NonNullable<Rule['BYDAY']>): string {
-  const named = days.map(({ weekday, nth }) => (nth ? `the ${ordinal(nth)} ${DAYS[weekday]}` : DAYS[weekday]));
-  return named.length === 5 && DAYS.slice(1, 6).every((day) => named.includes(day)) ? 'weekdays' : listed(named);
+function weekdaysOf(days: NonNullable<Rule['BYDAY']>, eachWeek: boolean): string {
+  const each = eachWeek ? 'each ' : '';
+  const named = days.map(({ weekday, nth }) => `${nth ? `the ${ordinal(nth)} ` : each}${DAYS[weekday]}`);
+  const isWorkingWeek = named.length === 5 && DAYS.slice(1, 6).every((day) => named.includes(each + day));
+  return isWorkingWeek ? 'weekdays' : listed(named);
 }
 
 function timesOfDay({ FREQ, BYHOUR, BYMINUTE }: Rule): string {
@@ -52,11 +54,15 @@ function timesOfDay({ FREQ, BYHOUR, BYMINUTE }: Rule): string {
 
 function ruleInWords(rule: Rule, zone: string): string {
   const { FREQ, INTERVAL, BYDAY, BYMONTHDAY, BYYEARDAY, BYWEEKNO, BYMONTH, BYSETPOS, COUNT, UNTIL } = rule;
+  // "Every year on Monday" would read as one run a year.
+  const eachWeek = ['MONTHLY', 'YEARLY'].includes(FREQ) && !(BYMONTHDAY || BYYEARDAY || BYWEEKNO);
+  const eachMonth = FREQ === 'YEARLY' && BYMONTHDAY && !(BYMONTH || BYYEARDAY || BYWEEKNO);
   const when = [
     every(INTERVAL, UNITS[FREQ]),
-    BYDAY && `on ${weekdaysOf(BYDAY)}`,
+    BYDAY && `on ${weekdaysOf(BYDAY, eachWeek)}`,
     BYMONTHDAY &&
       `${BYDAY ? 'if it is' : 'on'} the ${ordinals(BYMONTHDAY)}${BYMONTHDAY.some((n) => n < 0) ? ' day' : ''}`,
+    eachMonth && 'of each month',
     BYMONTH && `${BYMONTHDAY ? 'of' : 'in'} ${listed(BYMONTH.map((month) => MONTHS[month - 1]))}`,
     BYYEARDAY && `on the ${ordinals(BYYEARDAY)} day of the year`,
     BYWEEKNO && `in the ${ordinals(BYWEEKNO)} week`,
