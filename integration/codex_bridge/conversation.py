@@ -70,16 +70,17 @@ class CodexAgent(conversation.ConversationEntity, CodexEntity):
     ) -> conversation.ConversationResult:
         settings = self._subentry.data
         api = llm.LLM_API_ASSIST if settings[CONF_CONTROL] else None
+        attended = bool(user_input.context.user_id or user_input.device_id or user_input.satellite_id)
+        llm_context = user_input.as_llm_context(DOMAIN)
+        # Its tools could trigger the automation that asks again.
+        if not attended:
+            llm_context.context = self._entry.runtime_data.lineage.branch(user_input.context)
         try:
             await chat_log.async_provide_llm_data(
-                user_input.as_llm_context(DOMAIN), api, settings.get(CONF_PROMPT), user_input.extra_system_prompt
+                llm_context, api, settings.get(CONF_PROMPT), user_input.extra_system_prompt
             )
         except conversation.ConverseError as error:
             return error.as_conversation_result()
-        attended = bool(user_input.context.user_id or user_input.device_id or user_input.satellite_id)
-        # Its tools run in the automation's context, and could trigger that automation again.
-        if api and not attended:
-            self._entry.runtime_data.lineage.add_cause(user_input.context)
         request = {
             "source": "assist",
             "user_id": user_input.context.user_id,

@@ -13,7 +13,7 @@ from .const import DOMAIN
 
 _REMEMBERED = 4096
 # Their states change in the context of whoever asked, who may be a person.
-_ASKED = (Platform.AI_TASK, Platform.CONVERSATION)
+_ASKED = (Platform.AI_TASK, Platform.CONVERSATION, Platform.SWITCH)
 
 
 class Lineage:
@@ -29,11 +29,13 @@ class Lineage:
         """Whether it descends from something that Codex did, or from a change of this integration's entities."""
         # A trigger hears of an event before `_note` does, and may get here without a pause.
         await asyncio.sleep(0)
-        return self._follows_a_cause(context)
+        return context.id in self._causes or self._follows_a_cause(context)
 
-    def add_cause(self, context: Context) -> None:
-        """Count whatever this context sets off as Codex's doing."""
+    def branch(self, parent: Context) -> Context:
+        """Return a context for what Codex does at an automation's request, apart from that automation's own steps."""
+        context = Context(user_id=parent.user_id, parent_id=parent.id)
         self._causes[context.id] = None
+        return context
 
     def _follows_a_cause(self, context: Context) -> bool:
         return context.parent_id is not None and context.parent_id in self._causes
@@ -47,4 +49,4 @@ class Lineage:
         context = event.context
         by_codex = context.user_id is not None and context.user_id == self.codex_user_id
         if by_codex or self._follows_a_cause(context) or self._is_own_state(event):
-            self.add_cause(context)
+            self._causes[context.id] = None

@@ -70,7 +70,8 @@ def folder(hass, camera, tmp_path, monkeypatch):
 
 async def test_run_names_its_caller_drops_empty_fields_and_waits_for_the_end(desk, call, admin):
     desk.turns = [DONE | {"status": status} for status in ("queued", "waiting", "completed")]
-    answer = await call("run", admin.user, prompt="Which bin?", project=" ", response_schema={}, read_only=False)
+    empty = {"project": " ", "chat": None, "response_schema": {}, "attachments": {}, "files": [" "]}
+    answer = await call("run", admin.user, prompt="Which bin?", read_only=False, **empty)
     assert answer == DONE
     caller = {"entity_id": None, "name": admin.user.name, "user_id": admin.user.id, "caused_by_codex": False}
     assert desk.asked == [

@@ -281,6 +281,39 @@ async def test_what_the_agent_switches_counts_as_a_loop_unless_a_person_asked(ha
         assert await home.runtime_data.lineage.async_leads_to_codex(triggered) is counts
 
 
+async def test_a_script_that_the_agent_runs_counts_but_the_rest_of_its_automation_does_not(
+    hass, home, bridge, codex, configure
+):
+    callers = {}
+
+    async def answer(request):
+        if request.path != "/link/actions/run":
+            return await codex.answer(request)
+        body = await request.json()
+        callers[body["prompt"]] = body["caller"]["caused_by_codex"]
+        return web.json_response({"turn_id": "turn", "status": "queued"})
+
+    def run(prompt):
+        return {"action": f"{DOMAIN}.run", "data": {"prompt": prompt, "wait": False}}
+
+    talk = {"action": "conversation.process", "data": {"agent_id": AGENT, "text": "Go"}}
+    automations = {"start": [talk, run("Its next step"), {"event": "after"}], "after": [run("What it sets off")]}
+    await configure(
+        script={"asks": {"sequence": [run("The agent's script")]}},
+        automation=[
+            {"triggers": [{"trigger": "event", "event_type": event}], "actions": actions}
+            for event, actions in automations.items()
+        ],
+    )
+    async_expose_entity(hass, "conversation", "script.asks", True)
+    bridge.answer = answer
+    codex.events = [{"type": "call", "id": "a", "name": "script__asks", "args": {}}, done("Done")]
+    hass.bus.async_fire("start")
+    await until(lambda: "What it sets off" in callers)
+    await hass.async_block_till_done()
+    assert callers == {"The agent's script": True, "Its next step": False, "What it sets off": False}
+
+
 async def test_an_automation_that_uses_a_task_is_no_loop(hass, home, codex):
     context = Context()
     await ai_task.async_generate_data(hass, task_name="Test", entity_id=TASK, instructions="Go", context=context)

@@ -90,6 +90,15 @@ async def test_the_switch_obeys_only_administrators_and_automations(hass, bridge
     ]
 
 
+async def test_what_else_follows_from_turning_a_switch_is_no_loop(hass, bridge, reported, admin):
+    await turn_off(hass, admin.user.id)
+    await push(bridge, schedules=[each | {"enabled": False} for each in STATES["schedules"]])
+    await until(lambda: hass.states.get(SWITCH).state == "off")
+    context = hass.states.get(SWITCH).context
+    assert context.user_id == admin.user.id
+    assert not await reported.runtime_data.lineage.async_leads_to_codex(Context(parent_id=context.id))
+
+
 @pytest.mark.parametrize(
     ("body", "status", "words"),
     [({"error": {"code": "no", "message": "Not now."}}, 409, "Not now"), ([], 502, "cannot reach the Bridge")],

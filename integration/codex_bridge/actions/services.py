@@ -34,20 +34,34 @@ def _source(value: Any) -> str:
     return cv.string(value.get("media_content_id") if isinstance(value, dict) else value).strip()
 
 
+def _is_filled(value: Any) -> bool:
+    """The form sends a field that was left empty, and so does a blueprint."""
+    return (value.strip() if isinstance(value, str) else value) not in (None, "", {})
+
+
+def _filled_fields(data: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in data.items() if name == "prompt" or _is_filled(value)}
+
+
+def _sources(value: Any) -> list[str]:
+    return [_source(each) for each in cv.ensure_list(value) if _is_filled(each)]
+
+
 _TEXT = probatio.All(cv.string, str.strip)
-_RUN = probatio.Schema(
+_RUN_FIELDS = probatio.Schema(
     {
         probatio.Required("prompt"): cv.string,
         probatio.Optional("project"): _TEXT,
         probatio.Optional("chat"): _TEXT,
-        probatio.Optional("attachments", default=list): probatio.All(cv.ensure_list, [_source]),
-        probatio.Optional("files", default=list): probatio.All(cv.ensure_list, [_source]),
+        probatio.Optional("attachments", default=list): _sources,
+        probatio.Optional("files", default=list): _sources,
         probatio.Optional("response_schema"): dict,
         probatio.Optional("read_only"): cv.boolean,
         probatio.Optional("time_limit_minutes"): probatio.Coerce(float),
         probatio.Optional("wait", default=True): cv.boolean,
     }
 )
+_RUN = probatio.Schema(probatio.All(_filled_fields, _RUN_FIELDS))
 _TURN = probatio.Schema({probatio.Required("turn_id"): _TEXT})
 _SCHEDULE = probatio.Schema({probatio.Required("schedule"): _TEXT})
 
@@ -63,13 +77,12 @@ async def _start(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
     sources = call.data["attachments"] + call.data["files"]
     if len(sources) > MAX_ATTACHMENTS:
         raise ServiceValidationError(translation_domain=DOMAIN, translation_key="too_many_attachments")
-    # The form sends a field that was left empty, and so does a blueprint.
-    body = {name: call.data[name] for name in _PASSED_ON if name in call.data and call.data[name] not in ("", {})}
+    body = {name: call.data[name] for name in _PASSED_ON if name in call.data}
     uploads: list[str] = []
     try:
         for source in sources:
             uploads.append(await async_upload(call.hass, entry, source))
-        body = {"prompt": "", **body, "uploads": uploads, "caller": caller}
+        body = {**body, "uploads": uploads, "caller": caller}
         return await async_call(client, hdrs.METH_POST, [*_ACTIONS, "run"], body=body)
     except HomeAssistantError:
         for upload in uploads:
