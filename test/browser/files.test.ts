@@ -117,6 +117,8 @@ test('on a phone, an upload resumes after a reload and a restart, and files are 
   await field.press('Enter');
   await panel.text('already exists').waitFor();
   await field.fill(SQL_LIKE);
+  await panel.button('Close files').click();
+  await panel.button('Files and changes').click();
   await field.press('Enter');
   await panel.button(`Delete ${SQL_LIKE}`).click();
   await panel.button('Delete').click();

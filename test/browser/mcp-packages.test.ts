@@ -19,6 +19,7 @@ test('a package is reviewed, approved and resumed, and Codex uses the tool that 
   const panel = await open({ path });
   await panel.text('AppArmor’s second layer is not checked').waitFor();
   await panel.button('Review Sample').click();
+  await panel.detour();
   await panel.text('sample 2, from PyPI').waitFor();
   await panel.text(/python3\.14 -I -S -B \/package/).waitFor();
   await panel.text('The network, your files').waitFor();

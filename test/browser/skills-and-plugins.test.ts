@@ -82,6 +82,8 @@ test('a plugin is found among thousands, reviewed as text, installed, updated an
   const file = join(project.workspace, '.agents/skills/garden.plugin/skills/water/SKILL.md');
   const panel = await open({ path: `/codex/extensions/plugins/${project.id}` });
   await panel.field('Marketplace address').fill(url);
+  await panel.link('Skills').click();
+  await panel.link('Plugins').click();
   await panel.button('Add marketplace').click();
   await panel.button('Show more').click();
   await expect.poll(() => panel.root.getByRole('button', { name: 'Review filler' }).count()).toBe(20);

@@ -1,9 +1,10 @@
 import { css, html, LitElement, nothing } from 'lit';
-import { customElement, property, state } from 'lit/decorators.js';
+import { customElement, property } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
-import { labelled } from '../../components/fields.ts';
+import { labelled, typed } from '../../components/fields.ts';
 import { spinner } from '../../components/icon.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import type { Capabilities, McpPackage, McpServer, NewMcpPackageServer } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -18,7 +19,7 @@ class Packages extends LitElement {
   @property({ attribute: false }) servers: McpServer[] = [];
   @property({ attribute: false }) capabilities: Capabilities | undefined;
   @property({ attribute: false }) reload!: () => Promise<void>;
-  @state() private reviewing: McpPackage | undefined;
+  readonly #reviewing = new Unsaved<{ bundled: McpPackage; name: string }>(this, 'page', () => 'package');
   readonly #working = new Action(this);
 
   override render() {
@@ -29,7 +30,7 @@ class Packages extends LitElement {
     return html`<section class="card" aria-label=${t('packages.title')}>
       <div><h2>${t('packages.title')}</h2><p class="muted">${t('packages.help')}</p></div>
       ${reason ? html`<cb-callout>${reason}</cb-callout>` : nothing}
-      ${reason ? nothing : this.reviewing ? this.#review(this.reviewing) : offers()}
+      ${reason ? nothing : this.#reviewing.value ? this.#review(this.#reviewing.value) : offers()}
       ${problemCallout(this.#working.problem)}
     </section>`;
   }
@@ -43,12 +44,13 @@ class Packages extends LitElement {
     </li>`;
   }
 
-  #review(bundled: McpPackage) {
+  #review({ bundled, name }: { bundled: McpPackage; name: string }) {
     const { busy } = this.#working;
-    return html`<form class="stack" @submit=${submitted((form) => this.#add(form, bundled))}>
+    return html`<form class="stack" @submit=${submitted(() => this.#add({ name, revision: bundled.revision }))}>
       ${labelled(
         t('extensions.name'),
-        html`<input class="field" name="name" required maxlength="60" pattern=".*\\S.*" autocomplete="off" value=${bundled.title}>`,
+        html`<input class="field" required maxlength="60" pattern=".*\\S.*" autocomplete="off"
+          .value=${name} @input=${typed((name) => this.#reviewing.keep({ bundled, name }))}>`,
       )}
       ${packageFacts(bundled)}
       <p class="muted">${t('packages.approve_help')}</p>
@@ -60,14 +62,13 @@ class Packages extends LitElement {
   }
 
   async #show(bundled: McpPackage | undefined): Promise<void> {
-    this.reviewing = bundled;
+    this.#reviewing.keep(bundled && { bundled, name: bundled.title });
     this.#working.problem = undefined;
     await this.updateComplete;
     this.renderRoot.querySelector<HTMLElement>('input, button')?.focus();
   }
 
-  #add(form: HTMLFormElement, { revision }: McpPackage): void {
-    const server: NewMcpPackageServer = { name: String(new FormData(form).get('name')), revision };
+  #add(server: NewMcpPackageServer): void {
     this.#working.run(async () => {
       await this.session.api.send('POST', 'mcp/package-servers', server).finally(this.reload);
       await this.#show(undefined);

@@ -18,9 +18,11 @@ import { problemCallout } from '../../components/callout.ts';
 import { confirm } from '../../components/confirm.ts';
 import { Action } from '../../components/element.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
+import { typed } from '../../components/fields.ts';
 import { icon, iconButton } from '../../components/icon.ts';
 import { lazy } from '../../components/lazy.ts';
 import { base } from '../../components/styles.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import { problemOf } from '../../data/api.ts';
 import type { FileEntry, Page } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
@@ -50,9 +52,9 @@ class FileBrowser extends LitElement {
   @property({ attribute: false }) view!: PaneView;
   @state() private folder = '';
   @state() private file: string | undefined;
-  @state() private renaming: string | undefined;
   @state() private notice = '';
   #pages = 1;
+  readonly #renaming = new Unsaved<{ path: string; name: string }>(this, 'page', () => `rename/${this.chatId}`);
   readonly #action = new Action(this);
   readonly #listing = fetched(this, () => this.#workspace.list(this.folder, this.#pages), 'turn.updated');
 
@@ -114,7 +116,7 @@ class FileBrowser extends LitElement {
       this.#listing.load();
     };
     const row = (entry: FileEntry) =>
-      html`<li>${entry.path === this.renaming ? this.#renamer(entry) : this.#entry(entry)}</li>`;
+      html`<li>${entry.path === this.#renaming.value?.path ? this.#renamer(entry) : this.#entry(entry)}</li>`;
     return html`<ul>${repeat(items, ({ path, type }, at) => (type === 'other' ? at : path), row)}</ul>
       ${next_cursor ? html`<button class="button" @click=${more}>${t('files.more')}</button>` : nothing}`;
   }
@@ -143,12 +145,12 @@ class FileBrowser extends LitElement {
 
   #renamer({ name, path }: FileEntry) {
     const stop = () => {
-      this.renaming = undefined;
+      this.#renaming.drop();
       this.#keepFocus();
     };
     const submit = (event: SubmitEvent) => {
       event.preventDefault();
-      const wanted = (event.target as HTMLFormElement).querySelector('input')?.value.trim() ?? name;
+      const wanted = this.#renaming.value?.name.trim() ?? name;
       this.notice = wanted.includes('/') ? t('files.no_slash') : '';
       if (this.notice) return;
       this.#action.run(async () => {
@@ -164,14 +166,14 @@ class FileBrowser extends LitElement {
       stop();
     };
     return html`<form @submit=${submit} @keydown=${keyPressed}>
-      <input required aria-label=${t('files.new_name')} value=${name} />
+      <input required aria-label=${t('files.new_name')} .value=${this.#renaming.value?.name ?? name} @input=${typed((name) => this.#renaming.keep({ path, name }))} />
       <button class="icon-button" aria-label=${t('files.save')} title=${t('files.save')}>${icon(mdiCheck)}</button>
       ${iconButton(mdiClose, t('common.cancel'), stop)}
     </form>`;
   }
 
   async #startRenaming(path: string): Promise<void> {
-    this.renaming = path;
+    this.#renaming.keep({ path, name: nameOf(path) });
     await this.updateComplete;
     const field = this.renderRoot.querySelector<HTMLInputElement>('form input');
     field?.focus();
@@ -183,7 +185,7 @@ class FileBrowser extends LitElement {
       this.#pages = 1;
       this.#listing.set(undefined);
     }
-    Object.assign(this, { folder, file, renaming: undefined, notice: '' });
+    Object.assign(this, { folder, file, notice: '' });
     this.#action.problem = undefined;
     this.#listing.load();
     this.#keepFocus();
