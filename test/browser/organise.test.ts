@@ -81,6 +81,15 @@ test('a chat starts in a project, and is renamed, pinned, copied, moved, exporte
   expect((await bridge.request('GET', `/v1/chats/${source}`)).status).toBe(404);
 });
 
+test('on a phone held sideways, the drawer still has room for chats and reaches every screen', async () => {
+  const panel = await open({ ...PHONE, viewport: { width: 640, height: 360 } });
+  await panel.button('Chats').tap();
+  const list = await panel.root.getByRole('navigation', { name: 'Chats' }).boundingBox();
+  expect(list?.height).toBeGreaterThan(4 * 44);
+  await panel.link('Notes').tap();
+  await panel.button('Add note').waitFor();
+});
+
 test('on a phone, search finds an archived message and Back returns to the results', async () => {
   const chat = await bridge.newChat();
   model.when('Which lamp?', [say('It is light.küche_decke, above the <table> in the kitchen.')]);

@@ -160,11 +160,11 @@ class Sidebar extends LitElement {
     base,
     hostTagStyles,
     css`
-      :host { display: flex; flex: 1; flex-direction: column; min-height: 0; }
+      :host { display: flex; flex: 1; flex-direction: column; min-height: 0; overflow-y: auto; }
       :host > .row { width: auto; margin: 8px 8px 0; font-weight: 500; }
       :host > .row + .row { margin-top: 0; }
       .badge { margin-inline-start: auto; }
-      nav { flex: 1; padding: 0 8px 8px; overflow-y: auto; }
+      nav { flex: 1 0 200px; padding: 0 8px 8px; overflow-y: auto; }
       nav > .row:first-child { font-weight: 500; }
       .row.nested, details a.row { padding-inline-start: 42px; }
       .name { flex: 1; }
@@ -183,6 +183,11 @@ class Sidebar extends LitElement {
       .activity { display: grid; flex: none; margin-inline-start: auto; color: var(--cb-accent); }
       .activity.flagged { --icon-size: 18px; color: var(--cb-warning); }
       footer { padding: 8px; border-top: 1px solid var(--cb-line); }
+      /* Where height is short, the chats need it more. */
+      @media (max-height: 860px) {
+        footer { display: grid; grid-template-columns: 1fr 1fr; }
+        footer > :is(details, :last-child) { grid-column: 1 / -1; }
+      }
       .who { display: grid; min-width: 0; line-height: 1.35; }
       @media (pointer: coarse) { .row { min-height: 44px; } }
     `,
