@@ -65,6 +65,7 @@ test('an edit is allowed for the chat, revoked, and then denied', async () => {
   await panel.send('One more');
   await panel.button('Deny').click();
   await panel.text('Left it').waitFor();
+  await panel.text('This was denied, so it was not done.').waitFor();
   const written = ['one', 'two', 'three'].map((name) => existsSync(join(chat.workspace, `${name}.txt`)));
   expect(written).toEqual([true, true, false]);
 });

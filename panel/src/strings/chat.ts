@@ -16,6 +16,7 @@ export const chat = {
   'chat.item.tool': 'Used',
   'chat.item.failed': 'Failed',
   'chat.item.interrupted': 'Interrupted',
+  'chat.item.denied': 'This was denied, so it was not done.',
   'chat.item.exit_code': 'Exit code {code}',
   'chat.item.output': 'Output',
   'chat.item.copy_output': 'Copy output',

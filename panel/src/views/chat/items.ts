@@ -118,6 +118,8 @@ export function renderItem(item: Item, { session, workspace, endsTurn, endsChat 
       return toolStep(item);
     case 'notice':
       if (item.code === 'message_blocked' && endsChat) return warning(api, 'blocked', item.turn_id, item.text);
+      // Its own text is an order to the model.
+      if (item.code === 'approval_denied') return html`<cb-callout>${t('chat.item.denied')}</cb-callout>`;
       if (endsChat && (item.level === 'error' || item.code === 'interrupted')) return failure(api, item);
       return html`<cb-callout level=${item.level} .code=${item.level === 'error' ? item.code : ''} heading=${item.code === 'content_flagged' ? t('flagged.marker') : ''}>${item.text}</cb-callout>`;
   }
