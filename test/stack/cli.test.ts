@@ -34,6 +34,9 @@ test('script/stack plays the demo for any prompt, stops on SIGTERM, and keeps st
   const turn = await first.bridge.runTurn(chat, 'Water the\n*** End Patch\n"roses"');
   expect(await first.bridge.items(chat)).toContainEqual(expect.objectContaining({ kind: 'command', exit_code: 0 }));
   expect(readFileSync(join(chat.workspace, 'note.md'), 'utf8')).toContain('Water the *** End Patch "roses"');
+  const readOnly = await first.bridge.newChat({ mode: 'read' });
+  await first.bridge.runTurn(readOnly, 'Hello');
+  expect(JSON.stringify(await first.bridge.items(readOnly))).toContain('have written nothing');
 
   expect(await first.stop()).toBe(0);
   expect(isRunning(first.ready.bridge_pid)).toBe(false);

@@ -98,7 +98,8 @@ export function homeReply(request: ModelRequest): Step[] | undefined {
   let next = conversation.next();
   for (const output of outputs) {
     const result = resultIn(output);
-    if (!result) return [typed(`My script cannot go on from this answer:\n\n\`\`\`\n${output.trim()}\n\`\`\``)];
+    if (!result)
+      return [typed(`My script ends here, because the tool answered: ${output.replace(/^.*?Output:/s, '').trim()}`)];
     next = conversation.next(result);
   }
   return next.done ? [typed(next.value)] : next.value;
@@ -106,10 +107,11 @@ export function homeReply(request: ModelRequest): Step[] | undefined {
 
 const HOUR_S = 3600;
 const CROSSED_AT = [7, 8, 13, 18, 20, 22];
-/** A street lamp keeps the hall at 8 lx all night. */
-const luxAt = (hour: number) => 8 + Math.round(132 * Math.max(0, Math.sin(((hour - 7) / 12) * Math.PI)) ** 2);
+/** A street lamp keeps the hall near 8 lx all night. It wavers, since only a change is recorded. */
+const luxAt = (hour: number) =>
+  8 + 2 * (hour % 2) + Math.round(132 * Math.max(0, Math.sin(((hour - 7) / 12) * Math.PI)) ** 2);
 
-/** A day of light and of people in the hall, which leaves the history and the traces that the conversation reads. */
+/** A day of light, of people in the hall and of a draining battery, which leaves the history and the traces that the conversation reads. */
 export function walkThroughHall({ url, adminToken }: { url: string; adminToken: string }): Promise<void> {
   return withSocket(url, adminToken, async (socket) => {
     const set = (entity_id: string, state: string, at?: number) =>
@@ -127,6 +129,7 @@ export function walkThroughHall({ url, adminToken }: { url: string; adminToken: 
     for (let at = thisHour - 24 * HOUR_S; at < thisHour; at += HOUR_S) {
       const hour = new Date(at * 1000).getHours();
       await set('sensor.hall_illuminance', String(luxAt(hour)), at);
+      await set('sensor.front_door_battery', String(7 + Math.floor((thisHour - at) / HOUR_S / 3)), at);
       if (CROSSED_AT.includes(hour)) await cross(at + 600);
     }
     await set('sensor.hall_illuminance', '9');
