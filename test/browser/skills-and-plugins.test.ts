@@ -53,13 +53,20 @@ test('a skill is written, edited past a conflict, switched off and deleted', asy
   await panel.text('- Tulips first.').waitFor();
   await expectPresentable(panel);
   await panel.button('Save mine anyway').click();
+  // The switch's request is still under way when Edit is clicked.
+  const edited = Promise.withResolvers<void>();
+  await panel.page.route('**/skills/*', async (route) => {
+    if (route.request().method() === 'PATCH') await edited.promise;
+    await route.continue();
+  });
   await panel.root.getByRole('switch', { name: 'water-plants' }).click();
+  await panel.button('Edit water-plants').click();
+  edited.resolve();
   expect(readFileSync(file, 'utf8')).toContain('Roses first.');
   await expect
     .poll(async () => (await bridge.get(`/v1/projects/${project.id}/skills`)).items)
     .toContainEqual(expect.objectContaining({ name: 'water-plants', enabled: false }));
 
-  await panel.button('Edit water-plants').click();
   await panel.button('Delete').click();
   await panel.confirm('Delete');
   await panel.button('New skill').waitFor();

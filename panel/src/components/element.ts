@@ -22,25 +22,42 @@ export function watch(host: LitElement, stores: () => (Store | undefined)[]): vo
 
 /** Something that the user set off: one at a time, with its failure kept to show beside the control. */
 export class Action {
-  busy = false;
   problem: Problem | undefined;
-  readonly #host: LitElement;
+  /** Settles when all that has been set off so far is over. */
+  done = Promise.resolve();
+  #unfinished = 0;
+  readonly #host: Pick<LitElement, 'requestUpdate'>;
 
-  constructor(host: LitElement) {
+  constructor(host: Pick<LitElement, 'requestUpdate'>) {
     this.#host = host;
   }
 
+  get busy(): boolean {
+    return this.#unfinished > 0;
+  }
+
+  /** Ignores a second click. */
   async run(work: () => Promise<unknown>): Promise<void> {
-    if (this.busy) return;
-    this.busy = true;
-    this.problem = undefined;
+    if (!this.busy) await this.queue(work);
+  }
+
+  /** Waits its turn: for a control that stays usable while another's work runs. */
+  queue(work: () => Promise<unknown>): Promise<void> {
+    if (!this.busy) this.problem = undefined;
+    const earlier = this.busy ? this.done : undefined;
+    this.#unfinished++;
     this.#host.requestUpdate();
+    this.done = earlier?.then(() => this.#attempt(work)) ?? this.#attempt(work);
+    return this.done;
+  }
+
+  async #attempt(work: () => Promise<unknown>): Promise<void> {
     try {
       await work();
     } catch (error) {
       this.problem = problemOf(error);
     }
-    this.busy = false;
+    this.#unfinished--;
     this.#host.requestUpdate();
   }
 }

@@ -37,11 +37,10 @@ class Composer extends LitElement {
   @query('textarea') private field!: HTMLTextAreaElement;
   readonly #sending = new Action(this);
   readonly #stopping = new Action(this);
+  /** Changes go out in order, and a prompt waits for them: it must not run under the mode from before. */
   readonly #choosing = new Action(this);
   readonly #attaching = new Attaching(this);
   readonly #suggestions = new Suggestions(this, () => this.field);
-  /** Changes go out in order, and a prompt waits for them: it must not run under the mode from before. */
-  #saved = Promise.resolve();
 
   constructor() {
     super();
@@ -166,14 +165,12 @@ class Composer extends LitElement {
     this.#send();
   }
 
-  #choose(patch: ChatPatch): void {
+  async #choose(patch: ChatPatch): Promise<void> {
     const { chatId } = this;
     this.unsaved = { ...this.unsaved, ...patch };
     if (!chatId) return;
-    this.#saved = this.#saved.then(async () => {
-      await this.#choosing.run(() => updateChat(this.session.api, chatId, patch));
-      if (this.#choosing.problem) this.unsaved = {};
-    });
+    await this.#choosing.queue(() => updateChat(this.session.api, chatId, patch));
+    if (this.#choosing.problem) this.unsaved = {};
   }
 
   /** With `steered`, the message goes into that running turn instead of the queue. */
@@ -191,7 +188,7 @@ class Composer extends LitElement {
     this.#choosing.problem = undefined;
     const withFiles = this.#attaching.take();
     this.#sending.run(async () => {
-      await this.#saved;
+      await this.#choosing.done;
       if (this.#choosing.problem) return;
       const id = chatId ?? (await this.#startChat());
       await (steered

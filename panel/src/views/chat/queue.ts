@@ -54,7 +54,7 @@ class Queue extends LitElement {
   #row(message: QueuedMessage) {
     const { id, text, can_steer } = message;
     const button = (label: string, path: string, act: () => void) =>
-      html`<button class="icon-button" aria-label=${label} title=${label} @click=${act}>${icon(path)}</button>`;
+      html`<button class="icon-button" aria-label=${label} title=${label} ?disabled=${this.#action.busy} @click=${act}>${icon(path)}</button>`;
     const steer = html`<button class="button" title=${t('composer.steer_help')} ?disabled=${this.#action.busy}
       @click=${() => this.#change('POST', `${id}/steer`)}>${t('composer.steer')}</button>`;
     return html`<li>

@@ -51,11 +51,11 @@ class Marketplaces extends LitElement {
     ];
     const remove = async () => {
       if (await confirmRemoval(this, name, t('marketplaces.remove_help')))
-        this.#working.run(() => this.#send('DELETE', `/${id}`));
+        this.#working.queue(() => this.#send('DELETE', `/${id}`));
     };
     return html`<li class="row">
       <div class="grow">${revealed(name)}<small>${url}</small><small>${facts.filter(Boolean).join(' · ')}</small></div>
-      ${iconButton(mdiRefresh, t('marketplaces.upgrade', { name }), () => this.#working.run(() => this.#send('POST', `/${id}/upgrade`)))}
+      ${iconButton(mdiRefresh, t('marketplaces.upgrade', { name }), () => this.#working.queue(() => this.#send('POST', `/${id}/upgrade`)))}
       ${iconButton(mdiDeleteOutline, t('extensions.remove_named', { name }), remove)}
     </li>`;
   }

@@ -64,7 +64,7 @@ class Plugins extends LitElement {
 
   async #remove(name: string): Promise<void> {
     if (!(await confirmRemoval(this, name, t('plugins.remove_help')))) return;
-    this.#removing.run(() =>
+    this.#removing.queue(() =>
       this.session.api.send('DELETE', `${this.#path}/${name}`).then(() => this.#installed.load()),
     );
   }

@@ -50,7 +50,7 @@ class Skills extends LitElement {
   #row({ id, name, description, source, enabled, problem }: ManagedSkill) {
     const { api } = this.session;
     const path = `${this.#path}/${id}`;
-    const open = () => this.#working.run(async () => this.#open(await api.get<SkillDetail>(path)));
+    const open = () => this.#working.queue(async () => this.#open(await api.get<SkillDetail>(path)));
     const turn = () =>
       this.#working.run(() => api.send('PATCH', path, { enabled: !enabled }).then(() => this.#skills.load()));
     return html`<li class="tight">

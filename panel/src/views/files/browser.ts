@@ -198,7 +198,7 @@ class FileBrowser extends LitElement {
   }
 
   #download(path: string, type: FileEntry['type']): void {
-    this.#action.run(() => this.#workspace.download(path, type));
+    this.#action.queue(() => this.#workspace.download(path, type));
   }
 
   async #delete({ name, path, type }: FileEntry): Promise<void> {
@@ -207,7 +207,7 @@ class FileBrowser extends LitElement {
       !(await confirm(this, { heading: t('files.delete_heading', { name }), text, action: t('files.delete_action') }))
     )
       return;
-    await this.#action.run(() => this.#workspace.remove(path));
+    await this.#action.queue(() => this.#workspace.remove(path));
     await this.#listing.load();
     this.#keepFocus();
   }

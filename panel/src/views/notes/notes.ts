@@ -101,7 +101,7 @@ class NotesScreen extends LitElement {
   async #delete({ id, text }: Note): Promise<void> {
     if (!(await confirm(this, { heading: t('notes.confirm'), text, action: t('notes.delete') }))) return;
     this.#submitted = NEW;
-    this.#saving.run(() => this.session.api.send('DELETE', `notes/${id}`).then(() => this.#notes.load()));
+    this.#saving.queue(() => this.session.api.send('DELETE', `notes/${id}`).then(() => this.#notes.load()));
   }
 
   static override styles = [

@@ -50,7 +50,7 @@ class Phones extends LitElement {
       });
     return html`<li class="row">
       ${tick(name, can_answer ? user : t('phones.cannot_answer'), isChosen, turn, !can_answer && !isChosen)}
-      <button class="button" aria-label=${t('phones.test_named', { name })} @click=${test}>${t('phones.test')}</button>
+      <button class="button" aria-label=${t('phones.test_named', { name })} ?disabled=${this.#testing.busy} @click=${test}>${t('phones.test')}</button>
     </li>`;
   }
 

@@ -32,9 +32,8 @@ class ProjectScreen extends LitElement {
   );
   readonly #settings = settingsFor(this);
   readonly #starting = new Action(this);
-  readonly #choosing = new Action(this);
   /** Changes go out in order, and a new chat waits for them. */
-  #saved = Promise.resolve();
+  readonly #choosing = new Action(this);
   @state() private opening: boolean | undefined;
 
   constructor() {
@@ -82,19 +81,19 @@ class ProjectScreen extends LitElement {
   }
 
   #choose(patch: ProjectPatch): void {
-    this.#saved = this.#saved.then(() => this.#choosing.run(() => this.#update(patch)));
+    this.#choosing.queue(() => this.#update(patch));
   }
 
   async #open(open_to_automations: boolean): Promise<void> {
     this.opening = open_to_automations;
     this.#choose({ open_to_automations });
-    await this.#saved;
+    await this.#choosing.done;
     this.opening = undefined;
   }
 
   #startChat(): void {
     this.#starting.run(async () => {
-      await this.#saved;
+      await this.#choosing.done;
       navigate(paths.chat((await createChat(this.session.api, { project_id: this.projectId })).id));
     });
   }

@@ -26,7 +26,6 @@ class SettingsScreen extends LitElement {
   @property({ attribute: false }) session!: Session;
   readonly #settings = settingsFor(this);
   readonly #saving = new Action(this);
-  #saved = Promise.resolve();
 
   override render() {
     return html`<div class="page stack">
@@ -69,8 +68,7 @@ class SettingsScreen extends LitElement {
   }
 
   #change(patch: SettingsPatch): Promise<void> {
-    this.#saved = this.#saved.then(() => this.#saving.run(() => this.#settings.change(patch)));
-    return this.#saved;
+    return this.#saving.queue(() => this.#settings.change(patch));
   }
 
   static override styles = [

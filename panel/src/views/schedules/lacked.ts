@@ -36,7 +36,7 @@ class Lacked extends LitElement {
       this.#allowing.run(() => this.session.api.send('POST', 'grants', grant).then(() => this.#schedule.load()));
     const control = this.#schedule.value?.grants.some((held) => held.key === key)
       ? html`<span class="tag good">${t('schedule.allowed')}</span>`
-      : html`<button class="button" aria-label=${t('schedule.allow_named', { label })} @click=${allow}>${t('schedule.allow')}</button>`;
+      : html`<button class="button" aria-label=${t('schedule.allow_named', { label })} ?disabled=${this.#allowing.busy} @click=${allow}>${t('schedule.allow')}</button>`;
     return html`<div class="row"><span class="grow">${revealed(label)}</span>${control}</div>`;
   }
 

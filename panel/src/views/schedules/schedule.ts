@@ -79,8 +79,8 @@ class ScheduleScreen extends LitElement {
       ${problemCallout(this.#acting.problem)}
       <div class="actions">
         <a class="button" href=${paths.editSchedule(id)}>${t('schedule.edit')}</a>
-        ${paused || next_at ? html`<button class="button" @click=${() => this.#act(pausing)}>${t(paused ? 'schedule.resume' : 'schedule.pause')}</button>` : nothing}
-        <button class="button primary" ?disabled=${last_run?.ended_at === null} @click=${() => this.#act('run')}>
+        ${paused || next_at ? html`<button class="button" ?disabled=${this.#acting.busy} @click=${() => this.#act(pausing)}>${t(paused ? 'schedule.resume' : 'schedule.pause')}</button>` : nothing}
+        <button class="button primary" ?disabled=${this.#acting.busy || last_run?.ended_at === null} @click=${() => this.#act('run')}>
           ${icon(mdiPlayOutline)} ${t('schedule.run_now')}
         </button>
       </div>
@@ -110,7 +110,7 @@ class ScheduleScreen extends LitElement {
       action: t('schedule.delete'),
     };
     if (!(await confirm(this, prompt))) return;
-    await this.#acting.run(async () => {
+    await this.#acting.queue(async () => {
       await this.session.api.send('DELETE', `schedules/${this.scheduleId}`);
       if (this.isConnected) navigate(paths.schedules, { replace: true });
     });

@@ -37,7 +37,7 @@ class AuditLog extends LitElement {
 
   override render() {
     const { session } = this;
-    const save = () => this.#working.run(() => download(session.hass(), 'audit/export'));
+    const save = () => this.#working.queue(() => download(session.hass(), 'audit/export'));
     const chats = session.chats.items.map(({ id, title }) => [id, title || t('chat.untitled')]);
     return html`<section class="card">
       <div class="row">

@@ -117,7 +117,7 @@ class Overview extends LitElement {
 
   #choose(guardian: Settings['guardian']): void {
     const prompt = { heading: t('guardian.confirm'), text: t('guardian.off_help'), action: t('guardian.turn_off') };
-    this.#choosing.run(async () => {
+    this.#choosing.queue(async () => {
       if (guardian !== 'off' || (await confirm(this, prompt))) await this.#settings.change({ guardian });
     });
   }
