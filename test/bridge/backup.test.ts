@@ -79,7 +79,9 @@ test('a backup from a newer version is refused untouched', async () => {
   const snapshot = new DatabaseSync(join(archive, 'bridge/backup.sqlite'));
   snapshot.exec('UPDATE schema_versions SET version = version + 1');
   snapshot.close();
-  await expect(restoreBackup(bridge, archive)).rejects.toThrow(/newer Codex Bridge/);
+  await restoreBackup(bridge, archive);
+  const error = { code: 'data_too_new', message: expect.stringContaining('newer Codex Bridge') };
+  expect(await bridge.request('GET', '/v1/chats')).toMatchObject({ status: 503, body: { error } });
   await runHook(bridge, 'backup_post');
   for (const file of ['backup.sqlite', 'bridge.sqlite', 'bridge.sqlite-wal']) {
     expect(readFileSync(join(bridge.data, file)).equals(readFileSync(join(archive, 'bridge', file)))).toBe(true);
