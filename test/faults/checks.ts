@@ -21,7 +21,7 @@ function strayProcesses({ bridge }: Rig): string[] {
   const all = descendants(1).filter(({ pid }) => isRunning(pid));
   const codexes = descendants(bridge.pid).filter(({ argv }) => argv[0]?.endsWith('/codex') && argv[1] === 'app-server');
   const stray = all.filter(({ pid, argv }) => !ours.has(pid) || argv.join(' ').includes(LINGERING));
-  return [...stray, ...codexes.slice(1)].map(({ argv }) => argv.join(' ').slice(0, 200));
+  return [...stray, ...codexes.slice(1)].map(({ argv }) => argv.join(' ').slice(0, 300));
 }
 
 /** With the work done, nothing may be under way. */
@@ -68,7 +68,8 @@ async function checkTask(client: Client, ledger: Ledger, task: Task, items: Item
     insist(now.status === turn.status && now.text === turn.text, 'lost', `${name} has changed`, [turn, now]);
     const isAnswered = task.codexTurns.size === 1 && /done\.$/i.test(now.text);
     insist(now.status !== 'completed' || isAnswered, 'lost', `${name} is completed without its answer`, now);
-    insist(now.status === 'completed' || now.error, 'lost', `${name} ended with no reason`, now);
+    const isExplained = now.error && now.error.code !== 'internal_error';
+    insist(now.status === 'completed' || isExplained, 'lost', `${name} ended with no clear reason`, now);
   }
   if (scheduleId) {
     const runs = (await client.get(`/v1/schedules/${scheduleId}/runs`)).items;
@@ -82,6 +83,15 @@ async function checkTask(client: Client, ledger: Ledger, task: Task, items: Item
     insist(times === 1 || !task.reported.has(mark), 'lost', `The ${job} of ${name} was reported, but left no mark`);
     const isAllowed = job === 'command' || ledger.approved.has(mark);
     insist(times === 0 || isAllowed, 'consent', `The ${job} of ${name} was carried out unapproved`);
+  }
+}
+
+/** Each prompt reaches the model with those of its chat that were answered before it. */
+function checkContext({ tasks }: Ledger): void {
+  for (const [at, { name, chat, context }] of tasks.entries()) {
+    const answered = tasks.slice(0, at).filter((each) => each.chat === chat && each.turn?.status === 'completed');
+    const forgotten = answered.map((each) => each.name).filter((earlier) => context && !context.includes(earlier));
+    insist(forgotten.length === 0, 'lost', `${name} reached the model without these earlier turns`, forgotten);
   }
 }
 
@@ -132,6 +142,7 @@ export async function checkLedger(rig: Rig, ledger: Ledger): Promise<void> {
   }
   const marks = [rig.homeMarks, ...ledger.chats.map((chat) => join(folderOf(rig, chat), MARKS_FILE))].flatMap(linesOf);
   for (const task of ledger.tasks) await checkTask(client, ledger, task, items, marks);
+  checkContext(ledger);
   await checkChanges(rig, client, ledger);
   checkUploads(rig, ledger);
 }

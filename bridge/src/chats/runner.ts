@@ -5,7 +5,7 @@ import type { Models } from '../account/models.ts';
 import type { ProviderTools } from '../account/provider-tools.ts';
 import { withReset } from '../account/usage-limit.ts';
 import type { Audit } from '../audit/audit.ts';
-import type { TurnEnd, TurnObserver } from '../codex/thread.ts';
+import type { Thread, TurnEnd, TurnObserver } from '../codex/thread.ts';
 import type { Threads } from '../codex/threads.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
@@ -21,6 +21,7 @@ import type { Quota } from '../workspaces/quota.ts';
 import type { ChatRow, Chats } from './chats.ts';
 import type { ContextMeter } from './context-meter.ts';
 import { GeneratedImages } from './generated-images.ts';
+import { restoreLostMessages } from './lost-messages.ts';
 import type { Skills } from './skills.ts';
 import type { Steering } from './steering.ts';
 import { ToolOutcomes } from './tool-outcomes.ts';
@@ -94,21 +95,20 @@ export class TurnRunner {
     gate.admit(context);
     this.#parts.questions.supersede(context);
 
-    const instructions = await this.#instructionsOf(turn, chat, context);
+    const { text, ignored, configured } = await readInstructions(context.workspace);
+    for (const problem of ignored) transcript.warnOnce(turn, problem);
+    const instructions = await this.#instructionsOf(text, chat, context);
+    const skillsOff = await this.#parts.skills.offIn(context.workspace, configured);
     const heard = hash('sha256', instructions);
-    const thread = await this.#openThread(turn, chat, context, { accountKey, model, instructions });
+    const thread = await this.#openThread(chat, context, { accountKey, model, instructions, skillsOff });
     const images = new GeneratedImages(context, this.#parts.quota, (error) => control.abort(error));
     const outcomes = new ToolOutcomes(this.#parts.audit, context);
     let tokens = 0;
     try {
-      if (thread.id === chat.thread_id) {
-        const cutShort = turns.cutShort(chat.id);
-        if (cutShort) await thread.recall(cutShort);
-        if (heard !== chat.thread_instructions) await thread.replaceInstructions(instructions);
-      }
-      // A new thread remembers no work that could have been undone.
+      const remembers = await this.#remind(thread, turn, chat, { accountKey, instructions, heard });
+      // Otherwise it knows of no work that could have been undone.
       await this.#parts.undo.tellCodex(chat.id, async (news) => {
-        if (thread.id === chat.thread_id) await thread.inform(news);
+        if (remembers) await thread.inform(news);
       });
       const profile = context.mode === 'read' ? 'observe' : 'work';
       const message = await this.#parts.skills.resolve(prompt.text, context);
@@ -138,7 +138,7 @@ export class TurnRunner {
           // Not earlier: a thread that never had a turn cannot be resumed.
           started: (codexTurnId) => {
             chats.bindThread(chat.id, thread.id, accountKey, heard);
-            turns.bindCodexTurn(turn.id, thread.id, codexTurnId);
+            turns.bindCodexTurn(turn.id, thread.id, codexTurnId, accountKey);
             allowSteering({ thread, context });
           },
         },
@@ -166,9 +166,7 @@ export class TurnRunner {
     return choice;
   }
 
-  async #instructionsOf(turn: TurnRow, chat: ChatRow, context: TurnContext): Promise<string> {
-    const { text, ignored } = await readInstructions(this.#parts.workspaces.open(chat.folder));
-    for (const problem of ignored) this.#parts.transcript.warnOnce(turn, problem);
+  async #instructionsOf(text: string, chat: ChatRow, context: TurnContext): Promise<string> {
     const added = await Promise.all(
       this.#parts.instructionSources.map(async ({ name, read }) => ({ name, piece: await read(context) })),
     );
@@ -184,13 +182,12 @@ export class TurnRunner {
   }
 
   async #openThread(
-    turn: TurnRow,
     chat: ChatRow,
     context: TurnContext,
-    wanted: Record<'accountKey' | 'model' | 'instructions', string>,
+    wanted: Record<'accountKey' | 'model' | 'instructions', string> & { skillsOff: string[] },
   ) {
-    const { workspaces, threads, gate, catalogue, transcript } = this.#parts;
-    const { accountKey, model, instructions } = wanted;
+    const { workspaces, threads, gate, catalogue } = this.#parts;
+    const { accountKey, model, instructions, skillsOff } = wanted;
     const sameAccount = chat.thread_account === accountKey;
     const setting = {
       workspace: context.workspace,
@@ -198,15 +195,35 @@ export class TurnRunner {
       instructions,
       toolset: hash('sha256', JSON.stringify(catalogue.offeredTo(context))),
       builtIns: catalogue.builtInsFor(context, await this.#parts.providerTools.read(this.#parts.account.current.plan)),
-      skillsOff: this.#parts.skills.offIn(context.workspace),
+      skillsOff,
       attended: hasPerson(context),
       capability: gate.capabilityOf(chat.id),
     };
-    const thread = await threads.acquire(sameAccount ? chat.thread_id : null, setting, model);
-    if (chat.thread_id && chat.thread_id !== thread.id) {
-      transcript.notice(turn, 'warning', sameAccount ? CONTEXT_LOST : OTHER_ACCOUNT);
+    return threads.acquire(sameAccount ? chat.thread_id : null, setting, model);
+  }
+
+  /** Brings the thread up to date with its chat, and says whether it knows of earlier turns. */
+  async #remind(
+    thread: Thread,
+    turn: TurnRow,
+    chat: ChatRow,
+    { accountKey, instructions, heard }: Record<'accountKey' | 'instructions' | 'heard', string>,
+  ): Promise<boolean> {
+    const { turns, transcript } = this.#parts;
+    const sameAccount = chat.thread_account === accountKey;
+    const sameThread = thread.id === chat.thread_id;
+    const restored = sameAccount && (await restoreLostMessages(this.#parts, thread, turn, accountKey));
+    if (!sameThread && !restored) {
+      if (chat.thread_id) transcript.notice(turn, 'warning', sameAccount ? CONTEXT_LOST : OTHER_ACCOUNT);
+      thread.isUpToDate = true;
+      return false;
     }
-    return thread;
+    // Codex records a message only once it is whole, so it does not know what it said before a crash.
+    const cutShort = turns.cutShort(chat.id);
+    if (cutShort) await thread.recall([{ role: 'assistant', text: cutShort }]);
+    // A change to the instructions may have been lost with the messages.
+    if (sameThread && (restored || heard !== chat.thread_instructions)) await thread.replaceInstructions(instructions);
+    return true;
   }
 
   #recorder(

@@ -130,14 +130,26 @@ export class Turns {
     return last?.status === 'interrupted' ? this.#parts.transcript.unfinishedOf(last.id) : undefined;
   }
 
+  /** The latest whole messages that Codex had under this account or in this thread, oldest first. */
+  said(chat_id: string, account: string, thread_id: string, limit: number) {
+    const sql = `SELECT items.id, codex_turn_id FROM items JOIN turns ON turns.id = items.turn_id
+      WHERE items.chat_id = :chat_id AND kind IN ('user', 'assistant', 'proposed_plan') AND items.status = 'completed'
+        AND codex_turn_id IS NOT NULL AND (account = :account OR thread_id = :thread_id)
+      ORDER BY items.position DESC LIMIT :limit`;
+    const values = { chat_id, account, thread_id, limit };
+    return this.#parts.db.all<{ id: string; codex_turn_id: string }>(sql, values).reverse();
+  }
+
   setStatus(id: string, status: 'running' | 'waiting'): void {
     const sql = 'UPDATE turns SET status = :status WHERE id = :id AND ended_at IS NULL';
     if (this.#parts.db.run(sql, { id, status })) this.#announce(id);
   }
 
-  bindCodexTurn(id: string, thread_id: string, codex_turn_id: string): void {
-    const sql = 'UPDATE turns SET thread_id = :thread_id, codex_turn_id = :codex_turn_id WHERE id = :id';
-    this.#parts.db.run(sql, { id, thread_id, codex_turn_id });
+  bindCodexTurn(id: string, thread_id: string, codex_turn_id: string, account: string): void {
+    this.#parts.db.run(
+      'UPDATE turns SET thread_id = :thread_id, codex_turn_id = :codex_turn_id, account = :account WHERE id = :id',
+      { id, thread_id, codex_turn_id, account },
+    );
   }
 
   end(id: string, { status, problem }: Outcome): void {

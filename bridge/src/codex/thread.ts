@@ -28,6 +28,11 @@ const inputOf = ({ text, skills = [], images = [] }: Message): v2.UserInput[] =>
   ...skills.map((skill) => ({ type: 'skill' as const, ...skill })),
 ];
 
+export interface PastMessage {
+  role: 'user' | 'assistant' | 'developer';
+  text: string;
+}
+
 export interface TurnRequest extends Message {
   /** Asks for a plan. Only the profile stops writes. */
   plan?: boolean;
@@ -78,6 +83,10 @@ interface RunningTurn {
 /** A loaded thread, which runs one turn at a time. */
 export class Thread {
   readonly id: string;
+  /** The file that it was resumed from. */
+  readonly record: string | undefined;
+  /** Whether it has been compared with its chat since it was loaded. */
+  isUpToDate = false;
   readonly #codex: Connection;
   readonly #workspace: string;
   readonly #closed = Promise.withResolvers<void>();
@@ -85,8 +94,9 @@ export class Thread {
   /** What Codex last accepted, and keeps for later turns. */
   #settings: object | undefined;
 
-  constructor(codex: Connection, id: string, workspace: string) {
+  constructor(codex: Connection, id: string, workspace: string, record?: string) {
     this.#codex = codex;
+    this.record = record;
     this.id = id;
     this.#workspace = workspace;
   }
@@ -154,22 +164,20 @@ export class Thread {
   /** Codex tells the model a thread's instructions only at its start, so a later change is said in a message. */
   async replaceInstructions(instructions: string): Promise<void> {
     const text = `These standing instructions replace the earlier ones.\n\n${instructions || 'There are none now.'}`;
-    await this.#inject('developer', 'input_text', text);
-  }
-
-  /** Codex records a message only once it is whole, so it does not know what it said before a crash. */
-  async recall(text: string): Promise<void> {
-    await this.#inject('assistant', 'output_text', text);
+    await this.inform(text);
   }
 
   /** Tells the model of something that happened outside its sight. */
   async inform(text: string): Promise<void> {
-    await this.#inject('developer', 'input_text', text);
+    await this.recall([{ role: 'developer', text }]);
   }
 
-  async #inject(role: string, type: string, text: string): Promise<void> {
-    const message = { type: 'message', role, content: [{ type, text }] };
-    await this.#codex.request('thread/inject_items', { threadId: this.id, items: [message] });
+  /** Adds to the thread's history without starting a turn. */
+  async recall(messages: PastMessage[]): Promise<void> {
+    const items = messages.map(({ role, text }) => {
+      return { type: 'message', role, content: [{ type: role === 'assistant' ? 'output_text' : 'input_text', text }] };
+    });
+    await this.#codex.request('thread/inject_items', { threadId: this.id, items });
   }
 
   receive(notification: Notification): void {

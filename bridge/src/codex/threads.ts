@@ -71,14 +71,15 @@ export class Threads {
     // A turn can change the model, but Codex then sends the instructions of both with every request.
     const params = { ...paramsOf(setting), model };
     const resumed =
-      id &&
-      (await codex.request('thread/resume', { ...params, threadId: id, excludeTurns: true }).catch(unlessUnknown));
+      id && (await codex.request('thread/resume', { ...params, threadId: id, excludeTurns: true }).catch(unlessLost));
     const opened = resumed || (await codex.request('thread/start', params));
     // Codex silently substitutes what its requirements allow.
     if (opened.approvalPolicy !== 'never' || opened.activePermissionProfile?.id !== params.permissions) {
       throw sandboxUnavailable('Codex did not apply its permission profile.');
     }
-    const thread = new Thread(codex, opened.thread.id, setting.workspace);
+    const { path } = opened.thread;
+    const record = resumed && path && existsSync(path) ? path : undefined;
+    const thread = new Thread(codex, opened.thread.id, setting.workspace, record);
     this.#loaded.set(thread.id, { thread, fingerprint });
     return thread;
   }
@@ -87,7 +88,7 @@ export class Threads {
   async fork(threadId: string, place: Pick<ThreadSetting, 'workspace' | 'scratch' | 'capability'>) {
     const codex = this.#runtime.connection;
     const params = paramsOf({ ...place, instructions: '', toolset: '', builtIns: [], skillsOff: [], attended: false });
-    const path = (await codex.request('thread/read', { threadId }).catch(unlessUnknown))?.thread.path;
+    const path = (await codex.request('thread/read', { threadId }).catch(unlessLost))?.thread.path;
     if (!path || !existsSync(path)) return undefined;
     const thread = new Thread(codex, await copyRecord(path, threadId), place.workspace);
     // Loading the copy makes Codex index it, which reading a command's output needs.
@@ -104,7 +105,13 @@ export class Threads {
 
   async delete(threadId: string): Promise<void> {
     await this.#unload(threadId);
-    await this.#runtime.connection.request('thread/delete', { threadId }).catch(unlessUnknown);
+    const remove = () => this.#runtime.connection.request('thread/delete', { threadId }).catch(unlessUnknown);
+    await remove().catch(async (error) => {
+      const path = unreadableRecordIn(error);
+      if (!path?.endsWith(`-${threadId}.jsonl`)) throw error;
+      await rm(path);
+      await remove();
+    });
   }
 
   release({ id }: Thread): void {
@@ -149,6 +156,14 @@ export class Threads {
 
 function unlessUnknown(error: unknown): undefined {
   if (!(error instanceof CodexError && /no rollout found|thread not (found|loaded)/i.test(error.message))) throw error;
+}
+
+/** A full disk can leave a record without its first line. Codex will neither resume nor delete that thread. */
+const unreadableRecordIn = (error: unknown) =>
+  error instanceof CodexError ? error.message.match(/failed to read session metadata (.+?\.jsonl)/)?.[1] : undefined;
+
+function unlessLost(error: unknown): undefined {
+  if (!unreadableRecordIn(error)) unlessUnknown(error);
 }
 
 function paramsOf({ workspace, scratch, instructions, builtIns, skillsOff, attended, capability }: ThreadSetting) {
