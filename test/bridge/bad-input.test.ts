@@ -37,7 +37,7 @@ const bearer = { authorization: `Bearer ${bridge.token}` };
 const own = await world.host('https://own.example.com/mcp');
 const ownApp = await world.host('http://own.lan:9000/');
 const offer = { slug: 'codex_host_access', ip_address: ownApp.address, port: 9000 };
-/** Every reply of the Bridge to `send`. */
+/** Every reply of the Bridge to `send`, and every frame on a socket that a test opened. */
 const replies = [];
 
 /** Not `fetch`, which tidies a path and refuses some headers. */
@@ -211,6 +211,7 @@ async function openSocket(path) {
   const socket = new WebSocket(bridge.url + path, { headers: bearer });
   const frames = [];
   socket.on('message', (data) => frames.push(JSON.parse(String(data))));
+  socket.on('message', (data) => replies.push(String(data)));
   await once(socket, 'open');
   return { socket, frames };
 }
@@ -347,7 +348,11 @@ describe('bad input', () => {
   });
 });
 
-test('after all that, no secret is in a log, event, reply, audit entry, model request or other file', async () => {
+test('after all that, no secret is in a log, event, reply, diagnostics, audit entry, model request or file', async () => {
+  // The integration's diagnostics show these states.
+  const { socket, frames } = await openSocket('/link/socket');
+  await expect.poll(() => frames.map(({ type }) => type)).toContain('entity_states');
+  socket.terminate();
   const files = globSync('**/{*,.*}', { cwd: bridge.dir })
     .map((path) => [path, statSync(join(bridge.dir, path), { throwIfNoEntry: false })])
     .filter(([, stat]) => stat?.isFile() && stat.size < 5e7)

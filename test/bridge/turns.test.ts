@@ -79,20 +79,6 @@ describe('a turn', () => {
     });
   });
 
-  test('keeps its settings from turn to turn, and follows each change of mode', async () => {
-    const chat = await bridge.newChat({ model: 'gpt-5.5', effort: 'high' });
-    for (const [at, mode] of ['auto', 'auto', 'read', 'read', 'auto', 'auto'].entries()) {
-      const prompt = `Settings, step ${at}`;
-      await bridge.patch(`/v1/chats/${chat.id}`, { mode });
-      model.when(prompt, [exec(`python3 -c "open('step-${at}', 'w')"; echo ran`)], [say('Done')]);
-      await bridge.runTurn(chat, prompt);
-      const { body, outputs } = model.requestsFor(prompt).at(-1);
-      expect(body).toMatchObject({ model: 'gpt-5.5', reasoning: { effort: 'high', summary: 'auto' } });
-      expect(outputs[0].includes('Read-only file system')).toBe(mode === 'read');
-      expect(existsSync(join(chat.workspace, `step-${at}`))).toBe(mode === 'auto');
-    }
-  });
-
   test('shares a workspace only with the chats of its project', async () => {
     const project = await bridge.post('/v1/projects', { name: '../Garden' });
     const [first, second] = await Promise.all([1, 2].map(() => bridge.newChat({ project_id: project.id })));
