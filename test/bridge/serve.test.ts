@@ -5,6 +5,8 @@ import { get } from 'node:https';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { ServeFlags } from '../../bridge/src/cli/serve.ts';
+import { ROOT, read } from '../manual/pages.ts';
 import { startBridge } from '../stack/bridge.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
 import { descendants, isRunning } from '../stack/processes.ts';
@@ -45,6 +47,13 @@ test.each([
   const error = await startBridge({ model, args }).catch((thrown) => thrown);
   expect(error.message).toMatch(cause);
   expect(error.message).not.toMatch(/^\s+at /m);
+});
+
+test('the help and the manual name every flag', () => {
+  const help = execFileSync(join(ROOT, 'script/codex-bridge'), ['--help'], { encoding: 'utf8' });
+  for (const text of [help, read('docs/install.md')]) {
+    expect(Object.keys(ServeFlags.shape).filter((flag) => !text.includes(`--${flag}`))).toEqual([]);
+  }
 });
 
 test('serves TLS with the given certificate', async () => {

@@ -18,9 +18,10 @@ const USAGE = `Usage: codex-bridge serve --data DIR [options]
   --tls-key FILE           and this key
   --max-parallel-turns N   default: 3
   --command-memory-mib N   for all commands and scripts (default: a quarter of the machine's)
+  --guardian WORK          what the guardian rates: all (default), unattended or off
   --log-level LEVEL        debug, info (default), warn or error
   --enable-mcp, --enable-local-mcp, --enable-stdio-mcp, --enable-browser
-                           permit these features, in a version that has them
+                           permit these features
   --mcp-packages DIR       the stdio MCP packages (default: those of script/setup)
   --supervisor URL         announce the Bridge to this Supervisor, with SUPERVISOR_TOKEN
   --scripted-service URL   use a stand-in for OpenAI on loopback, for demos and tests

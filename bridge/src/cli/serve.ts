@@ -9,7 +9,7 @@ import { type Listening, standBy } from './standby.ts';
 
 export const DEFAULT_PORT = 8766;
 
-const ServeFlags = z.object({
+export const ServeFlags = z.object({
   data: z.string('name the folder for private state').min(1),
   workspaces: z.string().min(1).optional(),
   host: z.string().min(1).default('127.0.0.1'),
