@@ -1,11 +1,13 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { wellFormedJson } from '../contract/json.ts';
-import { Refusal } from '../contract/refusal.ts';
+import { diskFull, Refusal } from '../contract/refusal.ts';
 import type { Method, Notification, Params, Result, v2 } from './protocol.ts';
 
 const REQUEST_TIMEOUT_MS = 120_000;
 const EXIT_GRACE_MS = 3000;
 const METHOD_NOT_FOUND = -32601;
+/** ENOSPC and EDQUOT as Rust words them, and SQLite's FULL. */
+const NO_SPACE = /\(os error (28|122)\)|database or disk is full/;
 
 /** Codex answered a request with an error. */
 export class CodexError extends Refusal {
@@ -134,7 +136,8 @@ export class Connection {
     }
     const { id, method, result, error } = message;
     if (!method) {
-      if (error) this.#pending.get(id)?.reject(new CodexError(error.message));
+      if (error)
+        this.#pending.get(id)?.reject(NO_SPACE.test(error.message) ? diskFull() : new CodexError(error.message));
       else this.#pending.get(id)?.resolve(result);
     } else if (id === undefined) {
       this.#notify(message as Notification);

@@ -43,9 +43,11 @@ export function isDiskFull(error: unknown): boolean {
   return ['ENOSPC', 'EDQUOT'].includes(code) || SQLITE_NO_SPACE.includes(errcode);
 }
 
+export const diskFull = () => new Refusal(507, 'disk_full', 'The disk is full. Free some space and try again.');
+
 /** Any write can meet a full disk, and any read a damaged database. */
 export function refusalOfStorage(error: unknown): Refusal | undefined {
-  if (isDiskFull(error)) return new Refusal(507, 'disk_full', 'The disk is full. Free some space and try again.');
+  if (isDiskFull(error)) return diskFull();
   if (!SQLITE_DAMAGE.includes((codesOf(error).errcode ?? 0) & 0xff)) return undefined;
   return new Refusal(503, 'data_damaged', "The Bridge's database is damaged. Restore a backup.");
 }
