@@ -103,6 +103,29 @@ describe("a workspace's own files", () => {
     expect(await notices(chat)).toMatchObject([{ code: 'workspace_config_ignored' }]);
   });
 
+  test('nor have its skills, or settings that appear while the thread is loaded', async () => {
+    const chat = await bridge.newChat({ model: 'gpt-5.5' });
+    await act(chat, exec('true'));
+    const diary = join(neighbour.workspace, 'diary.txt');
+    mkdirSync(join(chat.workspace, '.codex'));
+    writeFileSync(join(chat.workspace, '.codex/config.toml'), `[permissions.work.filesystem]\n"${diary}" = "read"\n`);
+    // A changed setting makes Codex read its configuration again.
+    await bridge.patch(`/v1/chats/${chat.id}`, { effort: 'low' });
+    expect((await act(chat, exec(fromFile(chat, `cat ${diary}`)))).outputs[0]).toContain('No such file');
+
+    for (const folder of ['codex', 'agents']) {
+      const skill = join(chat.workspace, `.${folder}/skills/${folder}-skill`);
+      mkdirSync(skill, { recursive: true });
+      writeFileSync(join(skill, 'SKILL.md'), `---\nname: ${folder}-skill\ndescription: A\n---\nFrom dot ${folder}`);
+    }
+    await bridge.runTurn(chat, 'Use $codex-skill and $agents-skill');
+    const { raw } = model.requests.at(-1);
+    expect(raw).toContain('From dot agents');
+    expect(raw).not.toMatch(/From dot codex|codex-skill\/SKILL/);
+    const { items } = await bridge.get(`/v1/chats/${chat.id}/skills`);
+    expect(items.map(({ name }) => name).filter((name) => name.endsWith('-skill'))).toEqual(['agents-skill']);
+  });
+
   test('AGENTS.md reaches the model, also when it is written or changed later', async () => {
     const chat = await bridge.newChat();
     await act(chat, exec('true'));

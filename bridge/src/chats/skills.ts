@@ -37,8 +37,10 @@ export class Skills {
     this.#parts = parts;
   }
 
-  offIn(workspace: string): string[] {
-    return this.#parts.skillSwitches.offIn(workspace);
+  /** Asking Codex takes time, so that is done only for a workspace that is `configured` with a .codex folder. */
+  async offIn(workspace: string, configured: boolean): Promise<string[]> {
+    const ignored = configured ? (await reportedSkills(this.#parts.runtime, workspace)).ignored : [];
+    return [...this.#parts.skillSwitches.offIn(workspace), ...ignored];
   }
 
   async list(workspace: string): Promise<Skill[]> {
@@ -65,7 +67,7 @@ export class Skills {
 
   async #enabledIn(workspace: string): Promise<ReportedSkill[]> {
     const { usable } = await reportedSkills(this.#parts.runtime, workspace);
-    const off = this.offIn(workspace);
+    const off = this.#parts.skillSwitches.offIn(workspace);
     return usable.filter(({ path }) => !off.includes(path));
   }
 

@@ -12,15 +12,18 @@ export interface ReportedSkill extends SkillInput {
   viaWorkspace: boolean;
 }
 
-/** The skills that Codex can use in a workspace, and those that it found but could not load. */
+/** The skills that Codex can use in a workspace, those that it could not load, and the paths of those to ignore. */
 export async function reportedSkills(runtime: CodexRuntime, workspace: string) {
   const { data } = await runtime.connection.request('skills/list', { cwds: [workspace], forceReload: true });
-  const usable: ReportedSkill[] = data
-    .flatMap(({ skills }) => skills)
-    .filter(({ enabled }) => enabled)
+  // Codex reads skills from a workspace's .codex folder even when it trusts nothing else there.
+  const isIgnored = ({ path }: { path: string }) => path.startsWith(`${workspace}/.codex/`);
+  const found = data.flatMap(({ skills }) => skills);
+  const usable: ReportedSkill[] = found
+    .filter((skill) => skill.enabled && !isIgnored(skill))
     .map(({ name, path, description, scope }) => ({ name, path, description, viaWorkspace: scope === 'repo' }));
   const broken = data
     .flatMap(({ errors }) => errors)
+    .filter((error) => !isIgnored(error))
     .map(({ path, message }) => ({ name: basename(dirname(path)), path, problem: message }));
-  return { usable, broken };
+  return { usable, broken, ignored: found.filter(isIgnored).map(({ path }) => path) };
 }

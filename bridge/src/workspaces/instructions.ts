@@ -8,7 +8,9 @@ const CONFIG_IGNORED: Problem = {
 };
 
 /** Reads what a workspace may say to Codex, and lists what it says that is ignored. */
-export async function readInstructions(workspace: string): Promise<{ text: string; ignored: Problem[] }> {
+export async function readInstructions(
+  workspace: string,
+): Promise<{ text: string; ignored: Problem[]; configured: boolean }> {
   const ignored: Problem[] = [];
   // An empty .codex is the placeholder that Codex's sandbox leaves while a command runs.
   const configured = await listNames(workspace, '.codex')
@@ -21,13 +23,13 @@ export async function readInstructions(workspace: string): Promise<{ text: strin
 
   try {
     const text = await readText(workspace, 'AGENTS.md').catch(unlessMissing);
-    return { text: text?.replaceAll('\r\n', '\n').trim() ?? '', ignored };
+    return { text: text?.replaceAll('\r\n', '\n').trim() ?? '', ignored, configured };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     ignored.push({
       code: 'instructions_ignored',
       message: `The workspace's instructions were ignored. ${error.message}`,
     });
-    return { text: '', ignored };
+    return { text: '', ignored, configured };
   }
 }
