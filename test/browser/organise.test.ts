@@ -123,5 +123,6 @@ test('on a phone, search finds an archived message and Back returns to the resul
   await panel.link('Archived chats').click();
   await panel.link('Which lamp?').click();
   await choose(panel, 'Take out of the archive');
-  await expect.poll(() => bridge.get(`/v1/chats/${chat.id}`)).toMatchObject({ archived: false });
+  await panel.page.getByText('Chat taken out of the archive').first().waitFor();
+  expect(await bridge.get(`/v1/chats/${chat.id}`)).toMatchObject({ archived: false });
 });

@@ -13,7 +13,7 @@ import {
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, query } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
-import { watch } from '../../components/element.ts';
+import { fire, watch } from '../../components/element.ts';
 import { icon } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
 import { problemOf } from '../../data/api.ts';
@@ -54,14 +54,14 @@ class ChatMenu extends LitElement {
       <button class="icon-button" popovertarget="menu" aria-label=${label} title=${label} @click=${this.#place}>${icon(mdiDotsVertical)}</button>
       <div id="menu" popover>
         ${this.#entry(mdiPencilOutline, t('organise.rename'), () => this.#rename(chat))}
-        ${this.#entry(mdiPinOutline, t(pinned ? 'organise.unpin' : 'organise.pin'), () => this.#update({ pinned: !pinned }))}
+        ${this.#entry(mdiPinOutline, t(pinned ? 'organise.unpin' : 'organise.pin'), () => this.#toggle('pinned', !pinned))}
         ${canMove ? this.#entry(mdiFolderMoveOutline, t('organise.move'), () => this.#move(chat)) : nothing}
         ${this.#entry(mdiSourceFork, t('organise.fork'), () => this.#fork(chat))}
         ${this.#entry(mdiDownloadOutline, t('organise.export'), () => download(this.session.hass(), `chats/${id}/export`))}
         <a href=${paths.chatTools(id)}>${icon(mdiTuneVariant)} ${t('policy.chat_title')}</a>
         ${offersHost ? this.#entry(mdiServerSecurity, t('host.turn_on'), () => turnOnHost(this, id)) : nothing}
         <hr>
-        ${this.#entry(mdiArchiveOutline, t(archived ? 'organise.unarchive' : 'organise.archive'), () => this.#update({ archived: !archived }))}
+        ${this.#entry(mdiArchiveOutline, t(archived ? 'organise.unarchive' : 'organise.archive'), () => this.#toggle('archived', !archived))}
         ${this.#entry(mdiDeleteOutline, t('organise.delete'), () => this.#delete(chat))}
       </div>`;
   }
@@ -92,6 +92,12 @@ class ChatMenu extends LitElement {
 
   #update(patch: ChatPatch): Promise<Chat> {
     return updateChat(this.session.api, this.chatId, patch);
+  }
+
+  /** Says what it did, since a phone has the list of chats out of sight. */
+  async #toggle(mark: 'pinned' | 'archived', on: boolean): Promise<void> {
+    await this.#update({ [mark]: on });
+    fire(this, 'hass-notification', { message: t(`organise.done.${mark}_${on ? 'on' : 'off'}`) });
   }
 
   #rename({ title }: Chat): void {
