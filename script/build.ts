@@ -10,8 +10,11 @@ const DIST = 'dist';
 const STAMPS = 'node_modules/.cache/codex-bridge';
 const PROTOCOL = 'bridge/src/codex/generated';
 const KEEP_OLD_CHUNKS_MS = 3_600_000;
-/** Fastify loads these only for JSON Schema and for `inject`. Their source would stay in memory all the same. */
-const UNUSED = ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request'];
+/** Fastify wants these only for JSON Schema and for `inject`. Their source would stay in memory all the same. */
+const UNUSED = {
+  external: ['@fastify/ajv-compiler', '@fastify/fast-json-stringify-compiler', 'light-my-request'],
+  alias: { 'readable-stream': 'node:stream' },
+};
 
 interface Target {
   inputs: string[];

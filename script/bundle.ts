@@ -1,20 +1,19 @@
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 
-const COMMENT_LINE = /^\s*(\/\/|[/(]?\*).*/gm;
-
-/** Node keeps a file's source, in two bytes a character if a single one is not ASCII. esbuild escapes only code. */
-const narrowed = (code: string) =>
-  code.replace(COMMENT_LINE, (line) =>
-    line.replace(/[\u0080-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`),
-  );
+type LeftOut = Pick<BuildOptions, 'external' | 'alias'>;
 
 /** Bundles a program for Node, in memory. The benchmark builds its baseline with this too. */
-export async function bundle(entryPoints: Record<string, string>, outdir: string, external: string[] = []) {
+export async function bundle(entryPoints: Record<string, string>, outdir: string, leftOut: LeftOut = {}) {
   const { outputFiles, metafile } = await build({
     entryPoints,
     outdir,
-    external,
+    ...leftOut,
     bundle: true,
+    // Node keeps the source in memory. Names stay, for stack traces, and licences have a file of their own.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    legalComments: 'none',
+    lineLimit: 200,
     splitting: true,
     format: 'esm',
     platform: 'node',
@@ -27,5 +26,5 @@ export async function bundle(entryPoints: Record<string, string>, outdir: string
     metafile: true,
     logLevel: 'warning',
   });
-  return { files: outputFiles.map(({ path, text }) => ({ path, code: narrowed(text) })), metafile };
+  return { files: outputFiles.map(({ path, text }) => ({ path, code: text })), metafile };
 }

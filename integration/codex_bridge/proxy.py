@@ -74,7 +74,7 @@ class ProxyView(HomeAssistantView):
             # Never 401, which Home Assistant and its frontend take for a failed login.
             return self._refuse(HTTPStatus.BAD_GATEWAY, error.code, error.message)
 
-    get = head = post = put = patch = delete = _forward
+    get = post = put = patch = delete = _forward
 
     def _refuse(self, status: HTTPStatus, code: str, message: str) -> web.Response:
         return self.json({"error": {"code": code, "message": message}}, status, _PROTECTIVE_HEADERS)

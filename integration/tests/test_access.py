@@ -17,7 +17,7 @@ async def test_no_route_serves_others(hass, entry, bridge, member, anonymous, wh
         for route in hass.http.app.router.routes()
         if route.resource.canonical.startswith(f"/api/{DOMAIN}") and route.method != "OPTIONS"
     ]
-    assert {route.method for route in routes} == {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"}
+    assert {route.method for route in routes} == {"GET", "POST", "PUT", "PATCH", "DELETE"}
     for route in routes:
         response = await browser.request(route.method, route.resource.canonical.format(path="chats"))
         assert response.status == 401

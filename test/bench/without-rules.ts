@@ -21,7 +21,7 @@ export function bundleWithoutRules(parts: AsyncDisposableStack): string {
   for (const file of globSync('*.js', { cwd: join(ROOT, 'dist') })) {
     let code = readFileSync(join(ROOT, 'dist', file), 'utf8');
     for (const [name, result] of Object.entries(CUTS)) {
-      const cut = code.replace(new RegExp(`function ${name}\\(.*\\) \\{`), `$& return ${result};`);
+      const cut = code.replace(new RegExp(`function ${name}\\([^]*?\\)\\s*\\{`), `$& return ${result};`);
       if (cut !== code) uncut.delete(name);
       code = cut;
     }

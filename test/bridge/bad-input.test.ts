@@ -79,7 +79,7 @@ describe('every route', () => {
   });
 
   test('that reads a body refuses a huge one before it is sent', async () => {
-    const readers = routes.filter(({ method }) => method !== 'GET' && method !== 'HEAD');
+    const readers = routes.filter(({ method }) => method !== 'GET');
     const huge = { ...bearer, 'content-type': 'application/json', 'content-length': 100_000_000 };
     expect((await statusesOf(readers, huge)).filter(([, status]) => status !== 413)).toEqual([]);
   });
@@ -324,7 +324,7 @@ describe('bad input', () => {
   // What removes things or changes the rules goes last, and within that, parts before the whole.
   const lateness = ({ method, url }) =>
     /settings|logout/.test(url) ? 1000 : method === 'DELETE' ? 500 - url.length - 100 * /file/.test(url) : 0;
-  const ordered = routes.filter(({ method }) => method !== 'HEAD').toSorted((a, b) => lateness(a) - lateness(b));
+  const ordered = routes.toSorted((a, b) => lateness(a) - lateness(b));
 
   test.each(ordered.map((route) => [route.name, route]))('never breaks %s', async (_name, route) => {
     const known = knownFor(route.url);

@@ -15,9 +15,7 @@ test('the OpenAPI file is up to date', () => {
 test('it has every route but the sockets', async () => {
   const { paths } = JSON.parse(text);
   const listed = ({ method, url }) => paths[url.replace(/:(\w+)/g, '{$1}')]?.[method.toLowerCase()];
-  expect((await routeTable()).filter((route) => route.method !== 'HEAD' && !route.socket && !listed(route))).toEqual(
-    [],
-  );
+  expect((await routeTable()).filter((route) => !route.socket && !listed(route))).toEqual([]);
 });
 
 describe('the check for breaking changes', () => {

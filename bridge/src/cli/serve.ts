@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { type BridgeOptions, startBridge } from '../app.ts';
 import { Settings } from '../contract/system.ts';
 import { MIB } from '../sandbox/limits.ts';
+import { endStartUp } from './engine.ts';
 import { LogLevel, parseFlags, ScriptedService, Switch, usageError } from './flags.ts';
 import { type Listening, standBy } from './standby.ts';
 
@@ -68,6 +69,7 @@ export async function serveUntilSignalled(options: BridgeOptions): Promise<void>
   while (!stopping.signal.aborted) {
     const bridge = await startBridge(options).catch((error) => standBy(error, options, stopping.signal, listening));
     if (!bridge) continue;
+    endStartUp();
     listening(bridge);
     await signalled;
     await bridge.stop();

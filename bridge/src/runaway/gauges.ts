@@ -11,7 +11,7 @@ const SMALL_JOB = 32 * MIB;
 const MACHINE = {
   ...MACHINE_MEMORY,
   /** Every file in a tmpfs, and all shared memory. */
-  shared: () => 1024 * field(readFileSync('/proc/meminfo', 'latin1'), 'Shmem'),
+  shared: () => 1024 * field(readFileSync('/proc/meminfo', 'utf8'), 'Shmem'),
 };
 
 /** The App may not ask who wrote what, so those that slept are cleared, unless all did. */

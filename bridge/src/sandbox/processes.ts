@@ -26,8 +26,8 @@ function unlessGone<T>(read: () => T): T | undefined {
   }
 }
 
-/** Reading `stat` instead would count as tracing, and AppArmor would log each read. */
-const statusOf = (path: string | number) => unlessGone(() => readFileSync(`/proc/${path}/status`, 'latin1')) ?? '';
+/** Reading `stat` would count as tracing, and AppArmor would log each read. Only as UTF-8 does Node need no buffer. */
+const statusOf = (path: string | number) => unlessGone(() => readFileSync(`/proc/${path}/status`, 'utf8')) ?? '';
 
 /** A process chooses its own name, but the kernel escapes a line feed in it. */
 export const field = (status: string, name: string) => Number(status.match(`\\n${name}:\\s+(\\d+)`)?.[1] ?? 0);

@@ -95,6 +95,7 @@ export function createServer({ logLevel, tls }: ServerOptions): Server {
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: READ_TIMEOUT_MS,
     forceCloseConnections: true,
+    exposeHeadRoutes: false,
     // Otherwise Fastify would load Ajv, which the bundle leaves out.
     schemaController: {
       compilersFactory: { buildValidator: () => validatorCompiler, buildSerializer: () => serializerCompiler } as never,
