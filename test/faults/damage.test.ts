@@ -87,6 +87,28 @@ test('a damaged sign-in is left as it is, and the person is asked to sign in', a
   expect(bridge.log).toContain('auth.json is damaged');
 });
 
+test("Codex's damaged index is left as it is and named, and Codex can do without it", async () => {
+  const name = 'codex/thread_history_1.sqlite';
+  const remove = (...endings: string[]) => {
+    for (const ending of endings) rmSync(join(bridge.data, name + ending), { force: true });
+  };
+  {
+    await using _ = await damage(name, (file) => {
+      remove('-wal', '-shm');
+      overwritten(file);
+    });
+    await bridge.restart();
+    await bridge.waitForAccount('signed_in');
+    expect((await bridge.runTurn(chat, 'Still there?')).error?.message).toContain(name);
+    expect((await bridge.runTurn(await bridge.newChat(), 'Something new')).status).toBe('completed');
+  }
+  remove('', '-wal', '-shm');
+  await bridge.restart();
+  await bridge.waitForAccount('signed_in');
+  await bridge.runTurn(chat, 'Back again?');
+  expect(model.requestsFor('Back again?')[0].raw).toContain('Remember the heron');
+});
+
 test('with its files put back, the Bridge has lost nothing', async () => {
   await bridge.restart();
   await bridge.waitForAccount('signed_in');
