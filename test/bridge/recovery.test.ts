@@ -105,6 +105,23 @@ test('a sandbox that outlived its Codex is ended, and no other is', async () => 
   expect(isRunning(stranger)).toBe(true);
 });
 
+test.each([
+  ['its turn', (chat) => bridge.runTurn(chat, 'Run something')],
+  ['Codex', killCodex],
+])('a running sandbox that lost its launcher ends after %s, and no other does', async (_what, end) => {
+  const chat = await bridge.newChat();
+  model.when('Run something', [exec('true')], [say('Done')]);
+  const [orphan, stranger] = [`.scratch/${chat.id}`, '.scratch-of-another'].map((folder) => {
+    const profile = JSON.stringify({ path: join(bridge.workspaces, folder) });
+    const sandbox = spawn('sh', ['-c', 'read line', profile], { argv0: 'codex-linux-sandbox' });
+    onTestFinished(() => void sandbox.kill());
+    return sandbox.pid;
+  });
+  await end(chat);
+  await expect.poll(() => isRunning(orphan)).toBe(false);
+  expect(isRunning(stranger)).toBe(true);
+});
+
 test('Stop works when Codex is frozen', async () => {
   const held = hold();
   model.when('Freeze', [held]);

@@ -32,7 +32,7 @@ export function watchTurn(watchdog: Watchdog, { thread, control, show, ...place 
   return {
     observe,
     async [Symbol.asyncDispose]() {
-      end();
+      end(control.signal.aborted);
       // Not earlier: Codex forgets what an interrupted turn had not read yet.
       if (failure) await inform(failure);
     },

@@ -5,12 +5,15 @@ import type { ItemContent } from '../contract/items.ts';
 import type { Log } from '../contract/log.ts';
 import type { Refusal } from '../contract/refusal.ts';
 import { WATCH_MS } from '../sandbox/limits.ts';
+import { killOrphanedSandboxes } from '../sandbox/orphans.ts';
 import { DiskGauge, MemoryGauge, suspectsAmong } from './gauges.ts';
 import { hasLiveScript, type Job, Jobs } from './jobs.ts';
 import type { Breach, CommandLimits } from './limits.ts';
 
 /** How many looks a script gets to end by itself after the last turn has. */
 const LAST_LOOKS = 12;
+/** Codex answers before the launchers that it kills are gone, and until then their sandboxes are no orphans. */
+const ORPHAN_LOOKS_MS = [1000, 10_000];
 const EXIT_FILE_TOO_LARGE = 128 + constants.signals.SIGXFSZ;
 
 /** A chat's running turn. */
@@ -68,19 +71,32 @@ export class Watchdog {
   follow(turn: WatchedTurn) {
     this.#disk ??= new DiskGauge(this.#parts.limits);
     this.#turns.add(turn);
+    let ranCommand = false;
     return {
       observe: (_source: string, content: ItemContent) => {
         if (content.kind === 'command' || content.kind === 'file_change') this.#acted.add(turn);
+        ranCommand ||= content.kind === 'command';
         // The kernel has stopped it already.
         if (content.kind === 'command' && content.exit_code === EXIT_FILE_TOO_LARGE) {
           turn.tell(this.#parts.limits.problemOf('file_size', 'command'));
         }
       },
-      end: () => {
+      /** A turn that was stopped may have been starting a command that it never reported. */
+      end: (wasStopped: boolean) => {
         this.#turns.delete(turn);
         if (this.#turns.size === 0) this.#disk = undefined;
+        if (!ranCommand && !wasStopped) return;
+        for (const ms of ORPHAN_LOOKS_MS) setTimeout(() => this.#endOrphans(turn), ms).unref();
       },
     };
+  }
+
+  #endOrphans({ scratch }: WatchedTurn): void {
+    try {
+      killOrphanedSandboxes([scratch]);
+    } catch (err) {
+      this.#parts.log.error({ err }, 'What a turn left running could not be looked for');
+    }
   }
 
   #begin(): Watch {
