@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startBridge } from '../stack/bridge.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
@@ -124,6 +124,23 @@ describe("a workspace's own files", () => {
     expect(raw).not.toMatch(/From dot codex|codex-skill\/SKILL/);
     const { items } = await bridge.get(`/v1/chats/${chat.id}/skills`);
     expect(items.map(({ name }) => name).filter((name) => name.endsWith('-skill'))).toEqual(['agents-skill']);
+  });
+
+  test.each([
+    ['.codex', 'kit'],
+    ['.codex/skills', 'kit/skills'],
+    ['.codex/skills/linked', 'kit/skills/linked'],
+  ])('nor has a skill behind a link at %s', async (link, target) => {
+    const chat = await bridge.newChat();
+    const inside = (path) => join(chat.workspace, path);
+    mkdirSync(inside('kit/skills/linked'), { recursive: true });
+    writeFileSync(inside('kit/skills/linked/SKILL.md'), '---\nname: linked\ndescription: A\n---\nBehind a link');
+    mkdirSync(dirname(inside(link)), { recursive: true });
+    symlinkSync(inside(target), inside(link));
+    await bridge.runTurn(chat, `Use $linked through ${link}`);
+    expect(model.requests.at(-1).raw).not.toMatch(/Behind a link|linked\/SKILL/);
+    const { items } = await bridge.get(`/v1/chats/${chat.id}/skills`);
+    expect(items.map(({ name }) => name)).not.toContain('linked');
   });
 
   test('AGENTS.md reaches the model, also when it is written or changed later', async () => {

@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import type { CodexRuntime } from './runtime.ts';
+import { hasCodexFolder } from './workspace-config.ts';
 
 export interface SkillInput {
   name: string;
@@ -15,8 +16,11 @@ export interface ReportedSkill extends SkillInput {
 /** The skills that Codex can use in a workspace, those that it could not load, and the paths of those to ignore. */
 export async function reportedSkills(runtime: CodexRuntime, workspace: string) {
   const { data } = await runtime.connection.request('skills/list', { cwds: [workspace], forceReload: true });
-  // Codex reads skills from a workspace's .codex folder even when it trusts nothing else there.
-  const isIgnored = ({ path }: { path: string }) => path.startsWith(`${workspace}/.codex/`);
+  // Codex reads skills from a workspace's .codex folder even when it trusts nothing else there. It reports where a
+  // link leads, so any that it found outside .agents/skills may have come through that folder.
+  const configured = await hasCodexFolder(workspace);
+  const isIgnored = ({ path, scope = 'repo' }: { path: string; scope?: string }) =>
+    configured && scope === 'repo' && !path.startsWith(`${workspace}/.agents/skills/`);
   const found = data.flatMap(({ skills }) => skills);
   const usable: ReportedSkill[] = found
     .filter((skill) => skill.enabled && !isIgnored(skill))

@@ -1,6 +1,7 @@
+import { hasCodexFolder } from '../codex/workspace-config.ts';
 import type { Problem } from '../contract/common.ts';
 import { Refusal } from '../contract/refusal.ts';
-import { listNames, readText, unlessMissing } from '../files/confined.ts';
+import { readText, unlessMissing } from '../files/confined.ts';
 
 const CONFIG_IGNORED: Problem = {
   code: 'workspace_config_ignored',
@@ -12,13 +13,7 @@ export async function readInstructions(
   workspace: string,
 ): Promise<{ text: string; ignored: Problem[]; configured: boolean }> {
   const ignored: Problem[] = [];
-  // An empty .codex is the placeholder that Codex's sandbox leaves while a command runs.
-  const configured = await listNames(workspace, '.codex')
-    .catch(unlessMissing)
-    .then(
-      (names) => !!names?.length,
-      () => true,
-    );
+  const configured = await hasCodexFolder(workspace);
   if (configured) ignored.push(CONFIG_IGNORED);
 
   try {
