@@ -154,6 +154,19 @@ describe('Stop', () => {
     expect((await bridge.runTurn({ id: turn.chat_id }, 'And now?')).text).toBe('OK');
   });
 
+  test.each([
+    ['before any answer', [hold()], { kind: 'notice', level: 'info', code: 'stopped' }],
+    ['in mid-answer', [say(['So far', hold()])], { kind: 'assistant', status: 'interrupted' }],
+  ])('%s leaves one mark', async (when, reply, mark) => {
+    model.when(`Stop ${when}`, reply);
+    const chat = await bridge.newChat();
+    const turn = await bridge.send(chat, `Stop ${when}`);
+    await until('the request', () => model.requestsFor(`Stop ${when}`).length);
+    await expect.poll(() => bridge.items(chat)).toHaveLength(mark.kind === 'notice' ? 1 : 2);
+    await stop(turn);
+    expect(await bridge.items(chat)).toMatchObject([{ kind: 'user' }, mark]);
+  });
+
   test('takes a queued turn out without touching the running one', async () => {
     const running = await sendHeld('Keeps running');
     const queued = await bridge.send({ id: running.chat_id }, 'Never sent');

@@ -83,10 +83,12 @@ export class Transcript {
     this.#announce(id);
   }
 
-  /** Ends whatever the turn left running, also after a crash. */
-  closeTurn(turn: string): void {
+  /** Ends whatever the turn left running, also after a crash, and says whether there was anything. */
+  closeTurn(turn: string): boolean {
     const sql = "SELECT id FROM items WHERE turn_id = :turn AND status = 'running'";
-    for (const { id } of this.#db.all<{ id: string }>(sql, { turn })) this.finish(id, 'interrupted');
+    const running = this.#db.all<{ id: string }>(sql, { turn });
+    for (const { id } of running) this.finish(id, 'interrupted');
+    return running.length > 0;
   }
 
   /** Changes a prompt that Codex has not had yet. */

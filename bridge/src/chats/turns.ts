@@ -12,6 +12,8 @@ import type { Database } from '../store/database.ts';
 import type { Chats } from './chats.ts';
 import type { Transcript } from './transcript.ts';
 
+const STOPPED: Problem = { code: 'stopped', message: 'This turn was stopped.' };
+
 export interface TurnRow extends Omit<TurnSummary, 'error'> {
   position: number;
   /** JSON. */
@@ -154,9 +156,11 @@ export class Turns {
 
   end(id: string, { status, problem }: Outcome): void {
     const { db, transcript } = this.#parts;
-    transcript.closeTurn(id);
+    const turn = this.row(id);
+    const showsItsEnd = transcript.closeTurn(id);
     transcript.dequeue(id);
-    if (problem) transcript.notice(this.row(id), status === 'interrupted' ? 'warning' : 'error', problem);
+    if (problem) transcript.notice(turn, status === 'interrupted' ? 'warning' : 'error', problem);
+    else if (status === 'stopped' && turn.status !== 'queued' && !showsItsEnd) transcript.notice(turn, 'info', STOPPED);
     db.run('UPDATE turns SET status = :status, error = :error, ended_at = :now WHERE id = :id', {
       id,
       status,
