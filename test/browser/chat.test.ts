@@ -165,4 +165,5 @@ test('a link to an unknown chat says so', async () => {
   const { body } = await bridge.request('GET', '/v1/chats/missing');
   await panel.root.getByRole('alert').getByText(body.error.message).waitFor();
   await panel.root.getByRole('alert').getByText('(not_found)').waitFor();
+  expect(await panel.button('Try again').count()).toBe(0);
 });

@@ -42,9 +42,10 @@ class Callout extends LitElement {
 
 export function problemCallout(problem: Problem | null | undefined, retry?: () => void) {
   if (!problem) return nothing;
+  const mayPass = problem.code !== 'not_found';
   return html`<cb-callout level="error" role="alert" .code=${problem.code}>
     ${problem.message}
-    ${retry ? html`<button slot="action" class="button" @click=${retry}>${t('common.retry')}</button>` : nothing}
+    ${retry && mayPass ? html`<button slot="action" class="button" @click=${retry}>${t('common.retry')}</button>` : nothing}
   </cb-callout>`;
 }
 
