@@ -9,6 +9,7 @@ import { killOrphanedSandboxes } from '../sandbox/orphans.ts';
 import { sandboxUnavailable } from '../sandbox/proof.ts';
 import type { Paths } from '../settings/paths.ts';
 import { VERSION } from '../settings/version.ts';
+import { nextDelay } from './back-off.ts';
 import type { CodexSetting } from './configuration.ts';
 import { Connection, codexGone } from './connection.ts';
 import { watchHeartbeat } from './heartbeat.ts';
@@ -16,11 +17,6 @@ import { prepareLaunch } from './launch.ts';
 import type { Notification } from './protocol.ts';
 import { discardTraceLog } from './trace-log.ts';
 import { verifyCodex } from './verify.ts';
-
-const FIRST_RETRY_MS = 100;
-const LONGEST_RETRY_MS = 300_000;
-/** A Codex that ran for this long was healthy, so its end starts the back-off afresh. */
-const STABLE_MS = 10_000;
 
 /** Bulky, unused, or holding command output. */
 const UNWANTED_NOTIFICATIONS: Notification['method'][] = [
@@ -81,7 +77,7 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
 
   async #supervise(): Promise<void> {
     const { signal } = this.#stopping;
-    let delay = FIRST_RETRY_MS;
+    let delay: number | undefined;
     while (!signal.aborted) {
       const began = performance.now();
       try {
@@ -89,7 +85,7 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
       } catch (error) {
         this.#reportFailure(error);
       }
-      delay = performance.now() - began > STABLE_MS ? FIRST_RETRY_MS : Math.min(delay * 2, LONGEST_RETRY_MS);
+      delay = nextDelay(performance.now() - began, this.#health.status, delay);
       await sleep(delay, undefined, { signal }).catch(() => {});
     }
   }
