@@ -78,7 +78,7 @@ const failing = (failure: Failure, share: number): Kind => ({
 
 export const KINDS: Record<string, Kind> = {
   kill_bridge: { share: 14, strike: (rig) => rig.killBridge() },
-  kill_codex: { share: 14, strike: (rig) => signalCodex(rig, 'SIGKILL') },
+  kill_codex: { share: 14, strike: (rig) => signalCodex(rig, 'SIGKILL').then(renewPatience) },
   kill_home: { share: 2, strike: (rig) => rig.killHome() },
   freeze_codex: { share: 2, alone: true, strike: freezeCodex },
   cut_link: { share: 10, strike: ({ wire }, dice) => wire.cut(dice.pick(['home', 'bridge']), dice.below(1000)) },

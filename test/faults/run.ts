@@ -1,5 +1,6 @@
 // The entry of script/faults, which gives it its namespaces.
 import { parseArgs } from 'node:util';
+import type { Turn } from '../../bridge/src/contract/chats.ts';
 import { checkLedger } from './checks.ts';
 import { Dice } from './dice.ts';
 import { KINDS, planFaults } from './kinds.ts';
@@ -34,9 +35,15 @@ function printCounts(title: string, names: string[]): void {
   for (const [name, all = []] of groups) console.log(`${String(all.length).padStart(6)}  ${name}`);
 }
 
+/** A catch-all code comes with its words, less the ids and paths, which would keep like from like. */
+function endingOf({ status, error }: Pick<Turn, 'status' | 'error'>): string {
+  if (error?.code !== 'codex_refused' && error?.code !== 'turn_failed') return error?.code ?? status;
+  return `${error.code}: ${error.message.replace(/\/\S+|[\da-f-]{36}/g, '…')}`;
+}
+
 function printWork(ledgers: Ledger[]): void {
   const tasks = ledgers.flatMap(({ tasks }) => tasks);
-  const endings = tasks.flatMap(({ turn }) => (turn ? (turn.error?.code ?? turn.status) : []));
+  const endings = tasks.flatMap(({ turn }) => (turn ? endingOf(turn) : []));
   printCounts('Messages, by how they ended', endings);
   printCounts('Other work', [
     ...tasks.flatMap(({ scheduleId }) => (scheduleId ? 'schedule' : [])),
