@@ -1,5 +1,5 @@
 // Only Codex's home is on the disk that fills, so the Bridge goes on storing what Codex cannot.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { globSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -18,10 +18,13 @@ const { model, bridge } = await bridgeForFile({ dir, under: ['unshare', '-Urm', 
 
 const codexPid = () => findProcess(bridge.pid, 'codex', 'app-server');
 
+const inHome = (path) => join(`/proc/${bridge.pid}/root`, home, path);
+const ballast = inHome('ballast');
+const fillDisk = () => expect(() => writeFileSync(ballast, Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC');
+
 /** Codex is killed before there is room again, with whatever it had yet to save. */
 async function onFullDisk(work) {
-  const ballast = join(`/proc/${bridge.pid}/root`, home, 'ballast');
-  expect(() => writeFileSync(ballast, Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC');
+  fillDisk();
   try {
     return await work();
   } finally {
@@ -61,4 +64,42 @@ test('a first turn that Codex could not save is not forgotten', async () => {
 
   await bridge.runTurn(chat, 'Which rodent?');
   expect(model.requestsFor('Which rodent?')[0].raw).toContain('Remember the vole');
+});
+
+test('a chat that Codex had no room to load goes on in the same Codex, with its whole record', async () => {
+  const chat = await bridge.newChat();
+  await bridge.runTurn(chat, 'Remember the mole');
+  await onFullDisk(() => {});
+  fillDisk();
+  expect(await bridge.runTurn(chat, 'No room yet')).toMatchObject({ error: { code: 'disk_full' } });
+  rmSync(ballast);
+
+  expect(await bridge.runTurn(chat, 'Which digger?')).toMatchObject({ status: 'completed' });
+  expect(model.requestsFor('Which digger?')[0].raw).toContain('Remember the mole');
+  expect(await bridge.items(chat)).not.toContainEqual(expect.objectContaining({ code: 'context_restored' }));
+});
+
+test('a chat that was unloaded with a turn unsaved goes on in the same Codex, and can be copied and deleted', async () => {
+  const pid = codexPid();
+  const chat = await bridge.newChat();
+  await bridge.runTurn(chat, 'Remember the stoat');
+  fillDisk();
+  model.when('Name a bird', [say(`${'Let me think. '.repeat(1000)}The wren.`)]);
+  await bridge.runTurn(chat, 'Name a bird');
+  writeFileSync(join(chat.workspace, 'AGENTS.md'), 'A change here loads the thread again.');
+  await bridge.runTurn(chat, 'Still no room');
+  rmSync(ballast);
+
+  expect(await bridge.runTurn(chat, 'Which two?')).toMatchObject({ status: 'completed' });
+  const copy = await bridge.post(`/v1/chats/${chat.id}/fork`);
+  expect(await bridge.runTurn(copy, 'Which two again?')).toMatchObject({ status: 'completed' });
+  for (const prompt of ['Which two?', 'Which two again?']) {
+    const [{ raw }] = model.requestsFor(prompt);
+    expect(raw.match(/the stoat|a bird|The wren/g)).toEqual(['the stoat', 'a bird', 'The wren']);
+  }
+
+  for (const { id } of [chat, copy]) await bridge.request('DELETE', `/v1/chats/${id}`);
+  const records = globSync('**/*.jsonl', { cwd: inHome('sessions') });
+  expect(records.filter((path) => readFileSync(inHome(`sessions/${path}`), 'utf8').includes('the stoat'))).toEqual([]);
+  expect(codexPid()).toBe(pid);
 });

@@ -58,7 +58,7 @@ export class Threads {
     });
   }
 
-  /** Gives the thread `id`, or a new one when `id` is null or Codex has no record of it. Release it afterwards. */
+  /** Gives the thread `id`, or a new one when `id` is null or Codex cannot use its record. Release it afterwards. */
   async acquire(id: string | null, setting: ThreadSetting, model: string): Promise<Thread> {
     const codex = this.#runtime.connection;
     const fingerprint = JSON.stringify(setting);
@@ -162,8 +162,11 @@ function unlessUnknown(error: unknown): undefined {
 const unreadableRecordIn = (error: unknown) =>
   error instanceof CodexError ? error.message.match(/failed to read session metadata (.+?\.jsonl)/)?.[1] : undefined;
 
+/** A thread that is unloaded on a full disk keeps its record until Codex ends, which would interrupt other chats. */
+const isRecordHeld = (error: unknown) => error instanceof CodexError && /has a live local writer/.test(error.message);
+
 function unlessLost(error: unknown): undefined {
-  if (!unreadableRecordIn(error)) unlessUnknown(error);
+  if (!unreadableRecordIn(error) && !isRecordHeld(error)) unlessUnknown(error);
 }
 
 function paramsOf({ workspace, scratch, instructions, builtIns, skillsOff, attended, capability }: ThreadSetting) {
