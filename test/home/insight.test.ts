@@ -53,7 +53,7 @@ const more = `- id: failing
   actions: []
 `;
 
-const { bridge, ws, act, beginTool, callTool, stateOf, setState, setOptions } = await homeForFile({
+const { bridge, ha, ws, act, beginTool, callTool, stateOf, setState, setOptions } = await homeForFile({
   configuration,
   files: { 'more.yaml': more },
 });
@@ -226,7 +226,7 @@ describe('control', () => {
     ['a reload aimed at a light', { action: 'homeassistant.reload_config_entry', data: { entity_id: 'light.hall' } }],
     ['a lock inside scene.apply', { action: 'scene.apply', data: { entities: { 'lock.front_door': 'unlocked' } } }],
   ] as const)('%s asks despite grants for whole domains', async ([, args]) => {
-    const domains = ['light', 'cover', 'switch', 'automation', 'homeassistant'].map((name) => `home_domain:${name}`);
+    const domains = ['light', 'cover', 'automation', 'homeassistant'].map((name) => `home_domain:${name}`);
     const { output } = await beginTool('home_call', args, await granted(...domains, 'home_action:scene.apply'));
     const approval = await until('an approval', async () => (await pending())[0]);
     expect(approval.rememberable).toBeNull();
@@ -246,6 +246,56 @@ describe('control', () => {
     expect((await stateOf('lock.front_door'))?.state).toBe('locked');
     expect(await callTool('home_call', on('switch.turn_on', 'switch.stuck'), chat)).toContain('"not_reached"');
     await expect(granted('home_domain:lock')).rejects.toThrow('unknown_grant');
+  });
+
+  describe('a relay', () => {
+    const NAMES = ['Garage opener', 'Garage', 'Garagentor', 'Garagedeur', 'Porte de garage', 'Portail', 'Cancello'];
+    const report = (id: string, attributes: object) =>
+      fetch(`${ha.url}/api/states/${id}`, {
+        method: 'POST',
+        headers: { authorization: `Bearer ${ha.adminToken}` },
+        body: JSON.stringify({ state: 'off', attributes }),
+      });
+    const offerFor = async (args: object, chat) => {
+      const { output } = await beginTool('home_call', args, chat);
+      const { id, rememberable } = await until('an approval', async () => (await pending())[0]);
+      await bridge.post(`/v1/approvals/${id}`, { decision: 'deny' });
+      await output();
+      return rememberable;
+    };
+
+    test('is not covered by "Don\'t ask again" on another switch, whatever its name', async () => {
+      const plug = await asked(on('switch.turn_on', 'switch.coffee_machine'), { decision: 'approve', remember: true });
+      expect(plug.approval.rememberable).toBe('Control switch.coffee_machine');
+      expect(await callTool('home_call', on('switch.turn_off', 'switch.coffee_machine'), plug.chat)).toContain('"off"');
+      for (const friendly_name of [...NAMES, 'Front door buzzer', 'Door strike', 'Türöffner', 'Shelly 1']) {
+        await report('switch.relay', { friendly_name, device_class: 'outlet' });
+        expect(await offerFor(on('switch.turn_on', 'switch.relay'), plug.chat)).toBe('Control switch.relay');
+      }
+    });
+
+    test('that is a cover of no class is left out of the grant for covers', async () => {
+      const chat = await granted('home_domain:cover');
+      await report('cover.bare', { supported_features: 3 });
+      await report('cover.blind', { supported_features: 3, device_class: 'blind' });
+      expect(await offerFor(on('cover.open_cover', 'cover.bare'), chat)).toBe('Control cover.bare');
+      expect(await callTool('home_call', on('cover.open_cover', 'cover.blind'), chat)).toContain('cover.blind');
+    });
+
+    test('is left out of the grant for its group', async () => {
+      await act('group.set', { object_id: 'morning', entities: ['light.hall', 'switch.coffee_machine'] });
+      const chat = await granted('home_entity:group.morning');
+      expect(await offerFor(on('homeassistant.turn_on', 'group.morning'), chat)).toBe('Control switch.coffee_machine');
+    });
+
+    test.for(['switch', 'valve'])('has no grant for every %s', async (domain) => {
+      await expect(granted(`home_domain:${domain}`)).rejects.toThrow('unknown_grant');
+    });
+
+    test('may be a helper, so the offer for one is that one alone', async () => {
+      const call = on('counter.reset', 'counter.runs_0');
+      expect(await offerFor(call, await granted())).toBe('Control counter.runs_0');
+    });
   });
 
   test('a group that gains a member while a person decides is not acted on', async () => {

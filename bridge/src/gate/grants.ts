@@ -26,6 +26,10 @@ export const grantsSchema: Schema = {
      ) STRICT;
      -- Chats in which suspect content turned up. No grant counts there until an administrator clears it.
      CREATE TABLE flagged_chats (chat_id TEXT PRIMARY KEY, created_at TEXT NOT NULL) STRICT;`,
+    `UPDATE grants SET label = 'No effect: allow each ' || substr(key, 13) || ' by name instead'
+       WHERE key IN ('home_domain:switch', 'home_domain:valve');
+     UPDATE grants SET label = 'Control every blind, curtain, shutter, awning, damper and window'
+       WHERE key = 'home_domain:cover';`,
   ],
 };
 

@@ -198,8 +198,9 @@ export class Schedules {
 
   #save(action: string, schedule: StoredSchedule, keys: string[] | undefined, actor: Actor): Schedule {
     const { store, audit, grants } = this.#parts;
-    // Before anything is stored, so that a refused request changes nothing.
-    for (const key of keys ?? []) grants.labelOf(key);
+    // Before anything is stored, so that a refused request changes nothing. What it holds already may stay.
+    const held = this.#grantsOf(schedule.id).map(({ key }) => key);
+    for (const key of keys ?? []) if (!held.includes(key)) grants.labelOf(key);
     audit.record({ actor, action, subject: schedule.choices.name });
     store.save(schedule);
     if (keys) this.#setGrants(schedule.id, keys, actor);

@@ -2,7 +2,7 @@ import type { Grants } from '../../../gate/grants.ts';
 import type { ConsentRequest, Need } from '../../../gate/tool.ts';
 import type { HomeSnapshot } from '../../../link/home.ts';
 import { domainOf, someOf } from '../insight/config.ts';
-import { membersOf, nameOf, type Risk, riskOfAction, riskOfEntity } from './risk.ts';
+import { isRelay, membersOf, nameOf, RELAY_DOMAINS, type Risk, riskOfAction, riskOfEntity } from './risk.ts';
 import type { ResolvedCall } from './targets.ts';
 
 const REASONS: Record<Risk, string> = {
@@ -16,6 +16,9 @@ const REASONS: Record<Risk, string> = {
   group: 'It acts on every member of a group.',
 };
 
+/** In these, the domain says what a thing is. A helper, a select or an automation may stand for anything. */
+const SELF_EVIDENT = new Set(['light', 'fan', 'cover', 'climate', 'humidifier', 'media_player', 'vacuum', 'todo']);
+
 const ID = /^[a-z\d_]+\.[a-z\d_]+$/;
 const spoken = (name: string) => name.replaceAll('_', ' ');
 
@@ -24,9 +27,9 @@ export const isOwnAction = (action: string) => domainOf(action) === 'codex_bridg
 export function defineHomeGrants(grants: Grants): void {
   grants.defineKind('home_domain', (domain) => {
     // A grant that could never count would only mislead.
-    if (!/^[a-z\d_]+$/.test(domain) || riskOfAction(`${domain}.`) || isOwnAction(`${domain}.`)) return undefined;
-    const doors = ['cover', 'switch'].includes(domain) ? ', except garage doors and gates' : '';
-    return `Control every ${spoken(domain)}${doors}`;
+    if (RELAY_DOMAINS.has(domain) || riskOfAction(`${domain}.`) || isOwnAction(`${domain}.`)) return undefined;
+    if (domain === 'cover') return 'Control every blind, curtain, shutter, awning, damper and window';
+    return /^[a-z\d_]+$/.test(domain) ? `Control every ${spoken(domain)}` : undefined;
   });
   grants.defineKind('home_entity', (id) => (ID.test(id) ? `Control ${id}` : undefined));
   grants.defineKind('home_action', (id) => (ID.test(id) && !isOwnAction(id) ? `Run the action ${id}` : undefined));
@@ -41,18 +44,21 @@ function risksOf(call: ResolvedCall, snapshot: HomeSnapshot): Map<string, Risk |
     const ofPlatform = snapshot.entities.get(id)?.platform === 'template' ? 'indirect' : undefined;
     const risk = riskOfEntity(id, snapshot) ?? ofAction ?? ofPlatform;
     risks.set(id, risk);
-    // Consent to a group covers its lamps, but not a lock that somebody has since put in it.
+    // Consent to a group covers its lamps, but not a lock or a relay that somebody has since put in it.
     for (const member of domainOf(id) === 'scene' ? [] : membersOf(id, snapshot)) {
       const ofMember = riskOfEntity(member, snapshot);
-      if (ofMember && ofMember !== 'group') risks.set(member, ofMember);
+      if (ofMember === 'group' || risks.get(member)) continue;
+      if (ofMember || isRelay(member, snapshot)) risks.set(member, ofMember);
     }
   }
   return risks;
 }
 
-function needOf(id: string, risk: Risk | undefined): Need {
+function needOf(id: string, risk: Risk | undefined, snapshot: HomeSnapshot): Need {
   const [exact, domain] = [`home_entity:${id}`, `home_domain:${domainOf(id)}`];
-  return risk ? { keys: [exact] } : { keys: [exact, domain], offer: domain };
+  if (risk) return { keys: [exact] };
+  if (isRelay(id, snapshot)) return { keys: [exact], offer: exact };
+  return { keys: [exact, domain], offer: SELF_EVIDENT.has(domainOf(id)) ? domain : exact };
 }
 
 function titleOf({ action, entities, script, isPlain }: ResolvedCall, snapshot: HomeSnapshot): string {
@@ -69,7 +75,7 @@ function titleOf({ action, entities, script, isPlain }: ResolvedCall, snapshot: 
 export function consentTo(call: ResolvedCall, snapshot: HomeSnapshot): ConsentRequest {
   const { action, target, data, script, isPlain } = call;
   const risks = risksOf(call, snapshot);
-  const needs = [...risks].map(([id, risk]) => needOf(id, risk));
+  const needs = [...risks].map(([id, risk]) => needOf(id, risk, snapshot));
   if (!isPlain) needs.push({ keys: [`home_action:${action}`, ...(script ? [`home_entity:${script}`] : [])] });
 
   const reasons = new Set([riskOfAction(action), ...risks.values()].flatMap((risk) => (risk ? REASONS[risk] : [])));

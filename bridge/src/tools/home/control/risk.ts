@@ -33,11 +33,8 @@ const ACTION_RISKS = new Map<string, Risk>([
 ]);
 
 const DOOR_CLASSES = new Set(['garage', 'gate', 'door']);
-/** Many openers are a bare relay, or a cover of no class, which only a name gives away. */
-const DOOR_NAMES = new Map([
-  ['cover', /\b(?:garage|gate)\b/i],
-  ['switch', /\b(?:garage ?door|gate|door opener)\b/i],
-]);
+const SHADE_CLASSES = new Set(['awning', 'blind', 'curtain', 'damper', 'shade', 'shutter', 'window']);
+export const RELAY_DOMAINS = new Set(['switch', 'valve']);
 
 /** These work on an entity of any domain, as that domain's own action would. */
 export const isGeneric = (action: string) => /^homeassistant\.(?:turn_on|turn_off|toggle)$/.test(action);
@@ -59,12 +56,16 @@ export function membersOf(id: string, snapshot: HomeSnapshot): string[] {
 
 export const riskOfAction = (action: string) => ACTION_RISKS.get(action) ?? DOMAIN_RISKS.get(domainOf(action));
 
+/** It may be wired to anything, a garage door or the water main included, and no name can rule that out. */
+export function isRelay(id: string, { states }: HomeSnapshot): boolean {
+  if (domainOf(id) !== 'cover') return RELAY_DOMAINS.has(domainOf(id));
+  return !SHADE_CLASSES.has(states.get(id)?.attributes.device_class ?? '');
+}
+
 export function riskOfEntity(id: string, snapshot: HomeSnapshot): Risk | undefined {
   const domain = domainOf(id);
   const kind = snapshot.states.get(id)?.attributes.device_class;
   if (domain === 'cover' && kind && DOOR_CLASSES.has(kind)) return 'door';
-  const words = `${id} ${nameOf(id, snapshot)}`.replace(/[._]/g, ' ');
-  if (!(domain === 'cover' && kind) && DOOR_NAMES.get(domain)?.test(words)) return 'door';
   const isGroup = snapshot.entities.get(id)?.platform === 'group' || directMembersOf(id, snapshot).length > 0;
   return DOMAIN_RISKS.get(domain) ?? (isGroup ? 'group' : undefined);
 }

@@ -1,5 +1,5 @@
 import type { HomeSnapshot } from '../../../link/home.ts';
-import { isGeneric, membersOf, nameOf, type Risk, riskOfAction, riskOfEntity } from '../control/risk.ts';
+import { isGeneric, isRelay, membersOf, nameOf, type Risk, riskOfAction, riskOfEntity } from '../control/risk.ts';
 import { type Config, domainOf, idsIn, isConfig, isTemplate, listed, someOf } from './config.ts';
 import { ENTITY_DOMAINS, referencesIn } from './references.ts';
 
@@ -18,6 +18,15 @@ const HARMLESS = new Set(['logbook.log', 'system_log.write', 'homeassistant.upda
 const TARGET_KEYS = ['entity_id', 'device_id', 'area_id', 'floor_id', 'label_id'];
 /** What only watches, or is only data, holds no steps. */
 const NO_STEPS = new Set(['triggers', 'trigger', 'conditions', 'condition', 'wait_for_trigger', 'if', 'data']);
+
+/** Good for a warning only. Consent never rests on a name. */
+const DOOR_WORDS =
+  /garage$|garage[n ]?(?:door|opener|tor|deur)|door (?:opener|buzzer|strike)|türöffner|portail|cancello|\bgate\b/i;
+
+function riskToTell(id: string, snapshot: HomeSnapshot): Risk | undefined {
+  const saysDoor = [id, nameOf(id, snapshot)].some((name) => DOOR_WORDS.test(name.replace(/[._]/g, ' ')));
+  return riskOfEntity(id, snapshot) ?? (saysDoor && isRelay(id, snapshot) ? 'door' : undefined);
+}
 
 /** The entities that a step's targets reach. Erring towards too many suits a warning. */
 function entitiesOf(target: Config, snapshot: HomeSnapshot): string[] {
@@ -46,7 +55,7 @@ function callOutsOf(action: string, target: Config, snapshot: HomeSnapshot): str
   const entities = entitiesOf(target, snapshot).filter(isReached);
   const names = new Map<Risk | undefined, string[]>();
   for (const id of entities) {
-    const risk = riskOfAction(action) ?? riskOfEntity(id, snapshot);
+    const risk = riskOfAction(action) ?? riskToTell(id, snapshot);
     names.set(risk, [...(names.get(risk) ?? []), nameOf(id, snapshot)]);
   }
   if (entities.length === 0) names.set(riskOfAction(action), []);
@@ -55,7 +64,7 @@ function callOutsOf(action: string, target: Config, snapshot: HomeSnapshot): str
     risk && risk !== 'group' ? SENTENCES[risk](those.length ? `${someOf(those)} (${action})` : action) : [],
   );
   const values = TARGET_KEYS.flatMap((key) => listed(target[key]));
-  if (values.some(isTemplate) && (isGeneric(action) || ['cover', 'switch'].includes(domainOf(action)))) {
+  if (values.some(isTemplate) && (isGeneric(action) || ['cover', 'switch', 'valve'].includes(domainOf(action)))) {
     sentences.push(`Runs ${action} on something that a template chooses at the time.`);
   }
   // An integration's own action is free to ignore a target.
@@ -75,7 +84,7 @@ function targetOf(step: Config): Config {
 /** A scene's members take on their stored states. */
 function sceneCallOuts(entities: Config, snapshot: HomeSnapshot): string[] {
   return Object.keys(entities).flatMap((id) => {
-    const risk = riskOfEntity(id, snapshot);
+    const risk = riskToTell(id, snapshot);
     return risk && risk !== 'group' ? SENTENCES[risk](nameOf(id, snapshot)) : [];
   });
 }
