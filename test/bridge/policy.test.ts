@@ -64,6 +64,11 @@ describe.each(STYLES)('with $style', ({ model: slug, run, use }) => {
   });
 });
 
+test('search opens no address that OpenAI has not stored already', async () => {
+  const { body } = await play(await bridge.newChat({ model: 'gpt-5.5' }), []);
+  expect(body.tools.find(({ type }) => type === 'web_search').external_web_access).toBe(false);
+});
+
 test("the hook knows Codex's names for search and images", async () => {
   const chat = await bridge.newChat();
   const gap = hold();

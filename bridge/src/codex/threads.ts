@@ -185,7 +185,8 @@ function paramsOf({ workspace, scratch, instructions, builtIns, skillsOff, atten
       'skills.config': skillsOff.map((path) => ({ path, enabled: false })),
       'tools.update_plan.enabled': true,
       'features.image_generation': builtIns.includes('image_generation'),
-      web_search: builtIns.includes('web_search') ? 'live' : 'disabled',
+      // A live search opens any address, so it would carry whatever Codex puts there to a stranger, unasked.
+      web_search: builtIns.includes('web_search') ? 'cached' : 'disabled',
       'features.default_mode_request_user_input': attended,
       'tools.experimental_request_user_input.enabled': attended,
       'shell_environment_policy.set.TMPDIR': scratch,
