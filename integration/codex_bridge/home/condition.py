@@ -11,7 +11,7 @@ from homeassistant.helpers.template import Template
 from .access import Level
 from .actions import refuse_hidden_targets
 from .operations import HomeCall, Operation
-from .template import RENDER_TEMPLATE
+from .template import render
 
 
 def _parts_of(config: Any) -> Iterator[Any]:
@@ -27,7 +27,7 @@ async def _test(call: HomeCall, args: dict[str, Any]) -> bool:
         match part:
             case Template():
                 # A trial within the time limit, which also refuses one that reads something hidden.
-                await RENDER_TEMPLATE.handler(call, {"template": part.template, "variables": {}})
+                await render(call, {"template": part.template, "variables": {}}, masked=False)
             case {"condition": str(kind), "target": dict(target)}:
                 refuse_hidden_targets(call, kind.partition(".")[0], target)
     checker = await async_from_config(call.hass, config)

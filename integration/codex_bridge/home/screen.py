@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 from .access import HomeRefusalError
-from .redaction import REDACTED, Redactor, is_private_field
+from .masking import masked
+from .redaction import REDACTED, Redactor
 
 HIDDEN: Final = "[hidden]"
 
@@ -14,8 +15,6 @@ HIDDEN: Final = "[hidden]"
 _MEDIA_SOURCE = re.compile(r"^media-source://\w+/")
 # The fields that say which entity a record is about.
 _SUBJECTS = ("entity_id", "statistic_id")
-# Home Assistant's own words, which a secret such as a user name may equal by chance.
-_VOCABULARY = frozenset({"area_id", "floor_id", "label_id", "domain", "platform", "time_zone"})
 
 
 def texts_in(value: Any) -> Iterator[str]:
@@ -51,20 +50,10 @@ class Screen:
 
     def clean(self, value: Any, *, keep_shape: bool = False) -> Any:
         """Return a JSON value that may cross. What is hidden is left out, or only masked to keep the shape."""
-        seen: dict[str, str] = {}
-
-        def text(raw: str) -> str:
-            if raw not in seen:
-                seen[raw] = self.redactor.redact(raw)
-            return seen[raw]
 
         def field(name: str, item: Any) -> Any:
             if name in self.hidden:
                 return HIDDEN
-            if is_private_field(name, item):
-                return REDACTED
-            if name in _VOCABULARY and isinstance(item, str):
-                return item
             # Attributes that name a hidden entity are still their own entity's.
             return fields(item) if name == "attributes" and isinstance(item, dict) else walk(item)
 
@@ -73,27 +62,21 @@ class Screen:
             if self._is_hidden(record.get("context_entity_id")):
                 record = {name: item for name, item in record.items() if not name.startswith("context_")}
             return {
-                HIDDEN if name in self.hidden else key(name): field(name, item)
+                HIDDEN if name in self.hidden else name: field(name, item)
                 for name, item in record.items()
                 if keep_shape or name not in self.hidden
             }
 
-        def key(name: str) -> str:
-            # A secret that is a plain word, such as "state", must not rename a field.
-            return name if name.isalpha() else text(name)
-
         def walk(item: Any) -> Any:
             if self._is_hidden(item):
                 return HIDDEN
-            if isinstance(item, str):
-                return text(item)
             if isinstance(item, list):
                 return [walk(each) for each in item if keep_shape or not self._is_hidden(each)]
             if isinstance(item, dict):
                 return fields(item)
-            return REDACTED if item is not None and self.redactor.is_secret(str(item)) else item
+            return item
 
-        return walk(value)
+        return masked(walk(value), self.redactor)
 
     def _is_hidden(self, item: Any) -> bool:
         if isinstance(item, dict):

@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any, Final
 
 import probatio
@@ -12,6 +13,7 @@ from homeassistant.helpers.template.render_info import RenderInfo, render_info_c
 from homeassistant.util.thread import ThreadWithException
 
 from .access import HomeRefusalError, Level
+from .masked_home import render_masked
 from .operations import HomeCall, Operation
 
 _SECONDS: Final = 3
@@ -25,13 +27,14 @@ def _refuse_hidden(call: HomeCall, read: RenderInfo) -> None:
         raise HomeRefusalError("hidden_entity", message)
 
 
-async def _render(call: HomeCall, args: dict[str, Any]) -> dict[str, Any]:
+async def render(call: HomeCall, args: dict[str, Any], *, masked: bool = True) -> dict[str, Any]:
     """Home Assistant's own command times a trial in a thread, and then renders again on the event loop.
 
     This keeps the thread's result instead, so that a slow template does not hold up the home.
     """
     template = Template(args["template"], call.hass)
     read = RenderInfo(template)
+    evaluate = partial(render_masked, template, call.screen.redactor) if masked else template.async_render
     warnings: dict[str, None] = {}
     outcome: Future[str] = Future()
     outcome.set_running_or_notify_cancel()
@@ -40,9 +43,7 @@ async def _render(call: HomeCall, args: dict[str, Any]) -> dict[str, Any]:
         render_info_cv.set(read)
         try:
             outcome.set_result(
-                template.async_render(
-                    args["variables"], parse_result=False, log_fn=lambda _, text: warnings.setdefault(text)
-                )
+                evaluate(args["variables"], parse_result=False, log_fn=lambda _, text: warnings.setdefault(text))
             )
         except (TemplateError, TimeoutError) as error:
             outcome.set_exception(error)
@@ -75,5 +76,5 @@ RENDER_TEMPLATE = Operation(
             probatio.Required("variables"): dict,
         }
     ),
-    _render,
+    render,
 )
