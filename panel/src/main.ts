@@ -3,6 +3,7 @@ import { customElement, property, state } from 'lit/decorators.js';
 import { base, theme } from './components/styles.ts';
 import type { Hass } from './data/hass.ts';
 import { Session } from './data/session.ts';
+import { guardInput } from './guard/input-guard.ts';
 import { t } from './strings/index.ts';
 import './views/shell/shell.ts';
 
@@ -36,6 +37,10 @@ class Panel extends LitElement {
     if (this.session || !this.hass.user?.is_admin) return;
     this.session = new Session(() => this.hass);
     if (this.isConnected) this.session.feed.start();
+  }
+
+  override firstUpdated(): void {
+    guardInput(this);
   }
 
   override render() {

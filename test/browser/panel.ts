@@ -31,6 +31,12 @@ export class Panel {
     await this.transcript.getByText(text).first().waitFor();
   }
 
+  /** Enter on a button that was reached with the keyboard. With no key between, a second Enter counts as a slip. */
+  async enter(name: string): Promise<void> {
+    await this.page.keyboard.press('Tab');
+    await this.button(name).press('Enter');
+  }
+
   /** Leaves for another screen and comes back, without loading the page again. */
   async detour(): Promise<void> {
     await this.root.getByRole('link', { name: /^Inbox/ }).click();

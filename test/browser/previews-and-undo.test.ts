@@ -68,7 +68,7 @@ test.skipIf(!existsSync(SAMPLES))('every sample PDF draws, with pages and zoom',
   }
   await panel.button('Next page').press('Enter');
   const { width } = await drawn(2, 3);
-  await panel.button('Zoom in').press('Enter');
+  await panel.enter('Zoom in');
   expect((await drawn(2, 3)).width / width).toBeCloseTo(1.5, 1);
   expect(complaints).toEqual([]);
   await expectAccessible(panel.page);
@@ -121,7 +121,7 @@ test('a turn shows its diff, and undo warns of a later edit', { timeout: 300_000
   await panel.text('+night: 16').waitFor();
   await panel.button('Undo changes').press('Enter');
   await panel.text('will stay as they are: notes.txt').waitFor();
-  await panel.button('Undo the others').press('Enter');
+  await panel.enter('Undo the others');
   await panel.text('Partly undone').waitFor();
   expect(readFileSync(file('heating.yaml'), 'utf8') + readFileSync(file('notes.txt'))).toBe('day: 21\nnight: 18\nMine');
 

@@ -36,6 +36,7 @@ export const base = css`
   button, select, textarea { padding: 0; border: 0; background: none; color: inherit; font: inherit; }
   button, select, summary { cursor: pointer; }
   :disabled { cursor: default; }
+  [data-settling] { pointer-events: none; }
   button:disabled { opacity: 0.45; }
   .icon { flex: none; width: var(--icon-size, 20px); height: var(--icon-size, 20px); fill: currentColor; }
   .muted { color: var(--cb-muted); }

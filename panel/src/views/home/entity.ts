@@ -52,6 +52,7 @@ class EntityChip extends LitElement {
       border: 1px solid var(--cb-line); border-radius: 12px; background: var(--cb-tint); color: inherit;
       font: inherit; font-size: 13px; text-align: start; cursor: pointer;
     }
+    [data-settling] { pointer-events: none; }
     button:hover { background: var(--cb-hover); }
     button:focus-visible { outline: 2px solid var(--cb-accent); }
     button::before { content: ''; flex: none; width: 8px; height: 8px; border-radius: 50%; background: var(--tone); }
