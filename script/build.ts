@@ -28,6 +28,7 @@ const targets: Record<string, Target> = {
     inputs: [
       'bridge/src/**/*',
       'codex_host_access_app/service/wire.ts',
+      'integration/codex_bridge/home/secret_rules.json',
       'package.json',
       'package-lock.json',
       'script/{build,bundle,notices}.ts',

@@ -1,46 +1,67 @@
+import { compiled, kindOf, rules } from './rules.ts';
+
 export const MASK = '[redacted]';
 
-const SECRET_NAME =
-  '(?:password|passwd|passphrase|secret|token|api[_-]?key|(?:access|private|secret|network|encryption|local)[_-]key|psk)';
-/** A reference to a secret, or a stand-in for one, gives nothing away. */
-const NOT_A_VALUE = String.raw`(?![$<{*=-]|!secret|!env_var|\[redacted\]|(?:true|false|null|none|str|string)\b|[\w.]{1,80}[([])`;
-const VALUE = String.raw`(?:"${NOT_A_VALUE}[^"\n]{3,}|'${NOT_A_VALUE}[^'\n]{3,}|${NOT_A_VALUE}[^\s"'&\\]{4,})`;
+type Span = [start: number, end: number];
 
 /** Keys and tokens that are known by their form alone, wherever they stand. */
-export const TOKEN_FORMS = [
-  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{0,50}-----|$)/g,
-  /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
-  /(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|npm_(?=[A-Za-z\d]{30})|hf_(?=[A-Za-z]{30})|pypi-Ag|AIza|tskey-)[\w-]{20,}/g,
-  /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g,
-  /(?<!\d)\d{8,10}:AA[\w-]{30,}/g,
-  /(?<lead>hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/|\/api\/webhook\/(?=[\w-]{24})|hooks\.nabu\.casa\/)[\w/=-]{16,}/g,
+export const TOKEN_FORMS = rules.tokens.map(({ pattern }) => compiled(pattern, 'g'));
+
+const FORMS = [...TOKEN_FORMS, ...rules.forms.map((form) => compiled(form.pattern, form.exactCase ? 'g' : 'gi'))];
+const ASSIGNMENT = compiled(rules.assignment, 'g');
+const SPOKEN = compiled(rules.spoken, 'gi');
+const ERROR_AFTER_CODE = compiled(rules.errorAfterCode, 'iy');
+const PASSWORDS = rules.values.password.map((pattern) => compiled(pattern, 'iy'));
+const CODES = rules.values.code.map((pattern) => compiled(pattern, 'iy'));
+/** Places are left to the integration: a command or a note that names one holds no credential. */
+const VALUES: Record<string, RegExp[]> = { password: PASSWORDS, token: PASSWORDS, pin: CODES, code: CODES };
+
+/** The first group stays, and the rest is masked. */
+const secretOf = ({ 0: whole, 1: lead = '', index }: RegExpExecArray): Span => [
+  index + lead.length,
+  index + whole.length,
 ];
 
-/** The group `lead` stays, the rest is masked. Every pattern starts at a fixed word, which keeps the search linear. */
-const PATTERNS = [
-  ...TOKEN_FORMS,
-  /(?<lead>:\/\/[^\s:/@]{0,100}:)(?![$<{]|\[redacted\])[^\s/]{1,200}(?=@)/g,
-  /(?<lead>\bauthorization["']?[ \t]{0,4}[:=][ \t]{0,4}["']?(?:bearer|basic|token) )[\w.~+/=-]{4,}/gi,
-  /(?<lead>\bbearer )(?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{12,}/gi,
-  /(?<lead>\b(?:set-)?cookie: )[\w.-]{1,80}=(?!\$)[^\n"']{8,}/gi,
-  /(?<lead>\bcurl\b[^\n|;]{0,300}? (?:-u ?|--user[ =])["']?[^\s:]{1,100}:)(?![$[])[^\s"']+/g,
-  new RegExp(String.raw`(?<lead>${SECRET_NAME}(?:\\?["'])?[ \t]{0,4}[:=][ \t]{0,4}\\?)${VALUE}`, 'gi'),
-  new RegExp(`(?<lead>--[a-z-]{0,20}${SECRET_NAME} |(?:_PASS|_PWD)=)${VALUE}`, 'g'),
-  new RegExp(
-    String.raw`(?<lead>\bsshpass -p ?|\bmosquitto_[ps]ub\b[^\n|;]{0,300}? -P ?|\b(?:mysql|mysqldump|mariadb)\b[^\n|;]{0,300}? -p)${VALUE}`,
-    'g',
-  ),
-];
+function matchAt(pattern: RegExp, text: string, start: number): RegExpExecArray | null {
+  pattern.lastIndex = start;
+  return pattern.exec(text);
+}
+
+function valueAt(text: string, start: number, kind: string): Span | undefined {
+  for (const pattern of VALUES[kind] ?? []) {
+    const found = matchAt(pattern, text, start);
+    if (!found) continue;
+    const span = secretOf(found);
+    return kind === 'code' && matchAt(ERROR_AFTER_CODE, text, span[1]) ? undefined : span;
+  }
+  return undefined;
+}
+
+function* spansIn(text: string): Generator<Span> {
+  for (const form of FORMS) for (const found of text.matchAll(form)) yield secretOf(found);
+  let done = 0;
+  for (const { 0: whole, 1: name = '', 3: verb, index } of text.matchAll(ASSIGNMENT)) {
+    const start = index + whole.length;
+    const span = start < done ? undefined : valueAt(text, start, kindOf(name));
+    // "The password is wrong" gives nothing away.
+    if (!span || (verb && span[0] === start && !/\d/.test(text.slice(...span)))) continue;
+    done = span[1];
+    yield span;
+  }
+  for (const { 0: whole, index } of text.matchAll(SPOKEN)) {
+    const span = valueAt(text, index + whole.length, 'pin');
+    if (span) yield span;
+  }
+}
 
 /** Masks the credentials that it recognises. No filter knows every secret. */
 export function redact(text: string): string {
-  return PATTERNS.reduce((rest, pattern) => rest.replace(pattern, mask), text);
+  let [masked, done] = ['', 0];
+  for (const [start, end] of [...spansIn(text)].sort(([a], [b]) => a - b)) {
+    if (start >= done) masked += text.slice(done, start) + MASK;
+    done = Math.max(done, end);
+  }
+  return masked + text.slice(done);
 }
 
-export const hasCredential = (text: string): boolean => PATTERNS.some((pattern) => text.search(pattern) >= 0);
-
-function mask(match: string, ...details: unknown[]): string {
-  const { lead = '' } = details.at(-1) as { lead?: string };
-  const quote = /^["']/.exec(match.slice(lead.length))?.[0] ?? '';
-  return lead + quote + MASK;
-}
+export const hasCredential = (text: string): boolean => !spansIn(text).next().done;

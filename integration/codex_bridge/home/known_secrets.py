@@ -10,10 +10,13 @@ from typing import Any
 from urllib.parse import quote
 
 import yaml
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, State
+from homeassistant.helpers import entity_registry as er
 
 from .access import HomeRefusalError
-from .redaction import SHORTEST_SECRET, Redactor, is_credential_name
+from .redaction import SHORTEST_SECRET, Redactor
+from .secret_entities import SecretEntities, is_distinctive
+from .secret_rules import CODES, is_number, is_secret, kind_of
 
 _SEARCH_EVERY_SECONDS = 60
 _SKIPPED_FOLDERS = frozenset({"backups", "custom_components", "deps", "media", "node_modules", "tts", "www"})
@@ -21,12 +24,17 @@ _COMMON_WORDS = frozenset({"true", "false", "null", "none", "home", "unknown", "
 _PRECISE_NUMBER = re.compile(r"-?\d+\.\d{3,}")
 
 
-def _values_in(node: yaml.Node | None) -> Iterator[str]:
+def _values_in(node: yaml.Node | None, name: str = "") -> Iterator[str]:
     if isinstance(node, yaml.ScalarNode):
-        yield node.value.strip()
-    elif isinstance(node, yaml.CollectionNode):
+        # People keep ports and prices there too.
+        if not (is_number(node.value) and kind_of(name) == "measure"):
+            yield node.value.strip()
+    elif isinstance(node, yaml.MappingNode):
+        for key, child in node.value:
+            yield from _values_in(child, str(key.value))
+    elif isinstance(node, yaml.SequenceNode):
         for child in node.value:
-            yield from _values_in(child[1] if isinstance(node, yaml.MappingNode) else child)
+            yield from _values_in(child, name)
 
 
 def _read(path: Path) -> list[str]:
@@ -45,8 +53,10 @@ def _credentials_in(value: Any, name: str = "") -> Iterator[str]:
     elif isinstance(value, list):
         for item in value:
             yield from _credentials_in(item, name)
-    elif isinstance(value, str) and is_credential_name(name):
+    elif (kind := kind_of(name)) in ("password", "token") and isinstance(value, str):
         yield value
+    elif kind in CODES and is_secret(kind, value) and is_distinctive(str(value)):
+        yield str(value)
 
 
 def _spellings(value: str) -> set[str]:
@@ -55,13 +65,15 @@ def _spellings(value: str) -> set[str]:
 
 
 class KnownSecrets:
-    """Every `secrets.yaml`, the credentials of config entries, cameras' tokens, and the home's coordinates."""
+    """Every `secrets.yaml`, the credentials of config entries and entities, cameras' tokens, and the home's place."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
         self._paths: set[Path] = set()
         self._next_search = 0.0
         self._stamps: dict[Path, tuple[int, int]] = {}
+        self._configured: set[str] = set()
+        self._entities = SecretEntities()
         self._redactor = Redactor(())
 
     async def redactor(self) -> Redactor:
@@ -73,23 +85,29 @@ class KnownSecrets:
         tokens = {state.attributes.get("access_token") for state in self._hass.states.async_all(("camera", "image"))}
         # A user name such as "homeassistant" or "mqtt" is no secret, and is part of every action's name.
         public = _COMMON_WORDS | set(config.components)
+        states = self._hass.states.async_all()
         try:
-            await self._hass.async_add_executor_job(self._refresh, settings, place, public, tokens)
+            await self._hass.async_add_executor_job(self._refresh, settings, place, public, tokens, states)
         except OSError:
             message = "A secrets.yaml cannot be read, so its secrets cannot be kept from Codex. Check its permissions."
             raise HomeRefusalError("secrets_unreadable", message) from None
         return self._redactor
 
-    def _refresh(self, settings: list[Any], place: list[str], public: frozenset[str], tokens: set[Any]) -> None:
+    def _refresh(
+        self, settings: list[Any], place: list[str], public: frozenset[str], tokens: set[Any], states: list[State]
+    ) -> None:
+        entities = self._entities
+        entities.update(states, er.async_get(self._hass).entities)
+        # A secret that has left its file may still be loaded, or in a log.
         found = {*place, *_credentials_in(settings), *self._changed_files()}
-        values = {value for value in found if len(value) >= SHORTEST_SECRET and value.lower() not in public}
+        self._configured |= {value for value in found if len(value) >= SHORTEST_SECRET and value.lower() not in public}
+        values = self._configured | {value for value in entities.secrets if value.lower() not in public}
         # As an address, a JSON text or a log line would spell them.
         values |= {form for value in values for form in _spellings(value)}
         known = self._redactor
-        tokens = {token for token in tokens if isinstance(token, str) and token}
-        if not values <= known.secrets or tokens != known.tokens:
-            # A secret that has left its file may still be loaded, or in a log.
-            self._redactor = Redactor(known.secrets | values, tokens)
+        tokens = {token for token in tokens if isinstance(token, str) and token} | {*entities.addresses.values()}
+        if (values, tokens, entities.kinds) != (known.secrets, known.tokens, known.entities):
+            self._redactor = Redactor(values, tokens, entities.kinds)
 
     def _changed_files(self) -> list[str]:
         root = Path(self._hass.config.config_dir)

@@ -129,7 +129,7 @@ class Tree:
                 raise UnreadableError("found a value that does not fit its tag", event.start_mark.line + 1) from None
             if not isinstance(value, float) or math.isfinite(value):
                 node.value = value
-        if tag.startswith(_STANDARD) and is_private_field(key, node.value):
+        if tag.startswith(_STANDARD) and is_private_field(key, event.value if type(node.value) is int else node.value):
             node.value, node.guarded = Secret(node.value), True
             self.secrets.append((node.start, node.end))
 

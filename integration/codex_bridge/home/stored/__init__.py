@@ -7,6 +7,7 @@ from homeassistant.exceptions import HomeAssistantError
 
 from ..access import HomeRefusalError, Level
 from ..operations import HomeCall, Operation
+from ..screen import masks_in
 from .dashboards import DashboardStore
 from .helpers import HelperStore, check_helper
 from .registries import AreaStore, DeviceStore, EntityStore, LabelStore
@@ -38,16 +39,29 @@ async def _read(call: HomeCall, step: dict[str, Any]) -> Any:
     return await _store_of(call, step).read()
 
 
-async def _state(call: HomeCall, step: dict[str, Any]) -> str:
+async def _compared(call: HomeCall, step: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Return the side that is stored, and the step. A helper's masked setting that it leaves alone gets its value."""
     try:
         current = await _read(call, step)
     except TargetGoneError:
-        return "changed"
-    return next((side for side in ("before", "after") if step[side] == current), "changed")
+        return "changed", step
+    before, after = step["before"], step["after"]
+    if step["store"] == "helper" and current and before and after:
+        kept = {
+            name: current[name] for name in current if masks_in(before.get(name)) and before[name] == after.get(name)
+        }
+        step = step | {"before": before | kept, "after": after | kept}
+    if step["store"] == "helper" and masks_in(step["after"]):
+        return "changed", step
+    return next((side for side in ("before", "after") if step[side] == current), "changed"), step
+
+
+async def _state(call: HomeCall, step: dict[str, Any]) -> str:
+    return (await _compared(call, step))[0]
 
 
 async def _swap(call: HomeCall, step: dict[str, Any]) -> None:
-    state = await _state(call, step)
+    state, step = await _compared(call, step)
     if state == "changed":
         raise HomeRefusalError("stale", "Something that this change touches has been changed meanwhile.")
     if state == step["to"]:
@@ -61,6 +75,10 @@ async def _swap(call: HomeCall, step: dict[str, Any]) -> None:
 READ = Operation(Level.READ, _STEP, _read)
 STATE = Operation(Level.READ, _STEP, _state, screened=False)
 SWAP = Operation(Level.CHANGE, _STEP.extend({probatio.Required("to"): probatio.In(("before", "after"))}), _swap)
+# It returns what it was given, and that is what gets saved.
 CHECK_HELPER = Operation(
-    Level.CHANGE, probatio.Schema({probatio.Required("domain"): str, probatio.Required("config"): dict}), check_helper
+    Level.CHANGE,
+    probatio.Schema({probatio.Required("domain"): str, probatio.Required("config"): dict}),
+    check_helper,
+    screened=False,
 )

@@ -1,4 +1,5 @@
 import { parseDocument } from 'yaml';
+import { MASK } from '../../../secrets/redact.ts';
 import type { Config } from '../insight/config.ts';
 import type { ItemKind, SourceItem } from '../yaml/home-files.ts';
 import { type Draft, type Sources, type StoredDraft, slip, verbOf, withoutNulls, type YamlDraft } from './drafts.ts';
@@ -59,7 +60,8 @@ function withSettings(text: string, settings: Config): string {
     if (value === null) document.delete(name);
     else document.set(name, value);
   }
-  return document.toString({ lineWidth: 0 });
+  // A mask reads as a list, and must come back as it was shown.
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
 }
 
 export async function draftHelper(change: HelperChange, sources: Sources): Promise<Draft> {
@@ -81,7 +83,11 @@ export async function draftHelper(change: HelperChange, sources: Sources): Promi
   const target = { domain: entry.platform, id };
   const before = await readHelper(target, sources);
   if (before) {
-    const after = config ? (await check(entry.platform, { ...before, ...config })).config : null;
+    // Home Assistant would judge the mask, so a secret is left out of the check. The integration keeps its value.
+    const settings = Object.entries({ ...before, ...config });
+    const open = Object.fromEntries(settings.filter(([, value]) => value !== MASK));
+    const masked = Object.fromEntries(settings.filter(([, value]) => value === MASK));
+    const after = config ? { ...(await check(entry.platform, open)).config, ...masked } : null;
     return { ...helperDraft(target, before, after), entityId };
   }
   const item = kind && (await sources.files.list(kind)).find(({ ref }) => ref === id);
