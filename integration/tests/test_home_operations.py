@@ -87,6 +87,7 @@ async def test_mentions_give_places_and_skip_comments_secrets_and_links(hass, ho
     monkeypatch.setattr(hass.config, "config_dir", str(tmp_path))
     hass.config_entries.async_update_entry(home, options={**home.options, "watched": ["light.hall"]})
     assert await operate("entity_mentions", entity_ids=["light.hall", "light.other"]) == {
+        "in_hidden": [],
         "entries": [
             {"domain": DOMAIN, "id": home.entry_id, "title": home.title, "helper": False, "ids": ["light.hall"]}
         ],

@@ -20,7 +20,7 @@ from homeassistant.util.json import json_loads, json_loads_object
 
 from ..errors import BridgeError, BridgeUnreachableError
 from ..home.access import HomeOptions, HomeRefusalError
-from ..home.hidden import hidden_ids
+from ..home.hiding.spread import hiding_of
 from ..home.known_secrets import KnownSecrets
 from ..home.screen import Screen
 from ..link import Message
@@ -139,7 +139,7 @@ class CodexEntity(Entity):
             return reply.answer
 
     async def _async_screen(self, api: llm.APIInstance | None, media: Sequence[str]) -> Screen:
-        hidden = hidden_ids(self.hass, HomeOptions.read(self._entry.options).hidden_label)
+        hidden = (await hiding_of(self.hass, HomeOptions.read(self._entry.options).hidden_label)).ids
         # Assist's tools go by exposure and speak in names, so a hidden entity could not be kept out of them.
         present = sorted(entity_id for entity_id in hidden if self.hass.states.get(entity_id)) if api else []
         if both := [name for name in present if async_should_expose(self.hass, conversation.DOMAIN, name)]:

@@ -8,6 +8,7 @@ from aiohasupervisor.models import LogFormat, LogsOptions
 from homeassistant.components.hassio.handler import get_supervisor_client
 
 from .access import HomeRefusalError, Level
+from .hiding.answers import screen_lines
 from .operations import HomeCall, Operation
 
 _LINES: Final = 2000
@@ -24,10 +25,11 @@ async def _read(call: HomeCall, args: dict[str, Any]) -> dict[str, str]:
     try:
         stream = await get_supervisor_client(call.hass).addons.addon_logs(args["slug"], options)
         # One text, so that a secret of several lines is recognised.
-        return {"text": "\n".join([line async for line in stream])}
+        text = "\n".join([line async for line in stream])
     except SupervisorError as error:
         message = "The Supervisor did not give that App's log. Check that the App is still installed."
         raise HomeRefusalError("app_log_unavailable", message) from error
+    return {"text": await call.hass.async_add_executor_job(screen_lines, call.screen.hiding, text)}
 
 
 APP_LOG = Operation(Level.READ, probatio.Schema({probatio.Required("slug"): str}), _read, needs=("hassio",))

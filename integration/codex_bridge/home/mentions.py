@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import probatio
+from homeassistant.helpers import entity_registry as er
 
 from .access import Level
+from .files.operations import files_of
 from .operations import HomeCall, Operation
 from .screen import texts_in
 from .stored.helpers import ENTRY_HELPERS
@@ -39,17 +41,30 @@ def _lines(folder: Path, pattern: re.Pattern[str]) -> list[dict[str, Any]]:
     return found[:_MOST_LINES]
 
 
+def _is_hidden(call: HomeCall, entry_id: str) -> bool:
+    entities = er.async_entries_for_config_entry(er.async_get(call.hass), entry_id)
+    return bool(entities) and all(entity.entity_id in call.screen.hidden for entity in entities)
+
+
 async def _mentions(call: HomeCall, args: dict[str, Any]) -> dict[str, Any]:
     hass = call.hass
     pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, args['entity_ids']))})(?!\w)")
-    entries = [
+    entries: list[dict[str, Any]] = [
         {"domain": entry.domain, "id": entry.entry_id, "title": entry.title, "helper": entry.domain in ENTRY_HELPERS}
         | {"ids": sorted(set(ids))}
         for entry in hass.config_entries.async_entries()
         if (ids := pattern.findall("\n".join(texts_in([dict(entry.data), dict(entry.options)]))))
     ]
     lines = await hass.async_add_executor_job(_lines, Path(hass.config.config_dir), pattern)
-    return {"entries": entries, "lines": lines}
+    spans = await hass.async_add_executor_job((await files_of(hass)).hidden_lines, call.screen)
+    private = [each for each in entries if _is_hidden(call, each["id"])]
+    private += [each for each in lines if any(each["file"] == file and each["line"] in span for file, span in spans)]
+    return {
+        "entries": [each for each in entries if each not in private],
+        "lines": [each for each in lines if each not in private],
+        # A rename has to warn that it cannot follow these.
+        "in_hidden": sorted({entity_id for each in private for entity_id in each["ids"]}),
+    }
 
 
 _ENTITY_IDS = probatio.All([probatio.Match(r"^[a-z\d_]+\.[a-z\d_]+$")], probatio.Length(min=1, max=200))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 from .access import HomeRefusalError
+from .hiding.scope import NOTHING, Hiding
 from .masking import masked
 from .redaction import REDACTED, Redactor
 
@@ -41,6 +42,7 @@ class Screen:
     redactor: Redactor
     # Entity ids, and the registry ids of those entities and of hidden devices.
     hidden: frozenset[str]
+    hiding: Hiding = NOTHING
 
     def refuse_hidden(self, value: Any) -> None:
         """Refuse a request that names something hidden, in any spelling that Home Assistant accepts."""

@@ -13,6 +13,7 @@ from homeassistant.helpers.template.render_info import RenderInfo, render_info_c
 from homeassistant.util.thread import ThreadWithException
 
 from .access import HomeRefusalError, Level
+from .hiding.templates import ANY, reads_of
 from .masked_home import render_masked
 from .operations import HomeCall, Operation
 
@@ -22,7 +23,10 @@ _MAX_LISTED: Final = 20
 
 def _refuse_hidden(call: HomeCall, read: RenderInfo) -> None:
     hidden = [each for each in call.screen.hidden if "." in each]
-    if any(read.all_states or each in read.entities or each.partition(".")[0] in read.domains for each in hidden):
+    # Home Assistant does not count a state as read when it is printed whole.
+    written = reads_of(read.template.template)
+    entities, domains = written.names | set(read.entities), written.browses | set(read.domains)
+    if any(read.all_states or each in entities or {ANY, each.partition(".")[0]} & domains for each in hidden):
         message = "That template reads something which is hidden from Codex. Name the other entities one by one."
         raise HomeRefusalError("hidden_entity", message)
 

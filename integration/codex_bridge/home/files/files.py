@@ -4,17 +4,19 @@ import base64
 import hashlib
 import json
 import threading
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken
 
 from ..access import HomeRefusalError
+from ..hiding.items import is_hidden_item, masker, without_values
 from ..screen import Screen
 from .edit import Edit, Side, items_of, moved, section_of, state_of
 from .includes import Folder
 from .plan import Plan, Request, plan, refs_of
-from .source import Item
+from .source import KINDS, Item
 from .text import shown
 from .tree import without_secrets
 
@@ -38,10 +40,16 @@ class Files:
         """Return one page of a kind's items, or none if the caller knows this version."""
         with self._lock:
             sources, problems = self._folder.read(kind)
-        found = items_of(sources, kind)
+        every = items_of(sources, kind)
+        found = [
+            (ref, source, item)
+            for ref, (source, _, item) in zip(refs_of(every, self._key), every, strict=True)
+            if not is_hidden_item(screen.hiding, kind, item)
+        ]
         # Whole files count, because an alias may take a value from outside its item.
         contents = [(source.file, source.content) for source in sources]
-        version = hashlib.sha256(self._key + repr((contents, problems, sorted(screen.hidden))).encode()).hexdigest()
+        hidden = (sorted(screen.hidden), len(found))
+        version = hashlib.sha256(self._key + repr((contents, problems, hidden)).encode()).hexdigest()
         wanted = slice(0) if version == known else slice(offset, offset + _PAGE_ITEMS)
         items = [
             {
@@ -49,18 +57,28 @@ class Files:
                 "ref": ref,
                 "file": source.file,
                 "line": item.line,
-                "text": shown(item, screen.redactor.redact),
+                "text": shown(item, _redact(screen)),
                 "hash": item.fingerprint(self._key),
                 "config": _config(screen, item),
             }
-            for ref, (source, _, item) in zip(refs_of(found, self._key)[wanted], found[wanted], strict=True)
+            for ref, source, item in found[wanted]
         ]
         return {"version": version, "total": len(found), "items": items, "problems": screen.clean(problems)}
+
+    def hidden_lines(self, screen: Screen) -> list[tuple[str, range]]:
+        """Return the file and the lines of each item that is hidden."""
+        with self._lock:
+            return [
+                (source.file, range(item.line, item.line + item.raw.count("\n") + (not item.raw.endswith("\n"))))
+                for kind in {kind for kind, _ in screen.hiding.items}.intersection(KINDS)
+                for source, _, item in items_of(self._folder.read(kind)[0], kind)
+                if is_hidden_item(screen.hiding, kind, item)
+            ]
 
     def draft(self, screen: Screen, request: Request) -> Plan:
         """Work out an edit, and write nothing."""
         with self._lock:
-            return plan(self._folder.read(request.kind)[0], request, screen.redactor.redact, self._key)
+            return plan(self._folder.read(request.kind)[0], request, _redact(screen), self._key, screen.hiding)
 
     def plan(self, screen: Screen, request: Request) -> dict[str, Any]:
         """Return an edit as the Bridge keeps it."""
@@ -71,8 +89,8 @@ class Files:
             "ref": draft.ref,
             "file": draft.edit.file,
             "line": next(item.line for item in (old, new) if item),
-            "before": old and shown(old, screen.redactor.redact),
-            "after": new and shown(new, screen.redactor.redact),
+            "before": old and shown(old, _redact(screen)),
+            "after": new and shown(new, _redact(screen)),
             "beforeConfig": old and _config(screen, old),
             "afterConfig": new and _config(screen, new),
             "sealed": self._fernet.encrypt(json.dumps(asdict(draft.edit)).encode()).decode(),
@@ -104,5 +122,9 @@ class Files:
             raise HomeRefusalError("stale", "This change was not prepared by this Home Assistant.") from None
 
 
+def _redact(screen: Screen) -> Callable[[str], str]:
+    return masker(screen.hiding, screen.redactor.redact)
+
+
 def _config(screen: Screen, item: Item) -> Any:
-    return screen.clean(without_secrets(item.value), keep_shape=True)
+    return screen.clean(without_values(screen.hiding, without_secrets(item.value)), keep_shape=True)

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from homeassistant.util import slugify
 
 from ..access import HomeRefusalError
+from ..hiding.items import is_hidden_item, refuse_edit
+from ..hiding.scope import Hiding
 from ..redaction import REDACTED
 from .edit import NEIGHBOURS, Edit, Found, gaps, items_of, landmarks, moved
 from .source import NAMED_KINDS, Item, Section, Source
@@ -43,11 +45,13 @@ def refs_of(found: list[Found], key: bytes) -> list[str]:
     ]
 
 
-def plan(sources: list[Source], request: Request, redact: Callable[[str], str], key: bytes) -> Plan:
+def plan(sources: list[Source], request: Request, redact: Callable[[str], str], key: bytes, hiding: Hiding) -> Plan:
     found = items_of(sources, request.kind)
     old = None
     if request.ref is not None:
         source, section, old = _addressed(found, request.kind, request.ref, key)
+        if is_hidden_item(hiding, request.kind, old):
+            raise HomeRefusalError("hidden_entity", "That includes something which is hidden from Codex.")
         if not section.editable or (request.text is None and section.role.form == "required"):
             reason = "is included as a file of its own" if section.editable else "is inside brackets or braces"
             raise HomeRefusalError("not_editable", f"This item {reason}. Make this change by hand in {source.file}.")
@@ -70,6 +74,7 @@ def plan(sources: list[Source], request: Request, redact: Callable[[str], str], 
     others = [item for _, _, item in found if item is not old]
     if new:
         _require_allowed(old, new, others)
+    refuse_edit(hiding, request.kind, old, new)
 
     edit.label = old.label if old else new.label if new else ""
     edit.namesakes = sum(item.label == edit.label for item in others)

@@ -17,6 +17,7 @@ from homeassistant.util import slugify
 from homeassistant.util.ulid import ulid_now
 
 from ..access import HomeRefusalError
+from ..hiding.items import refuse_use
 from ..operations import HomeCall
 from .store import Store, Value
 
@@ -88,6 +89,7 @@ async def _options_from_flow(hass: HomeAssistant, domain: str, config: dict[str,
 async def check_helper(call: HomeCall, args: dict[str, Any]) -> dict[str, Any]:
     """Return a helper's settings as Home Assistant would store them, and an id that is free."""
     domain, config = args["domain"], args["config"]
+    refuse_use(call.screen.hiding, config)
     try:
         if domain in ENTRY_HELPERS:
             return {"id": ulid_now(), "config": await _options_from_flow(call.hass, domain, config)}

@@ -13,6 +13,7 @@ const KINDS: ItemKind[] = ['automation', 'script', 'scene', 'template'];
 interface Mentions {
   entries: { domain: string; id: string; title: string; helper: boolean; ids: string[] }[];
   lines: { file: string; line: number; ids: string[] }[];
+  in_hidden: string[];
 }
 
 export const mentionsOf = (entity_ids: string[], { home }: Sources) =>
@@ -39,6 +40,7 @@ export class Followers {
     const found = [...(await this.#inFiles(mentions)), ...(await this.#inEntries(mentions))];
     for (const dashboard of await dashboardsOf(this.#sources.home)) found.push(...this.#inDashboard(dashboard));
     await this.#elsewhere();
+    this.#miss('something that is hidden from Codex', mentions.in_hidden);
     for (const draft of found) {
       if (asked.some((outer) => covers(outer, draft))) continue;
       if (asked.some((inner) => covers(draft, inner))) this.giveUp(draft);
