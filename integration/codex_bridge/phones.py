@@ -23,6 +23,11 @@ _MOBILE_APP = "mobile_app"
 _ACTION_EVENT = "mobile_app_notification_action"
 _PREFIX = "CODEX_BRIDGE_"
 _WORD = probatio.Match(r"[\w-]{1,100}\Z")
+# With its prefix, a tag is Apple's collapse id, which can be 64 bytes long.
+_TAG = probatio.Match(rf"[A-Za-z0-9_-]{{1,{64 - len(_PREFIX)}}}\Z")
+# The first Android app that can demand unlocking, and the API levels before Android 12, which cannot.
+_FIRST_LOCKING_APP = (2026, 6)
+_LEVELS_WITHOUT_LOCKING = {str(level) for level in range(21, 31)}
 _NOTICE = probatio.Schema(
     {
         "action": "notify",
@@ -30,16 +35,20 @@ _NOTICE = probatio.Schema(
         "title": str,
         "message": str,
         "screen": probatio.Match(r"[\w-]+(/[\w-]+)*\Z"),
-        probatio.Optional("tag"): _WORD,
+        probatio.Optional("tag"): _TAG,
         probatio.Optional("buttons", default=list): [{"title": str, "nonce": _WORD, "takes_text": bool}],
     },
     required=True,
 )
 
 
+def _is_android(phone: ConfigEntry) -> bool:
+    return phone.data.get("os_name") == "Android"
+
+
 def _plain(text: str, phone: ConfigEntry) -> str:
     """Android reads a notification as HTML."""
-    return html.escape(text, quote=False) if phone.data.get("os_name") == "Android" else text
+    return html.escape(text, quote=False) if _is_android(phone) else text
 
 
 def _not_a_command(message: str) -> str:
@@ -47,9 +56,23 @@ def _not_a_command(message: str) -> str:
     return f"{message.strip()}." if re.fullmatch(r"\s*\w*\s*", message) else message
 
 
-def _button(button: Message) -> Message:
-    action = {"action": _PREFIX + button["nonce"], "title": button["title"], "authenticationRequired": True}
-    return action | ({"behavior": "textInput"} if button["takes_text"] else {})
+def _ignores_locking(phone: ConfigEntry) -> bool:
+    release = re.match(r"(\d{4})\.(\d{1,2})", phone.data.get("app_version", ""))
+    is_old_app = release is not None and (int(release[1]), int(release[2])) < _FIRST_LOCKING_APP
+    return _is_android(phone) and (is_old_app or phone.data.get("os_version") in _LEVELS_WITHOUT_LOCKING)
+
+
+def _actions(buttons: list[Message], phone: ConfigEntry) -> list[Message]:
+    """A phone whose buttons would work while it is locked gets none. A tap opens the panel."""
+    if _ignores_locking(phone):
+        return []
+    # Android's relay passes this to Firebase, which takes only strings. The iOS app reads a string as false.
+    locked = {"authenticationRequired": "true" if _is_android(phone) else True}
+    return [
+        {"action": _PREFIX + button["nonce"], "title": button["title"], **locked}
+        | ({"behavior": "textInput"} if button["takes_text"] else {})
+        for button in buttons
+    ]
 
 
 class Phones:
@@ -126,9 +149,12 @@ class Phones:
         if "tag" in notice:
             if not await self._can_answer(phone):
                 raise HomeRefusalError("phone_not_admin", "Only an administrator's phone gets approvals and questions.")
-            data |= {"tag": _PREFIX + notice["tag"], "actions": [_button(each) for each in notice["buttons"]]}
+            data |= {"tag": _PREFIX + notice["tag"], "actions": _actions(notice["buttons"], phone)}
+            if _is_android(phone):
+                # Local push copies only the fields of a button that it knows, but any other key as it is.
+                data |= {f"action_{index + 1}_authenticationRequired": "true" for index in range(len(data["actions"]))}
             # A dozing Android phone would otherwise get it after it has lapsed.
-            data |= {"priority": "high", "ttl": 0}
+            data["priority"] = "high"
         message = _plain(_not_a_command(notice["message"]), phone)
         await self._push(phone, message, title=_plain(notice["title"], phone), data=data)
 
