@@ -24,6 +24,7 @@ from .house_addresses import HouseAddresses
 from .lineage import Lineage
 from .link import Link, LinkListener
 from .link_repair import async_update_link_repair
+from .loop_repair import async_clear_loops
 from .phones import Phones
 from .proxy import ProxyView
 from .runtime import BridgeConfigEntry, BridgeRuntime
@@ -93,5 +94,6 @@ async def async_unload_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> b
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> None:
-    """Leave no user behind."""
+    """Leave no user or repair behind."""
+    async_clear_loops(hass)
     await async_remove_user(hass)

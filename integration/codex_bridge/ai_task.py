@@ -1,25 +1,30 @@
 """Codex as an AI Task entity: text, structured data and pictures."""
 
 from base64 import b64decode, b64encode
+from contextvars import ContextVar
 from typing import Any
 
 import probatio
 from homeassistant.components import ai_task, conversation
-from homeassistant.core import HomeAssistant
+from homeassistant.core import Context, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.chat_session import current_session
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .assist.entity import CodexEntity, NoAnswerError, json_schema
 from .assist.subentries import TASK
+from .caller import Caller
 from .const import DOMAIN
 from .errors import BridgeError
 from .link import Message
+from .loop_repair import watched_for_loops
 from .runtime import BridgeConfigEntry
 
 PARALLEL_UPDATES = 0
 
 _MAX_ATTACHED_MEGABYTES = 10
+# A task does not carry its context, and the entity's own is shared by all tasks that run at once.
+_CONTEXT: ContextVar[Context | None] = ContextVar("codex_bridge_task_context", default=None)
 
 
 async def async_setup_entry(
@@ -62,6 +67,12 @@ class CodexTask(ai_task.AITaskEntity, CodexEntity):
         | ai_task.AITaskEntityFeature.GENERATE_IMAGE
     )
 
+    @callback
+    def async_set_context(self, context: Context) -> None:
+        """Hear who asks, just before each task."""
+        super().async_set_context(context)
+        _CONTEXT.set(context)
+
     async def _async_generate_data(
         self, task: ai_task.GenDataTask, chat_log: conversation.ChatLog
     ) -> ai_task.GenDataTaskResult:
@@ -87,12 +98,17 @@ class CodexTask(ai_task.AITaskEntity, CodexEntity):
         # Another integration could lend an administrator's tools, which would then run with no approval.
         if chat_log.llm_api:
             raise _failure("task_failed", "A Codex AI Task cannot use tools.")
+        context = _CONTEXT.get() or Context()
+        _CONTEXT.set(None)
+        lineage = self._entry.runtime_data.lineage
+        caller = await Caller.async_of(self.hass, lineage, context)
         session = current_session.get()
         user_id = session.user_id if session and isinstance(session.user_id, str) else None
-        request = {"source": "ai_task", "user_id": user_id, "text": task.instructions}
+        request = {"source": "ai_task", "user_id": user_id, "caller": caller.for_assist(), "text": task.instructions}
         media = [attachment.media_content_id for attachment in task.attachments or []]
         try:
             attachments = await self.hass.async_add_executor_job(_read, task.attachments or [])
-            return await self._async_ask(chat_log, {**request, "attachments": attachments, **wanted}, media)
+            with watched_for_loops(self.hass, lineage, caller):
+                return await self._async_ask(chat_log, {**request, "attachments": attachments, **wanted}, media)
         except BridgeError as error:
             raise _failure("task_failed", error.message) from None

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+import probatio
 from homeassistant.components import conversation
 from homeassistant.const import CONF_PROMPT, MATCH_ALL
 from homeassistant.core import HomeAssistant
@@ -11,9 +12,11 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .assist.entity import CodexEntity
 from .assist.subentries import AGENT, CONF_CONTROL, CONF_GUARDIAN
+from .caller import Caller
 from .const import DOMAIN
 from .errors import BridgeError
 from .link import Message
+from .loop_repair import CAP_CODES, watched_for_loops
 from .runtime import BridgeConfigEntry
 
 PARALLEL_UPDATES = 0
@@ -70,11 +73,13 @@ class CodexAgent(conversation.ConversationEntity, CodexEntity):
     ) -> conversation.ConversationResult:
         settings = self._subentry.data
         api = llm.LLM_API_ASSIST if settings[CONF_CONTROL] else None
-        attended = bool(user_input.context.user_id or user_input.device_id or user_input.satellite_id)
+        lineage = self._entry.runtime_data.lineage
+        device = user_input.satellite_id or user_input.device_id
+        caller = await Caller.async_of(self.hass, lineage, user_input.context, device)
+        attended = caller.is_person
         llm_context = user_input.as_llm_context(DOMAIN)
-        # Its tools could trigger the automation that asks again.
-        if not attended:
-            llm_context.context = self._entry.runtime_data.lineage.branch(user_input.context)
+        if not (attended and user_input.context.user_id):
+            llm_context.context = lineage.branch(user_input.context, attended=attended)
         try:
             await chat_log.async_provide_llm_data(
                 llm_context, api, settings.get(CONF_PROMPT), user_input.extra_system_prompt
@@ -85,14 +90,19 @@ class CodexAgent(conversation.ConversationEntity, CodexEntity):
             "source": "assist",
             "user_id": user_input.context.user_id,
             "attended": attended,
+            "caller": caller.for_assist(),
             "text": user_input.text,
             "language": None if user_input.language == MATCH_ALL else user_input.language,
             "history": _history_of(chat_log),
             "guardian": settings[CONF_GUARDIAN],
         }
         try:
-            answer = await self._async_ask(chat_log, request)
+            with watched_for_loops(self.hass, lineage, caller):
+                answer = await self._async_ask(chat_log, request)
         except BridgeError as error:
+            # Home Assistant would turn an error of its own into an answer, and the loop would spin on.
+            if error.code in CAP_CODES and caller.entity_id and not attended:
+                raise probatio.Invalid(error.message) from None
             return await self._async_say_why(error, user_input, chat_log)
         if not isinstance(chat_log.content[-1], conversation.AssistantContent):
             said = conversation.AssistantContent(self.entity_id, answer["text"])

@@ -73,7 +73,13 @@ async def test_run_names_its_caller_drops_empty_fields_and_waits_for_the_end(des
     empty = {"project": " ", "chat": None, "response_schema": {}, "attachments": {}, "files": [" "]}
     answer = await call("run", admin.user, prompt="Which bin?", read_only=False, **empty)
     assert answer == DONE
-    caller = {"entity_id": None, "name": admin.user.name, "user_id": admin.user.id, "caused_by_codex": False}
+    caller = {
+        "entity_id": None,
+        "name": admin.user.name,
+        "user_id": admin.user.id,
+        "caused_by_codex": False,
+        "rounds": 0,
+    }
     assert desk.asked == [
         ("/link/actions/run", {"prompt": "Which bin?", "read_only": False, "uploads": [], "caller": caller}),
         *[("/link/actions/turns/t1?wait=60", None)] * 2,

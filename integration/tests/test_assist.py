@@ -281,7 +281,7 @@ async def test_what_the_agent_switches_counts_as_a_loop_unless_a_person_asked(ha
         assert await home.runtime_data.lineage.async_leads_to_codex(triggered) is counts
 
 
-async def test_a_script_that_the_agent_runs_counts_but_the_rest_of_its_automation_does_not(
+async def test_what_the_agent_sets_off_counts_but_the_rest_of_its_automation_does_not(
     hass, home, bridge, codex, configure
 ):
     callers = {}
@@ -298,8 +298,9 @@ async def test_a_script_that_the_agent_runs_counts_but_the_rest_of_its_automatio
 
     talk = {"action": "conversation.process", "data": {"agent_id": AGENT, "text": "Go"}}
     automations = {"start": [talk, run("Its next step"), {"event": "after"}], "after": [run("What it sets off")]}
+    automations["signal"] = [run("The agent's script")]
     await configure(
-        script={"asks": {"sequence": [run("The agent's script")]}},
+        script={"asks": {"sequence": [{"event": "signal"}]}},
         automation=[
             {"triggers": [{"trigger": "event", "event_type": event}], "actions": actions}
             for event, actions in automations.items()

@@ -285,7 +285,9 @@ describe('bad input', () => {
 
   test('that is half a character reaches the model mended, and does not stall Codex', async () => {
     const text = 'Half \ud83c, whole 🌷, spelt \\ud83c';
-    expect(await askAssist(toJson({ source: 'ai_task', text }))).toMatchObject({ type: 'done' });
+    expect(await askAssist(toJson({ source: 'ai_task', caller: { id: 'fresh' }, text }))).toMatchObject({
+      type: 'done',
+    });
     expect(model.requests.at(-1).prompt).toContain(text.toWellFormed());
   });
 
@@ -293,7 +295,12 @@ describe('bad input', () => {
     "in an answer's schema, %j, is left to the model",
     async (fields) => {
       model.when('Shape', [say('{}')]);
-      const request = { source: 'ai_task', text: 'Shape', schema: { type: 'object', ...fields } };
+      const request = {
+        source: 'ai_task',
+        caller: { id: 'fresh' },
+        text: 'Shape',
+        schema: { type: 'object', ...fields },
+      };
       expect(await askAssist(toJson(request))).toMatchObject({ type: 'done', data: {} });
     },
   );
@@ -303,7 +310,8 @@ describe('bad input', () => {
     const schema = Array(MAX_DEPTH.request / 2 - 1)
       .fill(0)
       .reduce(wrap, { type: 'string' });
-    const ask = (given) => askAssist(toJson({ source: 'ai_task', text: 'Deep', schema: given }));
+    const ask = (given) =>
+      askAssist(toJson({ source: 'ai_task', caller: { id: 'fresh' }, text: 'Deep', schema: given }));
     model.when('Deep', [say('{}')]);
     expect(await ask(schema)).toMatchObject({ type: 'done' });
     expect(await ask(wrap(schema))).toMatchObject({ code: 'invalid_request' });
@@ -313,7 +321,7 @@ describe('bad input', () => {
     const gap = hold();
     model.when('Hold on', [gap]);
     const { socket, frames } = await openSocket('/link/assist');
-    socket.send(JSON.stringify({ source: 'assist', text: 'Hold on' }));
+    socket.send(JSON.stringify({ source: 'assist', caller: { id: 'fresh' }, text: 'Hold on' }));
     await gap.reached;
     for (const { frame } of framesFor('result', AssistToolResult, {})) socket.send(frame);
     await expect.poll(() => frames.at(-1)?.type).toBe('error');

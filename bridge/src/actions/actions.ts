@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Budget } from '../account/budget.ts';
+import { CoolDowns, refuseLoop } from '../account/loops.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { Checkpoints } from '../chats/checkpoints.ts';
 import type { TurnQueue } from '../chats/queue.ts';
@@ -30,7 +31,11 @@ interface Parts extends TargetParts, ResultParts {
   log: Log;
   queue: TurnQueue;
   removal: Removal;
-  schedules: { get(id: string): Schedule; runNow(id: string, actor: Actor): Promise<ScheduleRun> };
+  schedules: {
+    readonly areAllPaused: boolean;
+    get(id: string): Schedule;
+    runNow(id: string, actor: Actor): Promise<ScheduleRun>;
+  };
   uploads: Uploads;
   workspaces: Workspaces;
 }
@@ -44,6 +49,7 @@ export class Actions {
   readonly results: Results;
   readonly #parts: Parts;
   readonly #runs: Runs;
+  readonly #coolDowns = new CoolDowns();
   readonly #timeLimits = new Map<string, NodeJS.Timeout>();
   #starting = 0;
   #tidying = Promise.resolve();
@@ -73,6 +79,13 @@ export class Actions {
   async runSchedule(id: string, caller: ActionCaller): Promise<ActionResult> {
     const { schedules } = this.#parts;
     const { paused } = schedules.get(id);
+    if (schedules.areAllPaused) {
+      throw new Refusal(
+        409,
+        'schedule_paused',
+        'All schedules are paused. Choose Resume all in the Codex panel first.',
+      );
+    }
     if (paused && paused !== 'person') {
       throw new Refusal(409, 'schedule_paused', 'This schedule is on hold. Resume it in the Codex panel first.');
     }
@@ -143,7 +156,9 @@ export class Actions {
       deadline: now + Math.round(time_limit_minutes * MINUTE_MS),
       timed_out: 0,
     };
-    checkCaps(run, this.#runs.since(now - LONGEST_WINDOW_MS), this.#starting + this.#runs.open().length);
+    refuseLoop(caller.rounds);
+    const unfinished = this.#starting + this.#runs.open().length;
+    checkCaps(run, this.#runs.since(now - LONGEST_WINDOW_MS), unfinished, this.#coolDowns);
     this.#runs.save(run);
     this.#tidying = this.#tidying.then(() => this.#discard(() => this.#runs.beyondNewest(KEPT_RUNS)));
     return run;

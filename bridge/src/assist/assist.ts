@@ -3,6 +3,7 @@ import type { Problem } from '../contract/common.ts';
 import { MAX_DEPTH, withinDepth } from '../contract/json.ts';
 import type { Log } from '../contract/log.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
+import { Caps } from './caps.ts';
 import { Exchange, type ExchangeParts } from './exchange.ts';
 
 /** For each source by itself, so that a burst of tasks cannot keep a speaker out. */
@@ -41,6 +42,7 @@ function jsonIn(message: string): unknown {
 /** Answers Home Assistant's conversation agents and AI Tasks. */
 export class Assist {
   readonly #parts: AssistParts;
+  readonly #caps = new Caps();
   readonly #running = { assist: 0, ai_task: 0 };
 
   constructor(parts: AssistParts) {
@@ -56,6 +58,7 @@ export class Assist {
       if (this.#running[source] >= MAX_AT_ONCE) {
         throw new Refusal(429, 'busy', 'Codex is answering too many requests at once. Try again in a moment.');
       }
+      this.#caps.admit(request);
       exchange = new Exchange(this.#parts, request, send);
       this.#running[source]++;
       return exchange.run().finally(() => this.#running[source]--);

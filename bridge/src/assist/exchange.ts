@@ -11,10 +11,12 @@ import type { Catalogue } from '../gate/catalogue.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { MessageCheck } from '../gate/guardian/message-check.ts';
 import type { TurnContext } from '../gate/turn-context.ts';
-import { LentTools } from './lent-tools.ts';
+import { LentTools, tooManySteps } from './lent-tools.ts';
 import { historyOf, instructionsOf, promptOf } from './material.ts';
 
 const NAMES = { assist: 'Assist', ai_task: 'AI Task' };
+/** Also ends a model that keeps calling what is refused or does not exist, which no tool counts. */
+const MAX_REPLIES = 30;
 
 export interface ExchangeParts {
   account: ChatGptAccount;
@@ -78,6 +80,7 @@ export class Exchange {
     gate.admit(turn);
 
     let tokens = 0;
+    let replies = 0;
     let image: string | undefined;
     let lastMessage: string | undefined;
     const text = await oneOffs
@@ -86,8 +89,9 @@ export class Exchange {
         schema: structure?.strict,
         tools: { capability: gate.capabilityOf(turn.chatId), paints: request.image },
         signal: turn.signal,
-        onTokens(total) {
+        onTokens: (total) => {
           tokens = total;
+          if (++replies >= MAX_REPLIES) this.#control.abort(tooManySteps(MAX_REPLIES));
         },
         onImage(painted) {
           image = painted;

@@ -7,6 +7,9 @@ import { type Tool, type ToolResult, textResult } from '../gate/tool.ts';
 const MAX_CALLS = 20;
 const Arguments = z.record(z.string(), z.unknown()).default({});
 
+export const tooManySteps = (steps: number) =>
+  new Refusal(429, 'too_many_steps', `Codex was stopped after ${steps} steps. Ask for less at a time.`);
+
 /** OpenAI refuses a tool whose schema starts with a choice. Home Assistant checks the arguments itself. */
 const plainObject = ({ oneOf, anyOf, allOf, not, ...schema }: Record<string, unknown>) => schema;
 
@@ -50,10 +53,7 @@ export class LentTools {
   }
 
   async #run(name: string, args: object): Promise<ToolResult> {
-    if (++this.#calls > MAX_CALLS) {
-      const message = `Codex was stopped after ${MAX_CALLS} steps. Ask for less at a time.`;
-      this.#control.abort(new Refusal(429, 'too_many_steps', message));
-    }
+    if (++this.#calls > MAX_CALLS) this.#control.abort(tooManySteps(MAX_CALLS));
     this.#control.signal.throwIfAborted();
     const id = randomUUID();
     const result = Promise.withResolvers<ToolResult>();

@@ -19,6 +19,17 @@ export const AssistRequest = z.strictObject({
   user_id: z.string().max(64).nullable().default(null),
   /** Whether a person asks, and not an automation. */
   attended: z.boolean().default(false),
+  /** What the caps count by. */
+  caller: z
+    .strictObject({
+      /** The automation, script, device or user. */
+      id: z.string().max(300).default(''),
+      /** Home Assistant's, which the steps of one run share. */
+      context_id: z.string().max(64).default(''),
+      /** How many recent requests to Codex led to this one, each setting off the next. */
+      rounds: z.int().min(0).default(0),
+    })
+    .prefault({}),
   text: z.string().trim().min(1, 'There is nothing to answer').max(MAX_TEXT, 'It is over 100,000 characters long'),
   instructions: z.string().max(1_000_000).default(''),
   language: z.string().max(40).nullable().default(null),

@@ -144,6 +144,8 @@ export const Schedule = z.object({
   description: z.string(),
   grants: z.array(NamedGrant),
   paused: PauseReason.nullable(),
+  /** Whether Pause all holds it, perhaps on top of another pause. */
+  paused_by_all: z.boolean(),
   /** Null while it is paused, and once it has run out. */
   next_at: Timestamp.nullable(),
   last_run: ScheduleRun.nullable(),

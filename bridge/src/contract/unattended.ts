@@ -41,6 +41,8 @@ const ActionCaller = z.strictObject({
   user_id: Id.nullable(),
   /** Whether something that Codex did in the home set it off. */
   caused_by_codex: z.boolean(),
+  /** How many recent requests to Codex led to it, each setting off the next. */
+  rounds: z.int().min(0).default(0),
 });
 export type ActionCaller = z.infer<typeof ActionCaller>;
 

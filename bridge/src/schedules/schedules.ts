@@ -69,6 +69,7 @@ export class Schedules {
       choices: { ...given, timing },
       target_mark: markOf(this.#parts, given.target),
       paused: null,
+      paused_by_all: false,
       next_at: upcoming(timing, now),
       failures: 0,
       created_at: new Date().toISOString(),
@@ -98,6 +99,7 @@ export class Schedules {
       choices: { ...before.choices, ...patch, timing } as StoredSchedule['choices'],
       target_mark: patch.target ? markOf(this.#parts, patch.target) : before.target_mark,
       paused,
+      paused_by_all: before.paused_by_all && !!paused,
       next_at: restarts ? upcoming(timing) : before.next_at,
     };
     return this.#save('schedule.edit', schedule, grants, actor);
@@ -135,13 +137,26 @@ export class Schedules {
   }
 
   pauseAll(actor: Actor): void {
-    for (const { id } of this.#parts.store.all()) this.pause(id, actor, 'all');
+    const { store } = this.#parts;
+    for (const schedule of store.all()) {
+      store.save({ ...schedule, paused_by_all: true });
+      this.pause(schedule.id, actor, 'all');
+    }
+  }
+
+  /** Pause all lasts until Resume all, or until each schedule has been resumed by itself. */
+  get areAllPaused(): boolean {
+    return this.#parts.store.all().some(({ paused_by_all }) => paused_by_all);
   }
 
   /** Leaves alone those that were paused for another reason. */
   resumeAll(actor: Actor): void {
-    this.#parts.audit.record({ actor, action: 'schedule.resume', subject: 'all schedules' });
-    for (const schedule of this.#pausedBy('all')) this.#restart(schedule);
+    const { store, audit } = this.#parts;
+    audit.record({ actor, action: 'schedule.resume', subject: 'all schedules' });
+    for (const schedule of store.all()) {
+      if (schedule.paused === 'all') this.#restart(schedule);
+      else if (schedule.paused_by_all) store.save({ ...schedule, paused_by_all: false });
+    }
   }
 
   /** As the clock would run it, except that neither a pause nor the condition holds it back. */
@@ -185,7 +200,8 @@ export class Schedules {
 
   #restart(schedule: StoredSchedule): void {
     const next_at = upcoming(schedule.choices.timing);
-    this.#parts.store.save({ ...schedule, revision: schedule.revision + 1, paused: null, next_at, failures: 0 });
+    const running = { paused: null, paused_by_all: false, next_at, failures: 0 };
+    this.#parts.store.save({ ...schedule, ...running, revision: schedule.revision + 1 });
   }
 
   #remove(id: string, actor: Actor): void {

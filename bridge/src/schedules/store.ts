@@ -49,6 +49,8 @@ export const schedulesSchema: Schema = {
        chat_id TEXT NOT NULL UNIQUE REFERENCES chats (id) ON DELETE CASCADE
      ) STRICT;
      CREATE INDEX chats_by_schedule ON schedule_chats (schedule_id, position);`,
+    `ALTER TABLE schedules ADD COLUMN paused_by_all INTEGER NOT NULL DEFAULT 0;
+     UPDATE schedules SET paused_by_all = 1 WHERE paused = 'all';`,
   ],
 };
 
@@ -58,15 +60,20 @@ export interface StoredSchedule {
   choices: Omit<NewSchedule, 'timing' | 'grants'> & { timing: Timing };
   target_mark: string;
   paused: PauseReason | null;
+  paused_by_all: boolean;
   next_at: string | null;
   /** How many runs in a row have failed. */
   failures: number;
   created_at: string;
 }
 
-type Row = Omit<StoredSchedule, 'choices'> & { choices: string };
+type Row = Omit<StoredSchedule, 'choices' | 'paused_by_all'> & { choices: string; paused_by_all: number };
 
-const parsed = (row: Row): StoredSchedule => ({ ...row, choices: JSON.parse(row.choices) });
+const parsed = (row: Row): StoredSchedule => ({
+  ...row,
+  choices: JSON.parse(row.choices),
+  paused_by_all: !!row.paused_by_all,
+});
 
 export const timestampOf = (time: number | null) => (time === null ? null : new Date(time).toISOString());
 
@@ -101,10 +108,11 @@ export class ScheduleStore {
 
   save(schedule: StoredSchedule): void {
     this.#db.run(
-      `INSERT INTO schedules VALUES (:id, :revision, :choices, :target_mark, :paused, :next_at, :failures, :created_at)
+      `INSERT INTO schedules
+       VALUES (:id, :revision, :choices, :target_mark, :paused, :next_at, :failures, :created_at, :paused_by_all)
        ON CONFLICT DO UPDATE SET revision = :revision, choices = :choices, target_mark = :target_mark,
-         paused = :paused, next_at = :next_at, failures = :failures`,
-      { ...schedule, choices: JSON.stringify(schedule.choices) },
+         paused = :paused, next_at = :next_at, failures = :failures, paused_by_all = :paused_by_all`,
+      { ...schedule, choices: JSON.stringify(schedule.choices), paused_by_all: Number(schedule.paused_by_all) },
     );
     this.#feed.publish({ type: 'schedules.changed' });
   }

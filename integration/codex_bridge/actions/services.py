@@ -14,12 +14,13 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.service import async_register_admin_service
 
+from ..caller import Caller, is_anonymous_speaker
 from ..calls import async_call
 from ..const import DOMAIN
 from ..home.user import is_codex
+from ..loop_repair import watched_for_loops
 from ..runtime import BridgeConfigEntry, loaded_entry
 from .attachments import MAX_ATTACHMENTS, async_upload
-from .caller import async_describe_caller
 
 type Handler = Callable[[BridgeConfigEntry, ServiceCall], Awaitable[Any]]
 
@@ -70,10 +71,21 @@ async def _user_of(call: ServiceCall) -> User | None:
     return await call.hass.auth.async_get_user(call.context.user_id) if call.context.user_id else None
 
 
+async def _caller_of(entry: BridgeConfigEntry, call: ServiceCall) -> Caller:
+    return await Caller.async_of(call.hass, entry.runtime_data.lineage, call.context)
+
+
+async def _ask(hass: HomeAssistant, entry: BridgeConfigEntry, caller: Caller, path: list[str], **body: Any) -> Any:
+    """Start a turn, which counts towards the caps."""
+    body["caller"] = caller.for_action()
+    with watched_for_loops(hass, entry.runtime_data.lineage, caller):
+        return await async_call(entry.runtime_data.client, hdrs.METH_POST, [*_ACTIONS, *path], body=body)
+
+
 async def _start(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
     client = entry.runtime_data.client
     # First, because a later run may take over the automation's state while attachments are sent.
-    caller = await async_describe_caller(entry, call)
+    caller = await _caller_of(entry, call)
     sources = call.data["attachments"] + call.data["files"]
     if len(sources) > MAX_ATTACHMENTS:
         raise ServiceValidationError(translation_domain=DOMAIN, translation_key="too_many_attachments")
@@ -82,8 +94,7 @@ async def _start(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
     try:
         for source in sources:
             uploads.append(await async_upload(call.hass, entry, source))
-        body = {**body, "uploads": uploads, "caller": caller}
-        return await async_call(client, hdrs.METH_POST, [*_ACTIONS, "run"], body=body)
+        return await _ask(call.hass, entry, caller, ["run"], **body, uploads=uploads)
     except HomeAssistantError:
         for upload in uploads:
             with suppress(HomeAssistantError):
@@ -110,7 +121,7 @@ async def _get_turn(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
 
 
 async def _stop(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
-    body = {"caller": await async_describe_caller(entry, call)}
+    body = {"caller": (await _caller_of(entry, call)).for_action()}
     path = [*_ACTIONS, "turns", call.data["turn_id"], "stop"]
     return await async_call(entry.runtime_data.client, hdrs.METH_POST, path, body=body)
 
@@ -124,9 +135,7 @@ def _schedule_id(entry: BridgeConfigEntry, call: ServiceCall) -> str:
 
 
 async def _run_schedule(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
-    body = {"caller": await async_describe_caller(entry, call)}
-    path = [*_ACTIONS, "schedules", _schedule_id(entry, call), "run"]
-    return await async_call(entry.runtime_data.client, hdrs.METH_POST, path, body=body)
+    return await _ask(call.hass, entry, await _caller_of(entry, call), ["schedules", _schedule_id(entry, call), "run"])
 
 
 async def _switch_schedule(verb: str, entry: BridgeConfigEntry, call: ServiceCall) -> None:
@@ -140,6 +149,8 @@ async def _handle(handler: Handler, call: ServiceCall) -> ServiceResponse:
         raise ServiceValidationError(translation_domain=DOMAIN, translation_key="own_action")
     if (entry := loaded_entry(call.hass)) is None:
         raise ServiceValidationError(translation_domain=DOMAIN, translation_key="not_loaded")
+    if is_anonymous_speaker(call.hass, entry.runtime_data.lineage, call.context):
+        raise ServiceValidationError(translation_domain=DOMAIN, translation_key="anonymous_speaker")
     response: ServiceResponse = await handler(entry, call)
     return response if call.return_response else None
 

@@ -48,14 +48,16 @@ class SchedulesScreen extends LitElement {
   }
 
   #list(all: Schedule[]) {
+    // An automation can still run a schedule that a person has paused.
+    const canRun = ({ next_at, paused, paused_by_all }: Schedule) => next_at || (paused === 'person' && !paused_by_all);
     const button = (route: string, label: string) => {
       const send = () => this.session.api.send('POST', `schedules/${route}`).then(() => this.#schedules.load());
       return html`<button class="button" @click=${() => this.#pausing.run(send)}>${label}</button>`;
     };
     return html`<div class="actions">
         ${newButton()}
-        ${all.some(({ paused }) => paused === 'all') ? button('resume-all', t('schedules.resume_all')) : nothing}
-        ${all.some(({ next_at }) => next_at) ? button('pause-all', t('schedules.pause_all')) : nothing}
+        ${all.some(({ paused_by_all }) => paused_by_all) ? button('resume-all', t('schedules.resume_all')) : nothing}
+        ${all.some(canRun) ? button('pause-all', t('schedules.pause_all')) : nothing}
       </div>
       ${problemCallout(this.#pausing.problem)}
       <section class="card"><ul class="links">${all.map((schedule) => this.#row(schedule))}</ul></section>`;
