@@ -86,3 +86,14 @@ test("on a phone, a schedule is given host access until its task changes, and a 
   await panel.root.getByRole('checkbox', { name: 'Ask each time' }).waitFor();
   await expectPresentable(panel);
 });
+
+test('Permissions lists host access, and ends each part of it', async () => {
+  const panel = await open({ path: '/codex/security/allowed' });
+  for (const name of ['Turn off here: Rounds', `Revoke: ${HOST_NAME}`, `Unpair: ${HOST_SLUG}`]) {
+    await panel.button(name).click();
+    await panel.button(name).waitFor({ state: 'detached' });
+  }
+  expect(await bridge.get('/v1/host')).toMatchObject({ paired: null, grant: null });
+  const lapses = (await bridge.get('/v1/audit?kind=host&q=Rounds')).items;
+  expect(lapses).toContainEqual(expect.objectContaining({ action: 'host.lapse', outcome: 'schedule_changed' }));
+});

@@ -147,10 +147,17 @@ test('a check is fixed, the guardian is set, and the log is filtered and exporte
   expect(await rows.first().textContent()).toContain('Settings changed');
   await panel.root.getByRole('searchbox').fill('no such & union select (thing)');
   await panel.text('No entries match').waitFor();
-  const download = panel.page.waitForEvent('download');
-  await panel.button('Export all').click();
-  const lines = (await readFile(await (await download).path(), 'utf8')).trim().split('\n');
-  expect(lines.map((line) => JSON.parse(line).action)).toContain('checkup.fix');
+  const exported = async (button: string) => {
+    const download = panel.page.waitForEvent('download');
+    await panel.button(button).click();
+    const lines = (await readFile(await (await download).path(), 'utf8')).trim().split('\n');
+    return lines.map((line) => JSON.parse(line).action);
+  };
+  await panel.select('Kind').selectOption('');
+  await panel.root.getByRole('searchbox').fill('Check fixed');
+  expect(await exported('Export matches')).toEqual(['checkup.fix']);
+  await panel.root.getByRole('searchbox').fill('');
+  expect(await exported('Export all')).toEqual(expect.arrayContaining(['checkup.fix', 'settings.change']));
 });
 
 test('a note is added, edited and deleted', async () => {

@@ -9,6 +9,7 @@ import { listEntries } from './audit-reader.ts';
 import { seal, unseal } from './chain.ts';
 import { auditSchema, readHead, writeHead } from './head.ts';
 
+const names = { chat() {}, project() {}, grant() {} };
 const event = (subject = 'x') => ({ actor: 'bridge', action: 'tool.call', subject });
 
 /** Three entries fill a file. */
@@ -54,7 +55,7 @@ test.each([
   expect(subject).toBeDefined();
   await log.acknowledge({ id: '1', name: 'Admin', attended: true });
   expect(await log.damage()).toBeUndefined();
-  const { items } = await listEntries(log.segments, { limit: 1 });
+  const { items } = await listEntries(log.segments, { limit: 1 }, names);
   expect(items).toMatchObject([{ actor: 'Admin', action: 'audit.acknowledge', subject }]);
   await expect(log.acknowledge('bridge')).rejects.toMatchObject({ code: 'audit_intact' });
 });
@@ -96,13 +97,13 @@ test('pages cover every entry once, and read a bounded number of files', async (
   const seen = [];
   let cursor: string | undefined;
   do {
-    const page = await listEntries(log.segments, { limit: 7, cursor });
+    const page = await listEntries(log.segments, { limit: 7, cursor }, names);
     seen.push(...page.items.map(({ seq }) => seq));
     cursor = page.next_cursor ?? undefined;
   } while (cursor);
   expect(seen).toEqual(Array.from({ length: 40 }, (_, index) => 40 - index));
   const reads = vi.spyOn(log.segments, 'lines');
-  expect(await listEntries(log.segments, { limit: 7, q: 'absent' })).toEqual({ items: [], next_cursor: '19' });
+  expect(await listEntries(log.segments, { limit: 7, q: 'absent' }, names)).toEqual({ items: [], next_cursor: '19' });
   expect(reads).toHaveBeenCalledTimes(8);
 });
 

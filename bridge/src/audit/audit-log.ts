@@ -27,6 +27,7 @@ export class AuditLog implements Audit {
   readonly segments: Segments;
   /** Why the last entry could not be written. */
   writeFailure: string | undefined;
+  onAppended: (() => void) | undefined;
   readonly #snapshot: string;
   readonly #db: Database;
   readonly #log: Pick<Log, 'error'>;
@@ -38,6 +39,10 @@ export class AuditLog implements Audit {
     this.#db = db;
     this.#log = log;
     this.#rotation = rotation;
+  }
+
+  get newest(): number {
+    return readHead(this.#db).seq;
   }
 
   record(event: AuditEvent): void {
@@ -101,6 +106,7 @@ export class AuditLog implements Audit {
         'The audit log cannot be written, so this was not done. Check the free disk space.',
       );
     }
+    this.onAppended?.();
   }
 
   /** Synced before the head moves, so a power cut never leaves the head ahead of the log. */

@@ -1,9 +1,10 @@
 import type { Actor } from '../contract/actor.ts';
 import type { AuditEntry } from '../contract/security.ts';
+import type { AuditAction } from './actions.ts';
 
 export interface AuditEvent extends Partial<Pick<AuditEntry, 'chat_id' | 'verdict' | 'outcome'>> {
   actor: Actor | 'bridge';
-  action: string;
+  action: AuditAction;
   subject: string;
 }
 

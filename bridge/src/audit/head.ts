@@ -3,7 +3,10 @@ import type { Schema } from '../store/migrate.ts';
 
 export const auditSchema: Schema = {
   feature: 'audit',
-  migrations: ['CREATE TABLE audit_head (id INTEGER PRIMARY KEY, head TEXT NOT NULL) STRICT'],
+  migrations: [
+    'CREATE TABLE audit_head (id INTEGER PRIMARY KEY, head TEXT NOT NULL) STRICT',
+    'CREATE TABLE audit_last_seen (name TEXT PRIMARY KEY, state TEXT NOT NULL) STRICT',
+  ],
 };
 
 /** The end of the chain. It is kept in the database, where cutting the log short does not reach it. */

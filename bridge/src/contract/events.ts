@@ -14,6 +14,7 @@ export type BridgeEvent =
   | { type: 'inbox.changed' }
   | { type: 'grants.changed' }
   | { type: 'checkup.changed' }
+  | { type: 'audit.appended' }
   | { type: 'notes.changed' }
   | { type: 'schedules.changed' }
   | { type: 'mcp.changed' }

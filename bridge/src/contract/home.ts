@@ -12,6 +12,10 @@ export const HomeStatus = z.object({
   ha_version: z.string(),
   /** The slugs of the Apps whose logs the administrator has ticked. */
   app_logs: z.array(z.string()),
+  /** The conversation agents and AI Tasks. With `control`, one can use what is exposed to Assist. */
+  assist: z
+    .array(z.object({ id: z.string(), name: z.string(), kind: z.enum(['agent', 'task']), control: z.boolean() }))
+    .default([]),
   /** The commands and operations that this Home Assistant cannot run, each with the reason. */
   broken: z.record(z.string(), z.string()),
 });

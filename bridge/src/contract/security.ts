@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { Id, PageQuery, Timestamp } from './common.ts';
+import { Id, listOf, PageQuery, Timestamp } from './common.ts';
 
 export const ExplainRequest = z.union([z.strictObject({ command: z.string() }), z.strictObject({ text: z.string() })]);
 
 export const Explanation = z.object({ verdict: z.enum(['allow', 'ask', 'block']), reasons: z.array(z.string()) });
 export type Explanation = z.infer<typeof Explanation>;
 
-export const AuditEntry = z.object({
+const AuditEntry = z.object({
   seq: z.number(),
   at: Timestamp,
   /** A person's name or id, `token`, or `bridge`. */
@@ -21,13 +21,53 @@ export const AuditEntry = z.object({
 });
 export type AuditEntry = z.infer<typeof AuditEntry>;
 
-export const AuditQuery = PageQuery.extend({
+/** An entry as the panel shows it. `chat` is the chat's present title. */
+const AuditWords = z.object({
+  title: z.string(),
+  subject: z.string(),
+  actor: z.string(),
+  chat: z.string().nullable(),
+  verdict: z.string().nullable(),
+  outcome: z.string().nullable(),
+});
+export type AuditWords = z.infer<typeof AuditWords>;
+
+const AuditRow = AuditEntry.extend({ words: AuditWords });
+export type AuditRow = z.infer<typeof AuditRow>;
+
+/** `newest` is the `seq` of the log's last entry, whatever the filter. Give it as `after` to get what came since. */
+export const AuditPage = listOf(AuditRow).extend({ newest: z.number() });
+export type AuditPage = z.infer<typeof AuditPage>;
+
+const AuditKind = z.enum([
+  'tool',
+  'approval',
+  'grant',
+  'account',
+  'home',
+  'schedule',
+  'mcp',
+  'host',
+  'guard',
+  'chat',
+  'file',
+  'extension',
+  'settings',
+  'upkeep',
+]);
+export type AuditKind = z.infer<typeof AuditKind>;
+
+export const AuditFilter = z.object({
+  kind: AuditKind.optional(),
   chat_id: Id.optional(),
   /** A prefix, so that `grant` finds both of its actions. */
   action: z.string().max(100).optional(),
   verdict: AuditEntry.shape.verdict.unwrap().optional(),
   q: z.string().max(200).optional(),
 });
+export type AuditFilter = z.infer<typeof AuditFilter>;
+
+export const AuditQuery = PageQuery.extend({ ...AuditFilter.shape, after: z.coerce.number().int().min(0).optional() });
 export type AuditQuery = z.infer<typeof AuditQuery>;
 
 export const CheckResult = z.object({

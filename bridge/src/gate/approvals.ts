@@ -65,7 +65,7 @@ export class Approvals implements InboxSource {
       created_at: new Date().toISOString(),
       expires_at: new Date(Date.now() + lifetime).toISOString(),
     };
-    const event = { chat_id: turn.chatId, action: 'approval', subject: ask.title };
+    const event = { chat_id: turn.chatId, action: 'approval' as const, subject: ask.title };
     this.#audit.record({ ...event, actor: turn.actor, verdict: 'ask' });
 
     const ending = await turn.waitFor(this.#hold(approval, offers, lifetime, signal));
@@ -79,7 +79,13 @@ export class Approvals implements InboxSource {
     if (this.#ended.has(id)) throw new Refusal(409, 'already_decided', 'This was decided already, or has lapsed.');
     if (!pending) throw notFound('approval');
     const { approval, offers, end } = pending;
-    const event = { actor, chat_id: approval.chat_id, action: 'approval', subject: approval.title, verdict: decision };
+    const event = {
+      actor,
+      chat_id: approval.chat_id,
+      action: 'approval' as const,
+      subject: approval.title,
+      verdict: decision,
+    };
     if (decision === 'deny') {
       this.#audit.note(event);
       end('denied');

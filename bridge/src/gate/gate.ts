@@ -58,7 +58,7 @@ export class Gate {
   ): Promise<Call> {
     const { approvals, audit } = this.#parts;
     const signal = AbortSignal.any([turn.signal, closed]);
-    const event = { actor: turn.actor, chat_id: chatOf(turn), action: 'tool.call', subject: tool.name };
+    const event = { actor: turn.actor, chat_id: chatOf(turn), action: 'tool.call' as const, subject: tool.name };
     try {
       this.#checkPolicy(tool, turn);
       const call = await assess();

@@ -120,8 +120,12 @@ export class Grants {
   }
 
   revokeAllOf(chatId: string): void {
-    const sql = "DELETE FROM grants WHERE scope_kind = 'chat' AND scope_id = :chatId";
-    if (this.#db.run(sql, { chatId })) this.#feed.publish({ type: 'grants.changed' });
+    const sql = "DELETE FROM grants WHERE scope_kind = 'chat' AND scope_id = :chatId RETURNING key";
+    const ended = this.#db.all<{ key: string }>(sql, { chatId });
+    for (const { key } of ended) {
+      this.#audit.note({ actor: 'bridge', chat_id: chatId, action: 'grant.revoke', subject: key });
+    }
+    if (ended.length > 0) this.#feed.publish({ type: 'grants.changed' });
   }
 
   forgetChat(chatId: string): void {

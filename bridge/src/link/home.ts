@@ -14,6 +14,7 @@ const OFFLINE: HomeStatus = {
   time_zone: 'UTC',
   ha_version: '',
   app_logs: [],
+  assist: [],
   broken: {},
 };
 

@@ -212,7 +212,12 @@ export class Schedules {
     audit.note({ actor, action: 'schedule.delete', subject: name });
   }
 
-  #save(action: string, schedule: StoredSchedule, keys: string[] | undefined, actor: Actor): Schedule {
+  #save(
+    action: 'schedule.create' | 'schedule.edit',
+    schedule: StoredSchedule,
+    keys: string[] | undefined,
+    actor: Actor,
+  ): Schedule {
     const { store, audit, grants } = this.#parts;
     // Before anything is stored, so that a refused request changes nothing. What it holds already may stay.
     const held = this.#grantsOf(schedule.id).map(({ key }) => key);

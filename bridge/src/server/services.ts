@@ -9,6 +9,7 @@ import type { Actions } from '../actions/actions.ts';
 import type { ExchangeParts } from '../assist/exchange.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
+import type { SignInAudit } from '../audit/sign-ins.ts';
 import type { Chats } from '../chats/chats.ts';
 import type { Checkpoints } from '../chats/checkpoints.ts';
 import type { ContextMeter } from '../chats/context-meter.ts';
@@ -86,6 +87,7 @@ export interface Services extends ExchangeParts {
   restore: Restore;
   audit: Audit;
   auditLog: AuditLog;
+  signInAudit: SignInAudit;
   checkup: Checkup;
   entities: EntityReporter;
   inbox: Inbox;

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 import aiohttp
 import probatio
-from homeassistant.config_entries import SOURCE_RECONFIGURE, ConfigSubentryFlow, SubentryFlowResult
+from homeassistant.config_entries import SOURCE_RECONFIGURE, ConfigEntry, ConfigSubentryFlow, SubentryFlowResult
 from homeassistant.const import CONF_MODEL, CONF_NAME, CONF_PROMPT, CONF_TIMEOUT, Platform
 from homeassistant.helpers import selector
 
@@ -22,6 +22,19 @@ _MODELS_TIMEOUT = aiohttp.ClientTimeout(total=10)
 _SECONDS = selector.NumberSelector(
     selector.NumberSelectorConfig(min=5, max=600, mode=selector.NumberSelectorMode.BOX, unit_of_measurement="s")
 )
+
+
+def listed(entry: ConfigEntry) -> list[dict[str, Any]]:
+    """Describe each one for the Bridge, which shows and audits them."""
+    return [
+        {
+            "id": subentry.subentry_id,
+            "name": subentry.title,
+            "kind": "agent" if subentry.subentry_type == AGENT else "task",
+            "control": bool(subentry.data.get(CONF_CONTROL)),
+        }
+        for subentry in entry.subentries.values()
+    ]
 
 
 class _SubentryFlow(ConfigSubentryFlow):

@@ -6,12 +6,14 @@ from typing import Any
 
 import probatio
 from homeassistant.components import websocket_api
-from homeassistant.config_entries import ConfigEntry
+from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED, ConfigEntry
 from homeassistant.const import EVENT_COMPONENT_LOADED, EVENT_CORE_CONFIG_UPDATE, __version__
-from homeassistant.core import Event, HomeAssistant, callback
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.json import json_bytes, json_fragment
 
+from ..assist.subentries import listed
 from ..client import BridgeInfo
 from ..lineage import Lineage
 from ..link import Message, Send
@@ -53,6 +55,7 @@ class HomeRequests:
             self._operations, self._unloadable = await self._hass.async_add_import_executor_job(load_operations)
         for event in (EVENT_COMPONENT_LOADED, EVENT_CORE_CONFIG_UPDATE):
             self._entry.async_on_unload(self._hass.bus.async_listen(event, self._announce))
+        self._entry.async_on_unload(async_dispatcher_connect(self._hass, SIGNAL_CONFIG_ENTRY_CHANGED, self._announce))
 
     def link_up(self, bridge: BridgeInfo, send: Send) -> None:
         """Say what the Bridge may do."""
@@ -83,7 +86,7 @@ class HomeRequests:
         return broken | self._unloadable
 
     @callback
-    def _announce(self, event: Event[Any] | None = None) -> None:
+    def _announce(self, *_cause: object) -> None:
         if self._send is None:
             return
         ceiling = self._options.ceiling
@@ -94,6 +97,7 @@ class HomeRequests:
             "time_zone": self._hass.config.time_zone,
             "ha_version": __version__,
             "app_logs": list(self._options.app_logs),
+            "assist": listed(self._entry),
             "broken": broken,
         }
         offered = [name for name, level in levels.items() if level <= ceiling and name not in broken]

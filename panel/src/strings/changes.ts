@@ -28,5 +28,4 @@ export const changes = {
   'changes.git': 'Not yet committed to git',
   'changes.git_clean': 'Everything is committed.',
   'changes.git_truncated': 'Only the start is shown.',
-  'audit.event.turn.undo': 'File changes undone',
 };

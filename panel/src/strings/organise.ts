@@ -61,8 +61,4 @@ export const organise = {
   'settings.workspace_quota_mib_help': 'An upload that would go past this is refused. Nothing is deleted.',
   'settings.min_free_disk_mib': 'Disk space to keep free',
   'settings.min_free_disk_mib_help': 'Uploads and commands stop at this, since Home Assistant needs it.',
-  'audit.event.chat.fork': 'Chat copied',
-  'audit.event.chat.move': 'Chat moved',
-  'audit.event.chat.delete': 'Chat deleted',
-  'audit.event.project.delete': 'Project deleted',
 };

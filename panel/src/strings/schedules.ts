@@ -143,10 +143,4 @@ export const schedules = {
   'project.open_to_automations': 'Open to automations',
   'project.open_to_automations_help':
     'Home Assistant’s automations and scripts may use this project’s chats and files.',
-  'audit.event.schedule.create': 'Schedule added',
-  'audit.event.schedule.edit': 'Schedule edited',
-  'audit.event.schedule.delete': 'Schedule deleted',
-  'audit.event.schedule.pause': 'Schedule paused',
-  'audit.event.schedule.resume': 'Schedule resumed',
-  'audit.event.schedule.run': 'Schedule run by hand',
 };

@@ -22,9 +22,14 @@ export function projectRoutes(server: Server, { projects, feed, catalogue, audit
     const project = projects.get(request.params.id);
     catalogue.checkNames(body.tool_policy, project.tool_policy);
     if (body.model || body.effort) await models.check({ ...project, effort: null, ...body });
-    if (body.mode || body.tool_policy !== undefined || body.open_to_automations !== undefined) {
+    if (body.mode || body.tool_policy !== undefined) {
       const subject = `project ${project.name}: ${JSON.stringify(body)}`;
       audit.record({ actor: actorOf(request), action: 'policy.change', subject });
+    }
+    if (body.open_to_automations === !project.open_to_automations) {
+      const event = { actor: actorOf(request), subject: project.name };
+      if (body.open_to_automations) audit.record({ ...event, action: 'project.open' });
+      else audit.note({ ...event, action: 'project.close' });
     }
     return projects.update(project.id, body);
   });

@@ -71,11 +71,21 @@ export class HostSelections {
 
   /** Forgets those whose chat or schedule is gone, and ends for good those whose chat or schedule has changed. */
   reconcile(): void {
-    const { store, subjectOf } = this.#parts;
+    const { store, audit, subjectOf } = this.#parts;
     for (const selection of store.selections()) {
       try {
-        const { mark } = subjectOf(selection);
-        if (selection.mark !== null && selection.mark !== mark) store.select({ ...selection, mark: null });
+        const { name, mark } = subjectOf(selection);
+        if (selection.mark === null || selection.mark === mark) continue;
+        store.select({ ...selection, mark: null });
+        const { kind } = selection;
+        const subject = kind === 'chat' ? kind : name;
+        audit.note({
+          actor: 'bridge',
+          chat_id: chatIdOf(selection),
+          action: 'host.lapse',
+          subject,
+          outcome: `${kind}_changed`,
+        });
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         store.deselect(selection);

@@ -1,4 +1,4 @@
-import { html, LitElement, nothing } from 'lit';
+import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action, watch } from '../../components/element.ts';
@@ -13,6 +13,7 @@ import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../home/new-grant.ts';
 import { chatLink } from '../inbox/chat-link.ts';
+import './consent-list.ts';
 import './site-picker.ts';
 
 @customElement('cb-grants')
@@ -37,6 +38,7 @@ class Grants extends LitElement {
       )}
       <cb-site-picker .session=${this.session} .add=${this.#addSite}></cb-site-picker>
     </section>
+    <cb-consents .session=${this.session}></cb-consents>
     <cb-new-home-grant .session=${this.session}></cb-new-home-grant>`;
   }
 
@@ -63,7 +65,7 @@ class Grants extends LitElement {
     return html`<a href=${paths.schedule(scope.id)}>${t('grants.scope.schedule')}</a>`;
   }
 
-  static override styles = [base, cardStyles, exactTextStyles];
+  static override styles = [base, cardStyles, exactTextStyles, css`cb-consents { display: block; margin-top: 16px; }`];
 }
 
 declare global {

@@ -14,6 +14,7 @@ import { formatDateTime } from '../../data/format.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { consentsFor } from './consents.ts';
 import { settingsFor } from './settings.ts';
 
 const ICONS = { fail: mdiAlertCircle, warn: mdiAlertOutline, pass: mdiCheckCircleOutline };
@@ -33,6 +34,7 @@ class Overview extends LitElement {
     'checkup.changed',
   );
   readonly #grants = fetched(this, () => this.session.api.items<Grant>('grants'), 'grants.changed');
+  readonly #consents = consentsFor(this);
   readonly #cost = fetched(this, () => this.session.api.get<GuardianCost>('guardian'));
   readonly #checking = new Action(this);
   readonly #choosing = new Action(this);
@@ -62,7 +64,7 @@ class Overview extends LitElement {
     const adjusted = tool_policy.allow.length + tool_policy.deny.length > 0;
     return html`<div class="facts">
       <a href=${paths.security('tools')}><small>${t('security.tab.tools')}</small>${adjusted ? t('policy.adjusted', { preset }) : preset}</a>
-      <a href=${paths.security('allowed')}><small>${t('security.tab.allowed')}</small>${this.#grants.value?.length ?? '…'}</a>
+      <a href=${paths.security('allowed')}><small>${t('security.tab.allowed')}</small>${this.#grants.value ? this.#grants.value.length + this.#consents.all().length : '…'}</a>
       <div><small>${t('guardian.title')}</small>${t(`guardian.${guardian}`)}</div>
     </div>`;
   }

@@ -117,7 +117,13 @@ export class Proposals implements InboxSource {
   async decide(id: string, { decision, hash: shown, remember }: Decision, actor: Actor): Promise<Approval> {
     const { records, audit, batches } = this.#parts;
     const change = this.#undecided(id);
-    const event = { actor, chat_id: change.chat_id, action: 'approval', subject: change.summary, verdict: decision };
+    const event = {
+      actor,
+      chat_id: change.chat_id,
+      action: 'approval' as const,
+      subject: change.summary,
+      verdict: decision,
+    };
     if (decision === 'deny') {
       audit.note(event);
       records.decided(id, actor.name);
