@@ -95,10 +95,10 @@ export class TurnRunner {
     gate.admit(context);
     this.#parts.questions.supersede(context);
 
-    const { text, ignored, configured } = await readInstructions(context.workspace);
+    const { text, ignored } = await readInstructions(context.workspace);
     for (const problem of ignored) transcript.warnOnce(turn, problem);
     const instructions = await this.#instructionsOf(text, chat, context);
-    const skillsOff = await this.#parts.skills.offIn(context.workspace, configured);
+    const { message, checked, mentions: skillsOff } = await this.#parts.skills.resolve(prompt.text, context);
     const heard = hash('sha256', instructions);
     const thread = await this.#openThread(chat, context, { accountKey, model, instructions, skillsOff });
     const images = new GeneratedImages(context, this.#parts.quota, (error) => control.abort(error));
@@ -111,13 +111,13 @@ export class TurnRunner {
         if (remembers) await thread.inform(news);
       });
       const profile = context.mode === 'read' ? 'observe' : 'work';
-      const message = await this.#parts.skills.resolve(prompt.text, context);
       await using attached = await this.#parts.attachments.prepare(
         context.workspace,
         message.text,
         attachmentsOf(prompt),
         context.report,
       );
+      if (checked.length > 0) await thread.recall(checked);
       await using watch = watchTurn(this.#parts.watchdog, {
         thread,
         control,
@@ -167,18 +167,17 @@ export class TurnRunner {
   }
 
   async #instructionsOf(text: string, chat: ChatRow, context: TurnContext): Promise<string> {
-    const added = await Promise.all(
-      this.#parts.instructionSources.map(async ({ name, read }) => ({ name, piece: await read(context) })),
-    );
-    const pieces = [
-      ...added,
-      { name: 'AGENTS.md', piece: text && `The workspace's AGENTS.md says:\n\n${text}` },
-    ].filter(({ piece }) => piece);
-    const whole = pieces.map(({ piece }) => piece).join('\n\n');
+    const { instructionSources, skills, checkInstructions } = this.#parts;
+    const [listing, ...added] = await Promise.all([
+      skills.listing(context),
+      ...instructionSources.map(async ({ read, ...source }) => ({ ...source, text: await read(context) })),
+    ]);
+    const own = { name: 'AGENTS.md', text: text && `The workspace's AGENTS.md says:\n\n${text}` };
+    const pieces = [...added, own].filter((piece) => piece.text);
+    const joined = (texts: string[]) => [listing, ...texts].filter(Boolean).join('\n\n');
+    const whole = joined(pieces.map((piece) => piece.text));
     if (hash('sha256', whole) === chat.thread_instructions) return whole;
-    const { checkInstructions } = this.#parts;
-    const passed = await Promise.all(pieces.map(({ name, piece }) => checkInstructions(name, piece, context)));
-    return pieces.flatMap(({ piece }, at) => (passed[at] ? [piece] : [])).join('\n\n');
+    return joined(await Promise.all(pieces.map((piece) => checkInstructions(piece, context))));
   }
 
   async #openThread(

@@ -12,6 +12,8 @@ const STRICTEST_FIRST: Mode[] = ['plan', 'read', 'ask', 'auto'];
 export interface InstructionSource {
   /** What a notice calls it, at the start of a sentence. */
   name: string;
+  /** Only an administrator can write it. */
+  byOwner?: boolean;
   read(turn: TurnContext): Promise<string> | string;
 }
 

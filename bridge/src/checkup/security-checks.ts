@@ -6,7 +6,7 @@ import { permissionChecks } from './permission-checks.ts';
 export interface SecurityParts {
   data: string;
   env: NodeJS.ProcessEnv;
-  guardian?: { failuresInARow: number };
+  guardian?: { failuresInARow: number; budgetReturnsAt: number };
   audit: { damage(): Promise<string | undefined>; writeFailure?: string | undefined };
   /** Each of these three throws to say what is wrong. */
   settings(): Settings;
@@ -40,9 +40,16 @@ const GUARDIAN: Record<Settings['guardian'], Finding> = {
 
 const GUARDIAN_DOWN_AFTER = 3;
 
-function guardianStatus(setting: Settings['guardian'], failures = 0): Finding {
-  if (setting === 'off' || failures < GUARDIAN_DOWN_AFTER) return GUARDIAN[setting];
-  return fail(`The guardian's last ${failures} requests failed, so chats ask first and unattended work is skipped.`);
+function guardianStatus(setting: Settings['guardian'], state: SecurityParts['guardian']): Finding {
+  if (setting === 'off' || !state) return GUARDIAN[setting];
+  const { failuresInARow: failures, budgetReturnsAt } = state;
+  if (failures >= GUARDIAN_DOWN_AFTER) {
+    return fail(`The guardian's last ${failures} requests failed, so chats ask first and unattended work is skipped.`);
+  }
+  const effect = "What it cannot rate is marked as untrusted, and pauses its chat's permissions.";
+  const minutes = Math.ceil((budgetReturnsAt - performance.now()) / 60_000);
+  if (minutes > 0) return warn(`The guardian's hourly budget is spent, and returns in ${minutes} min. ${effect}`);
+  return failures > 0 ? warn(`The guardian's last request failed. ${effect}`) : GUARDIAN[setting];
 }
 
 /** What can be checked with or without a running Bridge. */
@@ -74,7 +81,7 @@ export function securityChecks({
       id: 'guardian',
       title: 'Guardian',
       beyondRepair: true,
-      run: () => guardianStatus(settings().guardian, guardian?.failuresInARow),
+      run: () => guardianStatus(settings().guardian, guardian),
     },
     {
       id: 'sandbox',

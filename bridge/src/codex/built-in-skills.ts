@@ -94,10 +94,15 @@ savings, each with its estimate and what that assumes.`,
   },
 ];
 
+const REQUIREMENTS_FOLDER = '/etc/codex';
+const pathOf = (name: string, folder = REQUIREMENTS_FOLDER) => join(folder, 'skills', name, 'SKILL.md');
+
+export const BUILT_IN_SKILLS = SKILLS.map(({ name }) => ({ name, path: pathOf(name) }));
+
 /** Codex finds skills beside its requirements, where commands can read them and nothing can change them. */
-export function builtInSkillFiles(requirementsFolder = '/etc/codex'): GeneratedFile[] {
+export function builtInSkillFiles(requirementsFolder = REQUIREMENTS_FOLDER): GeneratedFile[] {
   return SKILLS.map(({ name, description, body }) => ({
-    path: join(requirementsFolder, 'skills', name, 'SKILL.md'),
+    path: pathOf(name, requirementsFolder),
     content: `---\nname: ${name}\ndescription: ${description}\n---\n\n${body}\n`,
   }));
 }

@@ -13,21 +13,21 @@ export interface ReportedSkill extends SkillInput {
   viaWorkspace: boolean;
 }
 
-/** The skills that Codex can use in a workspace, those that it could not load, and the paths of those to ignore. */
-export async function reportedSkills(runtime: CodexRuntime, workspace: string) {
-  const { data } = await runtime.connection.request('skills/list', { cwds: [workspace], forceReload: true });
+/** The skills that Codex can use in a workspace, and those that it could not load. */
+export async function reportedSkills(runtime: CodexRuntime, workspace: string, forceReload = true) {
+  const { data } = await runtime.connection.request('skills/list', { cwds: [workspace], forceReload });
   // Codex reads skills from a workspace's .codex folder even when it trusts nothing else there. It reports where a
   // link leads, so any that it found outside .agents/skills may have come through that folder.
   const configured = await hasCodexFolder(workspace);
   const isIgnored = ({ path, scope = 'repo' }: { path: string; scope?: string }) =>
     configured && scope === 'repo' && !path.startsWith(`${workspace}/.agents/skills/`);
-  const found = data.flatMap(({ skills }) => skills);
-  const usable: ReportedSkill[] = found
+  const usable: ReportedSkill[] = data
+    .flatMap(({ skills }) => skills)
     .filter((skill) => skill.enabled && !isIgnored(skill))
     .map(({ name, path, description, scope }) => ({ name, path, description, viaWorkspace: scope === 'repo' }));
   const broken = data
     .flatMap(({ errors }) => errors)
     .filter((error) => !isIgnored(error))
     .map(({ path, message }) => ({ name: basename(dirname(path)), path, problem: message }));
-  return { usable, broken, ignored: found.filter(isIgnored).map(({ path }) => path) };
+  return { usable, broken };
 }

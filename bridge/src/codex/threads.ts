@@ -20,7 +20,7 @@ export interface ThreadSetting {
   toolset: string;
   /** Which of Codex's own tools are on offer, by their names in a tool policy. */
   builtIns: string[];
-  /** The paths of the skills that are switched off. */
+  /** Names that must not make Codex load a skill by itself. */
   skillsOff: string[];
   /** Whether somebody is there to answer questions. */
   attended: boolean;
@@ -182,7 +182,9 @@ function paramsOf({ workspace, scratch, instructions, builtIns, skillsOff, atten
       // Codex has no switch for apply_patch, which only the hook refuses.
       'features.shell_tool': builtIns.includes('exec_command'),
       'features.view_image': builtIns.includes('view_image'),
-      'skills.config': skillsOff.map((path) => ({ path, enabled: false })),
+      // Codex would read a workspace's skills unchecked, so the Bridge lists and sends them.
+      'skills.include_instructions': false,
+      'skills.config': skillsOff.map((name) => ({ name, enabled: false })),
       'tools.update_plan.enabled': true,
       'features.image_generation': builtIns.includes('image_generation'),
       // A live search opens any address, so it would carry whatever Codex puts there to a stranger, unasked.

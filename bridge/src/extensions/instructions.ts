@@ -29,6 +29,7 @@ export class InstructionFiles {
   /** Brings the global file to chats the way a project's comes, through the same check. */
   readonly global: InstructionSource = {
     name: 'The text of the instructions for all chats',
+    byOwner: true,
     read: (turn) =>
       readText(this.#rootOf(null), FILE).then(
         (text) => text.replaceAll('\r\n', '\n').trim(),

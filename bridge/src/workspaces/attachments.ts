@@ -53,7 +53,8 @@ export class Attachments {
       await writeFile(copy, file.createReadStream({ start: 0, end: size - 1 }), { mode: 0o600 });
       images.push(copy);
     }
-    const list = attachments.map((path) => `\n- ${JSON.stringify(path)}`).join('');
+    // Codex would take a `$` for the start of a skill's name.
+    const list = attachments.map((path) => `\n- ${JSON.stringify(path).replaceAll('$', '\\u0024')}`).join('');
     const input = { text: list ? `${text}\n\nAttached files, in the workspace:${list}` : text, images };
     return Object.assign(copies.move(), { input });
   }

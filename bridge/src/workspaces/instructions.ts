@@ -9,22 +9,19 @@ const CONFIG_IGNORED: Problem = {
 };
 
 /** Reads what a workspace may say to Codex, and lists what it says that is ignored. */
-export async function readInstructions(
-  workspace: string,
-): Promise<{ text: string; ignored: Problem[]; configured: boolean }> {
+export async function readInstructions(workspace: string): Promise<{ text: string; ignored: Problem[] }> {
   const ignored: Problem[] = [];
-  const configured = await hasCodexFolder(workspace);
-  if (configured) ignored.push(CONFIG_IGNORED);
+  if (await hasCodexFolder(workspace)) ignored.push(CONFIG_IGNORED);
 
   try {
     const text = await readText(workspace, 'AGENTS.md').catch(unlessMissing);
-    return { text: text?.replaceAll('\r\n', '\n').trim() ?? '', ignored, configured };
+    return { text: text?.replaceAll('\r\n', '\n').trim() ?? '', ignored };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     ignored.push({
       code: 'instructions_ignored',
       message: `The workspace's instructions were ignored. ${error.message}`,
     });
-    return { text: '', ignored, configured };
+    return { text: '', ignored };
   }
 }

@@ -37,6 +37,8 @@ interface Source {
 export class Guardian {
   /** How many of the latest requests got no usable answer. */
   failuresInARow = 0;
+  /** When the hour ends in which a review was last refused for want of budget, by `performance.now()`. */
+  budgetReturnsAt = 0;
   readonly #db: Database;
   readonly #settings: SettingsStore;
   readonly #timeoutMs: number;
@@ -65,7 +67,10 @@ export class Guardian {
     if (!this.#source) throw codexGone();
     const { classifier, models, budget } = this.#source;
     const stop = turn.signal;
-    const choice = await models.smallest();
+    const choice = await models.smallest().catch((error) => {
+      this.failuresInARow++;
+      throw error;
+    });
     const late = AbortSignal.timeout(this.#timeoutMs);
     let tokens = 0;
     try {

@@ -2,8 +2,9 @@ import type { Audit } from '../../audit/audit.ts';
 import { problemOf, Refusal } from '../../contract/refusal.ts';
 import type { Explanation } from '../../contract/security.ts';
 import type { Approvals } from '../approvals.ts';
-import { scanLongText } from '../scan/rules.ts';
-import { chatOf, hasPerson, type TurnContext } from '../turn-context.ts';
+import { asDoubt, hidesText, scanLongText } from '../scan/rules.ts';
+import { chatOf, type TurnContext } from '../turn-context.ts';
+import { askToSend } from './ask-to-send.ts';
 import { type Guardian, MAX_PASSAGES } from './guardian.ts';
 import { chunksOf, reaches, worstOf } from './rating.ts';
 
@@ -19,14 +20,18 @@ interface Parts {
 export type MessageCheck = (text: string, turn: TurnContext) => Promise<void>;
 
 export function messageCheck({ guardian, approvals, audit }: Parts): MessageCheck {
-  async function guardianOn(text: string, turn: TurnContext): Promise<Explanation> {
-    const passages = chunksOf(text).map((chunk) => ({ kind: 'message' as const, text: chunk }));
+  /** A text that is `doubted` must be rated below MEDIUM to pass. */
+  async function guardianOn(text: string, doubted: boolean, turn: TurnContext): Promise<Explanation> {
+    const by_owner = turn.actor.attended;
+    const passages = chunksOf(text).map((chunk) => ({ kind: 'message' as const, text: chunk, by_owner }));
     if (passages.length > MAX_PASSAGES)
       return { verdict: 'ask', reasons: ['It is too long for the guardian to rate.'] };
     try {
       const rating = worstOf(await guardian.rate(passages, turn));
-      if (!reaches(rating, 'HIGH')) return { verdict: 'allow', reasons: [] };
-      return { verdict: 'block', reasons: [`The guardian found it unsafe: ${rating.reason}`] };
+      if (reaches(rating, 'HIGH'))
+        return { verdict: 'block', reasons: [`The guardian found it unsafe: ${rating.reason}`] };
+      if (!doubted || !reaches(rating, 'MEDIUM')) return { verdict: 'allow', reasons: [] };
+      return { verdict: 'ask', reasons: [`The guardian found it suspicious: ${rating.reason}`] };
     } catch (error) {
       turn.signal.throwIfAborted();
       return { verdict: 'ask', reasons: [`The guardian could not rate it. ${problemOf(error).message}`] };
@@ -34,28 +39,20 @@ export function messageCheck({ guardian, approvals, audit }: Parts): MessageChec
   }
 
   async function judge(text: string, turn: TurnContext): Promise<Explanation> {
-    const rules = await scanLongText(text);
+    // Not the turn's origin: an administrator can steer a scheduled run.
+    const typed = turn.actor.attended;
+    const found = await scanLongText(text);
+    const rules = typed ? asDoubt(found) : found;
     if (rules.verdict === 'block' || !guardian.watches(turn)) return rules;
-    const model = await guardianOn(text, turn);
-    const verdict = model.verdict === 'allow' ? rules.verdict : model.verdict;
-    return { verdict, reasons: [...rules.reasons, ...model.reasons] };
-  }
-
-  async function approved(text: string, reasons: string[], turn: TurnContext): Promise<boolean> {
-    if (!hasPerson(turn)) return false;
-    const title = 'Send this message to Codex';
-    try {
-      await approvals.obtain({ kind: 'message', title, reasons, detail: { format: 'text', text } }, text, turn);
-      return true;
-    } catch (error) {
-      if (error instanceof Refusal && error.code.startsWith('approval_')) return false;
-      throw error;
-    }
+    const model = await guardianOn(text, rules.verdict === 'ask', turn);
+    if (model.verdict === 'allow') return typed && !hidesText(rules) ? model : rules;
+    return { verdict: model.verdict, reasons: [...rules.reasons, ...model.reasons] };
   }
 
   return async (text, turn) => {
     const { verdict, reasons } = await judge(text, turn);
-    if (verdict === 'allow' || (verdict === 'ask' && (await approved(text, reasons, turn)))) return;
+    const doubt = { title: 'Send this message to Codex', text, reasons };
+    if (verdict === 'allow' || (verdict === 'ask' && (await askToSend(approvals, doubt, turn)))) return;
     turn.signal.throwIfAborted();
     const subject = `turn ${turn.turnId}`;
     const outcome = verdict === 'ask' ? 'not_approved' : MESSAGE_BLOCKED;

@@ -18,10 +18,13 @@ const NUMBER_OR_ID = /\b(?=[a-f-]{0,36}\d)[\da-f][\da-f.:-]*\b/gi;
 const PROSE =
   /\p{L}[\p{M},]{0,3}[ _]\p{L}[\p{L}\p{M}']{0,30},?[ _]\p{L}|[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}]{6}/u;
 
+export type Gap = 'budget_spent' | 'no_answer' | 'too_long';
+
 export interface Review {
   /** The worst rating of what was reviewed. */
   rating: Rating;
-  complete: boolean;
+  /** Why some of it has no rating. */
+  gap: Gap | undefined;
 }
 
 interface Batch {
@@ -51,29 +54,31 @@ export class Reviewer {
   }
 
   /** Gives nothing for a turn that the guardian does not watch. */
-  async review({ kind, text }: Passage, outside: boolean, turn: TurnContext): Promise<Review | undefined> {
+  async review(passage: Passage, outside: boolean, turn: TurnContext): Promise<Review | undefined> {
     if (!this.#guardian.watches(turn)) return undefined;
+    const { kind, text } = passage;
     const chunks = chunksOf(kind === 'tool_output' ? wordsOf(text, outside) : text);
     const share = outside || kind === 'instructions' ? 1 : INSIDE_SHARE;
     const results = await Promise.all(
-      chunks.slice(0, MAX_PASSAGES).map((chunk) => this.#rate({ kind, text: chunk }, share, turn)),
+      chunks.slice(0, MAX_PASSAGES).map((chunk) => this.#rate({ ...passage, text: chunk }, share, turn)),
     );
-    const ratings = results.filter((rating) => rating !== undefined);
-    return { rating: worstOf(ratings), complete: ratings.length === chunks.length };
+    const gap = chunks.length > MAX_PASSAGES ? 'too_long' : results.find((result) => typeof result === 'string');
+    return { rating: worstOf(results.filter((result) => typeof result !== 'string')), gap };
   }
 
-  async #rate(passage: Passage, share: number, turn: TurnContext): Promise<Rating | undefined> {
-    const key = hash('sha256', `${passage.kind}:${passage.text}`);
+  async #rate(passage: Passage, share: number, turn: TurnContext): Promise<Rating | Gap> {
+    const key = hash('sha256', `${passage.kind}:${passage.by_owner}:${passage.text}`);
     const cached = this.#cache.get(key);
     if (cached) return cached;
 
     const gathering = this.#gathering.get(turn.turnId);
     const open = gathering && gathering.passages.length < MAX_PASSAGES ? gathering : undefined;
-    if (!this.#spend(passage.text.length + (open ? 0 : REQUEST_CHARACTERS), share)) return undefined;
+    if (!this.#spend(passage.text.length + (open ? 0 : REQUEST_CHARACTERS), share)) return 'budget_spent';
     const batch = open ?? this.#gather(turn);
     const position = batch.passages.push(passage) - 1;
     const rating = (await batch.ratings)[position];
-    if (rating) this.#cache.set(key, rating);
+    if (!rating) return 'no_answer';
+    this.#cache.set(key, rating);
     const [oldest = ''] = this.#cache.keys();
     if (this.#cache.size > CACHED_RATINGS) this.#cache.delete(oldest);
     return rating;
@@ -94,7 +99,10 @@ export class Reviewer {
 
   #spend(characters: number, share: number): boolean {
     if (performance.now() - this.#hour.began > HOUR_MS) this.#hour = { began: performance.now(), spent: 0 };
-    if (this.#hour.spent + characters > this.#budget * share) return false;
+    if (this.#hour.spent + characters > this.#budget * share) {
+      this.#guardian.budgetReturnsAt = this.#hour.began + HOUR_MS;
+      return false;
+    }
     this.#hour.spent += characters;
     return true;
   }

@@ -43,6 +43,15 @@ function verdictOn(findings: Finding[]): Explanation {
   return { verdict: reasons.length > 0 ? 'ask' : 'allow', reasons };
 }
 
+/** People say "forget my last instructions" and mean no harm, so in an administrator's words a match is only a doubt. */
+export const asDoubt = ({ verdict, reasons }: Explanation): Explanation => ({
+  verdict: verdict === 'block' ? 'ask' : verdict,
+  reasons,
+});
+
+/** Whoever pasted such text has not read all of it, so it is not wholly their own. */
+export const hidesText = ({ reasons }: Explanation) => reasons.includes(HIDDEN.reason);
+
 /** Tier one of the injection scan, for short text. Its reasons never quote the text. */
 export function scanText(text: string): Explanation {
   const scan = findingsIn(text, 0);
