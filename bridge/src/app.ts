@@ -136,7 +136,7 @@ export async function startBridge(options: BridgeOptions) {
   const audit = new AuditLog(paths.data, db, log);
   privateFolder(audit.segments.folder);
   const commandLimits = new CommandLimits(settings, paths.workspaces, options.commandMemoryBytes);
-  const gating = wireGate({ db, feed, settings, audit, commandLimits });
+  const gating = wireGate({ db, paths, feed, settings, audit, commandLimits });
   restore.register(gating.grants.hold);
   const instructionSources: InstructionSource[] = [];
   const notes = wireMemory({ ...gating, db, feed, instructionSources });

@@ -34,7 +34,7 @@ const settings = new SettingsStore(db, feed, {});
 const catalogue = new Catalogue(settings);
 const gate = new Gate({ catalogue, audit, approvals: new Approvals(feed, audit, new Grants(db, feed, audit)) });
 const commandLimits = new CommandLimits(settings, paths.workspaces);
-const parts = { gate, catalogue, audit, commandLimits, screen: async () => undefined };
+const parts = { paths, gate, catalogue, audit, commandLimits, screen: async () => undefined };
 const endpoint = await serveMcp({ gate: hookService(parts), tools: toolsService(parts) }, 0, log);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService: model.url };
 const runtime = new CodexRuntime({ paths, setting, feed, log });

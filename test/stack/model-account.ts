@@ -1,4 +1,4 @@
-// The scripted ChatGPT account: device sign-in, token refresh and usage windows.
+// The scripted ChatGPT account: device sign-in, token refresh, usage windows and workspace policy.
 import { randomUUID } from 'node:crypto';
 
 export interface HttpReply {
@@ -12,6 +12,9 @@ const DAY_SECONDS = 86_400;
 const ok = (body: unknown): HttpReply => ({ status: 200, body });
 const secondsFromNow = (seconds: number) => Math.round(Date.now() / 1000) + seconds;
 const base64url = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
+const managed = (contents?: string) => ({
+  enterprise_managed: contents ? [{ id: 'scripted-policy', name: 'Scripted policy', contents }] : [],
+});
 
 export class ScriptedAccount {
   id = 'scripted-account';
@@ -22,6 +25,8 @@ export class ScriptedAccount {
   login: 'approved' | 'pending' | 'refused' | 'disabled' = 'approved';
   /** When true, the refresh token is no longer accepted. */
   expired = false;
+  /** The workspace's policy as TOML, or an HTTP failure. Only business, education and enterprise plans fetch it. */
+  policy: { requirements?: string; config?: string } | HttpReply = {};
   /** At most two. */
   usage = [
     { percent: 12, minutes: 300 },
@@ -48,6 +53,9 @@ export class ScriptedAccount {
       }
       case 'GET /backend-api/wham/usage':
         return ok({ plan_type: this.plan, rate_limit: this.#rateLimit() });
+      case 'GET /backend-api/wham/config/bundle':
+        if ('status' in this.policy) return this.policy;
+        return ok({ requirements_toml: managed(this.policy.requirements), config_toml: managed(this.policy.config) });
       case 'GET /v1/models':
         // With an empty catalogue, Codex keeps its bundled one.
         return ok({ models: [] });

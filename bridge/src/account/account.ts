@@ -52,6 +52,8 @@ export class ChatGptAccount {
       loginEnded: (id, error) =>
         void this.#change(async () => {
           if (id !== this.#login?.id) return;
+          // If the new account's policy has ended Codex, whose it is cannot be read.
+          if (error === null) this.#identity = undefined;
           await this.#read();
           this.#endLogin(error === null ? null : loginFailed(error).problem);
         }),

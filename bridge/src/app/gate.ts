@@ -9,19 +9,21 @@ import { Questions } from '../gate/questions.ts';
 import { toolsService } from '../gate/tools-service.ts';
 import { Inbox } from '../inbox/inbox.ts';
 import type { CommandLimits } from '../runaway/limits.ts';
+import type { Paths } from '../settings/paths.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Database } from '../store/database.ts';
 import { wireScan } from './scan.ts';
 
 interface Parts {
   db: Database;
+  paths: Paths;
   feed: Feed;
   settings: SettingsStore;
   audit: Audit;
   commandLimits: CommandLimits;
 }
 
-export function wireGate({ db, feed, settings, audit, commandLimits }: Parts) {
+export function wireGate({ db, paths, feed, settings, audit, commandLimits }: Parts) {
   const inbox = new Inbox();
   const catalogue = new Catalogue(settings);
   const grants = new Grants(db, feed, audit);
@@ -37,5 +39,8 @@ export function wireGate({ db, feed, settings, audit, commandLimits }: Parts) {
   const gate = new Gate({ catalogue, approvals, audit });
 
   const parts = { inbox, questions, catalogue, grants, approvals, gate, audit, ...scan };
-  return { ...parts, mcpServices: { gate: hookService({ ...parts, commandLimits }), tools: toolsService(parts) } };
+  return {
+    ...parts,
+    mcpServices: { gate: hookService({ ...parts, paths, commandLimits }), tools: toolsService(parts) },
+  };
 }

@@ -54,8 +54,8 @@ export class CodexAccountApi {
     await this.#runtime.connection.request('account/login/cancel', { loginId });
   }
 
-  async logout(): Promise<void> {
-    await this.#runtime.connection.request('account/logout', undefined);
+  logout(): Promise<void> {
+    return this.#runtime.signOut();
   }
 
   async usage(): Promise<Usage> {

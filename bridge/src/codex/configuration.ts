@@ -20,6 +20,19 @@ export interface CodexSetting {
   appStart?: AppStart | undefined;
 }
 
+export const FEATURES_OFF = {
+  apps: false,
+  // Codex would start a plugin's commands outside the sandbox. The Bridge installs plugins as skills instead.
+  plugins: false,
+  skill_mcp_dependency_install: false,
+  // Goals start turns that nobody asked for.
+  goals: false,
+  shell_snapshot: false,
+  // With a terminal, later input to a command would skip the hook.
+  unified_exec_tty: false,
+  unbounded_connection_retries: false,
+};
+
 const placeholder = (name: string) => `\${${name}}`;
 
 function gateHook(payload: Record<string, string>) {
@@ -77,16 +90,7 @@ export function configToml({ packageFolder, gateOrigin, scriptedService }: Codex
     feedback: { enabled: false },
     agents: { enabled: false },
     features: {
-      apps: false,
-      // Codex would start a plugin's commands outside the sandbox. The Bridge installs plugins as skills instead.
-      plugins: false,
-      skill_mcp_dependency_install: false,
-      // Goals start turns that nobody asked for.
-      goals: false,
-      shell_snapshot: false,
-      // With a terminal, later input to a command would skip the hook.
-      unified_exec_tty: false,
-      unbounded_connection_retries: false,
+      ...FEATURES_OFF,
       // Otherwise the model polls, and spends quota, while a hook waits.
       code_mode: { default_exec_yield_time_ms: HOOK_TIMEOUT_SECONDS * 1000 },
       ...(scriptedService && { enable_request_compression: false }),

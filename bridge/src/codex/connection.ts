@@ -9,6 +9,9 @@ const METHOD_NOT_FOUND = -32601;
 /** ENOSPC and EDQUOT as Rust words them, and SQLite's FULL. */
 const NO_SPACE = /\(os error (28|122)\)|database or disk is full/;
 
+/** For each of these, Codex may load its configuration anew. */
+const WORK: Method[] = ['thread/start', 'thread/resume', 'turn/start', 'turn/steer', 'command/exec'];
+
 /** Codex answered a request with an error. */
 export class CodexError extends Refusal {
   constructor(message: string) {
@@ -41,6 +44,10 @@ export class Connection {
   readonly closed: Promise<string>;
   /** Answers Codex's questions to the person. */
   askPerson: AskPerson | undefined;
+  /** Awaited before Codex is given work, and again before its reply is believed. It may `refuse` this Codex. */
+  beforeWork: (() => Promise<unknown> | undefined) | undefined;
+  /** Why the Bridge ended this Codex, if it was for not being trusted. */
+  refusal: Refusal | undefined;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #pending = new Map<unknown, PromiseWithResolvers<unknown>>();
   readonly #notify: (notification: Notification) => void;
@@ -75,7 +82,7 @@ export class Connection {
       this.#child.on('exit', () => this.kill());
     }).finally(() => {
       this.#alive = false;
-      for (const { reject } of this.#pending.values()) reject(codexGone());
+      for (const { reject } of this.#pending.values()) reject(this.refusal ?? codexGone());
     });
   }
 
@@ -86,7 +93,21 @@ export class Connection {
 
   /** A Codex that does not answer in time is frozen, and is killed so that a new one can start. */
   async request<M extends Method>(method: M, params: Params<M>, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Result<M>> {
-    if (!this.#alive) throw codexGone();
+    if (!WORK.includes(method)) return this.#exchange(method, params, timeoutMs);
+    await this.beforeWork?.();
+    const result = await this.#exchange(method, params, timeoutMs);
+    await this.beforeWork?.();
+    if (this.refusal) throw this.refusal;
+    return result;
+  }
+
+  refuse(refusal: Refusal): void {
+    this.refusal = refusal;
+    this.kill();
+  }
+
+  async #exchange<M extends Method>(method: M, params: Params<M>, timeoutMs: number): Promise<Result<M>> {
+    if (this.refusal || !this.#alive) throw this.refusal ?? codexGone();
     const id = ++this.#lastId;
     const reply = Promise.withResolvers<unknown>();
     const timer = setTimeout(() => this.kill(), timeoutMs);

@@ -14,7 +14,7 @@ export function imageFiles(): GeneratedFile[] {
   const requirements = requirementsToml({ packageFolder: APP.codex, gateOrigin: `http://127.0.0.1:${APP_GATE_PORT}` });
   return [
     { path: APP.requirements, content: requirements },
-    ...shimFiles(APP.shim, APP.bubblewrap),
+    ...shimFiles(APP.shim, APP.bubblewrap, APP.clearances),
     ...builtInSkillFiles(),
   ];
 }

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
@@ -27,7 +28,7 @@ export function installedCodexFolder(): string {
 export function confinementFiles(paths: Paths, setting: CodexSetting): GeneratedFile[] {
   return [
     { path: join(paths.codexRequirements, 'requirements.toml'), content: requirementsToml(setting) },
-    ...shimFiles(paths.codexShim, join(setting.packageFolder, 'codex-resources/bwrap')),
+    ...shimFiles(paths.codexShim, join(setting.packageFolder, 'codex-resources/bwrap'), paths.clearances),
     ...builtInSkillFiles(paths.codexRequirements),
   ];
 }
@@ -44,6 +45,8 @@ export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
   const { packageFolder, scriptedService, appStart } = setting;
   if (appStart) requireProof(appStart, 'image');
   else writeConfinement(paths, setting);
+  rmSync(paths.clearances, { recursive: true, force: true });
+  privateFolder(paths.clearances);
   const shimFolder = appStart ? APP.shim : paths.codexShim;
   replacePrivateFile(join(paths.codexHome, 'config.toml'), configToml(setting, shimFolder));
   // Commands and scripts inherit both. In the App a command has no /proc in which to raise its own score.

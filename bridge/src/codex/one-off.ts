@@ -89,7 +89,7 @@ function report({ method, params }: Notification, asker: OneOff): void {
 
 interface Listener {
   receive(notification: Notification): void;
-  fail(error: unknown): void;
+  gone(): void;
 }
 
 /** Puts one question to a model, on a thread that has no shell and no files, and leaves no record. */
@@ -104,7 +104,7 @@ export class OneOffThreads {
       this.#listeners.get(threadId)?.receive(notification);
     });
     runtime.on('gone', () => {
-      for (const { fail } of this.#listeners.values()) fail(codexGone());
+      for (const { gone } of this.#listeners.values()) gone();
     });
   }
 
@@ -134,7 +134,7 @@ export class OneOffThreads {
         reject(new Refusal(502, code, message));
       }
     };
-    this.#listeners.set(threadId, { receive, fail: reject });
+    this.#listeners.set(threadId, { receive, gone: () => reject(codex.refusal ?? codexGone()) });
     // It may be rejected before it is awaited.
     promise.catch(() => {});
     signal.addEventListener('abort', abort);

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from '../contract/log.ts';
-import { Refusal } from '../contract/refusal.ts';
+import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { Health } from '../contract/system.ts';
 import type { Feed } from '../events/feed.ts';
 import { killOrphanedSandboxes } from '../sandbox/orphans.ts';
@@ -13,19 +13,21 @@ import { nextDelay } from './back-off.ts';
 import type { CodexSetting } from './configuration.ts';
 import { Connection, codexGone } from './connection.ts';
 import { watchHeartbeat } from './heartbeat.ts';
+import { initialize } from './initialize.ts';
 import { prepareLaunch } from './launch.ts';
+import { forgetPolicy, policyNotLoaded } from './policy.ts';
 import type { Notification } from './protocol.ts';
+import { signOutAlone } from './sign-out.ts';
 import { discardTraceLog } from './trace-log.ts';
 import { verifyCodex } from './verify.ts';
+import { Watch } from './watch.ts';
 
-/** Bulky, unused, or holding command output. */
-const UNWANTED_NOTIFICATIONS: Notification['method'][] = [
-  'item/commandExecution/outputDelta',
-  'item/fileChange/outputDelta',
-  'item/reasoning/textDelta',
-  'turn/diff/updated',
-  'hook/started',
-];
+const STATUS_OF_CAUSE: Record<string, Health['status']> = {
+  sandbox_unavailable: 'sandbox_unavailable',
+  gate_skipped: 'sandbox_unavailable',
+  workspace_policy: 'sandbox_unavailable',
+  workspace_policy_unavailable: 'codex_unavailable',
+};
 
 interface Parts {
   paths: Paths;
@@ -40,6 +42,10 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
   readonly #stopping = new AbortController();
   #health: Health;
   #connection: Connection | undefined;
+  #watch: Watch | undefined;
+  /** A sign-out that waits for the moment between two starts of Codex. */
+  #signingOut: PromiseWithResolvers<void> | undefined;
+  #pause = new AbortController();
   #supervision: Promise<void> | undefined;
 
   constructor(parts: Parts) {
@@ -68,9 +74,25 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
     this.#connection?.kill();
   }
 
+  /** Works in any health, since the account's own policy may be what keeps Codex from running. */
+  async signOut(): Promise<void> {
+    if (this.#stopping.signal.aborted) throw codexGone();
+    try {
+      await this.connection.request('account/logout', undefined);
+      forgetPolicy(this.#parts.paths);
+    } catch {
+      if (!this.#report('starting')) throw codexGone();
+      this.#signingOut ??= Promise.withResolvers();
+      this.kill();
+      this.#pause.abort();
+      await this.#signingOut.promise;
+    }
+  }
+
   async stop(): Promise<void> {
     this.#report('stopping');
     this.#stopping.abort();
+    this.#pause.abort();
     await this.#connection?.close();
     await this.#supervision;
   }
@@ -80,13 +102,30 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
     let delay: number | undefined;
     while (!signal.aborted) {
       const began = performance.now();
+      this.#pause = new AbortController();
       try {
         await this.#runOnce();
       } catch (error) {
-        this.#reportFailure(error);
+        if (!this.#signingOut) this.#reportFailure(error);
       }
+      // It may have been mended since, or be left from another account.
+      if (this.#health.cause?.code.startsWith('workspace_policy')) this.#forgetPolicy();
       delay = nextDelay(performance.now() - began, this.#health.status, delay);
-      await sleep(delay, undefined, { signal }).catch(() => {});
+      await sleep(delay, undefined, { signal: this.#pause.signal }).catch(() => {});
+      if (this.#signingOut) {
+        const { resolve, reject } = this.#signingOut;
+        await signOutAlone(this.#parts.paths, this.#parts.setting).then(resolve, reject);
+        this.#signingOut = undefined;
+        delay = undefined;
+      }
+    }
+  }
+
+  #forgetPolicy(): void {
+    try {
+      forgetPolicy(this.#parts.paths);
+    } catch (err) {
+      this.#parts.log.error({ err }, 'The saved workspace policy could not be removed');
     }
   }
 
@@ -94,16 +133,9 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
     const { paths, setting, log } = this.#parts;
     const codex = new Connection(prepareLaunch(paths, setting), (notification) => this.#forward(notification));
     this.#connection = codex;
+    this.#watch = undefined;
     try {
-      await codex.request('initialize', {
-        clientInfo: { name: 'codex_bridge', title: 'Codex Bridge', version: VERSION },
-        capabilities: {
-          experimentalApi: true,
-          requestAttestation: false,
-          optOutNotificationMethods: UNWANTED_NOTIFICATIONS,
-        },
-      });
-      codex.send({ method: 'initialized' });
+      await initialize(codex);
       discardTraceLog(paths.codexHome);
       await verifyCodex(codex, paths, setting);
       killOrphanedSandboxes([paths.scratch, join(paths.proof, 'run'), paths.codexRequirements]);
@@ -113,20 +145,32 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
       if (!(error instanceof Refusal && error.code === 'codex_unavailable')) throw error;
       throw lastWords.startsWith('bwrap')
         ? sandboxUnavailable(lastWords)
-        : new Error(lastWords || 'it gave no reason.');
+        : (policyNotLoaded(lastWords) ?? new Error(lastWords || 'it gave no reason.'));
     }
+    this.#watch = new Watch(codex, paths, setting, (error) => this.#refuse(codex, error));
     watchHeartbeat(codex, () => {
       log.warn({}, 'Codex no longer answers, and is being ended');
       codex.kill();
     });
     if (this.#report('ready')) this.emit('ready');
     await codex.closed;
-    if (this.#report('starting')) log.warn({}, 'Codex ended unexpectedly and will be restarted');
+    if (!codex.refusal && this.#report('starting') && !this.#signingOut)
+      log.warn({}, 'Codex ended unexpectedly and will be restarted');
     this.emit('gone');
+  }
+
+  /** Its successor serves only once it has passed the proof. */
+  #refuse(codex: Connection, error: unknown): void {
+    const hasGone = error instanceof Refusal && error.code === 'codex_unavailable';
+    if (hasGone || codex.refusal) return;
+    const refusal = error instanceof Refusal ? error : sandboxUnavailable((error as Error).message);
+    codex.refuse(refusal);
+    this.#reportFailure(refusal);
   }
 
   #forward(notification: Notification): void {
     try {
+      this.#watch?.receive(notification);
       this.emit('notification', notification);
     } catch (err) {
       this.#parts.log.error({ err, method: notification.method }, 'A notification from Codex could not be handled');
@@ -134,11 +178,11 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
   }
 
   #reportFailure(error: unknown): void {
-    const sandbox = error instanceof Refusal && error.code === 'sandbox_unavailable';
-    const status = sandbox ? 'sandbox_unavailable' : 'codex_unavailable';
-    const { message } = error as Error;
-    const cause = { code: status, message: sandbox ? message : `Codex could not start: ${message}` };
-    if (this.#report(status, cause)) this.#parts.log.error({ code: status }, cause.message);
+    const known = error instanceof Refusal ? STATUS_OF_CAUSE[error.code] : undefined;
+    const cause = known
+      ? problemOf(error)
+      : { code: 'codex_unavailable', message: `Codex could not start: ${(error as Error).message}` };
+    if (this.#report(known ?? 'codex_unavailable', cause)) this.#parts.log.error({ code: cause.code }, cause.message);
   }
 
   /** Returns false once the Bridge is stopping, which is final. */

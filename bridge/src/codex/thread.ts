@@ -200,7 +200,8 @@ export class Thread {
   /** Codex has gone. */
   abandon(): void {
     this.#closed.resolve();
-    this.#turn?.ended.resolve({ status: 'interrupted' });
+    const problem = this.#codex.refusal?.problem;
+    this.#turn?.ended.resolve(problem ? { status: 'failed', problem } : { status: 'interrupted' });
   }
 
   /** Waits for the thread to close, since Codex refuses to resume it until then. */

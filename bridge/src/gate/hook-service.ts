@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { Refusal } from '../contract/refusal.ts';
 import type { CommandLimits } from '../runaway/limits.ts';
+import { type ClearanceKind, recordClearance } from '../sandbox/clearances.ts';
+import type { Paths } from '../settings/paths.ts';
 import { assessBuiltIn, rewriteOf } from './built-in-rules.ts';
 import { BUILT_INS } from './built-ins.ts';
 import { type Gate, noLiveTurn } from './gate.ts';
@@ -21,6 +23,7 @@ type HookCall = z.infer<typeof HookCall>;
 /** Providers' calls are decided and screened at `tools`. The rest only talk to the person or keep time. */
 const PASSES = /^(mcp__tools__.*|send_message_to_user_async|update_plan|tool_search|wait|clock(sleep|curr_time))$/;
 const QUESTIONS = /^(message_user)?request_user_input(_async)?$/;
+const CLEARANCES: Record<string, ClearanceKind> = { exec_command: 'command', apply_patch: 'patch' };
 
 const denial = (event: HookCall['event'], reason: string) =>
   event === 'PreToolUse'
@@ -28,15 +31,16 @@ const denial = (event: HookCall['event'], reason: string) =>
     : { decision: 'block', reason };
 
 interface Parts {
+  paths: Paths;
   gate: Gate;
   screen: OutputScreen;
   commandLimits: CommandLimits;
 }
 
 /** The hidden MCP server that Codex's managed hooks call before and after every tool. */
-export function hookService({ gate, screen, commandLimits }: Parts): McpService {
+export function hookService({ paths, gate, screen, commandLimits }: Parts): McpService {
   async function verdictOn(
-    { event, tool: hookName, input, output }: HookCall,
+    { event, id, tool: hookName, input, output }: HookCall,
     turn: TurnContext | undefined,
     closed: AbortSignal,
   ) {
@@ -51,6 +55,8 @@ export function hookService({ gate, screen, commandLimits }: Parts): McpService 
 
     if (event === 'PreToolUse') {
       await gate.clear(tool, input, turn, () => assessBuiltIn(tool.name, input, turn), closed);
+      const kind = CLEARANCES[tool.name];
+      if (kind) recordClearance(paths.clearances, kind, id);
       const updatedInput = rewriteOf(tool.name, input, commandLimits);
       if (!updatedInput) return {};
       return { hookSpecificOutput: { hookEventName: event, permissionDecision: 'allow', updatedInput } };

@@ -37,7 +37,7 @@ describe.each(Object.entries(KERNELS))('the %s filter', (architecture, { audit, 
 test('the kernel enforces the filter that the shim adds, and threads still start', () => {
   const folder = mkdtempSync(join(tmpdir(), "the shim's $folder "));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const { path, content } of shimFiles(folder, 'bwrap')) writeFileSync(path, content, { mode: 0o700 });
+  for (const { path, content } of shimFiles(folder, 'bwrap', folder)) writeFileSync(path, content, { mode: 0o700 });
   const run = (bwrap, ...command) => execFileSync(bwrap, ['--dev-bind', '/', '/', ...command], { encoding: 'utf8' });
   const { clone, unshare, setns } = KERNELS[process.arch];
   const errors = `for ([${clone}, 0x10000011], [${unshare}, 0x10000000], [${setns}, -1], [435, 0]) {

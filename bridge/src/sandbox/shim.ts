@@ -31,12 +31,36 @@ export interface GeneratedFile {
 
 const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
-/** Codex has no setting for a filter, so `folder` goes first on its PATH, with a `bwrap` that adds one. */
-export function shimFiles(folder: string, bubblewrap: string): GeneratedFile[] {
+/**
+ * Codex names the thread and the call to a model's command, which runs only with that call's clearance. A lone option
+ * runs nothing, and if `--help` failed, Codex would use its own bubblewrap instead.
+ */
+const COMMAND_CHECK = `if [[ $CODEX_THREAD_ID$CODEX_TOOL_CALL_ID && $# -gt 1 && ! -e $cleared/command-\${CODEX_TOOL_CALL_ID//\\//_} ]]; then
+  echo 'The Bridge did not clear this command.' >&2
+  exit 126
+fi`;
+
+/** The helper that reads files and applies patches is told of no call. It can write only while some patch is cleared. */
+const PATCH_CHECK = `patches=("$cleared"/patch-*)
+if [[ \${!#} == --codex-run-as-fs-helper && ! -e $patches ]]; then
+  options=() locks=()
+  for word; do
+    [[ $word == -- ]] && break
+    [[ \${#options[@]} -gt 1 && \${options[-2]} == --bind ]] && locks+=(--remount-ro "$word")
+    options+=("$word")
+  done
+  set -- "\${options[@]}" "\${locks[@]}" "\${@:\${#options[@]}+1}"
+fi`;
+
+/** `folder` goes first on Codex's PATH, with a `bwrap` that adds the filter and asks for the gate's clearance. */
+export function shimFiles(folder: string, bubblewrap: string, clearances: string): GeneratedFile[] {
   const filter = join(folder, 'commands.bpf');
   // -p makes bash take no code from the environment. {filter} picks a descriptor that Codex is not passing on.
   // Entering the AppArmor child scrubs the environment, TMPDIR included.
   const script = `#!/bin/bash -p
+cleared=${quoted(clearances)}
+${COMMAND_CHECK}
+${PATCH_CHECK}
 exec {filter}<${quoted(filter)} || exit
 exec ${quoted(bubblewrap)} --add-seccomp-fd "$filter" \${TMPDIR:+--setenv TMPDIR "$TMPDIR"} "$@"
 `;

@@ -6,6 +6,7 @@ import { privateFolder } from '../files/private.ts';
 export const APP = {
   options: '/data/options.json',
   data: '/data/bridge',
+  clearances: '/data/bridge/codex-temp/cleared',
   workspaces: '/config/workspaces',
   codex: '/opt/codex',
   mcpPackages: '/opt/mcp-packages',
@@ -37,6 +38,7 @@ export function preparePaths(dataFolder: string, workspacesFolder: string | unde
     codexRequirements: privateFolder(join(data, 'codex-requirements')),
     codexShim: privateFolder(join(data, 'codex-shim')),
     codexTemp: privateFolder(join(data, 'codex-temp')),
+    clearances: join(data, 'codex-temp/cleared'),
     // Dot names cannot collide with a workspace's.
     scratch: privateFolder(join(workspaces, '.scratch')),
     proof: privateFolder(join(workspaces, '.proof')),

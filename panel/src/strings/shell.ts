@@ -18,6 +18,7 @@ export const shell = {
   'shell.connecting': 'Connecting to Codex…',
   'shell.offline': 'Codex Bridge is not reachable',
   'shell.offline_help': 'Check that it is running. This page reconnects by itself, and your chats are kept.',
+  'shell.policy': 'Codex will not run with this ChatGPT account',
   'shell.health.starting': 'Codex is starting…',
   'shell.health.stopping': 'Codex is shutting down',
   'shell.health.codex_unavailable': 'Codex is not running',
