@@ -186,3 +186,28 @@ test('a dialog takes no second tap, while typing and taps on an unchanged contro
   await hand.tap(await centreOf(summary), first + GAP_MS);
   await expect.poll(() => summary.getAttribute('taps')).toBe('xx');
 });
+
+test('a control takes no tap when a dialog has just uncovered it, or its row has come to mean another thing', async () => {
+  const panel = await open({ ...PHONE, path: '/codex/inbox' });
+  await panel.text('Nothing is waiting for you').waitFor();
+  await panel.root.locator('cb-inbox .hero').evaluate((hero) => {
+    const place = 'position: fixed; inset: 300px auto auto 100px; width: 160px; height: 48px; margin: 0; padding: 0';
+    hero.innerHTML = `<li><b>Garage</b><button style="${place}" onclick="this.value += this.previousSibling.textContent">Open</button></li>
+      <dialog style="${place}"><button style="${place}" onclick="this.parentNode.close()">Not now</button></dialog>`;
+  });
+  const hand = await Hand.on(panel.page);
+  const opener = panel.button('Open');
+  await opener.hover();
+  await panel.root.locator('cb-inbox dialog').evaluate((dialog: HTMLDialogElement) => dialog.showModal());
+
+  const closedAt = await hand.deliberately('tap', panel.button('Not now'));
+  await panel.button('Not now').waitFor({ state: 'hidden' });
+  await hand.tap(await centreOf(opener), closedAt + GAP_MS);
+
+  const openedAt = await hand.deliberately('tap', opener);
+  await expect.poll(() => opener.getAttribute('value')).toBe('Garage');
+  await panel.text('Garage').evaluate((name) => name.replaceChildren('Door'));
+  await hand.tap(await centreOf(opener), openedAt + GAP_MS);
+  await opener.hover();
+  expect(await opener.getAttribute('value')).toBe('Garage');
+});

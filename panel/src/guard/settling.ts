@@ -14,6 +14,8 @@ interface Sighting {
   /** Where its centre came to rest. */
   rest: Point;
   scrolling: Scrolling;
+  /** When the content around it last grew or shrank. */
+  resizedAt: number;
   meaning: string;
   since: number;
 }
@@ -24,11 +26,12 @@ const contains = ({ left, right, top, bottom }: DOMRect, { x, y }: Point) =>
 function sight(control: Element, scrolling: Scrolling, now: number, before?: Sighting): Sighting {
   const box = control.getBoundingClientRect();
   const centre = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-  const fresh = { box, scrolling, meaning: meaningOf(control), rest: centre, since: now };
+  const resizedAt = before && scrolling.range !== before.scrolling.range ? now : (before?.resizedAt ?? -Infinity);
+  const fresh = { box, scrolling, resizedAt, meaning: meaningOf(control), rest: centre, since: now };
   if (before?.meaning !== fresh.meaning) return fresh;
   const rest = { ...before.rest };
-  // The reader's own scrolling is no surprise. Scrolling that comes with new content is.
-  if (scrolling.range === before.scrolling.range) {
+  // The reader's own scrolling is no surprise. Scrolling that follows new content is.
+  if (now > resizedAt + SETTLE_MS) {
     rest.x -= scrolling.x - before.scrolling.x;
     rest.y -= scrolling.y - before.scrolling.y;
   }
