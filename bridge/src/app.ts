@@ -4,6 +4,7 @@ import { Models } from './account/models.ts';
 import { ProviderTools } from './account/provider-tools.ts';
 import { Actions } from './actions/actions.ts';
 import { actionsSchema } from './actions/runs.ts';
+import { wireAudit } from './app/audit.ts';
 import { wireBrowser } from './app/browser.ts';
 import { wireCheckup } from './app/checkup.ts';
 import { wireCompose } from './app/compose.ts';
@@ -189,6 +190,7 @@ export async function startBridge(options: BridgeOptions) {
   };
   const homeParts = { ...parts, db, paths, restore, started };
   const homeServices = wireHome(homeParts);
+  const auditing = wireAudit({ ...homeParts, ...homeServices, audit });
   const phoning = wirePhones({ ...homeParts, ...homeServices });
   const workers = await wireWorkers(homeParts, options.features, appStart);
   const mcp = await openMcp({ ...homeParts, workers, appStart, packagesFolder: options.mcpPackages }, options.features);
@@ -217,6 +219,7 @@ export async function startBridge(options: BridgeOptions) {
     ...organising,
     ...homeServices,
     ...phoning,
+    ...auditing,
     ...extensions,
     queue,
     mcp,

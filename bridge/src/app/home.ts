@@ -1,4 +1,3 @@
-import type { ChatGptAccount } from '../account/account.ts';
 import type { InstructionSource } from '../chats/turn-context.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
@@ -12,11 +11,9 @@ import { insightTools } from '../tools/home/insight/provider.ts';
 import { offerReading } from '../tools/home/read/provider.ts';
 import { HomeFiles } from '../tools/home/yaml/home-files.ts';
 import type { Quota } from '../workspaces/quota.ts';
-import { wireAudit } from './audit.ts';
 import { type ChangeParts, wireHomeChanges } from './home-changes.ts';
 
 interface Parts extends ChangeParts {
-  account: ChatGptAccount;
   db: Database;
   feed: Feed;
   instructionSources: InstructionSource[];
@@ -35,5 +32,5 @@ export function wireHome(parts: Parts) {
   defineHomeGrants(parts.grants);
   parts.catalogue.register(controlTools(home));
   const homeChanges = wireHomeChanges(parts, home, files);
-  return { homeChanges, findings, home, ...wireAudit({ ...parts, home }) };
+  return { homeChanges, findings, home };
 }

@@ -22,7 +22,6 @@ function remembered(find: (id: string) => string | null | undefined) {
 }
 
 export function auditRoutes(server: Server, { feed, auditLog, checkup, chats, projects, grants }: Services): void {
-  auditLog.onAppended = () => feed.publish({ type: 'audit.appended' });
   const names = (): Names => ({
     chat: remembered((id) => chats.row(id).title),
     project: remembered((id) => projects.get(id).name),
