@@ -4,7 +4,6 @@ import base64
 import hashlib
 import json
 import threading
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -12,12 +11,13 @@ from cryptography.fernet import Fernet, InvalidToken
 
 from ..access import HomeRefusalError
 from ..hiding.items import is_hidden_item, masker, without_values
+from ..masking import masked
 from ..screen import Screen
 from .edit import Edit, Side, items_of, moved, section_of, state_of
 from .includes import Folder
 from .plan import Plan, Request, plan, refs_of
 from .source import KINDS, Item
-from .text import shown
+from .text import Masks, as_proposed, shown
 from .tree import without_secrets
 
 _PAGE_ITEMS = 250
@@ -48,7 +48,7 @@ class Files:
         ]
         # Whole files count, because an alias may take a value from outside its item.
         contents = [(source.file, source.content) for source in sources]
-        hidden = (sorted(screen.hidden), len(found))
+        hidden = (sorted(screen.hidden), len(found), sorted(screen.redactor.secrets), screen.redactor.entities)
         version = hashlib.sha256(self._key + repr((contents, problems, hidden)).encode()).hexdigest()
         wanted = slice(0) if version == known else slice(offset, offset + _PAGE_ITEMS)
         items = [
@@ -57,7 +57,7 @@ class Files:
                 "ref": ref,
                 "file": source.file,
                 "line": item.line,
-                "text": shown(item, _redact(screen)),
+                "text": shown(item, _masks(screen)),
                 "hash": item.fingerprint(self._key),
                 "config": _config(screen, item),
             }
@@ -78,7 +78,7 @@ class Files:
     def draft(self, screen: Screen, request: Request) -> Plan:
         """Work out an edit, and write nothing."""
         with self._lock:
-            return plan(self._folder.read(request.kind)[0], request, _redact(screen), self._key, screen.hiding)
+            return plan(self._folder.read(request.kind)[0], request, _masks(screen), self._key, screen.hiding)
 
     def plan(self, screen: Screen, request: Request) -> dict[str, Any]:
         """Return an edit as the Bridge keeps it."""
@@ -89,8 +89,8 @@ class Files:
             "ref": draft.ref,
             "file": draft.edit.file,
             "line": next(item.line for item in (old, new) if item),
-            "before": old and shown(old, _redact(screen)),
-            "after": new and shown(new, _redact(screen)),
+            "before": old and shown(old, _masks(screen)),
+            "after": new and as_proposed(new, request.text or "", _masks(screen)),
             "beforeConfig": old and _config(screen, old),
             "afterConfig": new and _config(screen, new),
             "sealed": self._fernet.encrypt(json.dumps(asdict(draft.edit)).encode()).decode(),
@@ -122,9 +122,11 @@ class Files:
             raise HomeRefusalError("stale", "This change was not prepared by this Home Assistant.") from None
 
 
-def _redact(screen: Screen) -> Callable[[str], str]:
-    return masker(screen.hiding, screen.redactor.redact)
+def _masks(screen: Screen) -> Masks:
+    return Masks(screen.redactor, masker(screen.hiding, screen.redactor.redact))
 
 
 def _config(screen: Screen, item: Item) -> Any:
-    return screen.clean(without_values(screen.hiding, without_secrets(item.value)), keep_shape=True)
+    config = screen.clean(without_values(screen.hiding, without_secrets(item.value)), keep_shape=True)
+    # The key that a helper stands under can say that it holds a PIN.
+    return masked({item.name: config}, screen.redactor).popitem()[1] if item.name else config

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from homeassistant.util import slugify
@@ -13,7 +12,7 @@ from ..hiding.scope import Hiding
 from ..redaction import REDACTED
 from .edit import NEIGHBOURS, Edit, Found, gaps, items_of, landmarks, moved
 from .source import NAMED_KINDS, Item, Section, Source
-from .text import rendered, tidied, unredacted, with_id
+from .text import Masks, rendered, tidied, unredacted, with_id
 
 _WITH_ID = ("automation", "scene")
 _MAX_EXPANDED_VALUES = 50_000
@@ -45,7 +44,7 @@ def refs_of(found: list[Found], key: bytes) -> list[str]:
     ]
 
 
-def plan(sources: list[Source], request: Request, redact: Callable[[str], str], key: bytes, hiding: Hiding) -> Plan:
+def plan(sources: list[Source], request: Request, masks: Masks, key: bytes, hiding: Hiding) -> Plan:
     found = items_of(sources, request.kind)
     old = None
     if request.ref is not None:
@@ -65,9 +64,7 @@ def plan(sources: list[Source], request: Request, redact: Callable[[str], str], 
         text = tidied(request.text)
         if not text.strip():
             raise HomeRefusalError("not_one_item", "The text is empty. To remove an item, delete it instead.")
-        edit.after = (
-            _replacement(source, old, text, redact) if old else _addition(source, section, found, request, text)
-        )
+        edit.after = _replacement(source, old, text, masks) if old else _addition(source, section, found, request, text)
     if edit.after == edit.before:
         raise HomeRefusalError("no_change", "That is what the item already says.")
     result, new = moved(source, section, edit, "after")
@@ -132,8 +129,8 @@ def _edit(source: Source, section: Section, kind: str, old: Item | None) -> Edit
     return edit
 
 
-def _replacement(source: Source, old: Item, text: str, redact: Callable[[str], str]) -> str:
-    text = unredacted(text, old, redact)
+def _replacement(source: Source, old: Item, text: str, masks: Masks) -> str:
+    text = unredacted(text, old, masks)
     if old.id is not None and old.name is None:
         text = with_id(text, old.id, replace=False)
     head, column = old.head, old.column

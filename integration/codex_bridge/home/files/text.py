@@ -4,14 +4,26 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import yaml
 
 from ..access import HomeRefusalError
-from ..redaction import REDACTED
+from ..redaction import REDACTED, Redactor
+from .masked_text import masked_yaml
 from .source import BOM, Item
 
 _ID = re.compile(r"""^(?:id|"id"|'id') *:.*\n""", re.MULTILINE)
+_NAMED_ENTITY = re.compile(r"""(?:(?<=['"])|(?<=states\.))[a-z_]+\.\w+(?=['".])""")
+_KEEP = "holds a redacted value. Keep each such line as it was shown and in its place, or edit this item by hand."
+
+
+@dataclass(frozen=True)
+class Masks:
+    """What is taken out of an item: its secrets, and then whatever `redact` finds in the text that is left."""
+
+    redactor: Redactor
+    redact: Callable[[str], str]
 
 
 def _lines(text: str) -> list[str]:
@@ -23,14 +35,31 @@ def _unindented(item: Item, raw: str) -> list[str]:
     return [re.sub(rf"^ {{0,{item.column}}}", "", line).rstrip("\r\n") + "\n" for line in _lines(raw[len(item.head) :])]
 
 
-def shown(item: Item, redact: Callable[[str], str]) -> str:
+def shown(item: Item, masks: Masks) -> str:
     """Return the item without its secrets, line for line."""
-    lines = _unindented(item, item.masked)
+    redact = masks.redact
+    try:
+        lines = _lines(masked_yaml("".join(_unindented(item, item.raw)), item.name, masks.redactor))
+    except yaml.YAMLError:
+        # Cut out of brackets or braces, an item may not read as YAML.
+        lines = _unindented(item, item.masked)
     whole = _lines(redact("".join(lines)))
     if len(whole) == len(lines):
         return "".join(whole)
     # A secret of several lines, such as a private key, was masked as one.
     return "".join(line if line in whole else re.sub(r"\S.*", REDACTED, line) for line in map(redact, lines))
+
+
+def as_proposed(item: Item, text: str, masks: Masks) -> str:
+    """Show an edited item. Lines that Codex wrote stay readable, so that a person knows what they approve."""
+    typed = {line.strip() for line in _lines(tidied(text))}
+    lines = []
+    for raw, masked in zip(_unindented(item, item.raw), _lines(shown(item, masks)), strict=True):
+        # A secret that is moved away from what makes it one would be readable from then on.
+        if REDACTED in text and typed.isdisjoint((raw.strip(), masked.strip())) and not _ID.match(raw):
+            raise HomeRefusalError("redacted_value", f"A line that was moved {_KEEP}")
+        lines.append(raw if raw.strip() in typed else masked)
+    return "".join(lines)
 
 
 def tidied(text: str) -> str:
@@ -59,23 +88,32 @@ def with_id(text: str, item_id: str, *, replace: bool) -> str:
     return str(yaml.safe_dump({"id": item_id}, allow_unicode=True)) + _ID.sub("", text)
 
 
-def unredacted(text: str, item: Item, redact: Callable[[str], str]) -> str:
-    """Give each line that was shown redacted its real value again."""
-    real: defaultdict[str, list[str]] = defaultdict(list)
-    for line, masked in zip(_unindented(item, item.raw), _lines(shown(item, redact)), strict=True):
-        real[masked.strip()].append(line.strip())
+def _renamed(real: str, masked: str, proposed: str) -> str:
+    """Give a real line the entity ids that its masked form was given."""
+    names = dict(zip(_NAMED_ENTITY.findall(masked), _NAMED_ENTITY.findall(proposed), strict=True))
+    return _NAMED_ENTITY.sub(lambda found: names.get(found[0], found[0]), real)
+
+
+def unredacted(text: str, item: Item, masks: Masks) -> str:
+    """Give each line that was shown redacted its real value again. Only the entities that it names may differ."""
+    real: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+    alike: defaultdict[str, set[str]] = defaultdict(set)
+    for line, masked in zip(_unindented(item, item.raw), map(str.strip, _lines(shown(item, masks))), strict=True):
+        real[masked].append((line.strip(), masked))
+        alike[_NAMED_ENTITY.sub("\0", masked)].add(masked)
     lines = _lines(text)
-    kept = [line.strip() for line in lines]
-    for key in {line for line in kept if REDACTED in line}:
-        values, places = real[key], [index for index, line in enumerate(kept) if line == key]
-        if len(places) > len(values) or (len(places) < len(values) and len(set(values)) > 1):
-            raise HomeRefusalError(
-                "redacted_value",
-                f"Line {places[0] + 1} holds a redacted value. Keep each such line exactly as it was shown, "
-                "or edit this item by hand.",
-            )
-        for index, value in zip(places, values, strict=False):
-            lines[index] = lines[index].replace(key, value)
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for index, line in enumerate(map(str.strip, lines)):
+        if REDACTED in line:
+            twins = alike[_NAMED_ENTITY.sub("\0", line)]
+            places[next(iter(twins)) if len(twins) == 1 and "\0" not in line else line].append(index)
+    for key, indexes in places.items():
+        values = real[key]
+        if len(indexes) > len(values) or (len(indexes) < len(values) and len(set(values)) > 1):
+            raise HomeRefusalError("redacted_value", f"Line {indexes[0] + 1} {_KEEP}")
+        for index, (value, masked) in zip(indexes, values, strict=False):
+            proposed = lines[index].strip()
+            lines[index] = lines[index].replace(proposed, _renamed(value, masked, proposed))
     return "".join(lines)
 
 
