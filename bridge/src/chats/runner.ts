@@ -98,7 +98,7 @@ export class TurnRunner {
     const { text, ignored } = await readInstructions(context.workspace);
     for (const problem of ignored) transcript.warnOnce(turn, problem);
     const instructions = await this.#instructionsOf(text, chat, context);
-    const { message, checked, mentions: skillsOff } = await this.#parts.skills.resolve(prompt.text, context);
+    const { message, mentions: skillsOff } = await this.#parts.skills.resolve(prompt.text, context);
     const heard = hash('sha256', instructions);
     const thread = await this.#openThread(chat, context, { accountKey, model, instructions, skillsOff });
     const images = new GeneratedImages(context, this.#parts.quota, (error) => control.abort(error));
@@ -117,7 +117,6 @@ export class TurnRunner {
         attachmentsOf(prompt),
         context.report,
       );
-      if (checked.length > 0) await thread.recall(checked);
       await using watch = watchTurn(this.#parts.watchdog, {
         thread,
         control,

@@ -2,7 +2,6 @@ import { relative } from 'node:path';
 import { BUILT_IN_SKILLS } from '../codex/built-in-skills.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import { type ReportedSkill, reportedSkills, type SkillInput } from '../codex/skills.ts';
-import type { PastMessage } from '../codex/thread.ts';
 import type { Skill } from '../contract/compose.ts';
 import { Refusal } from '../contract/refusal.ts';
 import { listNames, readText } from '../files/confined.ts';
@@ -22,11 +21,9 @@ const HOW_TO_USE =
   'first and follow it. Paths in a skill are relative to its folder. One that a message names with $ comes with ' +
   'that message, unless it was refused.';
 
-/** A message as Codex should get it. */
+/** A message as Codex should get it, followed by the workspace's skills that it names, as they were checked. */
 interface Resolved {
   message: { text: string; skills: SkillInput[] };
-  /** The named skills of the workspace, as they were checked. They go into the thread before the message. */
-  checked: PastMessage[];
   /** What Codex would take for names of skills, and must not load. */
   mentions: string[];
 }
@@ -88,12 +85,10 @@ export class Skills {
     const texts = await Promise.all(named.filter((skill) => skill.viaWorkspace).map((own) => this.#check(own, turn)));
     // No command can change the others, so Codex loads them. By path alone, as a workspace could take the name.
     const shared = named.filter(({ name }) => !named.some((rival) => rival.viaWorkspace && rival.name === name));
-    const text = typed
-      .replace(MENTION, (mention, name) => (shared.some((skill) => skill.name === name) ? name : mention))
-      .replace(LINK_SIGIL, '');
+    const words = typed.replace(MENTION, (mention, name) => (shared.some((one) => one.name === name) ? name : mention));
+    const text = [words, ...texts.filter(Boolean)].join('\n\n').replace(LINK_SIGIL, '');
     return {
       message: { text, skills: shared.map(({ name, path }) => ({ name, path })) },
-      checked: texts.filter(Boolean).map((text) => ({ role: 'user', text })),
       mentions: [...new Set(Array.from(text.matchAll(CODEX_MENTION), ([, name = '']) => name))],
     };
   }

@@ -73,9 +73,8 @@ export class Steering {
     const context = { ...target.context, actor };
     try {
       await checkMessage(text, context);
-      const { message, checked } = await skills.resolve(text, context);
+      const { message } = await skills.resolve(text, context);
       confirm?.();
-      if (checked.length > 0 && !context.signal.aborted) await target.thread.recall(checked);
       if (context.signal.aborted || !(await target.thread.steer(message))) throw notRunning();
     } catch (error) {
       throw context.signal.aborted ? notRunning() : error;
