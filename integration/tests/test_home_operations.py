@@ -84,6 +84,8 @@ async def test_mentions_give_places_and_skip_comments_secrets_and_links(hass, ho
         return read(path, *how, **named)
 
     monkeypatch.setattr(Path, "read_text", read_unless_locked)
+    # The first use of the YAML files fixes their folder for the session.
+    await operate("yaml_list", kind="automation", offset=0)
     monkeypatch.setattr(hass.config, "config_dir", str(tmp_path))
     hass.config_entries.async_update_entry(home, options={**home.options, "watched": ["light.hall"]})
     assert await operate("entity_mentions", entity_ids=["light.hall", "light.other"]) == {

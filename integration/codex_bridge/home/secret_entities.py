@@ -88,7 +88,9 @@ class SecretEntities:
         self.secrets = dict.fromkeys(list(self.secrets)[-_MOST_REMEMBERED:])
 
     def _learn(self, state: State, kind: Kind) -> None:
-        found = [*_secrets_of(kind, state.state)] if kind in CREDENTIALS - {"code"} else []
+        # A code that a person typed opens something. One that a sensor reports may not.
+        is_sure = kind in CREDENTIALS and (kind != "code" or state.domain != "sensor")
+        found = [*_secrets_of(kind, state.state)] if is_sure else []
         for name, value in state.attributes.items():
             if (held := kind_of(str(name))) in ("password", "pin"):
                 found += _secrets_of(held, value)
