@@ -152,10 +152,10 @@ async def test_a_warm_snapshot_carries_only_what_changed(hass, link, bridge, cal
     assert first["tables"]["entities"]["changed"]["light.desk"]["area_id"] == "study"
     hass.states.async_set("light.desk", "off", {"entity_id": "light.safe"})
     hass.states.async_set("light.safe", "off")
-    hass.states.async_remove("light.both")
+    hass.states.async_remove("todo.jobs")
     second = await bridge.ask(operation="snapshot", args={"since": first["revision"]})
     states = second["tables"]["states"]
-    assert (second["whole"], list(states["changed"]), states["removed"]) == (False, ["light.desk"], ["light.both"])
+    assert (second["whole"], list(states["changed"]), states["removed"]) == (False, ["light.desk"], ["todo.jobs"])
     assert states["changed"]["light.desk"]["attributes"] == {"entity_id": "[hidden]"}
 
     er.async_get(hass).async_update_entity("light.desk", labels={"private"})

@@ -22,6 +22,7 @@ import { instructionRoutes, pluginRoutes, skillRoutes } from './routes/extension
 import { fileRoutes } from './routes/files.ts';
 import { guardianRoutes } from './routes/guardian.ts';
 import { homeChangeRoutes } from './routes/home-changes.ts';
+import { homeEntityRoutes } from './routes/home-entities.ts';
 import { findingRoutes } from './routes/home-findings.ts';
 import { hostRoutes } from './routes/host.ts';
 import { linkRoutes } from './routes/link.ts';
@@ -74,6 +75,7 @@ const ROUTES = [
   pluginRoutes,
   homeChangeRoutes,
   findingRoutes,
+  homeEntityRoutes,
   phoneRoutes,
   previewRoutes,
   changeRoutes,

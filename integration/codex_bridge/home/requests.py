@@ -20,7 +20,7 @@ from ..link import Message, Send
 from .access import HomeOptions, HomeRefusalError, Level
 from .allow_list import COMMANDS
 from .commands import MAX_ANSWER_BYTES, run_command, too_large
-from .hidden import hidden_ids
+from .hiding.spread import hiding_of
 from .known_secrets import KnownSecrets
 from .operations import HomeCall, Operation, load_operations
 from .screen import Screen
@@ -143,7 +143,8 @@ class HomeRequests:
             user = await async_get_user(self._hass)
             self._lineage.codex_user_id = user.id
             redactor = await self._secrets.redactor()
-        screen = Screen(redactor, hidden_ids(self._hass, self._options.hidden_label))
+        hiding = await hiding_of(self._hass, self._options.hidden_label)
+        screen = Screen(redactor, hiding.ids, hiding)
         return HomeCall(self._hass, self._options, user, screen)
 
     async def _run(self, call: HomeCall, request: Message) -> Any:

@@ -12,6 +12,7 @@ import { notes } from './notes.ts';
 import { organise } from './organise.ts';
 import { packages } from './packages.ts';
 import { preview } from './preview.ts';
+import { privacy } from './privacy.ts';
 import { restore } from './restore.ts';
 import { schedules } from './schedules.ts';
 import { security } from './security.ts';
@@ -29,6 +30,7 @@ export const table = {
   ...restore,
   ...inbox,
   ...security,
+  ...privacy,
   ...organise,
   ...notes,
   ...files,

@@ -8,6 +8,7 @@ import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../host/set-up.ts';
 import './audit-log.ts';
+import './entity-view.ts';
 import './grants.ts';
 import './overview.ts';
 import './tools.ts';
@@ -16,6 +17,7 @@ const TABS = {
   overview: (session: Session) => html`<cb-security-overview .session=${session}></cb-security-overview>`,
   tools: (session: Session) => html`<cb-home-tools .session=${session}></cb-home-tools>`,
   allowed: (session: Session) => html`<cb-grants .session=${session}></cb-grants>`,
+  privacy: (session: Session) => html`<cb-entity-view .session=${session}></cb-entity-view>`,
   host: (session: Session) => html`<cb-host-set-up .session=${session}></cb-host-set-up>`,
   log: (session: Session) => html`<cb-audit-log .session=${session}></cb-audit-log>`,
 };

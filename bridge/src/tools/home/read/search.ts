@@ -106,6 +106,12 @@ function details(home: HomeSnapshot, id: string, timeZone: string) {
   return withLocalTimes({ ...described(home, listing), ...more }, timeZone);
 }
 
+export async function readStates(home: Home, ids: string[], offset?: number) {
+  const snapshot = await home.snapshot();
+  const zone = home.status.time_zone;
+  return { now: localTime(Date.now(), zone), ...pageOf(ids, { offset, show: (id) => details(snapshot, id, zone) }) };
+}
+
 export const searchTools = (home: Home): ReadTool[] => [
   {
     uses: [],
@@ -126,13 +132,7 @@ export const searchTools = (home: Home): ReadTool[] => [
       group: 'home_read',
       description: 'The current state and all attributes of entities, and the time now.',
       input: z.strictObject({ entity_ids: Ids, offset: Offset }),
-      prepare: ({ entity_ids, offset }) =>
-        look(entity_ids.join(', '), async () => {
-          const snapshot = await home.snapshot();
-          const zone = home.status.time_zone;
-          const page = pageOf(entity_ids, { offset, show: (id) => details(snapshot, id, zone) });
-          return { now: localTime(Date.now(), zone), ...page };
-        }),
+      prepare: ({ entity_ids, offset }) => look(entity_ids.join(', '), () => readStates(home, entity_ids, offset)),
     }),
   },
 ];
