@@ -106,7 +106,7 @@ class KnownSecrets:
         values |= {form for value in values for form in _spellings(value)}
         known = self._redactor
         tokens = {token for token in tokens if isinstance(token, str) and token} | {*entities.addresses.values()}
-        if (values, tokens, entities.kinds) != (known.secrets, known.tokens, known.entities):
+        if values != known.secrets or tokens != known.tokens or entities.kinds != known.entities:
             self._redactor = Redactor(values, tokens, entities.kinds)
 
     def _changed_files(self) -> list[str]:
