@@ -3,6 +3,6 @@
 from typing import Final
 
 DOMAIN: Final = "codex_bridge"
-API_VERSION: Final = 1
+API_VERSION: Final = 2
 CONF_FINGERPRINT: Final = "fingerprint"
 CONF_SLUG: Final = "slug"

@@ -12,7 +12,7 @@ from support import PATIENCE, until
 class StandInBridge:
     def __init__(self):
         self.token = secrets.token_urlsafe()
-        self.info = {"instance_id": "first", "version": "1.0.0", "api": {"min": 1, "max": 1}}
+        self.info = {"instance_id": "first", "version": "1.0.0", "api": {"min": 2, "max": 2}}
         self.encode_info = json.dumps
         self.port = 0
         self.calls = []

@@ -59,7 +59,7 @@ async def test_a_mistake_is_named_and_can_be_corrected(bridge, admin, change, er
 
 @pytest.mark.parametrize(
     ("change", "error"),
-    [({"api": {"min": 2, "max": 3}}, "integration_outdated"), ({"api": "other"}, "bridge_unreachable")],
+    [({"api": {"min": 3, "max": 4}}, "integration_outdated"), ({"api": "other"}, "bridge_unreachable")],
 )
 async def test_something_else_answers(bridge, admin, change, error):
     right, bridge.info = bridge.info, bridge.info | change

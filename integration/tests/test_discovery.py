@@ -32,7 +32,7 @@ async def test_what_is_not_a_bridge_is_not_offered(hass, bridge, changes):
     assert (await announce(hass, bridge, **changes))["reason"] == "not_a_bridge"
 
 
-@pytest.mark.parametrize(("version", "key"), [(0, "bridge_outdated"), (2, "integration_outdated")])
+@pytest.mark.parametrize(("version", "key"), [(1, "bridge_outdated"), (3, "integration_outdated")])
 async def test_a_repair_names_the_older_part_and_clears_itself(hass, bridge, entry, version, key):
     def repair():
         return ir.async_get(hass).async_get_issue(DOMAIN, "incompatible_versions")

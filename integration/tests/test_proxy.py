@@ -40,7 +40,7 @@ async def test_only_listed_headers_reach_the_bridge(entry, bridge, admin):
         *("x-codex-bridge-api", "x-codex-bridge-user", "x-codex-bridge-user-name"),
     ]
     assert headers["Authorization"] == f"Bearer {bridge.token}"
-    assert headers["x-codex-bridge-api"] == "1"
+    assert headers["x-codex-bridge-api"] == "2"
     assert headers["x-codex-bridge-user"] == admin.user.id
     assert unquote(headers["x-codex-bridge-user-name"]) == admin.user.name
 

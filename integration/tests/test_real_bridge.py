@@ -6,7 +6,8 @@ import json
 from pathlib import Path
 
 import pytest
-from support import API, PATIENCE, add_entry
+from homeassistant.helpers import issue_registry as ir
+from support import API, DOMAIN, PATIENCE, add_entry, until
 from yarl import URL
 
 COMMAND = Path(__file__).parents[2] / "script/codex-bridge"
@@ -53,6 +54,13 @@ async def next_of(socket, kind):
 async def test_a_wrong_token_is_refused(bridge, admin):
     form = await admin.submit(await admin.start_flow(), url=bridge.url, token="wrong")
     assert form["errors"] == {"base": "bridge_token_refused"}
+
+
+async def test_the_first_releases_integration_is_told_to_update(hass, entry, monkeypatch):
+    monkeypatch.setattr(f"custom_components.{DOMAIN}.client.API_VERSION", 1)
+    await hass.config_entries.async_reload(entry.entry_id)
+    repair = await until(lambda: ir.async_get(hass).async_get_issue(DOMAIN, "incompatible_versions"))
+    assert repair.translation_key == entry.runtime_data.link.problem == "integration_outdated"
 
 
 async def test_a_browsers_call_makes_a_chat_and_its_event_comes_back(entry, admin):

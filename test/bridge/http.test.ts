@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { API_VERSIONS } from '../../bridge/src/contract/common.ts';
+import { API_VERSIONS, LINK_VERSIONS } from '../../bridge/src/contract/common.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
 
 const { bridge } = await bridgeForFile({ signIn: false });
@@ -91,7 +91,15 @@ describe('the API version', () => {
   });
 
   test('can be learnt by a client of any version', async () => {
-    expect((await withVersion('/link/info', API_VERSIONS.max + 1)).body.api).toEqual(API_VERSIONS);
+    expect((await withVersion('/link/info', API_VERSIONS.max + 1)).body.api).toEqual(LINK_VERSIONS);
+  });
+
+  test("of the first release still reaches the API, but not the integration's routes", async () => {
+    expect((await withVersion('/v1/health', 1)).status).toBe(200);
+    expect((await withVersion('/link/actions/turns/any', 1)).body.error).toEqual({
+      code: 'unsupported_api_version',
+      message: expect.stringContaining('Update the integration'),
+    });
   });
 });
 

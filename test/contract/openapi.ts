@@ -16,7 +16,7 @@ export async function openApiText(): Promise<string> {
     idle.register(swagger, {
       openapi: {
         openapi: '3.1.0',
-        info: { title: 'Codex Bridge', version: String(API_VERSIONS.max) },
+        info: { title: 'Codex Bridge', version: String(API_VERSIONS.min) },
         security: [{ token: [] }],
         components: {
           securitySchemes: { token: { type: 'http', scheme: 'bearer' } },

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 
 /** The API versions this Bridge speaks. A client names one in the `x-codex-bridge-api` header. */
-export const API_VERSIONS = { min: 1, max: 1 } as const;
+export const API_VERSIONS = { min: 1, max: 2 } as const;
+/** Those that the integration may speak. Raise both, once a release, when either side would refuse the other's messages. */
+export const LINK_VERSIONS = { min: 2, max: API_VERSIONS.max } as const;
 
 export const Id = z.string().regex(/^[\w-]{1,64}$/, 'Not an id');
 export const IdParams = z.strictObject({ id: Id });

@@ -2,7 +2,7 @@ import { hash, timingSafeEqual } from 'node:crypto';
 import querystring from 'node:querystring';
 import type { FastifyRequest } from 'fastify';
 import type { Actor } from '../contract/actor.ts';
-import { API_VERSIONS } from '../contract/common.ts';
+import { API_VERSIONS, LINK_VERSIONS } from '../contract/common.ts';
 import { Refusal } from '../contract/refusal.ts';
 
 const digest = (text: string) => hash('sha256', text, 'buffer');
@@ -23,10 +23,11 @@ export function admit(request: FastifyRequest, hasToken: boolean): void {
   if (route === '/live') return;
   if (!hasToken) throw new Refusal(401, 'unauthorized', "Send the Bridge's token as a Bearer token.");
 
-  const { min, max } = API_VERSIONS;
+  const { min, max } = route?.startsWith('/link/') ? LINK_VERSIONS : API_VERSIONS;
   const version = Number(request.headers['x-codex-bridge-api'] ?? min);
   if (route !== '/link/info' && !(Number.isInteger(version) && version >= min && version <= max)) {
-    const message = `This Bridge speaks API versions ${min} to ${max}. Update the Bridge or the integration.`;
+    const older = version > max ? 'the Bridge' : 'the integration';
+    const message = `This Bridge speaks API versions ${min} to ${max} here. Update ${older}.`;
     throw new Refusal(400, 'unsupported_api_version', message);
   }
 }

@@ -1,4 +1,4 @@
-import { API_VERSIONS } from '../../contract/common.ts';
+import { LINK_VERSIONS } from '../../contract/common.ts';
 import { HomeStatus } from '../../contract/home.ts';
 import { MAX_DEPTH, withinDepth } from '../../contract/json.ts';
 import { LinkInfo } from '../../contract/link.ts';
@@ -18,7 +18,7 @@ export function linkRoutes(
   server.get('/link/info', { schema: { response: { 200: LinkInfo } } }, () => ({
     instance_id: instanceId,
     version: VERSION,
-    api: API_VERSIONS,
+    api: LINK_VERSIONS,
   }));
 
   server.get('/link/socket', socketOnly, (socket) => {
