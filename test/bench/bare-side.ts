@@ -2,18 +2,13 @@
 // It shares no code with the Bridge, so a slow-down there cannot hide in the baseline.
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
-import { globSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { stringify } from 'smol-toml';
 import type { ScriptedModel } from '../stack/model.ts';
+import { codexPackage } from '../stack/model-catalogue.ts';
 import { type McpSetting, type Side, Stopwatch } from './measure.ts';
-
-function codexPackage(): string {
-  const [folder] = globSync(join(import.meta.dirname, '../../node_modules/@openai/codex-linux-*/vendor/*'));
-  if (!folder) throw new Error('Codex is not installed. Run script/setup.');
-  return folder;
-}
 
 function configuration(service: string, mcp: McpSetting | undefined): string {
   const filesystem = {
@@ -30,7 +25,7 @@ function configuration(service: string, mcp: McpSetting | undefined): string {
     check_for_update_on_startup: false,
     analytics: { enabled: false },
     agents: { enabled: false },
-    features: { apps: false, plugins: false, shell_snapshot: false, enable_request_compression: false },
+    features: { apps: false, plugins: false, shell_snapshot: false },
     default_permissions: 'work',
     permissions: { work: { filesystem } },
     ...(mcp && {

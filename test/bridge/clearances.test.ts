@@ -9,9 +9,11 @@ import { installedCodexFolder, prepareLaunch } from '../../bridge/src/codex/laun
 import { endClearance, recordClearance } from '../../bridge/src/sandbox/clearances.ts';
 import { preparePaths } from '../../bridge/src/settings/paths.ts';
 import { exec, patch, patchText, say, startModel, viaScript } from '../stack/model.ts';
+import { saveSignIn } from '../stack/sign-in.ts';
 
 const model = await startModel();
 const paths = preparePaths(mkdtempSync(join(tmpdir(), 'clearances-')), undefined);
+await saveSignIn(model, paths.codexHome);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: model.url, scriptedService: model.url };
 const launch = prepareLaunch(paths, setting);
 const requirements = join(paths.codexRequirements, 'requirements.toml');

@@ -21,6 +21,7 @@ import { SettingsStore, settingsSchema } from '../../bridge/src/settings/setting
 import { openDatabase } from '../../bridge/src/store/migrate.ts';
 import { Workspaces } from '../../bridge/src/workspaces/workspaces.ts';
 import { exec, patch, patchText, say, startModel, viaScript } from '../stack/model.ts';
+import { saveSignIn } from '../stack/sign-in.ts';
 
 const log = { debug() {}, info() {}, warn() {}, error() {} };
 const paths = preparePaths(mkdtempSync(join(tmpdir(), 'gate-')), undefined);
@@ -36,6 +37,7 @@ const gate = new Gate({ catalogue, audit, approvals: new Approvals(feed, audit, 
 const commandLimits = new CommandLimits(settings, paths.workspaces);
 const parts = { paths, gate, catalogue, audit, commandLimits, screen: async () => undefined };
 const endpoint = await serveMcp({ gate: hookService(parts), tools: toolsService(parts) }, 0, log);
+await saveSignIn(model, paths.codexHome);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService: model.url };
 const runtime = new CodexRuntime({ paths, setting, feed, log });
 const threads = new Threads(runtime);

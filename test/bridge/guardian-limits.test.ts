@@ -19,6 +19,7 @@ import { serveMcp } from '../../bridge/src/gate/mcp-endpoint.ts';
 import { preparePaths } from '../../bridge/src/settings/paths.ts';
 import { openDatabase } from '../../bridge/src/store/migrate.ts';
 import { exec, hold, patch, patchText, say, startModel, viaScript } from '../stack/model.ts';
+import { saveSignIn } from '../stack/sign-in.ts';
 
 const log = { debug() {}, info() {}, warn() {}, error() {} };
 const paths = preparePaths(mkdtempSync(join(tmpdir(), 'guardian-')), undefined);
@@ -26,6 +27,7 @@ const db = openDatabase(paths.database, [guardianSchema]);
 const model = await startModel();
 const service = { tools: vi.fn(() => []), call: vi.fn() };
 const endpoint = await serveMcp({ gate: service, tools: service }, 0, log);
+await saveSignIn(model, paths.codexHome);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService: model.url };
 const feed = new Feed();
 const runtime = new CodexRuntime({ paths, setting, feed, log });

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { bridgeForFile } from '../stack/fixture.ts';
 import { call, hold, say } from '../stack/model.ts';
 import { breakOff, PAINTING, paint, search } from '../stack/model-media.ts';
@@ -47,9 +47,15 @@ test('an image is not saved through a link', async () => {
   expect(readdirSync(other.workspace)).toEqual([]);
 });
 
-test('the fragment of a stream that is tried again ends at once', async () => {
+// Codex does not announce its first retry over a WebSocket.
+test.each([
+  ['at once over HTTP', false, (held) => [held, say('Whole')]],
+  ['with the next words over a WebSocket', true, (held) => [say(['Whole', held])]],
+])('the fragment of a stream that is tried again ends %s', async (_when, webSockets, retry) => {
+  model.webSockets = webSockets;
+  onTestFinished(() => void Object.assign(model, { webSockets: true }));
   const held = hold();
-  model.when('Stumble', [breakOff('Half a')], [held, say('Whole')]);
+  model.when('Stumble', [breakOff('Half a')], retry(held));
   const chat = await bridge.newChat();
   const turn = await bridge.send(chat, 'Stumble');
   await held.reached;

@@ -26,6 +26,7 @@ pack_arm64() {
   mkdir "$root/job"
   cp "$JOB/app.apparmor" "$root/job"
   bundle_scenarios arm64 >"$root/job/run.mjs"
+  print_catalogue >"$root/job/models.json"
   install test/image/guest/init-arm64.sh "$root/init"
   (cd "$root" && find . | cpio --quiet --create --format=newc) >"$CACHE/arm64.initrd"
 }

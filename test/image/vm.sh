@@ -28,6 +28,12 @@ bundle_scenarios() {
     --banner:js="const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);"
 }
 
+# The scripted service takes its models from Codex, which a guest has only inside the App.
+print_catalogue() {
+  node --input-type=module --eval "import { bundledCatalogue } from './test/stack/model-catalogue.ts';
+    console.log(JSON.stringify(bundledCatalogue()));"
+}
+
 # run_guest SCENARIO...
 run_guest() {
   local image drives=()
@@ -35,6 +41,7 @@ run_guest() {
     drives+=(-drive "file=$CACHE/$(basename "$image" .image.json).img,format=raw,if=virtio,readonly=on")
   done
   bundle_scenarios "$@" >"$JOB/run.mjs"
+  print_catalogue >"$JOB/models.json"
   cp test/image/guest/init.sh "$JOB"
   tar -cf "$CACHE/job.tar" -C "$JOB" .
 

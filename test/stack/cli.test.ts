@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { BridgeClient } from './bridge-client.ts';
+import { say, startModel } from './model.ts';
 import { isRunning } from './processes.ts';
 
 const STACK = join(import.meta.dirname, '../../script/stack');
@@ -13,8 +14,8 @@ const STACK = join(import.meta.dirname, '../../script/stack');
 const dir = mkdtempSync(join(tmpdir(), 'codex-bridge-cli-'));
 afterAll(() => rmSync(dir, { recursive: true, force: true }));
 
-async function runStack() {
-  const child = spawn(STACK, ['--json', '--no-ha', '--dir', dir], { stdio: ['ignore', 'pipe', 'inherit'] });
+async function runStack(options = ['--dir', dir]) {
+  const child = spawn(STACK, ['--json', '--no-ha', ...options], { stdio: ['ignore', 'pipe', 'inherit'] });
   const exited = once(child, 'exit');
   const stop = async () => {
     child.kill('SIGTERM');
@@ -44,4 +45,14 @@ test('script/stack plays the demo for any prompt, stops on SIGTERM, and keeps st
   const second = await runStack();
   expect(await second.bridge.get(`/v1/turns/${turn.id}`)).toEqual(turn);
   expect((await second.bridge.runTurn(chat, 'Once more')).status).toBe('completed');
+});
+
+test('--model asks the named service over plain HTTP, with no compression', async () => {
+  const model = await startModel();
+  onTestFinished(() => model.stop());
+  model.when('Anyone there?', [say('Here')]);
+  const { bridge } = await runStack(['--model', model.url]);
+  expect((await bridge.runTurn(await bridge.newChat(), 'Anyone there?')).text).toBe('Here');
+  const [{ headers }] = model.requestsFor('Anyone there?');
+  expect([headers.upgrade, headers['content-encoding']]).toEqual([undefined, undefined]);
 });

@@ -8,6 +8,7 @@ import { demoConversation } from './demo.ts';
 import { walkThroughHall } from './demo-home.ts';
 import { startHomeAssistant } from './home-assistant.ts';
 import { startModel } from './model.ts';
+import { startRelay } from './model-relay.ts';
 import { stateFolder, stopWith } from './parts.ts';
 
 const USAGE = `Usage: script/stack [OPTION...]
@@ -49,7 +50,7 @@ async function requireFreePort(port: number) {
 
 async function chooseModel(parts: AsyncDisposableStack, options: Options) {
   if (options.chatgpt) return null;
-  if (options.model) return { url: options.model };
+  if (options.model) return stopWith(parts, await startRelay(options.model));
   const model = stopWith(parts, await startModel());
   model.fallback = demoConversation;
   return model;
@@ -89,10 +90,7 @@ async function run(options: Options) {
 
   console.error('Starting the Bridge and Codex');
   const onLog = (text: string) => process.stderr.write(text);
-  const bridge = stopWith(
-    parts,
-    await startBridge({ dir, model, guardian: null, args: ['--log-level', 'warn'], onLog }),
-  );
+  const bridge = stopWith(parts, await startBridge({ dir, model, args: ['--log-level', 'warn'], onLog }));
   const health = await bridge.waitForHealth();
   if (health.status !== 'ready') console.error(`Codex cannot work here: ${health.cause?.message ?? health.status}`);
   else if (model) await bridge.signIn();

@@ -33,8 +33,8 @@ export class ScriptedAccount {
     { percent: 34, minutes: 10_080 },
   ];
 
-  /** `route` is a method and a path; `origin` is the service's own. */
-  answer(route: string, origin: string): HttpReply {
+  /** `route` is a method and a path; `origin` is the service's own. Undefined for a route that is not known. */
+  answer(route: string, origin: string): HttpReply | undefined {
     switch (route) {
       case 'POST /api/accounts/deviceauth/usercode':
         if (this.login === 'disabled') return { status: 404 };
@@ -56,14 +56,12 @@ export class ScriptedAccount {
       case 'GET /backend-api/wham/config/bundle':
         if ('status' in this.policy) return this.policy;
         return ok({ requirements_toml: managed(this.policy.requirements), config_toml: managed(this.policy.config) });
-      case 'GET /v1/models':
-        // With an empty catalogue, Codex keeps its bundled one.
-        return ok({ models: [] });
-      case 'GET /v1/responses':
-        // Declines the WebSocket, so that Codex streams over plain HTTP.
-        return { status: 426 };
+      case 'GET /backend-api/wham/settings/user':
+        return ok({ commit_attribution_enabled: false });
+      case 'GET /backend-api/wham/rate-limit-reset-credits':
+        return ok({ credits: [], available_count: 0 });
       default:
-        return { status: 404 };
+        return undefined;
     }
   }
 

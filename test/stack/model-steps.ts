@@ -7,7 +7,7 @@ type StreamEvent = { type: string } & Record<string, unknown>;
 type Wait = () => Promise<unknown>;
 export type Step = (StreamEvent | Wait)[];
 
-const newId = (kind: string) => `${kind}_${randomUUID().replaceAll('-', '')}`;
+export const newId = (kind: string) => `${kind}_${randomUUID().replaceAll('-', '')}`;
 const opened = (item: object) => ({ type: 'response.output_item.added', item });
 const closed = (item: object) => ({ type: 'response.output_item.done', item });
 
@@ -95,8 +95,7 @@ export function fail(code: string, message: string): Step {
 export const compaction = (): Step => [closed({ type: 'compaction', encrypted_content: newId('summary') })];
 
 /** Everything that a reply sends, from its first event to its last. */
-export function framed(steps: Step[]): Step {
-  const id = newId('resp');
+export function framed(steps: Step[], id = newId('resp')): Step {
   const usage = { input_tokens: 200, output_tokens: 50, total_tokens: 250 };
   return [
     { type: 'response.created', response: { id } },

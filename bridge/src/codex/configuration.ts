@@ -93,7 +93,6 @@ export function configToml({ packageFolder, gateOrigin, scriptedService }: Codex
       ...FEATURES_OFF,
       // Otherwise the model polls, and spends quota, while a hook waits.
       code_mode: { default_exec_yield_time_ms: HOOK_TIMEOUT_SECONDS * 1000 },
-      ...(scriptedService && { enable_request_compression: false }),
     },
     shell_environment_policy: {
       inherit: 'none',

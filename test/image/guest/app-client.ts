@@ -17,7 +17,7 @@ const OPTIONS = {
   log_level: 'info',
 };
 
-export const model = await startModel();
+export const model = await startModel(JSON.parse(readFileSync('/job/models.json', 'utf8')));
 
 /** Speaks to the App on the guest's loopback, however it was started. */
 export class AppClient extends BridgeClient {
