@@ -36,7 +36,7 @@ function sideOf(bridge: Bridge) {
 
 /** The built Bridge as the integration sees it: prompts over HTTP, text over the event socket. */
 export async function startBridgeSide(model: ScriptedModel, options: Partial<BridgeOptions> = {}): Promise<BridgeSide> {
-  const bridge = await startBridge({ model, ...options });
+  const bridge = await startBridge({ model, guardian: 'off', ...options });
   await bridge.signIn();
   const { side, receive } = sideOf(bridge);
   const { socket } = await bridge.events();

@@ -14,7 +14,7 @@ interface Choices {
 /** A signed-in Bridge, linked to a real Home Assistant that holds the house, and an administrator's socket to that. */
 export async function startLinked(parts: AsyncDisposableStack, choices: Choices = {}) {
   const model = stopWith(parts, await startModel());
-  const bridge = stopWith(parts, await startBridge({ model, ...choices.bridge }));
+  const bridge = stopWith(parts, await startBridge({ model, guardian: 'off', ...choices.bridge }));
   await bridge.signIn();
   const dir = stateFolder(parts);
   const ha = stopWith(parts, await startHomeAssistant({ ...choices, dir, bridge, house: true, access: 'change' }));

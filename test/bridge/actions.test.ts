@@ -9,7 +9,6 @@ import { exec, hold, say } from '../stack/model.ts';
 import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile();
-await bridge.patch('/v1/settings', { guardian: 'off' });
 
 const caller = { entity_id: 'automation.test', name: 'Test', user_id: null, caused_by_codex: false };
 const ask = (prompt: string, more: object = {}) =>
@@ -178,18 +177,21 @@ describe('the budget', () => {
   });
 
   test('counts turns and tokens by source', async () => {
+    const ratings = model.guardian.requests.length;
     model.when('Two requests', [exec('true')], [say('Done')]);
     await run('Add up', { chat: (await run('Two requests')).chat_id });
     const { sources } = await bridge.get<BudgetReport>('/v1/budget');
-    expect(sources).toContainEqual({ kind: 'action', id: caller.entity_id, name: 'Test', turns: 2, tokens: 750 });
+    const tokens = 750 + 250 * (model.guardian.requests.length - ratings);
+    expect(sources).toContainEqual({ kind: 'action', id: caller.entity_id, name: 'Test', turns: 2, tokens });
     expect(sources.filter(({ kind }) => kind === 'chat')).toMatchObject([{ id: null, name: null }]);
   });
 
   test("counts the guardian's tokens towards the source that it watched", async () => {
     await bridge.patch('/v1/settings', { guardian: 'unattended' });
-    await run('Add up');
-    await bridge.patch('/v1/settings', { guardian: 'off' });
-    const { tokens } = await bridge.get('/v1/guardian');
+    const before = (await bridge.get('/v1/guardian')).tokens;
+    await run('Not rated before');
+    await bridge.patch('/v1/settings', { guardian: 'all' });
+    const tokens = (await bridge.get('/v1/guardian')).tokens - before;
     const { sources } = await bridge.get<BudgetReport>('/v1/budget');
     expect(tokens).toBeGreaterThan(0);
     expect(sources.find(({ id }) => id === caller.entity_id)).toMatchObject({ turns: 1, tokens: 250 + tokens });

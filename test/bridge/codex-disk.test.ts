@@ -1,5 +1,14 @@
 // Only Codex's home is on the disk that fills, so the Bridge goes on storing what Codex cannot.
-import { globSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  globSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -9,6 +18,7 @@ import { findProcess, isRunning } from '../stack/processes.ts';
 import { until } from '../stack/wait.ts';
 
 const DISK_BYTES = 32 * 1024 * 1024;
+const PAGE_BYTES = 4096;
 const dir = mkdtempSync(join(tmpdir(), 'codex-disk-'));
 const home = join(dir, 'data/codex');
 mkdirSync(home, { recursive: true, mode: 0o700 });
@@ -21,6 +31,14 @@ const codexPid = () => findProcess(bridge.pid, 'codex', 'app-server');
 const inHome = (path) => join(`/proc/${bridge.pid}/root`, home, path);
 const ballast = inHome('ballast');
 const fillDisk = () => expect(() => writeFileSync(ballast, Buffer.alloc(DISK_BYTES))).toThrow('ENOSPC');
+
+/** A file can grow to the end of its last page on a full disk, which may be all the room that loading a chat needs. */
+function fillLastPages() {
+  for (const name of globSync('**/*.jsonl', { cwd: inHome('sessions') })) {
+    const path = inHome(`sessions/${name}`);
+    appendFileSync(path, '\n'.repeat(PAGE_BYTES - (statSync(path).size % PAGE_BYTES)));
+  }
+}
 
 /** Codex is killed before there is room again, with whatever it had yet to save. */
 async function onFullDisk(work) {
@@ -52,6 +70,7 @@ test('a chat that Codex has no room to load says so, and goes on later', async (
   const chat = await bridge.newChat();
   await bridge.runTurn(chat, 'Remember the otter');
   await onFullDisk(() => {});
+  fillLastPages();
   expect(await onFullDisk(() => bridge.runTurn(chat, 'No room'))).toMatchObject({ error: { code: 'disk_full' } });
 
   await bridge.runTurn(chat, 'Room again');
@@ -70,6 +89,7 @@ test('a chat that Codex had no room to load goes on in the same Codex, with its 
   const chat = await bridge.newChat();
   await bridge.runTurn(chat, 'Remember the mole');
   await onFullDisk(() => {});
+  fillLastPages();
   fillDisk();
   expect(await bridge.runTurn(chat, 'No room yet')).toMatchObject({ error: { code: 'disk_full' } });
   rmSync(ballast);

@@ -5,7 +5,7 @@ import { bridgeForFile } from '../stack/fixture.ts';
 import { call, exec, hold, patch, say } from '../stack/model.ts';
 import { until } from '../stack/wait.ts';
 
-const { model, bridge } = await bridgeForFile({ guardian: 'all' });
+const { model, bridge } = await bridgeForFile();
 
 const queueOf = async ({ id }) => (await bridge.get(`/v1/chats/${id}/queue`)).items;
 const steer = ({ id }, text, idempotency_key?) =>

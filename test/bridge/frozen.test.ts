@@ -16,7 +16,7 @@ afterAll(() => model.stop());
 describe.each(readdirSync(FROZEN))('%s', (archive) => {
   const dir = mkdtempSync(join(tmpdir(), 'frozen-'));
   execFileSync('tar', ['--extract', '--no-same-owner', '--file', join(FROZEN, archive), '--directory', dir]);
-  const bridge = new Bridge({ dir, model, args: ['--enable-mcp'] });
+  const bridge = new Bridge({ dir, model, guardian: 'off', args: ['--enable-mcp'] });
   const read = (name) =>
     JSON.parse(readFileSync(join(dir, name), 'utf8').replaceAll('<workspaces>', bridge.workspaces));
   const { chat, turn, answers } = read('record.json');

@@ -1,7 +1,7 @@
 // A full disk or a power cut leaves Codex's record of a thread shorter than the chat.
 import { existsSync, globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { bridgeForFile } from '../stack/fixture.ts';
 import { exec, hold, say } from '../stack/model.ts';
 
@@ -93,6 +93,9 @@ test('a turn that a crash cut short has lost nothing', async () => {
 });
 
 test('only the latest messages of a long chat are restored', async () => {
+  // The guardian would hold so long a message for approval.
+  await bridge.patch('/v1/settings', { guardian: 'off' });
+  onTestFinished(() => bridge.patch('/v1/settings', { guardian: 'all' }));
   const chat = await bridge.newChat();
   await bridge.runTurn(chat, '<first prompt> of a long chat');
   await bridge.runTurn(chat, `<second prompt>${' long'.repeat(30_000)} at its end`);

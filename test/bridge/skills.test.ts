@@ -121,11 +121,9 @@ test('both AGENTS.md files reach a chat that is already open, and neither instru
   await bridge.runTurn(chat, 'Hello');
   await save('/v1/instructions', '\uFEFFAnswer in Dutch.');
   await save(project.instructions, 'Mind the cat.');
-  await bridge.patch('/v1/settings', { guardian: 'all' });
   expect(await heard(chat, 'And now?')).toMatch(/Answer in Dutch.*Mind the cat|Mind the cat.*Answer in Dutch/s);
   expect(readFileSync(join(bridge.data, 'codex/AGENTS.md'), 'utf8')).toBe('Answer in Dutch.');
   expect(model.guardian.requestsFor('And now?').map(({ raw }) => raw.includes('Dutch'))).toEqual([false]);
-  await bridge.patch('/v1/settings', { guardian: 'off' });
   await save('/v1/instructions', '');
 });
 

@@ -7,7 +7,6 @@ import { exec, fail, hold, say } from '../stack/model.ts';
 import { descendants } from '../stack/processes.ts';
 
 const { model, bridge } = await bridgeForFile();
-await bridge.patch('/v1/settings', { guardian: 'off' });
 const other = (await bridge.get('/v1/models')).items.find(({ is_default }) => is_default).id;
 
 const USUAL = { model: 'gpt-5.5', effort: 'high', mode: 'auto' };

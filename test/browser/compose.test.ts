@@ -122,6 +122,9 @@ test('a long paste stays out of the field, survives a reload and is sent whole',
   expect(await panel.message.inputValue()).toBe('Read this log');
   await inspect(panel, 'paste');
   await panel.button('Send').click();
+  // It is too long for the guardian to rate.
+  const approval = await until('the approval', async () => (await bridge.get('/v1/approvals')).items[0]);
+  await bridge.post(`/v1/approvals/${approval.id}`, { decision: 'approve' });
   const { prompt } = await until('the prompt', () => model.requestsFor('Read this log')[0]);
   expect(prompt === `Read this log\n\n${log}`).toBe(true);
   await panel.button('Remove pasted text').waitFor({ state: 'detached' });

@@ -6,7 +6,7 @@ import { call, exec, patch, say } from '../stack/model.ts';
 import { browserForFile, PHONE } from './fixture.ts';
 import type { Panel } from './panel.ts';
 
-const { open, model, bridge } = await browserForFile({ bridge: { guardian: 'all' } });
+const { open, model, bridge } = await browserForFile();
 
 const choose = (panel: Panel, name: string | RegExp) => panel.root.getByRole('radio', { name }).click();
 const confirm = (panel: Panel, name: string) =>

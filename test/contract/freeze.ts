@@ -21,7 +21,7 @@ const dir = stateFolder(parts);
 const network = stopWith(parts, await startNetwork());
 const { host } = stopWith(parts, await startEverything(network));
 const model = stopWith(parts, await startModel());
-const bridge = stopWith(parts, await startBridge({ dir, model, network, args: ['--enable-mcp'] }));
+const bridge = stopWith(parts, await startBridge({ dir, model, network, guardian: 'off', args: ['--enable-mcp'] }));
 await bridge.signIn();
 
 await bridge.patch('/v1/settings', { max_parallel_turns: 2, tool_policy: { profile: 'coding' } });

@@ -22,8 +22,8 @@ export interface BridgeOptions {
   under?: string[];
   /** An installed copy to run in place of the checkout's. */
   bundle?: string;
-  /** Off unless asked for, since it doubles the model requests. Null leaves the product's default. */
-  guardian?: 'all' | 'unattended' | 'off' | null;
+  /** Without it, the product's default. */
+  guardian?: 'all' | 'unattended' | 'off';
   /** More arguments for `serve`. */
   args?: string[];
   /** Added to this process's environment. */
@@ -79,7 +79,7 @@ export class Bridge extends BridgeClient {
 
   /** Gives the line that the Bridge prints once it listens. */
   async #launch(): Promise<string> {
-    const { model, bundle = BUNDLE, guardian = 'off', args = [], env, onLog, network, under = [] } = this.#options;
+    const { model, bundle = BUNDLE, guardian, args = [], env, onLog, network, under = [] } = this.#options;
     const port = this.url ? new URL(this.url).port : String((await network?.expose()) ?? 0);
     if (model) await network?.borrow(Number(new URL(model.url).port));
     const serve = ['serve', '--data', this.data, '--workspaces', this.workspaces, '--port', port];

@@ -27,7 +27,6 @@ export const STYLES = [
 
 export async function consentStack(given?: Awaited<ReturnType<typeof bridgeForFile>>) {
   const { model, bridge } = given ?? (await bridgeForFile());
-  await bridge.patch('/v1/settings', { guardian: 'off' });
 
   /** Sets up stored state that no route can make. */
   function sql(statement: string, ...values: string[]) {

@@ -33,10 +33,9 @@ interface HomeChoices {
   configuration?: string;
 }
 
-/** Like `bridgeForFile`, with the guardian off, and linked to a real Home Assistant that holds the house. */
+/** Like `bridgeForFile`, and linked to a real Home Assistant that holds the house. */
 export async function homeForFile({ access = 'change', ...choices }: HomeChoices = {}) {
   const { model, bridge } = await bridgeForFile();
-  await bridge.patch('/v1/settings', { guardian: 'off' });
   const parts = new AsyncDisposableStack();
   afterAll(() => parts.disposeAsync());
   const dir = stateFolder(parts);

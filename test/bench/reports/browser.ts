@@ -110,7 +110,7 @@ async function* streaming(page: Page, { bridge, model }: Stack): AsyncIterable<R
 }
 
 export default (async (add, parts) => {
-  const stack = await startStack();
+  const stack = await startStack({ bridge: { guardian: 'off' } });
   parts.defer(stack.stop);
   const browser = parts.use(
     await chromium.launch({ executablePath: process.env.CHROMIUM, args: ['--no-proxy-server'] }),

@@ -12,7 +12,7 @@ const SAMPLES = 5;
 const AGENT = 'conversation.codex';
 
 export default (async (add, parts) => {
-  const { model, bridge, ha, socket } = await startLinked(parts, { bridge: { guardian: null } });
+  const { model, bridge, ha, socket } = await startLinked(parts, { bridge: { guardian: 'all' } });
   const post = async (path: string, body: object) => {
     const headers = { authorization: `Bearer ${ha.adminToken}` };
     const response = await fetch(`${ha.url}/api/${path}`, { method: 'POST', headers, body: JSON.stringify(body) });

@@ -12,7 +12,7 @@ const SAMPLES = 301;
 
 /** The chats are real. Their turns are copies of a real one, written straight into the database. */
 async function bridgeWith(count: number, model: ScriptedModel, parts: AsyncDisposableStack) {
-  const bridge = stopWith(parts, await startBridge({ model }));
+  const bridge = stopWith(parts, await startBridge({ model, guardian: 'off' }));
   await bridge.signIn();
   const ids: string[] = [];
   while (ids.length < count) ids.push((await bridge.newChat()).id);

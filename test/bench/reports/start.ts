@@ -17,7 +17,7 @@ export default (async (add, parts) => {
     async bridge() {
       await using own = new AsyncDisposableStack();
       const began = performance.now();
-      const started = stopWith(own, await startBridge({ model }));
+      const started = stopWith(own, await startBridge({ model, guardian: 'off' }));
       const took = performance.now() - began;
       assert.equal((await started.get('/v1/health')).status, 'ready');
       return took;
