@@ -123,7 +123,8 @@ test('a harmless policy keeps working, also after a restart and a renewed token'
   await bridge.restart();
   await bridge.waitForAccount('signed_in');
   model.accountRequests.length = 0;
-  model.queue.push({ status: 401 }, { status: 401 });
+  model.tokens.expire();
+  model.dropSockets();
   expect((await bridge.runTurn(chat, 'Renew')).status).toBe('completed');
   expect(model.accountRequests).toContain('POST /oauth/token');
   await expectGatedTurn();
@@ -196,7 +197,8 @@ test('a plan that gains a policy with a renewed token is refused when Codex firs
   await signInUnder(HOOKS_OFF, 'plus');
   await bridge.waitForAccount('signed_in');
   model.account.plan = 'enterprise';
-  model.queue.push({ status: 401 }, { status: 401 });
+  model.tokens.expire();
+  model.dropSockets();
   await bridge.runTurn(chat, 'Renew into a workspace');
   await bridge.restart();
   await refused();
