@@ -19,11 +19,30 @@ const CODE = /^[a-z]+(?:[_.][a-z]+)*$/;
 const ID = /^(?:turn |from chat )?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?:: |$)/;
 
 const SPELLINGS = { mcp: 'MCP', api: 'API', mib: 'MiB' };
+/** Tools whose names do not say what they do. */
+const TOOLS = new Map([
+  ['exec_command', 'Command'],
+  ['apply_patch', 'File edit'],
+  ['home_call', 'Action in the home'],
+  ['home_config', 'Home configuration'],
+  ['home_propose', 'Proposal for the home'],
+  ['schedule_propose', 'Proposal for a schedule'],
+  ['memory_save', 'Save a note'],
+  ['memory_forget', 'Forget a note'],
+  ['memory_list', 'Read the notes'],
+]);
+const LEADING_TOOL = /^[\w-]+(?=: |$)/;
 
 const spaced = (code: string) =>
   code.replaceAll(/[_.]/g, ' ').replace(/\b(?:mcp|api|mib)\b/, (word) => SPELLINGS[word as keyof typeof SPELLINGS]);
 const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 const decoded = (text: string) => (CODE.test(text) ? sentence(spaced(text)) : text);
+
+/** An MCP server's tools are named like `mcp_nas__list_files`, and Assist's like `HassTurnOn`. */
+function toolInWords(name: string): string {
+  const words = name.replaceAll('__', ', ').replaceAll(/(?<=[a-z])(?=[A-Z])/g, ' ');
+  return TOOLS.get(name) ?? sentence(spaced(words.toLowerCase()));
+}
 
 function valueInWords(value: unknown): string {
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
@@ -48,6 +67,7 @@ function choicesInWords(subject: string): string {
 
 function subjectInWords({ action, subject }: AuditEntry, names: Names): string {
   if (['settings.change', 'policy.change', 'restore.review'].includes(action)) return choicesInWords(subject);
+  if (['tool.call', 'tool.result', 'content.flag'].includes(action)) return subject.replace(LEADING_TOOL, toolInWords);
   if (action === 'checkup.fix') return decoded(subject);
   if (action === 'instructions.save') return names.project(subject) ?? decoded(subject.replace(ID, ''));
   if (action.startsWith('grant.')) {
