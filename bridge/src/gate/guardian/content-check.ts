@@ -72,7 +72,7 @@ export function contentChecks({ reviewer, grants, approvals, audit }: Parts) {
     if (!turn.chatless) grants.flag(turn.chatId);
     const verdict = outcome === 'withheld' ? 'block' : 'allow';
     audit.note({ actor: turn.actor, chat_id: chatOf(turn), action: 'content.flag', subject, verdict, outcome });
-    turn.report({ code: outcome === 'unrated' ? 'content_unrated' : 'content_flagged', message });
+    turn.report(outcome === 'unrated' ? { code: 'content_unrated', message } : { code: 'content_flagged', message });
   }
 
   /** An outage touches everything that a chat reads, so it is told once, and again only if its flag was cleared. */
