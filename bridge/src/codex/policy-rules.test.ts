@@ -15,6 +15,9 @@ test.each([
   'default_permissions = ":workspace"',
   'allowed_permission_profiles.observe = false',
   'allowed_sandbox_modes = ["danger-full-access"]',
+  'allowed_web_search_modes = ["live"]',
+  'allowed_web_search_modes = ["disabled", "indexed"]',
+  'features.web_search_request = true',
   'permissions.observe = { network = { enabled = true } }',
   'experimental_network = { enabled = true }',
   'rules.prefix_rules = [{ decision = "allow" }]',
@@ -33,6 +36,9 @@ test.each([
   'permissions.reviewer.filesystem = {}',
   'allowed_permission_profiles = { reviewer = true, work = true }',
   'hooks = {}',
+  'allowed_web_search_modes = ["live", "cached"]',
+  'allowed_web_search_modes = ["disabled"]',
+  'allowed_web_search_modes = []',
 ])('the requirement %s is harmless', (line) => {
   expect(refusedRequirements(parse(line))).toEqual([]);
 });

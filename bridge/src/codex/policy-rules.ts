@@ -41,7 +41,10 @@ const REQUIREMENTS: Rule = {
   ...each(['allowed_approvals_reviewers', 'guardian_policy_config', 'guardian_extra_policy'], any),
   // These only narrow what is on offer.
   ...each(['allowed_login_methods', 'allowed_chatgpt_workspaces', 'allowed_model_providers'], any),
-  ...each(['allowed_web_search_modes', 'application', 'enforce_residency', 'models'], any),
+  ...each(['application', 'enforce_residency', 'models'], any),
+  // Where stored pages are not allowed, Codex falls back to a search that opens any address.
+  allowed_web_search_modes: (modes) =>
+    Array.isArray(modes) && (modes.includes('cached') || modes.every(is('disabled'))),
   additional_developer_instructions: any,
   allow_local: is(true),
   allow_login_shell: is(false),
