@@ -2,7 +2,7 @@ const TOOLS = ['home', 'memory', 'mcp', 'browser', 'host'].map((name) => `tools/
 
 // The folders of bridge/src, lowest floor first. A folder imports only from itself and from floors below its own.
 const FLOORS = [
-  ['contract', 'store', 'files', 'net', 'secrets'],
+  ['contract', 'figures', 'store', 'files', 'net', 'secrets'],
   ['events', 'settings', 'sandbox'],
   ['codex', 'link', 'audit', 'supervisor'],
   ['account', 'workspaces', 'workers', 'runaway', 'inbox'],
@@ -52,15 +52,21 @@ const rules = [
     to: { path: '^bridge/src/codex/generated/' },
   },
   {
-    name: 'panel-sees-only-the-contract',
+    name: 'panel-sees-only-the-contract-and-figures',
     from: { path: '^panel/' },
-    to: { path: '^bridge/', pathNot: inside(['contract']) },
+    to: { path: '^bridge/', pathNot: inside(['contract', 'figures']) },
   },
   {
     name: 'panel-imports-only-types',
     comment: 'A value from the contract would bring zod into the panel.',
     from: { path: '^panel/' },
-    to: { path: '^bridge/', dependencyTypesNot: ['type-only'] },
+    to: { path: inside(['contract']), dependencyTypesNot: ['type-only'] },
+  },
+  {
+    name: 'figures-stand-alone',
+    comment: 'The panel runs this folder too, so that a chart and a tool cannot disagree.',
+    from: { path: inside(['figures']), pathNot: TESTS },
+    to: { pathNot: inside(['figures']) },
   },
   { name: 'bridge-without-panel', from: { path: '^bridge/' }, to: { path: '^panel/' } },
   {

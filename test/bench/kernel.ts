@@ -1,6 +1,6 @@
 // What the kernel has counted for a process, or for it and everything below it.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, statfsSync } from 'node:fs';
+import { readFileSync, statfsSync, writeFileSync } from 'node:fs';
 import { descendants } from '../stack/processes.ts';
 import { sum } from './samples.ts';
 
@@ -11,6 +11,10 @@ function counter(pid: number, file: string, name: string): number {
 }
 
 export const residentMiB = (pid: number) => counter(pid, 'status', 'VmRSS') / 1024;
+
+/** The most that was resident since `forgetPeak`. */
+export const peakMiB = (pid: number) => counter(pid, 'status', 'VmHWM') / 1024;
+export const forgetPeak = (pid: number) => writeFileSync(`/proc/${pid}/clear_refs`, '5');
 
 /** Counts a page each time that it turns dirty. A child's count passes to its parent when it ends. */
 export const writtenMB = (pid: number) => counter(pid, 'io', 'write_bytes') / 1e6;

@@ -26,6 +26,8 @@ _OPERATIONS = {
     "snapshot": "snapshot:SNAPSHOT",
     "entity_mentions": "mentions:MENTIONS",
     "helper_check": "stored:CHECK_HELPER",
+    "history": "recorded.history:HISTORY",
+    "logbook": "recorded.logbook:LOGBOOK",
     "reload_items": "reload:RELOAD",
     "stored_read": "stored:READ",
     "stored_state": "stored:STATE",

@@ -2,6 +2,8 @@
 import { Temporal } from 'temporal-polyfill';
 import * as z from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
+import { offsetAt } from '../../figures/clock.ts';
+import type { Period } from '../../figures/periods.ts';
 
 /** About 5,000 tokens of JSON. Codex cuts the middle out of a result of twice that. */
 export const MAX_RESULT_CHARS = 16_000;
@@ -64,6 +66,22 @@ export function pageOf<Item>(all: Item[], paging: Paging<Item> = {}): Page<unkno
   return { items, total: all.length, next_offset: next, cut };
 }
 
+/** A page of items that come in pieces. It reads no further than it must, so only the last page has a total. */
+export async function pageFrom<Item>(pieces: AsyncIterable<Item[]>, paging: Paging<Item>) {
+  const { offset = 0, limit = 100 } = paging;
+  const wanted: Item[] = [];
+  let total = 0;
+  for await (const piece of pieces) {
+    wanted.push(...piece.slice(Math.max(0, offset - total), offset + limit + 1 - total));
+    total += piece.length;
+    if (wanted.length > limit) break;
+  }
+  const { items } = pageOf(wanted, { ...paging, offset: 0 });
+  if (items.length === wanted.length) return { items, total };
+  const next = offset + items.length;
+  return { items, next_offset: next, cut: `There are more. Narrow the request, or repeat it with offset ${next}.` };
+}
+
 /** Leaves out the fields that say nothing: null, empty text and empty lists. */
 export const compact = (fields: Record<string, unknown>) =>
   Object.fromEntries(
@@ -72,20 +90,12 @@ export const compact = (fields: Record<string, unknown>) =>
     ),
   );
 
-const clocks = new Map<string, Intl.DateTimeFormat>();
-
 /** ISO 8601 on the home's clock, with its offset. A number is milliseconds since 1970. */
 export function localTime(time: number | string | Date, timeZone: string): string {
-  let clock = clocks.get(timeZone);
-  if (!clock) {
-    // Ten times as fast as Temporal, which counts in an export.
-    clock = new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
-    clocks.set(timeZone, clock);
-  }
-  const instant = new Date(time);
-  const [, sign = '+', hours = '00', minutes = '00'] = /GMT([+-])(\d\d):(\d\d)/.exec(clock.format(instant)) ?? [];
-  const shift = Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes)) * 60_000;
-  return `${new Date(instant.getTime() + shift).toISOString().slice(0, 19)}${sign}${hours}:${minutes}`;
+  const instant = new Date(time).getTime();
+  const offset = offsetAt(instant, timeZone);
+  const shown = `${offset < 0 ? '-' : '+'}${new Date(Math.abs(offset)).toISOString().slice(11, 16)}`;
+  return new Date(instant + offset).toISOString().slice(0, 19) + shown;
 }
 
 const INSTANT = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
@@ -122,11 +132,6 @@ export function parseTime(given: string, timeZone: string, now = Date.now()): nu
     const message = `${JSON.stringify(given)} is not a time. Write it like 2026-03-01T18:30, 2026-03-01, today or -24h.`;
     throw new Refusal(400, 'invalid_time', message, { cause });
   }
-}
-
-export interface Period {
-  start: number;
-  end: number;
 }
 
 export function periodOf(start: string, end: string, timeZone: string, now = Date.now()): Period {

@@ -39,8 +39,8 @@ class Chart extends LitElement {
 
   override willUpdate(changed: PropertyValues<this>): void {
     if (!changed.has('source')) return;
-    const request = parseChart(this.source, Date.now());
     const hass = sessionAround(this)?.hass();
+    const request = hass && parseChart(this.source, Date.now(), hass.config.time_zone);
     this.#shown = hass &&
       request && {
         hass,
@@ -58,7 +58,7 @@ class Chart extends LitElement {
 
   #plots(all: Series[], request: ChartRequest, hass: Hass) {
     const filled = all.filter(({ spans }) => spans.some(({ value }) => value !== null));
-    // A day's bar is drawn whole, even where the request starts or ends within that day.
+    // An hour's bar is drawn whole, even where the request ends within that hour.
     const bars = filled.filter(({ kind }) => kind === 'bars');
     const times = {
       low: Math.min(request.start, ...bars.flatMap(({ spans }) => spans[0]?.start ?? [])),
@@ -96,7 +96,8 @@ class Chart extends LitElement {
         return typeof value === 'number' ? `${number.format(value)} ${unit}` : '–';
       }
       if (isBars) return t('chart.total', { total: number.format(all.reduce((a, b) => a + b)), unit });
-      const [low, high] = [Math.min, Math.max].map((pick) => number.format(all.reduce((a, b) => pick(a, b))));
+      const readings = all.concat(series.extremes ?? []);
+      const [low, high] = [Math.min, Math.max].map((pick) => number.format(readings.reduce((a, b) => pick(a, b))));
       return low === high ? `${low} ${unit}` : t('chart.range', { low: `${low}`, high: `${high}`, unit });
     };
     const draw = () => [

@@ -40,9 +40,13 @@ test('a door that opened for a moment shows', () => {
 
 test('only a whole, sensible request becomes a chart', () => {
   const good = { entity_ids: ['sensor.a', 'grid:import'], start: '1970-01-01T01:00:01+01:00' };
-  const parse = (request: unknown) => parseChart(JSON.stringify(request), 5000);
+  const parse = (request: unknown) => parseChart(JSON.stringify(request), 5000, 'Europe/Oslo');
   expect(parse(good)).toEqual({ ids: good.entity_ids, start: 1000, end: 5000 });
-  expect(parseChart('{"entity_ids": ["sens', 5000)).toBeUndefined();
+  expect(parseChart('{"entity_ids": ["sens', 5000, 'UTC')).toBeUndefined();
+  expect(parse({ ...good, start: '2026-03-29', end: '2026-03-29T12:00' })).toMatchObject({
+    start: Date.parse('2026-03-29T00:00+01:00'),
+    end: Date.parse('2026-03-29T12:00+02:00'),
+  });
   expect(parse(null)).toBeUndefined();
   for (const entity_ids of [[], 'sensor.a', [7], ['<b>'], Array(13).fill('sensor.a')]) {
     expect(parse({ ...good, entity_ids })).toBeUndefined();

@@ -85,12 +85,12 @@ test('watching a lock, and moving a blind, are not called out', () => {
   expect(sensitiveIn(config, house)).toEqual([]);
 });
 
-const minutely = (...values: unknown[]) => values.map((value, minute) => ({ at: minute * 60_000, value }));
+const minutely = (...values: unknown[]) => values.map((value, minute) => [{ at: minute * 60_000, value }]);
 
-test.for([150, '00:02:30', { minutes: 2.5 }])('a duration of %j must pass unbroken, and in the past', (hold) => {
+test.for([150, '00:02:30', { minutes: 2.5 }])('a duration of %j must pass unbroken, and in the past', async (hold) => {
   const states = minutely('off', 'on', 'off', 'on', 'on', 'on', 'off', 'on');
-  expect(countStateChanges({ to: 'on', for: hold }, states, 8 * 60_000)).toBe(1);
-  expect(countCrossings({ above: 5, for: hold }, minutely(1, 9, 1, 7, 8, 9, 1, 9), 8 * 60_000)).toBe(1);
+  expect(await countStateChanges({ to: 'on', for: hold }, states, 8 * 60_000)).toBe(1);
+  expect(await countCrossings({ above: 5, for: hold }, minutely(1, 9, 1, 7, 8, 9, 1, 9), 8 * 60_000)).toBe(1);
 });
 
 test('times are on the home’s clock, through a change of clocks', () => {
@@ -102,7 +102,7 @@ test('times are on the home’s clock, through a change of clocks', () => {
 });
 
 test('replay names what it could not evaluate', async () => {
-  const home = { snapshot: async () => house, command: async () => ({}) } as unknown as Home;
+  const home = { snapshot: async () => house, operation: async () => [{ times: [], values: [] }] } as unknown as Home;
   const old = { trigger: { platform: 'sun', event: 'sunset' } };
   const triggers = [
     { trigger: 'time', at: '07:00' },
@@ -132,12 +132,11 @@ test('a device counts as long unavailable across a restart, but not after a blip
     'light.partly': down('partly', 2 * DAY),
     'sensor.partly': { device_id: 'partly', state: '1' },
   });
-  const row = (s: string, ago: number) => ({ s, lu: (now - ago) / 1000 });
-  const history = {
-    'light.restarted': [row('unavailable', DAY), row('unavailable', 1000)],
-    'light.blip': [row('on', DAY), row('unavailable', 1000)],
-  };
-  const home = { works: () => true, command: async () => history } as unknown as Home;
+  const history = [
+    { times: [now - DAY, now - 1000], values: ['unavailable', 'unavailable'] },
+    { times: [now - DAY, now - 1000], values: ['on', 'unavailable'] },
+  ];
+  const home = { works: () => true, operation: async () => history } as unknown as Home;
   const found = await unavailableDevices(home, snapshot, now);
   expect(found.map(({ subject }) => subject)).toEqual(['light.long', 'light.restarted']);
 });

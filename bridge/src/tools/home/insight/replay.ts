@@ -1,18 +1,12 @@
 import type { Replay } from '../../../contract/home-insight.ts';
 import { Refusal } from '../../../contract/refusal.ts';
+import type { Period } from '../../../figures/periods.ts';
 import type { Home } from '../../../link/home.ts';
-import type { Period } from '../results.ts';
+import { historiesOf, type Pieces } from '../recorded.ts';
 import { type Config, idsIn, isConfig, isTemplate, listed } from './config.ts';
-import { CannotReplay, countCrossings, countPattern, countStateChanges, countTimes, type Sample } from './triggers.ts';
+import { CannotReplay, countCrossings, countPattern, countStateChanges, countTimes } from './triggers.ts';
 
 const DAYS = 7;
-
-/** A state as `history/history_during_period` abbreviates it. */
-interface Row {
-  s: string;
-  a?: Config;
-  lu: number;
-}
 
 function triggersOf(config: Config): Config[] {
   return listed(config.triggers ?? config.trigger)
@@ -21,18 +15,38 @@ function triggersOf(config: Config): Config[] {
     .flatMap((trigger) => (trigger.triggers ? triggersOf(trigger) : [trigger]));
 }
 
-/** One period of the home's history, each part fetched once. */
+/** Passes an entity's samples on, and throws at their end if they said nothing. */
+async function* checked(pieces: Pieces, id: string, attribute: string | undefined, exists: boolean) {
+  let [hasRows, hasValue] = [false, false];
+  for await (const samples of pieces) {
+    hasRows ||= samples.length > 0;
+    hasValue ||= samples.some(({ value }) => value !== null);
+    yield attribute ? samples : samples.map(({ at, value }) => ({ at, value: value || null }));
+  }
+  // An entity that does not exist never fired it, which is an answer.
+  if (!hasRows && exists) throw new CannotReplay(`${id} has no recorded history`);
+  if (hasRows && !hasValue) throw new CannotReplay(`no ${attribute} is recorded for ${id}`);
+}
+
+/** One period of the home's history, against which each trigger is counted once. */
 class Past {
   readonly #home: Home;
   readonly #period: Period;
-  readonly #rows = new Map<string, Promise<Record<string, Row[]>>>();
+  readonly #counts = new Map<string, Promise<number>>();
 
   constructor(home: Home, period: Period) {
     this.#home = home;
     this.#period = period;
   }
 
-  async countOf(trigger: Config): Promise<number> {
+  countOf(trigger: Config): Promise<number> {
+    const key = JSON.stringify(trigger);
+    const count = this.#counts.get(key) ?? this.#count(trigger);
+    this.#counts.set(key, count);
+    return count;
+  }
+
+  async #count(trigger: Config): Promise<number> {
     const kind = trigger.trigger ?? trigger.platform;
     const { config, states } = await this.#home.snapshot();
     if (isTemplate(trigger.enabled)) throw new CannotReplay('a template decides whether it is on');
@@ -41,38 +55,15 @@ class Past {
     if (kind !== 'state' && kind !== 'numeric_state') {
       throw new CannotReplay('only state, numeric and time triggers can be');
     }
+    const ids = [...new Set(idsIn(trigger.entity_id))];
+    if (ids.some((id) => !id.includes('.'))) throw new CannotReplay('it does not give an entity id');
+    const attribute = trigger.attribute ? String(trigger.attribute) : undefined;
     let count = 0;
-    for (const id of new Set(idsIn(trigger.entity_id))) {
-      if (!id.includes('.')) throw new CannotReplay('it does not give an entity id');
-      const samples = await this.#samplesOf(id, trigger.attribute);
-      // An entity that does not exist never fired it, which is an answer.
-      if (samples.length === 0 && states.has(id)) throw new CannotReplay(`${id} has no recorded history`);
-      count += (kind === 'state' ? countStateChanges : countCrossings)(trigger, samples, this.#period.end);
+    for await (const { id, pieces } of historiesOf(this.#home, ids, this.#period, { attribute })) {
+      const samples = checked(pieces, id, attribute, states.has(id));
+      count += await (kind === 'state' ? countStateChanges : countCrossings)(trigger, samples, this.#period.end);
     }
     return count;
-  }
-
-  async #samplesOf(id: string, attribute: unknown): Promise<Sample[]> {
-    const key = `${id} ${!attribute}`;
-    const rows =
-      this.#rows.get(key) ??
-      this.#home.command<Record<string, Row[]>>({
-        type: 'history/history_during_period',
-        entity_ids: [id],
-        start_time: new Date(this.#period.start).toISOString(),
-        end_time: new Date(this.#period.end).toISOString(),
-        significant_changes_only: false,
-        no_attributes: !attribute,
-      });
-    this.#rows.set(key, rows);
-    const samples = ((await rows)[id] ?? []).map(({ s, a, lu }) => ({
-      at: lu * 1000,
-      value: (attribute ? a?.[String(attribute)] : s || null) ?? null,
-    }));
-    if (attribute && samples.length > 0 && samples.every(({ value }) => value === null)) {
-      throw new CannotReplay(`no ${attribute} is recorded for ${id}`);
-    }
-    return samples;
   }
 }
 

@@ -1,12 +1,8 @@
 // When a trigger would have fired, by the rules of Home Assistant's own state, numeric and time triggers.
-import { localTime, type Period } from '../results.ts';
+import type { Period } from '../../../figures/periods.ts';
+import type { Pieces } from '../recorded.ts';
+import { localTime } from '../results.ts';
 import { type Config, isConfig, listed } from './config.ts';
-
-/** A state or an attribute from a moment on. The first one of a series is where things stood, and no change. */
-export interface Sample {
-  at: number;
-  value: unknown;
-}
 
 /** Says, as the end of a sentence, why a trigger cannot be replayed. */
 export class CannotReplay extends Error {}
@@ -24,11 +20,25 @@ function holdOf({ for: given = 0 }: Config): number {
   return total;
 }
 
-/** Whether `holds` stays true for `hold` ms after the sample at `index`, all of them in the past. */
-function lasts(samples: Sample[], index: number, hold: number, end: number, holds: (value: unknown) => boolean) {
-  const due = (samples[index]?.at ?? end) + hold;
-  for (let next = index + 1; (samples[next]?.at ?? due) < due; next++) if (!holds(samples[next]?.value)) return false;
-  return due <= end;
+/** If a step from one value to the next sets a trigger off, what must then stay true for its duration. */
+type Rule = (old: unknown, value: unknown) => ((later: unknown) => boolean) | false;
+
+/** Counts the steps whose rule holds for `hold` ms, all of them in the past. */
+async function countHeld(pieces: Pieces, rule: Rule, hold: number, end: number): Promise<number> {
+  let waiting: { due: number; holds: (later: unknown) => boolean }[] = [];
+  let count = 0;
+  let last: { value: unknown } | undefined;
+  for await (const samples of pieces) {
+    for (const sample of samples) {
+      const { at, value } = sample;
+      for (; (waiting[0]?.due ?? Infinity) <= at; count++) waiting.shift();
+      if (waiting.length && !same(last?.value, value)) waiting = waiting.filter(({ holds }) => holds(value));
+      const holds = last && rule(last.value, value);
+      if (holds) waiting.push({ due: at + hold, holds });
+      last = sample;
+    }
+  }
+  return count + waiting.filter(({ due }) => due <= end).length;
 }
 
 function matcher(wanted: unknown, unwanted: unknown): (value: unknown) => boolean {
@@ -37,32 +47,25 @@ function matcher(wanted: unknown, unwanted: unknown): (value: unknown) => boolea
   return (value) => !among(unwanted, value);
 }
 
-export function countStateChanges(trigger: Config, samples: Sample[], end: number): number {
+export function countStateChanges(trigger: Config, pieces: Pieces, end: number): Promise<number> {
   const [from, to] = [matcher(trigger.from, trigger.not_from), matcher(trigger.to, trigger.not_to)];
   // With none of these, even a change of attributes fires it.
   const needsChange = ['from', 'to', 'not_from', 'not_to', 'attribute'].some((key) => key in trigger);
   const leaves = 'from' in trigger && !('to' in trigger);
-  const hold = holdOf(trigger);
-  return samples.filter(({ value }, index) => {
-    const old = samples[index - 1]?.value;
-    if (index === 0 || !from(old) || !to(value) || (needsChange && same(old, value))) return false;
-    return lasts(samples, index, hold, end, (later) => (leaves ? !same(later, old) : same(later, value)));
-  }).length;
+  const rule: Rule = (old, value) =>
+    from(old) &&
+    to(value) &&
+    !(needsChange && same(old, value)) &&
+    ((later) => (leaves ? !same(later, old) : same(later, value)));
+  return countHeld(pieces, rule, holdOf(trigger), end);
 }
 
-export function countCrossings(trigger: Config, samples: Sample[], end: number): number {
+export function countCrossings(trigger: Config, pieces: Pieces, end: number): Promise<number> {
   if (trigger.value_template) throw new CannotReplay('its value is a template');
   const [above, below] = [Number(trigger.above ?? -Infinity), Number(trigger.below ?? Infinity)];
   if (Number.isNaN(above) || Number.isNaN(below)) throw new CannotReplay('its limit is another entity');
   const isInside = (value: unknown) => value != null && Number(value) > above && Number(value) < below;
-  const hold = holdOf(trigger);
-  return samples.filter(
-    ({ value }, index) =>
-      index > 0 &&
-      isInside(value) &&
-      !isInside(samples[index - 1]?.value) &&
-      lasts(samples, index, hold, end, isInside),
-  ).length;
+  return countHeld(pieces, (old, value) => isInside(value) && !isInside(old) && isInside, holdOf(trigger), end);
 }
 
 /** Counts the seconds of a period that `secondsIn` picks from each minute, given as a UTC date that reads as local. */

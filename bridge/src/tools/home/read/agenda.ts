@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { Refusal } from '../../../contract/refusal.ts';
+import { between } from '../../../figures/periods.ts';
 import { defineTool } from '../../../gate/tool.ts';
 import type { Home } from '../../../link/home.ts';
 import { localTime, Offset, pageOf, parseTime, periodOf, withLocalTimes } from '../results.ts';
 import { domainOf } from './directory.ts';
-import { between, shownPeriod, Times } from './period.ts';
+import { shownPeriod, Times } from './period.ts';
 import { look, type ReadTool, stateOf } from './tool.ts';
 
 /** In the order of their bits in a weather entity's `supported_features`. */

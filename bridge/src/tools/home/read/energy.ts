@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import { Refusal } from '../../../contract/refusal.ts';
+import { stepFor } from '../../../figures/periods.ts';
+import { METADATA, STATISTICS } from '../../../figures/statistics.ts';
 import { defineTool } from '../../../gate/tool.ts';
 import type { Home } from '../../../link/home.ts';
 import type { Quota } from '../../../workspaces/quota.ts';
 import { compact, localTime, MAX_RESULT_CHARS, Offset, pageOf } from '../results.ts';
-import { coveredBy, METADATA, type Series, STATISTICS, Step, seriesOf, stepFor } from './buckets.ts';
-import { exportCall, type Table } from './csv.ts';
+import { coveredBy, type Series, Step, seriesOf } from './buckets.ts';
+import { exportCall, type Table, whole } from './csv.ts';
 import { chartOf, shownPeriod, Times, timesOf } from './period.ts';
 import { look, type ReadTool, rounded, sum } from './tool.ts';
 
@@ -128,10 +130,10 @@ export function energyTool(home: Home, quota: Quota): ReadTool {
         return { meters, devices, ids, all: await seriesOf(home, ids, asked, step, true) };
       }
 
-      async function everything(): Promise<Table> {
+      async function everything() {
         const { meters, devices, all } = await read();
         const own = devices.map(({ stat_consumption: id }) => ({ flow: id, id }));
-        return tableOf(flowsOf([...meters, ...own], all), zone);
+        return whole(tableOf(flowsOf([...meters, ...own], all), zone));
       }
 
       if (csv) return exportCall('energy', everything, turn, quota);
@@ -162,6 +164,7 @@ export function energyTool(home: Home, quota: Quota): ReadTool {
             chart: chartOf(
               charted.slice(0, MAX_CHARTED).map(({ id }) => id),
               covered,
+              step,
             ),
           }),
           columns,

@@ -1,37 +1,21 @@
 import * as z from 'zod';
+import { HOUR_MS } from '../../../figures/clock.ts';
+import type { Period } from '../../../figures/periods.ts';
+import { METADATA, STATISTICS } from '../../../figures/statistics.ts';
 import { defineTool } from '../../../gate/tool.ts';
 import type { Home } from '../../../link/home.ts';
 import type { Quota } from '../../../workspaces/quota.ts';
-import { compact, localTime, Offset, type Period, pageOf, withLocalTimes } from '../results.ts';
-import { exportCall, type Table } from './csv.ts';
-import { between, chartOf, shownPeriod, Times, timesOf } from './period.ts';
-import { type Point, summarise } from './summarise.ts';
+import { HISTORY, historiesOf } from '../recorded.ts';
+import { compact, localTime, Offset, pageFrom, pageOf } from '../results.ts';
+import { coveredBy, seriesOf, shownFigures } from './buckets.ts';
+import { changesIn, inOrder } from './changes.ts';
+import { exportCall } from './csv.ts';
+import { chartOf, shownPeriod, Times, timesOf } from './period.ts';
+import { summarise } from './summarise.ts';
 import { Ids, look, type ReadTool } from './tool.ts';
 
-const HISTORY = 'history/history_during_period';
-const LOGBOOK = 'logbook/get_events';
-
-interface Recorded {
-  s: string;
-  a?: Record<string, unknown>;
-  /** Seconds since 1970. */
-  lu: number;
-}
-
-async function pointsOf(home: Home, id: string, attribute: string | undefined, period: Period): Promise<Point[]> {
-  const recorded = await home.command<Record<string, Recorded[]>>({
-    type: HISTORY,
-    ...between(period),
-    entity_ids: [id],
-    significant_changes_only: !attribute,
-    minimal_response: !attribute,
-    no_attributes: !attribute,
-  });
-  const textOf = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
-  return (recorded[id] ?? [])
-    .map(({ s, a, lu }) => ({ at: lu * 1000, value: attribute ? textOf(a?.[attribute] ?? 'unknown') : s }))
-    .filter(({ value }, index, all) => value !== all[index - 1]?.value);
-}
+const BEARINGS = /^(?:azimuth|course|heading|(?:wind_)?bearing|wind_direction)$/;
+const NOTHING = { note: 'Nothing was recorded in this period.' };
 
 const History = z.strictObject({
   entity_ids: Ids,
@@ -40,6 +24,18 @@ const History = z.strictObject({
   view: z.enum(['summary', 'changes', 'csv']).optional(),
   offset: Offset,
 });
+
+const isBearing = ({ state_class, device_class }: Record<string, unknown>) =>
+  state_class === 'measurement_angle' || device_class === 'wind_direction';
+
+/** What long-term statistics say of the whole hours before the recorded states begin. */
+async function earlierOf(home: Home, id: string, { start, end }: Period) {
+  const period = { start, end: end - (end % HOUR_MS) };
+  if (period.end - start < HOUR_MS || !home.works(STATISTICS, METADATA)) return undefined;
+  const [series] = await seriesOf(home, [id], period, 'month');
+  if (!series?.buckets.length) return undefined;
+  return { ...shownPeriod(coveredBy([series], period), home.status.time_zone), ...shownFigures(series.total) };
+}
 
 export function historyTool(home: Home, quota: Quota): ReadTool {
   const tool = defineTool({
@@ -53,76 +49,38 @@ export function historyTool(home: Home, quota: Quota): ReadTool {
       const zone = home.status.time_zone;
       const period = timesOf(times, '-24h', zone);
       const ids = [...new Set(entity_ids)];
-      // One entity at a time, so that no answer is large and the recorder is not crowded.
-      const each = <Result>(use: (id: string, points: Point[]) => Result) =>
-        Array.fromAsync(ids, async (id) => use(id, await pointsOf(home, id, attribute, period)));
+      const histories = () => historiesOf(home, ids, period, { attribute, signal: turn.signal });
+      const columns = ['time', 'entity_id', attribute ?? 'state'];
+      const show = ({ at, id, value }: { at: number; id: string; value: string }) => [localTime(at, zone), id, value];
 
-      async function changes(): Promise<Table> {
-        const all = (await each((id, points) => points.map((point) => ({ id, ...point })))).flat();
-        const rows = all.sort((a, b) => a.at - b.at).map(({ at, id, value }) => [localTime(at, zone), id, value]);
-        return { columns: ['time', 'entity_id', attribute ?? 'state'], rows };
+      async function summaries() {
+        const { states } = await home.snapshot();
+        const end = Math.min(period.end, Date.now());
+        return Array.fromAsync(histories(), async ({ id, pieces }) => {
+          const attributes = states.get(id)?.attributes;
+          const isCircular = attribute ? BEARINGS.test(attribute) : isBearing(attributes ?? {});
+          const summary = await summarise(changesIn(pieces), end, zone, isCircular);
+          const before = { start: period.start, end: summary ? Date.parse(summary.recorded_from) : end };
+          const earlier = attribute ? undefined : await earlierOf(home, id, before);
+          return compact({
+            entity_id: id,
+            unit: attribute ? null : attributes?.unit_of_measurement,
+            ...(summary ?? (attributes || earlier ? NOTHING : { error: 'There is no such entity.' })),
+            earlier_from_statistics: earlier,
+          });
+        });
       }
 
-      if (view === 'csv') return exportCall('history', changes, turn, quota);
+      if (view === 'csv') {
+        return exportCall('history', async () => ({ columns, pieces: inOrder(histories()), show }), turn, quota);
+      }
       return look(ids.join(', '), async () => {
         const shown = shownPeriod(period, zone);
         const head = { ...shown, ...(!attribute && { chart: chartOf(ids, shown) }) };
-        if (view === 'changes') {
-          const { columns, rows } = await changes();
-          return { ...head, columns, ...pageOf(rows, { offset, limit: 200 }) };
-        }
-        const { states } = await home.snapshot();
-        const summaries = await each((id, points) => ({
-          ...compact({ entity_id: id, unit: attribute ? null : states.get(id)?.attributes.unit_of_measurement }),
-          ...(points.length || states.has(id)
-            ? summarise(points, Math.min(period.end, Date.now()), zone)
-            : { error: 'There is no such entity.' }),
-        }));
-        return { ...head, ...pageOf(summaries, { offset }) };
+        if (view !== 'changes') return { ...head, ...pageOf(await summaries(), { offset }) };
+        return { ...head, columns, ...(await pageFrom(inOrder(histories()), { offset, limit: 200, show })) };
       });
     },
   });
   return { tool, uses: [HISTORY] };
-}
-
-interface Happening extends Record<string, unknown> {
-  when: number;
-}
-
-const LOGBOOK_COLUMNS = ['time', 'entity_id', 'name', 'what', 'cause'];
-
-function causeOf(entry: Happening): string {
-  const action = entry.context_service && `action ${entry.context_domain}.${entry.context_service}`;
-  const by = entry.context_entity_id ?? entry.context_name;
-  const detail = entry.context_source ?? entry.context_state;
-  return [by, detail && `(${detail})`, action, entry.context_user_id && 'by a user'].filter(Boolean).join(' ');
-}
-
-export function logbookTool(home: Home, quota: Quota): ReadTool {
-  const tool = defineTool({
-    name: 'home_logbook',
-    group: 'home_read',
-    description: 'What happened and what caused it, newest first. Default: the whole home, the last 24 hours.',
-    input: z.strictObject({ entity_ids: Ids.optional(), ...Times, csv: z.boolean().optional(), offset: Offset }),
-    prepare({ entity_ids, csv, offset, ...times }, turn) {
-      const zone = home.status.time_zone;
-      const period = timesOf(times, '-24h', zone);
-      const read = () => home.command<Happening[]>({ type: LOGBOOK, ...between(period), ...compact({ entity_ids }) });
-      const rowOf = (entry: Happening) => [
-        localTime(entry.when * 1000, zone),
-        entry.entity_id ?? null,
-        entry.name ?? null,
-        withLocalTimes(entry.message ?? entry.state ?? null, zone),
-        causeOf(entry) || null,
-      ];
-      const columns = LOGBOOK_COLUMNS;
-      if (csv) return exportCall('logbook', async () => ({ columns, rows: (await read()).map(rowOf) }), turn, quota);
-      return look(entity_ids?.join(', ') ?? 'the whole home', async () => ({
-        ...shownPeriod(period, zone),
-        columns,
-        ...pageOf((await read()).reverse(), { offset, show: rowOf }),
-      }));
-    },
-  });
-  return { tool, uses: [LOGBOOK] };
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { localTime, type Period, periodOf } from '../results.ts';
+import type { Period, Step } from '../../../figures/periods.ts';
+import { localTime, periodOf } from '../results.ts';
 
 /** The briefing tells the model once how to write a time. */
 export const Times = { start: z.string().optional(), end: z.string().optional() };
@@ -15,17 +16,13 @@ export function timesOf({ start, end }: Given, span: string, timeZone: string): 
   return start ? last : periodOf(span, 'now', timeZone, last.end);
 }
 
-/** As Home Assistant's commands take it. */
-export const between = ({ start, end }: Period) => ({
-  start_time: new Date(start).toISOString(),
-  end_time: new Date(end).toISOString(),
-});
-
 const MAX_CHARTED = 12;
 
 /** What the panel draws, once the model has copied it into its reply. */
-export const chartOf = (ids: string[], shown: Record<'start' | 'end', string>) =>
-  ids.length ? { entity_ids: ids.slice(0, MAX_CHARTED), ...shown } : undefined;
+export const chartOf = (ids: string[], shown: Record<'start' | 'end', string>, step?: Step) =>
+  ids.length
+    ? { entity_ids: ids.slice(0, MAX_CHARTED), ...shown, ...(step === '5minute' && { period: step }) }
+    : undefined;
 
 export const shownPeriod = ({ start, end }: Period, timeZone: string) => ({
   start: localTime(start, timeZone),

@@ -98,13 +98,13 @@ test('the briefing is bounded whatever the home holds, and passes the scan', () 
   expect(scanText(briefing).verdict).toBe('allow');
 });
 
-test('a mean is weighted by time, and leaves out the time without a reading', () => {
+test('a mean is weighted by time, and leaves out the time without a reading', async () => {
   const points = [
     { at: 0, value: '10' },
     { at: 9 * HOUR, value: '20' },
     { at: 10 * HOUR, value: 'unavailable' },
   ];
-  expect(summarise(points, 12 * HOUR, 'Europe/Amsterdam')).toMatchObject({
+  expect(await summarise([points.slice(0, 1), points.slice(1)], 12 * HOUR, 'Europe/Amsterdam')).toMatchObject({
     mean: 11,
     max: { value: 20, at: '1970-01-01T10:00:00+01:00' },
     trend: { step_minutes: 60, means: [...Array(9).fill(10), 20, null, null] },
@@ -114,7 +114,7 @@ test('a mean is weighted by time, and leaves out the time without a reading', ()
 
 test('a spreadsheet takes no cell for a formula, and numbers stay numbers', async () => {
   const rows = [['=1+1\nx'], ['@a'], ['-1+1'], [' +1'], ['-3.5'], ['a,"b"']];
-  expect(await csvOf({ columns: ['=name'], rows })).toBe(
+  expect(await csvOf([['=name'], ...rows])).toBe(
     `"'=name"\r\n"'=1+1\nx"\r\n"'@a"\r\n"'-1+1"\r\n"' +1"\r\n-3.5\r\n"a,""b"""\r\n`,
   );
 });

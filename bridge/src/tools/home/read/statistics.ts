@@ -1,38 +1,18 @@
 import * as z from 'zod';
+import { stepFor } from '../../../figures/periods.ts';
+import { METADATA, STATISTICS } from '../../../figures/statistics.ts';
 import { defineTool } from '../../../gate/tool.ts';
 import type { Home } from '../../../link/home.ts';
 import type { Quota } from '../../../workspaces/quota.ts';
 import { compact, localTime, MAX_RESULT_CHARS, Offset, pageOf } from '../results.ts';
-import { coveredBy, METADATA, type Series, STATISTICS, Step, seriesOf, stepFor } from './buckets.ts';
-import { exportCall, type Table } from './csv.ts';
+import { cellsOf, coveredBy, FIGURES, type Series, Step, seriesOf, shownFigures } from './buckets.ts';
+import { exportCall, type Table, whole } from './csv.ts';
 import { chartOf, shownPeriod, Times, timesOf } from './period.ts';
-import { Ids, look, type ReadTool, rounded, sum } from './tool.ts';
-
-const FIGURES = ['mean', 'min', 'max', 'change'] as const;
-
-function totalsOf({ id, unit, buckets }: Series) {
-  const over = (figure: (typeof FIGURES)[number], combine: (values: number[]) => number) => {
-    const values = buckets.flatMap((bucket) => bucket[figure] ?? []);
-    return values.length ? rounded(combine(values)) : null;
-  };
-  return compact({
-    id,
-    unit,
-    mean: over('mean', (values) => sum(values) / values.length),
-    min: over('min', (values) => values.reduce((a, b) => Math.min(a, b))),
-    max: over('max', (values) => values.reduce((a, b) => Math.max(a, b))),
-    change: over('change', sum),
-  });
-}
+import { Ids, look, type ReadTool } from './tool.ts';
 
 function tableOf(all: Series[], timeZone: string): Table {
   const rows = all.flatMap(({ id, unit, buckets }) =>
-    buckets.map((bucket) => [
-      localTime(bucket.start, timeZone),
-      id,
-      unit,
-      ...FIGURES.map((figure) => (bucket[figure] == null ? null : rounded(bucket[figure]))),
-    ]),
+    buckets.map((bucket) => [localTime(bucket.start, timeZone), id, unit, ...cellsOf(bucket)]),
   );
   return { columns: ['start', 'id', 'unit', ...FIGURES], rows };
 }
@@ -56,7 +36,7 @@ export function statisticsTool(home: Home, quota: Quota): ReadTool {
       const asked = timesOf(times, '-7d', zone);
       const step = period ?? stepFor(asked);
       const read = () => seriesOf(home, entity_ids, asked, step);
-      if (csv) return exportCall('statistics', async () => tableOf(await read(), zone), turn, quota);
+      if (csv) return exportCall('statistics', async () => whole(tableOf(await read(), zone)), turn, quota);
       return look(entity_ids.join(', '), async () => {
         const all = await read();
         const covered = shownPeriod(coveredBy(all, asked), zone);
@@ -65,11 +45,12 @@ export function statisticsTool(home: Home, quota: Quota): ReadTool {
           ...covered,
           ...compact({
             period: step,
-            totals: all.map(totalsOf),
+            totals: all.map(({ id, unit, total }) => compact({ id, unit, ...shownFigures(total) })),
             without_statistics: entity_ids.filter((id) => !all.some((series) => series.id === id)),
             chart: chartOf(
               all.flatMap(({ id, buckets }) => (buckets.length ? [id] : [])),
               covered,
+              step,
             ),
           }),
           columns,

@@ -1,69 +1,98 @@
-// Boils an entity's history down to what answers most questions, whatever its length.
+// Boils an entity's history down to what answers most questions, in memory that does not grow with its length.
+import { Mean } from '../../../figures/mean.ts';
+import type { Pieces, Sample } from '../recorded.ts';
 import { compact, localTime } from '../results.ts';
-import { rounded, sum } from './tool.ts';
+import { rounded } from './tool.ts';
 
-export interface Point {
-  at: number;
-  value: string;
-}
-
-interface Stretch extends Point {
-  until: number;
-}
+type Point = Sample<string>;
 
 const NO_READING = new Set(['unavailable', 'unknown', '']);
 const TREND_STEPS = 12;
 const MAX_STATES = 10;
+const MAX_COUNTED_STATES = 1000;
 const LAST_CHANGES = 10;
 
-const lengthOf = (stretches: Stretch[]) => sum(stretches.map(({ at, until }) => until - at));
-const minutesOf = (stretches: Stretch[]) => Math.round(lengthOf(stretches) / 6000) / 10;
+const shownMean = ({ value }: Mean) => (value === null ? null : rounded(value));
 
-/** Weighted by time, since a sensor reports more often while it changes. */
-function meanOf(readings: Stretch[], from: number, to: number): number | null {
-  let [area, length] = [0, 0];
-  for (const { at, until, value } of readings) {
-    const overlap = Math.max(0, Math.min(until, to) - Math.max(at, from));
-    area += overlap * Number(value);
-    length += overlap;
-  }
-  return length ? rounded(area / length) : null;
-}
-
-function ofNumbers(readings: Stretch[], start: number, end: number, timeZone: string) {
-  const extreme = (sign: number) => {
-    const { value, at } = readings.reduce((best, each) => (sign * (+each.value - +best.value) > 0 ? each : best));
-    return { value: Number(value), at: localTime(at, timeZone) };
-  };
+/** Means are weighted by time, since a sensor reports more often while it changes. */
+function numbersFrom(start: number, end: number, isBearing: boolean) {
   const step = (end - start) / TREND_STEPS;
-  const steps = Array.from({ length: TREND_STEPS }, (_, index) => start + index * step);
+  const mean = new Mean(isBearing);
+  const trend = Array.from({ length: TREND_STEPS }, () => new Mean(isBearing));
+  let seen: { first: number; last: number; min: Sample<number>; max: Sample<number> } | undefined;
   return {
-    first: Number(readings[0]?.value),
-    last: Number(readings.at(-1)?.value),
-    min: extreme(-1),
-    max: extreme(1),
-    mean: meanOf(readings, start, end),
-    trend: { step_minutes: rounded(step / 60_000), means: steps.map((from) => meanOf(readings, from, from + step)) },
+    add(value: number, at: number, until: number) {
+      seen ??= { first: value, last: value, min: { value, at }, max: { value, at } };
+      seen.last = value;
+      if (value < seen.min.value) seen.min = { value, at };
+      if (value > seen.max.value) seen.max = { value, at };
+      mean.add(value, until - at);
+      for (let index = Math.floor((at - start) / step); index < TREND_STEPS; index++) {
+        const from = start + index * step;
+        if (from >= until) break;
+        trend[index]?.add(value, Math.max(0, Math.min(until, from + step) - Math.max(at, from)));
+      }
+    },
+    shown: (timeZone: string) =>
+      seen && {
+        ...seen,
+        min: { ...seen.min, at: localTime(seen.min.at, timeZone) },
+        max: { ...seen.max, at: localTime(seen.max.at, timeZone) },
+        mean: shownMean(mean),
+        trend: { step_minutes: rounded(step / 60_000), means: trend.map(shownMean) },
+      },
   };
 }
 
-/** `points` are in order, and the first is the value that the period began with. */
-export function summarise(points: Point[], end: number, timeZone: string) {
-  const [first] = points;
-  if (!first) return { note: 'Nothing was recorded in this period. Older data may be in home_statistics.' };
-  const stretches = points.map((point, index) => ({ ...point, until: points[index + 1]?.at ?? end }));
-  const readings = stretches.filter(({ value }) => !NO_READING.has(value));
-  const isNumeric = readings.length > 0 && readings.every(({ value }) => Number.isFinite(Number(value)));
-  const named = isNumeric ? stretches.filter(({ value }) => NO_READING.has(value)) : stretches;
-  const states = [...Map.groupBy(named, ({ value }) => value)]
-    .map(([state, all]) => ({ state, times: all.length, minutes: minutesOf(all) }))
+/** The first of `changes` is the value that the period began with. Gives nothing if there is none. */
+export async function summarise(changes: Pieces<string>, end: number, timeZone: string, isBearing = false) {
+  const counted = new Map<string, { times: number; ms: number }>();
+  let numbers: ReturnType<typeof numbersFrom> | undefined;
+  let [hasText, hasUncounted, count] = [false, false, 0];
+  let first: Point | undefined;
+  let held: Point | undefined;
+  let latest: Point[] = [];
+
+  function add({ at, value }: Point, until: number) {
+    numbers ??= numbersFrom(at, end, isBearing);
+    const isReading = !NO_READING.has(value);
+    if (isReading && Number.isFinite(Number(value))) numbers.add(Number(value), at, until);
+    else hasText ||= isReading;
+    const state = counted.get(value);
+    if (state) {
+      state.times++;
+      state.ms += until - at;
+    } else if (counted.size < MAX_COUNTED_STATES || !isReading) counted.set(value, { times: 1, ms: until - at });
+    else hasUncounted = true;
+  }
+
+  for await (const points of changes) {
+    for (const point of points) {
+      if (held) add(held, point.at);
+      held = point;
+    }
+    first ??= points[0];
+    count += points.length;
+    latest = [...latest, ...points.slice(-LAST_CHANGES)].slice(-LAST_CHANGES);
+  }
+  if (!first || !held) return undefined;
+  add(held, Math.max(end, held.at));
+
+  const figures = hasText ? undefined : numbers?.shown(timeZone);
+  const states = [...counted]
+    .filter(([state]) => !figures || NO_READING.has(state))
+    .map(([state, { times, ms }]) => ({ state, times, minutes: Math.round(ms / 6000) / 10 }))
     .sort((a, b) => b.minutes - a.minutes);
-  const latest = points.slice(-LAST_CHANGES).map(({ at, value }) => [localTime(at, timeZone), value]);
-  return compact({
+  const more = hasUncounted
+    ? `Only the first ${MAX_COUNTED_STATES} states were counted`
+    : `${states.length - MAX_STATES} more states`;
+  return {
     recorded_from: localTime(first.at, timeZone),
-    changes: points.length - 1,
-    ...(isNumeric ? ofNumbers(readings, first.at, end, timeZone) : { latest }),
-    states: states.slice(0, MAX_STATES),
-    cut: states.length > MAX_STATES ? `${states.length - MAX_STATES} more states. Use view "changes".` : null,
-  });
+    ...compact({
+      changes: count - 1,
+      ...(figures ?? { latest: latest.map(({ at, value }) => [localTime(at, timeZone), value]) }),
+      states: states.slice(0, MAX_STATES),
+      cut: states.length > MAX_STATES ? `${more}. Use view "changes".` : null,
+    }),
+  };
 }
