@@ -1,4 +1,5 @@
 // The peak memory of Home Assistant and of the Bridge while the tools read a history, and one ten times as long.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { call, say } from '../../stack/model.ts';
 import { findProcess } from '../../stack/processes.ts';
 import { recordRows } from '../../stack/recorded-rows.ts';
@@ -22,7 +23,9 @@ export default (async (add, parts) => {
   async function use(name: string, args: object) {
     const prompt = `Task ${++prompts}.`;
     model.when(prompt, [call(name, args, 'mcp__tools')], [say('Done')]);
-    await bridge.runTurn(chat, prompt);
+    const { id } = await bridge.send(chat, prompt);
+    // An export can outlast the patience of `runTurn`.
+    while (['queued', 'running'].includes((await bridge.get(`/v1/turns/${id}`)).status)) await sleep(500);
     const output = model.requestsFor(prompt).at(-1)?.outputs[0] ?? '';
     const [, seconds, result] = /^Wall time: ([\d.]+) .*\nOutput:\s*(\{.*)/s.exec(output) ?? [];
     if (!result) throw new Error(`${name} failed: ${output}`);
