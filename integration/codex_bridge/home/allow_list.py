@@ -26,6 +26,7 @@ _READ = (
     "frontend/get_translations",
     "get_services",
     "get_states",
+    "history/history_during_period",
     "logbook/get_events",
     "lovelace/config",
     "lovelace/dashboards/list",
