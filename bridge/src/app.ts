@@ -21,6 +21,7 @@ import { wireUndo } from './app/undo.ts';
 import { wireWorkers } from './app/workers.ts';
 import { AuditLog } from './audit/audit-log.ts';
 import { auditSchema } from './audit/head.ts';
+import { ChatFiles } from './chats/chat-files.ts';
 import { Chats } from './chats/chats.ts';
 import { contextSchema } from './chats/context-meter.ts';
 import { TurnQueue } from './chats/queue.ts';
@@ -185,6 +186,7 @@ export async function startBridge(options: BridgeOptions) {
     chats,
     turns,
     transcript,
+    chatFiles: new ChatFiles({ db, paths, chats, workspaces }),
     ...wireUndo({ ...gating, db, log, paths, workspaces, chats, turns, transcript }),
     ...wireCompose({ ...gating, db, feed, runtime, account, chats, turns, transcript }),
   };

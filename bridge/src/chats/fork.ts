@@ -10,6 +10,7 @@ import type { Gate } from '../gate/gate.ts';
 import type { Grants } from '../gate/grants.ts';
 import type { Database } from '../store/database.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
+import type { ChatFiles } from './chat-files.ts';
 import { type ChatRow, type Chats, NEXT_RECENCY } from './chats.ts';
 import type { Removal } from './removal.ts';
 import { CONTEXT_LOST, OTHER_ACCOUNT } from './runner.ts';
@@ -20,6 +21,7 @@ export interface ForkParts {
   account: ChatGptAccount;
   audit: Audit;
   chats: Chats;
+  chatFiles: ChatFiles;
   gate: Gate;
   grants: Grants;
   removal: Removal;
@@ -95,6 +97,7 @@ export async function forkChat(parts: ForkParts, sourceId: string, actor: Actor)
       const lastTurn = copyHistory(db, source, id, thread);
       if (problem && lastTurn) transcript.notice({ id: lastTurn, chat_id: id }, 'warning', problem);
       if (grants.isFlagged(sourceId)) grants.flag(id);
+      parts.chatFiles.copyImages(sourceId, id);
     });
   } catch (error) {
     if (thread) removal.discardThread(thread);

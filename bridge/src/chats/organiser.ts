@@ -52,16 +52,17 @@ export class Organiser {
     return exportChat(this.#parts.db, this.#parts.chats.row(id));
   }
 
-  /** No file moves. Grants end, since they were given for the other workspace. */
+  /** No file moves, so each turn notes where its own lie. Grants end, since they were given for the other workspace. */
   #move(id: string, project_id: string | null, actor: Actor): void {
     const { db, audit, chats, grants, projects, workspaces } = this.#parts;
-    const { own_folder } = chats.idleRow(id);
+    const { own_folder, folder: left } = chats.idleRow(id);
     const project = project_id ? projects.row(project_id) : undefined;
     const subject = project ? `to project ${project.name}` : 'out of its project';
     audit.record({ actor, chat_id: id, action: 'chat.move', subject });
     const folder = project?.folder ?? own_folder ?? workspaces.create('chat');
     const sql = 'UPDATE chats SET project_id = :project_id, folder = :folder, own_folder = :own WHERE id = :id';
     db.run(sql, { id, project_id, folder, own: project ? own_folder : folder });
+    db.run('UPDATE turns SET folder = :left WHERE chat_id = :id AND folder IS NULL', { id, left });
     grants.revokeAllOf(id);
   }
 }

@@ -1,6 +1,6 @@
 import type { ChatGptAccount } from '../account/account.ts';
 import type { Actor } from '../contract/actor.ts';
-import type { QueuedMessage } from '../contract/compose.ts';
+import type { QueuedMessage, QueuedPatch } from '../contract/compose.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Database } from '../store/database.ts';
@@ -36,9 +36,12 @@ export class QueuedMessages {
   }
 
   /** The new text is the editor's, and is checked when its turn starts, even if the old text was sent anyway. */
-  edit(id: string, text: string, actor: Actor): QueuedMessage {
+  edit(id: string, { text, base_text }: QueuedPatch, actor: Actor): QueuedMessage {
     const { db, turns, transcript } = this.#parts;
     const message = this.#require(id);
+    if (base_text !== undefined && base_text !== message.text) {
+      throw new Refusal(409, 'stale', 'This message was changed meanwhile, so it was left as it is. Read it again.');
+    }
     const sql = "UPDATE turns SET actor = :actor, terms = json_remove(terms, '$.overridden') WHERE id = :id";
     db.transaction(() => {
       db.run(sql, { id, actor: JSON.stringify(actor) });

@@ -17,10 +17,9 @@ import { hasPerson, sourceOf, type TurnContext } from '../gate/turn-context.ts';
 import type { Watchdog } from '../runaway/watchdog.ts';
 import type { Attachments } from '../workspaces/attachments.ts';
 import { readInstructions } from '../workspaces/instructions.ts';
-import type { Quota } from '../workspaces/quota.ts';
 import type { ChatRow, Chats } from './chats.ts';
 import type { ContextMeter } from './context-meter.ts';
-import { GeneratedImages } from './generated-images.ts';
+import { GeneratedImages, type ImageParts } from './generated-images.ts';
 import { restoreLostMessages } from './lost-messages.ts';
 import type { Skills } from './skills.ts';
 import type { Steering } from './steering.ts';
@@ -39,7 +38,7 @@ export const OTHER_ACCOUNT = {
   message: 'The earlier messages were sent under another ChatGPT account, so Codex does not see them now.',
 };
 
-interface Parts extends ContextParts {
+interface Parts extends ContextParts, ImageParts {
   account: ChatGptAccount;
   budget: Budget;
   audit: Audit;
@@ -56,7 +55,6 @@ interface Parts extends ContextParts {
   undo: Undo;
   skills: Skills;
   attachments: Attachments;
-  quota: Quota;
   steering: Steering;
   contextMeter: ContextMeter;
   checkMessage: MessageCheck;
@@ -101,7 +99,8 @@ export class TurnRunner {
     const { message, mentions: skillsOff } = await this.#parts.skills.resolve(prompt.text, context);
     const heard = hash('sha256', instructions);
     const thread = await this.#openThread(chat, context, { accountKey, model, instructions, skillsOff });
-    const images = new GeneratedImages(context, this.#parts.quota, (error) => control.abort(error));
+    const images = new GeneratedImages(context, this.#parts, (error) => control.abort(error));
+    context.newsOfImage = (callId) => images.newsOf(callId);
     const outcomes = new ToolOutcomes(this.#parts.audit, context);
     let tokens = 0;
     try {
@@ -110,6 +109,7 @@ export class TurnRunner {
       await this.#parts.undo.tellCodex(chat.id, async (news) => {
         if (remembers) await thread.inform(news);
       });
+      await this.#parts.steering.catchUp({ thread, context }, accountKey);
       const profile = context.mode === 'read' ? 'observe' : 'work';
       await using attached = await this.#parts.attachments.prepare(
         context.workspace,
@@ -241,6 +241,7 @@ export class TurnRunner {
         if (!id) running.set(source, transcript.add(turn, content, status, source));
         else if (status !== 'running') transcript.finish(id, status, content);
         if (status !== 'running') running.delete(source);
+        if (status !== 'running' && content.kind === 'image') images.ended(source);
       },
       delta(source, text) {
         const id = running.get(source);
@@ -251,8 +252,8 @@ export class TurnRunner {
         else checklist = transcript.add(turn, content);
       },
       image: (source, bytes) =>
-        images.save(bytes, {
-          saved: (path) => recorder.item(source, { kind: 'image', text: path }, 'completed'),
+        images.save(source, bytes, {
+          saved: (content) => recorder.item(source, content, 'completed'),
           failed(problem) {
             recorder.item(source, { kind: 'image', text: '' }, 'failed');
             transcript.notice(turn, 'warning', problem);

@@ -65,5 +65,9 @@ export const chatsSchema: Schema = {
      ) STRICT;
      CREATE INDEX items_by_chat ON items (chat_id, position);
      CREATE INDEX items_by_turn ON items (turn_id, position);`,
+    `CREATE INDEX unread_items ON items (chat_id, position) WHERE details ->> 'unread';
+     -- Where the turn worked, once its chat has moved on. Empty if the chat moved before this was recorded.
+     ALTER TABLE turns ADD COLUMN folder TEXT;
+     UPDATE turns SET folder = '' WHERE chat_id IN (SELECT id FROM chats WHERE own_folder != folder);`,
   ],
 };

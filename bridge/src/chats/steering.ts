@@ -59,6 +59,20 @@ export class Steering {
     return delivery;
   }
 
+  /** Gives a thread the messages that earlier turns ended without reading. Another account's are not passed on. */
+  async catchUp({ thread, context }: Target, account: string): Promise<void> {
+    const { db, transcript, skills } = this.#parts;
+    const sql = `SELECT items.id, text, account FROM items INDEXED BY unread_items JOIN turns ON turns.id = turn_id
+      WHERE items.chat_id = :chat AND details ->> 'unread' ORDER BY items.position`;
+    for (const item of db.all<Record<'id' | 'text' | 'account', string>>(sql, { chat: context.chatId })) {
+      if (item.account === account) {
+        const { message } = await skills.resolve(item.text, context);
+        await thread.recall([{ role: 'user', text: message.text }]);
+      }
+      transcript.revise(item.id, { unread: undefined });
+    }
+  }
+
   async #deliver(turnId: string, { text, idempotency_key }: Steer, actor: Actor, confirm?: () => void) {
     const { db, audit, turns, transcript, skills, checkMessage } = this.#parts;
     const turn = turns.row(turnId);
@@ -71,15 +85,22 @@ export class Steering {
     const target = await this.#targets.get(turnId)?.promise;
     if (!target) throw notRunning();
     const context = { ...target.context, actor };
+    let item: string | undefined;
+    let unread = true;
+    // Codex may read it before it answers the request.
+    const onRead = () => {
+      unread = false;
+      if (item) transcript.revise(item, { unread: undefined });
+    };
     try {
       await checkMessage(text, context);
       const { message } = await skills.resolve(text, context);
       confirm?.();
-      if (context.signal.aborted || !(await target.thread.steer(message))) throw notRunning();
+      if (context.signal.aborted || !(await target.thread.steer(message, onRead))) throw notRunning();
     } catch (error) {
       throw context.signal.aborted ? notRunning() : error;
     }
-    transcript.add(turn, { kind: 'user', text }, 'completed', source);
+    item = transcript.add(turn, { kind: 'user', text, ...(unread && { unread }) }, 'completed', source);
     audit.note({ actor, chat_id: turn.chat_id, action: 'turn.steer', subject: turnId });
   }
 }

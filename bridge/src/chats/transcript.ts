@@ -91,8 +91,8 @@ export class Transcript {
     return running.length > 0;
   }
 
-  /** Changes a prompt that Codex has not had yet. */
-  revise(id: string, change: { text?: string; queued?: boolean }): void {
+  /** Changes a message that Codex has not had yet. */
+  revise(id: string, change: { text?: string; queued?: boolean; unread?: undefined }): void {
     const row = this.row(id);
     const { text = row.text, ...details } = { ...JSON.parse(row.details), ...change };
     const sql = 'UPDATE items SET text = :text, details = :details WHERE id = :id';

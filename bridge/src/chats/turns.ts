@@ -136,7 +136,7 @@ export class Turns {
   said(chat_id: string, account: string, thread_id: string, limit: number) {
     const sql = `SELECT items.id, codex_turn_id FROM items JOIN turns ON turns.id = items.turn_id
       WHERE items.chat_id = :chat_id AND kind IN ('user', 'assistant', 'proposed_plan') AND items.status = 'completed'
-        AND codex_turn_id IS NOT NULL AND (account = :account OR thread_id = :thread_id)
+        AND details ->> 'unread' IS NULL AND codex_turn_id IS NOT NULL AND (account = :account OR thread_id = :thread_id)
       ORDER BY items.position DESC LIMIT :limit`;
     const values = { chat_id, account, thread_id, limit };
     return this.#parts.db.all<{ id: string; codex_turn_id: string }>(sql, values).reverse();

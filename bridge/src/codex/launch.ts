@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
@@ -40,6 +40,14 @@ function writeConfinement(paths: Paths, setting: CodexSetting): void {
   }
 }
 
+/** Codex would save each image there and give the model that path, which no command can reach. A file stops both. */
+function blockImageFolder({ codexHome }: Paths): void {
+  const folder = join(codexHome, 'generated_images');
+  if (lstatSync(folder, { throwIfNoEntry: false })?.isFile()) return;
+  rmSync(folder, { recursive: true, force: true });
+  replacePrivateFile(folder, '');
+}
+
 /** Writes Codex's configuration, and says how to start it with nothing of the Bridge's own environment. */
 export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
   const { packageFolder, scriptedService, appStart } = setting;
@@ -47,6 +55,7 @@ export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
   else writeConfinement(paths, setting);
   rmSync(paths.clearances, { recursive: true, force: true });
   privateFolder(paths.clearances);
+  blockImageFolder(paths);
   const shimFolder = appStart ? APP.shim : paths.codexShim;
   replacePrivateFile(join(paths.codexHome, 'config.toml'), configToml(setting, shimFolder));
   // Commands and scripts inherit both. In the App a command has no /proc in which to raise its own score.

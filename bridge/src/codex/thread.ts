@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Answers, Question } from '../contract/approvals.ts';
@@ -78,6 +79,8 @@ interface RunningTurn {
   ended: PromiseWithResolvers<TurnEnd>;
   commands: Set<string>;
   texts: OpenTexts;
+  /** Whom to tell when Codex reads a steering message, by the id that was sent with it. */
+  unread: Map<string, () => void>;
 }
 
 /** A loaded thread, which runs one turn at a time. */
@@ -110,6 +113,7 @@ export class Thread {
       started: Promise.withResolvers(),
       ended: Promise.withResolvers(),
       commands: new Set(),
+      unread: new Map(),
       texts: new OpenTexts((item) => this.#item(turn, item, 'interrupted')),
     };
     this.#turn = turn;
@@ -148,12 +152,19 @@ export class Thread {
     this.#settings = settings;
   }
 
-  /** False when the turn has ended first. */
-  async steer(message: Message): Promise<boolean> {
+  /** False when the turn has ended first. Codex holds the message until its next step, and drops it if there is none. */
+  async steer(message: Message, onRead: () => void): Promise<boolean> {
     const expectedTurnId = this.#turn?.id;
     if (!expectedTurnId) return false;
+    const clientUserMessageId = randomUUID();
+    this.#turn?.unread.set(clientUserMessageId, onRead);
     try {
-      await this.#codex.request('turn/steer', { threadId: this.id, expectedTurnId, input: inputOf(message) });
+      await this.#codex.request('turn/steer', {
+        threadId: this.id,
+        expectedTurnId,
+        clientUserMessageId,
+        input: inputOf(message),
+      });
       return true;
     } catch (error) {
       if (error instanceof CodexError && /active turn/i.test(error.message)) return false;
@@ -237,6 +248,7 @@ export class Thread {
         break;
       case 'item/completed':
         turn.texts.completed(params.item);
+        if (params.item.type === 'userMessage') turn.unread.get(params.item.clientId ?? '')?.();
         if (params.item.type === 'imageGeneration' && 'result' in params.item && params.item.result) {
           turn.observer.image?.(params.item.id, Buffer.from(params.item.result, 'base64'));
           break;

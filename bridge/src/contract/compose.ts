@@ -5,7 +5,9 @@ import { Id } from './common.ts';
 export const Steer = Message;
 export type Steer = z.infer<typeof Steer>;
 
-export const QueuedPatch = Message.pick({ text: true });
+/** `base_text` is the text that the edit began from. If the message now says something else, the edit gets `stale`. */
+export const QueuedPatch = Message.pick({ text: true }).extend({ base_text: z.string().optional() });
+export type QueuedPatch = z.infer<typeof QueuedPatch>;
 
 /** `id` is the turn's. */
 export const QueuedMessage = z.object({ id: Id, text: z.string(), can_steer: z.boolean() });

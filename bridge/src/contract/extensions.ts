@@ -24,8 +24,12 @@ export const ManagedSkill = z.object({
 });
 export type ManagedSkill = z.infer<typeof ManagedSkill>;
 
+export const InstructionsSnapshot = z.object({ id: Id, replaced_at: Timestamp, size: z.number(), start: z.string() });
+export type InstructionsSnapshot = z.infer<typeof InstructionsSnapshot>;
+const Snapshots = z.array(InstructionsSnapshot);
+
 /** `body` is what follows the name and description in SKILL.md. */
-export const SkillDetail = ManagedSkill.extend({ body: z.string(), revision: Revision });
+export const SkillDetail = ManagedSkill.extend({ body: z.string(), revision: Revision, snapshots: Snapshots });
 export type SkillDetail = z.infer<typeof SkillDetail>;
 
 export const NewSkill = z.strictObject({ name: SkillName, description: SkillDescription, body: Text });
@@ -34,16 +38,22 @@ export type NewSkill = z.infer<typeof NewSkill>;
 export const SkillEdit = z.strictObject({ description: SkillDescription, body: Text, revision: Revision });
 export type SkillEdit = z.infer<typeof SkillEdit>;
 
+/** A skill that is gone, but has earlier versions. */
+export const DeletedSkill = SkillDetail.pick({ id: true, name: true, snapshots: true });
+export type DeletedSkill = z.infer<typeof DeletedSkill>;
+
+/** A deleted skill has no revision. */
+export const SkillRollback = z.strictObject({ snapshot_id: Id, revision: Revision.optional() });
+export type SkillRollback = z.infer<typeof SkillRollback>;
+
 export const SkillSwitch = z.strictObject({ enabled: z.boolean() });
 export const SkillParams = z.strictObject({ id: Id, skill: Id });
-
-export const InstructionsSnapshot = z.object({ id: Id, replaced_at: Timestamp, size: z.number(), start: z.string() });
 
 /** An AGENTS.md. One that does not exist is empty. Snapshots come newest first. */
 export const Instructions = z.object({
   text: z.string(),
   revision: Revision,
-  snapshots: z.array(InstructionsSnapshot),
+  snapshots: Snapshots,
 });
 export type Instructions = z.infer<typeof Instructions>;
 

@@ -8,6 +8,8 @@ export const WorkspacePath = z.string().min(1).max(4096);
 const FolderPath = z.string().max(4096).default('');
 
 export const FileQuery = z.strictObject({ path: WorkspacePath });
+/** With a turn, the file as that turn's items name it, even if the chat has moved since. */
+export const ReadQuery = FileQuery.extend({ turn_id: Id.optional() });
 /** Without a path, the workspace itself. */
 export const FolderQuery = z.strictObject({ path: FolderPath });
 export const FileSearchQuery = z.strictObject({ q: z.string().max(200).default('') });

@@ -4,7 +4,13 @@ import { Id, listOf, PageQuery, Timestamp } from './common.ts';
 /** What an item says, apart from where it stands in the transcript. */
 export const ItemContent = z.discriminatedUnion('kind', [
   /** `attachments` are paths in the workspace. */
-  z.object({ kind: z.literal('user'), text: z.string(), attachments: z.array(z.string()).optional() }),
+  z.object({
+    kind: z.literal('user'),
+    text: z.string(),
+    attachments: z.array(z.string()).optional(),
+    /** Set on a steering message until Codex has it. If the turn ends first, it goes with the chat's next message. */
+    unread: z.boolean().optional(),
+  }),
   z.object({ kind: z.enum(['assistant', 'reasoning']), text: z.string() }),
   /** `text` is a bounded preview of the command. Its output is fetched on request. */
   z.object({ kind: z.literal('command'), text: z.string(), exit_code: z.number().nullable() }),
@@ -24,7 +30,12 @@ export const ItemContent = z.discriminatedUnion('kind', [
   /** A web search; `text` is what was looked for, or the address that was opened. */
   z.object({ kind: z.literal('search'), text: z.string() }),
   /** A generated image; `text` is its path in the workspace, once it is saved. */
-  z.object({ kind: z.literal('image'), text: z.string() }),
+  z.object({
+    kind: z.literal('image'),
+    text: z.string(),
+    /** Set when the turn could not write: the image is kept with the chat, and `text` only names it. */
+    outside_workspace: z.boolean().optional(),
+  }),
   /** How many files the turn changed by any means, and how many of those changes have been undone. */
   z.object({ kind: z.literal('changes'), text: z.string(), files: z.number(), undone: z.number() }),
   /** Any other tool; `text` is its name. */
@@ -52,6 +63,8 @@ export const Item = z.intersection(
     status: ItemStatus,
     /** Set on a message that waits behind another turn of its chat. */
     queued: z.boolean().optional(),
+    /** In a list, where the item's turn worked, if the chat has moved since. */
+    workspace: z.string().optional(),
     created_at: Timestamp,
   }),
   ItemContent,

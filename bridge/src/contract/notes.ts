@@ -23,3 +23,7 @@ export const NoteText = z.strictObject({
     .refine((text) => text.isWellFormed(), 'The note is not valid Unicode'),
 });
 export type NoteText = z.infer<typeof NoteText>;
+
+/** `base_text` is the text that the edit began from. If the note now says something else, the edit gets `stale`. */
+export const NoteEdit = NoteText.extend({ base_text: z.string().optional() });
+export type NoteEdit = z.infer<typeof NoteEdit>;

@@ -1,18 +1,17 @@
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { InstructionSource } from '../chats/turn-context.ts';
 import type { Actor } from '../contract/actor.ts';
 import type { Instructions, InstructionsEdit, InstructionsRollback } from '../contract/extensions.ts';
-import { notFound, Refusal } from '../contract/refusal.ts';
+import { Refusal } from '../contract/refusal.ts';
 import { readText, unlessMissing } from '../files/confined.ts';
 import { replacePrivateFile } from '../files/private.ts';
 import { replaceFile } from '../files/write.ts';
 import type { Paths } from '../settings/paths.ts';
 import { type EditingParts, oneAtATime, requireRevision, revisionOf, storable, workspaceOf } from './editing.ts';
+import { snapshotsOf } from './snapshots.ts';
 
 const FILE = 'AGENTS.md';
-const SNAPSHOTS_KEPT = 10;
 
 type Parts = EditingParts & { paths: Paths };
 
@@ -44,12 +43,7 @@ export class InstructionFiles {
 
   async read(project: string | null): Promise<Instructions> {
     const text = (await readText(this.#rootOf(project), FILE).catch(unlessMissing)) ?? '';
-    const snapshots = this.#parts.db.all<Instructions['snapshots'][number]>(
-      `SELECT id, replaced_at, octet_length(text) AS size, substr(text, 1, 200) AS start
-       FROM instruction_snapshots WHERE project_id IS :project ORDER BY position DESC`,
-      { project },
-    );
-    return { text, revision: revisionOf(text), snapshots };
+    return { text, revision: revisionOf(text), snapshots: this.#snapshotsOf(project).list() };
   }
 
   save(project: string | null, edit: InstructionsEdit, actor: Actor): Promise<Instructions> {
@@ -60,7 +54,7 @@ export class InstructionFiles {
       requireRevision(before.text, edit.revision);
       if (text === before.text) return before;
       audit.record({ actor, action: 'instructions.save', subject: project ?? 'global' });
-      if (before.text) this.#snapshot(project, before.text);
+      if (before.text) this.#snapshotsOf(project).add(before.text);
       if (!project) this.#shadowGlobal();
       await replaceFile(this.#rootOf(project), FILE, text, project ? 0o644 : 0o600);
       feed.publish({ type: 'extensions.changed' });
@@ -70,10 +64,7 @@ export class InstructionFiles {
 
   /** What it replaces becomes a snapshot too. */
   rollBack(project: string | null, { snapshot_id, revision }: InstructionsRollback, actor: Actor) {
-    const sql = 'SELECT text FROM instruction_snapshots WHERE id = :snapshot_id AND project_id IS :project';
-    const snapshot = this.#parts.db.get<{ text: string }>(sql, { snapshot_id, project });
-    if (!snapshot) throw notFound('earlier version');
-    return this.save(project, { text: snapshot.text, revision }, actor);
+    return this.save(project, { text: this.#snapshotsOf(project).textOf(snapshot_id), revision }, actor);
   }
 
   /** Codex would give the global file to every thread, the guardian's too. It prefers this one, unless it is empty. */
@@ -85,14 +76,7 @@ export class InstructionFiles {
     return project ? workspaceOf(this.#parts, project) : this.#parts.paths.codexHome;
   }
 
-  #snapshot(project: string | null, text: string): void {
-    const { db } = this.#parts;
-    const row = { id: randomUUID(), project, now: new Date().toISOString(), text };
-    db.run('INSERT INTO instruction_snapshots VALUES (NULL, :id, :project, :now, :text)', row);
-    db.run(
-      `DELETE FROM instruction_snapshots WHERE position IN (SELECT position FROM instruction_snapshots
-       WHERE project_id IS :project ORDER BY position DESC LIMIT -1 OFFSET ${SNAPSHOTS_KEPT})`,
-      { project },
-    );
+  #snapshotsOf(project: string | null) {
+    return snapshotsOf(this.#parts.db, project, FILE);
   }
 }

@@ -44,5 +44,7 @@ export const extensionsSchema: Schema = {
        warnings TEXT NOT NULL,
        PRIMARY KEY (project_id, name)
      ) STRICT;`,
+    `ALTER TABLE instruction_snapshots ADD COLUMN path TEXT NOT NULL DEFAULT 'AGENTS.md';
+     CREATE INDEX snapshots_by_file ON instruction_snapshots (project_id, path, position);`,
   ],
 };

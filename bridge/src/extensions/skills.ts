@@ -1,10 +1,17 @@
 import { hash } from 'node:crypto';
-import { dirname, relative } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
 import { builtInSkillFiles } from '../codex/built-in-skills.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import { reportedSkills } from '../codex/skills.ts';
 import type { Actor } from '../contract/actor.ts';
-import type { ManagedSkill, NewSkill, SkillDetail, SkillEdit } from '../contract/extensions.ts';
+import type {
+  DeletedSkill,
+  ManagedSkill,
+  NewSkill,
+  SkillDetail,
+  SkillEdit,
+  SkillRollback,
+} from '../contract/extensions.ts';
 import { notFound, Refusal } from '../contract/refusal.ts';
 import { listNames, readText, unlessMissing } from '../files/confined.ts';
 import { removeEntry, replaceFile } from '../files/write.ts';
@@ -20,6 +27,7 @@ import {
 } from './editing.ts';
 import { parseSkill, writeSkill } from './skill-file.ts';
 import type { SkillSwitches } from './skill-switches.ts';
+import { pathsWithSnapshots, START_LENGTH, snapshotsOf } from './snapshots.ts';
 
 export interface SkillParts extends EditingParts {
   paths: Paths;
@@ -28,6 +36,9 @@ export interface SkillParts extends EditingParts {
 }
 
 type Found = ManagedSkill & { location: string };
+
+/** Enough of a SKILL.md to get past its heading. */
+const HEAD_LENGTH = 4000;
 
 const idOf = (location: string) => hash('sha256', location).slice(0, 24);
 const builtInAt = (path: string) => builtInSkillFiles().find((file) => file.path === path);
@@ -63,7 +74,32 @@ export class ProjectSkills {
   async get(project: string, id: string): Promise<SkillDetail> {
     const skill = await this.#find(project, id);
     const text = await this.#textOf(project, skill);
-    return { ...skill, body: (await parseSkill(text)).body, revision: revisionOf(text) };
+    const snapshots = await this.#earlier(project, skill.location);
+    return { ...skill, body: (await parseSkill(text)).body, revision: revisionOf(text), snapshots };
+  }
+
+  async deleted(project: string): Promise<DeletedSkill[]> {
+    const present = new Set((await this.list(project)).map(({ location }) => location));
+    const gone = this.#locationsWithSnapshots(project).filter((location) => !present.has(location));
+    return Promise.all(
+      gone.map(async (location) => {
+        const snapshots = await this.#earlier(project, location);
+        return { id: idOf(location), name: basename(dirname(location)), snapshots };
+      }),
+    );
+  }
+
+  /** Also brings back a deleted skill. What it replaces becomes a snapshot too. */
+  rollBack(project: string, id: string, { snapshot_id, revision }: SkillRollback, actor: Actor): Promise<SkillDetail> {
+    return this.#inTurn(async () => {
+      const workspace = workspaceOf(this.#parts, project);
+      const location = this.#locationsWithSnapshots(project).find((each) => idOf(each) === id);
+      if (!location) throw notFound('earlier version');
+      const text = snapshotsOf(this.#parts.db, project, location).textOf(snapshot_id);
+      const present = await readText(workspace, location).catch(unlessMissing);
+      if (present !== undefined) requireRevision(present, revision ?? '');
+      return this.#write(project, location, text, actor, present);
+    });
   }
 
   create(project: string, skill: NewSkill, actor: Actor): Promise<SkillDetail> {
@@ -82,7 +118,13 @@ export class ProjectSkills {
       const skill = requireOwn(await this.#find(project, id));
       const present = await this.#textOf(project, skill);
       requireRevision(present, edit.revision);
-      return this.#write(project, skill.location, await writeSkill({ ...edit, name: skill.name }, present), actor);
+      return this.#write(
+        project,
+        skill.location,
+        await writeSkill({ ...edit, name: skill.name }, present),
+        actor,
+        present,
+      );
     });
   }
 
@@ -106,11 +148,29 @@ export class ProjectSkills {
       const inside = (await this.list(project)).filter(({ location }) => location.startsWith(`${folder}/`));
       const alone = folder.startsWith(`${SKILLS_FOLDER}/`) && inside.length === 1;
       audit.record({ actor, action: 'skill.delete', subject: skill.name });
+      // One that cannot be read can still be deleted.
+      const text = await this.#textOf(project, skill).catch(unlessRefused);
+      if (text) snapshotsOf(this.#parts.db, project, skill.location).add(text);
       await removeEntry(workspace, alone ? folder : skill.location);
       skillSwitches.set(workspace, skill.location, true);
       feed.publish({ type: 'extensions.changed' });
       return skill;
     });
+  }
+
+  #locationsWithSnapshots(project: string): string[] {
+    return pathsWithSnapshots(this.#parts.db, project).filter((path) => basename(path) === 'SKILL.md');
+  }
+
+  /** Every version's heading starts alike, so each is shown by its body. */
+  #earlier(project: string, location: string): Promise<SkillDetail['snapshots']> {
+    const snapshots = snapshotsOf(this.#parts.db, project, location).list(HEAD_LENGTH);
+    return Promise.all(
+      snapshots.map(async (snapshot) => {
+        const { body, description } = await parseSkill(snapshot.start);
+        return { ...snapshot, start: (body.trim() || description).slice(0, START_LENGTH).toWellFormed() };
+      }),
+    );
   }
 
   async #find(project: string, id: string): Promise<Found> {
@@ -126,13 +186,18 @@ export class ProjectSkills {
     return readText(workspaceOf(this.#parts, project), location);
   }
 
-  async #write(project: string, location: string, text: string, actor: Actor): Promise<SkillDetail> {
+  async #write(project: string, location: string, text: string, actor: Actor, present?: string): Promise<SkillDetail> {
     const content = storable(text);
     this.#parts.audit.record({ actor, action: 'skill.save', subject: (await parseSkill(content)).name });
+    if (present && present !== content) snapshotsOf(this.#parts.db, project, location).add(present);
     await replaceFile(workspaceOf(this.#parts, project), location, content);
     this.#parts.feed.publish({ type: 'extensions.changed' });
     return this.get(project, idOf(location));
   }
+}
+
+function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof Refusal)) throw error;
 }
 
 function sourceOf(location: string, viaWorkspace: boolean): ManagedSkill['source'] {

@@ -63,7 +63,9 @@ export function hookService({ paths, gate, screen, commandLimits }: Parts): McpS
     }
     const text = typeof output === 'string' ? output : JSON.stringify(output ?? '');
     const replacement = await screen({ tool: tool.name, text, outside: tool.group === 'web' }, turn);
-    return replacement === undefined ? {} : denial(event, replacement);
+    if (replacement !== undefined) return denial(event, replacement);
+    const additionalContext = tool.group === 'image' && (await turn.newsOfImage?.(id));
+    return additionalContext ? { hookSpecificOutput: { hookEventName: event, additionalContext } } : {};
   }
 
   return {

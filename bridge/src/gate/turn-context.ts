@@ -29,6 +29,8 @@ export interface TurnContext {
   signal: AbortSignal;
   /** Tells the person, in the transcript, what was refused or flagged. */
   report(problem: Problem): void;
+  /** What to tell the model of the image that a call made, once it is saved. */
+  newsOfImage?(callId: string): Promise<string>;
   /** Shows the turn as waiting until `person` settles. */
   waitFor<T>(person: Promise<T>): Promise<T>;
 }

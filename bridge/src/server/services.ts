@@ -10,6 +10,7 @@ import type { ExchangeParts } from '../assist/exchange.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { SignInAudit } from '../audit/sign-ins.ts';
+import type { ChatFiles } from '../chats/chat-files.ts';
 import type { Chats } from '../chats/chats.ts';
 import type { Checkpoints } from '../chats/checkpoints.ts';
 import type { ContextMeter } from '../chats/context-meter.ts';
@@ -74,6 +75,7 @@ export interface Services extends ExchangeParts {
   models: Models;
   projects: Projects;
   chats: Chats;
+  chatFiles: ChatFiles;
   organiser: Organiser;
   removal: Removal;
   search: Search;

@@ -31,7 +31,7 @@ export const blankDraft = (homeZone: string): ScheduleDraft => ({
 });
 
 export function draftOf(schedule: Schedule): ScheduleDraft {
-  const { id, revision, description, paused, next_at, last_run, created_at, ...choices } = schedule;
+  const { id, revision, description, paused, paused_by_all, next_at, last_run, created_at, ...choices } = schedule;
   return { ...choices, timing: formOf(choices.timing), condition: conditionText(choices.condition) };
 }
 

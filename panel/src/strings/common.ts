@@ -2,6 +2,8 @@ export const common = {
   'common.cancel': 'Cancel',
   'common.unsaved': 'Not saved yet.',
   'common.resumed': 'You left these changes unsaved.',
+  'common.changed': 'This was changed elsewhere while you were editing. It now says:',
+  'common.overwrite': 'Save mine anyway',
   'common.discard': 'Discard changes',
   'common.retry': 'Try again',
   'common.loading': 'Loading…',

@@ -9,6 +9,8 @@ export const notes = {
   'notes.text': 'Note',
   'notes.add': 'Add note',
   'notes.save': 'Save',
+  'notes.deleted': 'This note was deleted elsewhere while you were editing. Your text is still here.',
+  'notes.save_new': 'Save as a new note',
   'notes.edit': 'Edit',
   'notes.delete': 'Delete',
   'notes.confirm': 'Delete this note?',

@@ -77,6 +77,8 @@ export const schedules = {
   'schedule.condition_help':
     'A condition from an automation, as YAML or a template. When it is not met, the run is skipped and uses none of your plan.',
   'schedule.conflict': 'This schedule was changed elsewhere after you opened it.',
+  'schedule.gone': 'This schedule was deleted elsewhere after you opened it. Your changes are still here.',
+  'schedule.gone_save': 'Save as a new schedule',
   'schedule.conflict_save': 'Add my changes to it',
   'timing.title': 'When',
   'timing.repeat': 'Repeat',

@@ -1,6 +1,7 @@
 export const transcript = {
   'transcript.later': 'Show later messages',
   'transcript.copy_message': 'Copy message',
+  'transcript.unread': 'Not read yet. Codex gets it at its next step, or with your next message.',
   'transcript.steps': '{count} steps',
   'transcript.steps.command': 'commands: {count}',
   'transcript.steps.file_change': 'edits: {count}',

@@ -6,7 +6,7 @@ import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
 export function chatRoutes(server: Server, services: Services): void {
-  const { chats, transcript, feed, grants } = services;
+  const { chats, chatFiles, transcript, feed, grants } = services;
   const response = { 200: Chat };
 
   server.get('/v1/chats', { schema: { querystring: ChatQuery, response: { 200: listOf(Chat) } } }, ({ query }) =>
@@ -32,7 +32,10 @@ export function chatRoutes(server: Server, services: Services): void {
   server.get(
     '/v1/chats/:id/items',
     { schema: { params: IdParams, querystring: ItemsQuery, response: { 200: ItemList } } },
-    ({ params, query }) => feed.stamp(transcript.window(chats.row(params.id).id, query)),
+    ({ params, query }) => {
+      const page = transcript.window(chats.row(params.id).id, query);
+      return feed.stamp({ ...page, items: chatFiles.placed(params.id, page.items) });
+    },
   );
 
   server.get(

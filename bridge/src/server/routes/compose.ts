@@ -19,7 +19,7 @@ export function composeRoutes(server: Server, services: Services): void {
   );
 
   server.patch('/v1/queue/:id', { schema: { ...queued, body: QueuedPatch } }, (request) =>
-    queuedMessages.edit(request.params.id, request.body.text, actorOf(request)),
+    queuedMessages.edit(request.params.id, request.body, actorOf(request)),
   );
 
   server.delete('/v1/queue/:id', { schema: queued }, (request) => queuedMessages.remove(request.params.id));

@@ -2,6 +2,7 @@ import { IdParams, listOf } from '../../contract/common.ts';
 import {
   CataloguePlugin,
   CatalogueQuery,
+  DeletedSkill,
   InstalledPlugin,
   Instructions,
   InstructionsEdit,
@@ -17,6 +18,7 @@ import {
   SkillDetail,
   SkillEdit,
   SkillParams,
+  SkillRollback,
   SkillSwitch,
 } from '../../contract/extensions.ts';
 import { reviewOf } from '../../extensions/plugins/stage.ts';
@@ -41,6 +43,16 @@ export function skillRoutes(server: Server, { feed, projectSkills: skills }: Ser
 
   server.put(one, { schema: { ...detail, body: SkillEdit } }, (request) =>
     skills.edit(request.params.id, request.params.skill, request.body, actorOf(request)),
+  );
+
+  server.post(`${one}/rollback`, { schema: { ...detail, body: SkillRollback } }, (request) =>
+    skills.rollBack(request.params.id, request.params.skill, request.body, actorOf(request)),
+  );
+
+  server.get(
+    '/v1/projects/:id/deleted-skills',
+    { schema: { params: IdParams, response: { 200: listOf(DeletedSkill) } } },
+    async ({ params }) => ({ ...feed.whole([]), items: await skills.deleted(params.id) }),
   );
 
   server.patch(one, { schema: { ...brief, body: SkillSwitch } }, (request) =>

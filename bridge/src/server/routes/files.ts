@@ -11,8 +11,8 @@ import {
   ListingQuery,
   PlacedFile,
   Placement,
+  ReadQuery,
 } from '../../contract/files.ts';
-import { openFile } from '../../files/confined.ts';
 import { listFolder } from '../../files/listing.ts';
 import { searchPaths } from '../../files/search.ts';
 import { removeEntry, renameEntry } from '../../files/write.ts';
@@ -28,7 +28,8 @@ export function asAttachment(reply: FastifyReply, name: string): FastifyReply {
     .header('content-disposition', `attachment; filename="${plain}"; filename*=UTF-8''${exact}`);
 }
 
-export function fileRoutes(server: Server, { audit, chats, checkpoints, uploads, workspaces }: Services): void {
+export function fileRoutes(server: Server, services: Services): void {
+  const { audit, chats, chatFiles, checkpoints, uploads, workspaces } = services;
   const params = IdParams;
   const rootOf = (chat: { id: string }) => workspaces.open(chats.row(chat.id).folder);
 
@@ -55,8 +56,8 @@ export function fileRoutes(server: Server, { audit, chats, checkpoints, uploads,
     },
   );
 
-  server.get('/v1/chats/:id/file', { schema: { params, querystring: FileQuery } }, async ({ params, query }, reply) => {
-    const file = await openFile(rootOf(params), query.path);
+  server.get('/v1/chats/:id/file', { schema: { params, querystring: ReadQuery } }, async ({ params, query }, reply) => {
+    const file = await chatFiles.open(params.id, query.path, query.turn_id);
     const { size } = await file.stat();
     asAttachment(reply, basename(query.path)).header('content-length', size);
     if (size > 0) return reply.send(file.createReadStream({ end: size - 1 }));

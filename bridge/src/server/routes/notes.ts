@@ -1,13 +1,13 @@
 import type { FastifyRequest } from 'fastify';
 import { IdParams, listOf } from '../../contract/common.ts';
-import { Note, NoteText } from '../../contract/notes.ts';
+import { Note, NoteEdit, NoteText } from '../../contract/notes.ts';
 import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
 export function noteRoutes(server: Server, { feed, notes, audit }: Services): void {
   const response = { 200: Note };
 
-  function save(request: FastifyRequest, draft: NoteText & { id?: string }): Note {
+  function save(request: FastifyRequest, draft: NoteEdit & { id?: string }): Note {
     notes.check(draft);
     audit.record({ actor: actorOf(request), action: 'note.save', subject: draft.id ?? 'new note' });
     return notes.save(draft, 'person');
@@ -17,7 +17,7 @@ export function noteRoutes(server: Server, { feed, notes, audit }: Services): vo
 
   server.post('/v1/notes', { schema: { body: NoteText, response } }, (request) => save(request, request.body));
 
-  server.patch('/v1/notes/:id', { schema: { params: IdParams, body: NoteText, response } }, (request) =>
+  server.patch('/v1/notes/:id', { schema: { params: IdParams, body: NoteEdit, response } }, (request) =>
     save(request, { ...request.params, ...request.body }),
   );
 

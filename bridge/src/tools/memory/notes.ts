@@ -27,6 +27,8 @@ export const notesSchema: Schema = {
 interface Draft {
   id?: string | undefined;
   text: string;
+  /** What the writer took that note to say. */
+  base_text?: string | undefined;
 }
 
 /** Notes about the home. */
@@ -51,8 +53,8 @@ export class Notes {
   }
 
   /** Throws the reason why `save` would refuse. */
-  check({ id, text }: Draft): void {
-    if (id) this.get(id);
+  check({ id, text, base_text }: Draft): void {
+    if (id) this.#unchanged(id, base_text);
     else if (this.list().length >= MAX_NOTES) {
       throw new Refusal(409, 'notes_full', `There are ${MAX_NOTES} notes already. Merge or delete some first.`);
     }
@@ -76,8 +78,14 @@ export class Notes {
     return this.get(id);
   }
 
-  delete(id: string): Note {
+  #unchanged(id: string, baseText: string | undefined): Note {
     const note = this.get(id);
+    if (baseText === undefined || baseText === note.text) return note;
+    throw new Refusal(409, 'stale', 'This note was changed meanwhile, so it was left as it is. Read it again.');
+  }
+
+  delete(id: string, baseText?: string): Note {
+    const note = this.#unchanged(id, baseText);
     this.#db.run('DELETE FROM notes WHERE id = :id', { id });
     this.#feed.publish({ type: 'notes.changed' });
     return note;

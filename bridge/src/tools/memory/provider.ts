@@ -38,11 +38,13 @@ export function memoryTools(notes: Notes, grants: Grants): Record<'list' | 'save
       input: NoteText.extend({ id: Id.optional() }),
       prepare(draft, turn) {
         notes.check(draft);
-        const shown = draft.id ? `Before: ${notes.get(draft.id).text}\nAfter: ${draft.text}` : draft.text;
+        // A person may edit the note while the approval waits.
+        const base_text = draft.id && notes.get(draft.id).text;
+        const shown = draft.id ? `Before: ${base_text}\nAfter: ${draft.text}` : draft.text;
         return {
           alters: true,
           ...consentTo(draft.id ? 'Change a note about the home' : 'Save a note about the home', shown, turn),
-          run: async () => textResult({ saved: notes.save(draft, 'codex').id }),
+          run: async () => textResult({ saved: notes.save({ ...draft, base_text }, 'codex').id }),
         };
       },
     }),
@@ -51,12 +53,15 @@ export function memoryTools(notes: Notes, grants: Grants): Record<'list' | 'save
       group: 'memory',
       description: 'Delete a note about this home.',
       input: z.strictObject({ id: Id }),
-      prepare: ({ id }, turn) => ({
-        alters: true,
-        subject: id,
-        ...consentTo('Delete a note about the home', notes.get(id).text, turn),
-        run: async () => textResult({ deleted: notes.delete(id).id }),
-      }),
+      prepare({ id }, turn) {
+        const { text } = notes.get(id);
+        return {
+          alters: true,
+          subject: id,
+          ...consentTo('Delete a note about the home', text, turn),
+          run: async () => textResult({ deleted: notes.delete(id, text).id }),
+        };
+      },
     }),
   };
 }

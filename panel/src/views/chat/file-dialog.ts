@@ -3,16 +3,17 @@ import { css, html, LitElement } from 'lit';
 import { customElement, property, query } from 'lit/decorators.js';
 import { iconButton } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
+import type { FilePlace } from '../../data/file-route.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../preview/preview.ts';
+import './download-button.ts';
 
 /** A file that the transcript names, shown over it. Fires `close`. */
 @customElement('cb-file-dialog')
 class FileDialog extends LitElement {
   @property({ attribute: false }) session!: Session;
-  @property({ attribute: false }) chatId = '';
-  @property({ attribute: false }) path = '';
+  @property({ attribute: false }) file!: FilePlace;
   @query('dialog') private dialog!: HTMLDialogElement;
 
   override firstUpdated(): void {
@@ -20,12 +21,14 @@ class FileDialog extends LitElement {
   }
 
   override render() {
+    const { chatId, path, turnId } = this.file;
     return html`<dialog aria-labelledby="name" @close=${() => this.dispatchEvent(new Event('close'))}>
       <header>
-        <h2 id="name" class="truncate">${this.path}</h2>
+        <h2 id="name" class="truncate">${path}</h2>
+        <cb-download-button .session=${this.session} .file=${this.file}></cb-download-button>
         ${iconButton(mdiClose, t('transcript.close_file'), () => this.dialog.close())}
       </header>
-      <cb-preview tabindex="0" .session=${this.session} .chatId=${this.chatId} .path=${this.path}></cb-preview>
+      <cb-preview tabindex="0" .session=${this.session} .chatId=${chatId} .path=${path} .turnId=${turnId}></cb-preview>
     </dialog>`;
   }
 
@@ -38,8 +41,8 @@ class FileDialog extends LitElement {
       }
       dialog[open] { display: flex; flex-direction: column; }
       dialog::backdrop { background: #0007; }
-      header { display: flex; align-items: center; justify-content: space-between; padding: 8px 8px 8px 16px; }
-      h2 { font-size: 16px; }
+      header { display: flex; align-items: center; gap: 8px; padding: 8px 8px 8px 16px; }
+      h2 { flex: 1; font-size: 16px; }
       cb-preview { padding: 0 16px 16px; overflow: auto; }
     `,
   ];

@@ -52,9 +52,12 @@ const changes = lazy(
 );
 
 const picture = lazy(
-  () => import('../preview/preview.ts'),
-  (session: Session, { chat_id, text }: Item) =>
-    html`<cb-preview class="picture" .session=${session} .chatId=${chat_id} .path=${text}></cb-preview>`,
+  () => Promise.all([import('../preview/preview.ts'), import('./download-button.ts')]),
+  (session: Session, { chat_id: chatId, turn_id: turnId, text: path }: Item) =>
+    html`<div class="picture">
+      <cb-preview .session=${session} .chatId=${chatId} .path=${path} .turnId=${turnId}></cb-preview>
+      <cb-download-button .session=${session} .file=${{ chatId, path, turnId }}></cb-download-button>
+    </div>`,
 );
 
 const toolStep = lazy(
@@ -87,7 +90,8 @@ export function renderItem(item: Item, { session, workspace, endsTurn, endsChat 
       return html`<div class="prompt ${item.text.trim() ? '' : 'wordless'}">
         <cb-copy-button .text=${item.text} label=${t('transcript.copy_message')}></cb-copy-button>
         <div class="user" dir="auto">${item.text}</div>
-      </div>${attachedFiles(item.attachments)}`;
+      </div>${attachedFiles(item.attachments, Boolean(item.workspace))}
+      ${item.unread ? html`<p class="unread muted">${t('transcript.unread')}</p>` : nothing}`;
     case 'assistant':
       return html`<div class="assistant">
         <cb-markdown .text=${item.text} .workspace=${workspace}></cb-markdown>
@@ -134,7 +138,8 @@ export const itemStyles = [
     @media (hover: hover) { .prompt:not(:hover, :focus-within) cb-copy-button { opacity: 0; } }
     .wordless { height: 24px; }
     .wordless > * { display: none; }
-    .picture { max-width: 480px; margin: 4px 0 10px; }
+    .unread { margin: -12px 0 12px; font-size: 13px; text-align: end; }
+    .picture { display: grid; gap: 8px; max-width: 480px; margin: 4px 0 10px; }
     .user {
       width: fit-content; max-width: 85%; max-height: 60vh; margin: 16px 0; padding: 9px 16px;
       overflow-y: auto; border-radius: 20px; background: color-mix(in srgb, var(--cb-accent) 13%, transparent);

@@ -15,13 +15,16 @@ import { t } from '../../strings/index.ts';
 
 const GLIMPSE = 200;
 
+/** `base` is the text that the edit began from. */
+type Edit = QueuedMessage & { base: string };
+
 /** The messages that wait behind a chat's running turn. */
 @customElement('cb-queue')
 class Queue extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) chatId!: string;
   /** It stays on screen when its turn starts meanwhile, so that the typing is not lost. */
-  readonly #editing = new Unsaved<QueuedMessage>(this, 'page', () => `queue/${this.chatId}`);
+  readonly #editing = new Unsaved<Edit>(this, 'page', () => `queue/${this.chatId}`);
   readonly #action = new Action(this);
   readonly #queue = fetched(
     this,
@@ -46,39 +49,43 @@ class Queue extends LitElement {
           rows,
           ({ id }) => id,
           (row) =>
-            row.id === editing?.id ? this.#editor(editing, Boolean(gone && this.#queue.value)) : this.#row(row),
+            row.id === editing?.id
+              ? this.#editor(editing, row.text, Boolean(gone && this.#queue.value))
+              : this.#row(row),
         )}
       </ul>`;
   }
 
   #row(message: QueuedMessage) {
     const { id, text, can_steer } = message;
-    const button = (label: string, path: string, act: () => void) =>
-      html`<button class="icon-button" aria-label=${label} title=${label} ?disabled=${this.#action.busy} @click=${act}>${icon(path)}</button>`;
+    const button = (label: string, path: string, act: () => void, blocked = false) =>
+      html`<button class="icon-button" aria-label=${label} title=${label} ?disabled=${blocked || this.#action.busy} @click=${act}>${icon(path)}</button>`;
     const steer = html`<button class="button" title=${t('composer.steer_help')} ?disabled=${this.#action.busy}
       @click=${() => this.#change('POST', `${id}/steer`)}>${t('composer.steer')}</button>`;
     return html`<li>
       ${icon(mdiClockOutline)}<span class="truncate">${text.slice(0, GLIMPSE) || t('files.attachments')}</span>
       ${can_steer ? steer : nothing}
-      ${button(t('queue.edit'), mdiPencilOutline, () => this.#edit(message))}
+      ${button(t('queue.edit'), mdiPencilOutline, () => this.#edit(message), Boolean(this.#editing.value))}
       ${button(t('queue.remove'), mdiClose, () => this.#change('DELETE', id))}
     </li>`;
   }
 
-  #editor(message: QueuedMessage, gone: boolean) {
-    const { id, text } = message;
-    const save = () => this.#change('PATCH', id, { text });
+  #editor(message: Edit, stored: string, gone: boolean) {
+    const { id, text, base } = message;
+    const changed = stored !== base && stored !== text;
+    const save = () => this.#change('PATCH', id, { text, base_text: stored });
     const keyPressed = ({ key, isComposing }: KeyboardEvent) => key === 'Escape' && !isComposing && this.#finish();
     return html`<li class="editor" @keydown=${keyPressed}>
       <textarea rows="3" aria-label=${t('queue.field')} .value=${text} @input=${typed((text) => this.#editing.keep({ ...message, text }))}></textarea>
       ${gone ? html`<p role="alert">${t('queue.gone')}</p>` : nothing}
+      ${changed ? html`<p class="changed" role="alert">${t('common.changed')} ${stored}</p>` : nothing}
       <button class="button" @click=${this.#finish}>${t('common.cancel')}</button>
-      <button class="button primary" ?disabled=${gone || this.#action.busy} @click=${save}>${t('queue.save')}</button>
+      <button class="button primary" ?disabled=${gone || this.#action.busy} @click=${save}>${t(changed ? 'common.overwrite' : 'queue.save')}</button>
     </li>`;
   }
 
   async #edit(message: QueuedMessage): Promise<void> {
-    this.#editing.keep(message);
+    this.#editing.keep({ ...message, base: message.text });
     await this.updateComplete;
     this.renderRoot.querySelector('textarea')?.focus();
   }
@@ -109,6 +116,7 @@ class Queue extends LitElement {
       li + li { border-top: 1px solid var(--cb-line); }
       li > .icon { margin-inline: 6px; color: var(--cb-muted); }
       .truncate, p { flex: 1; }
+      .changed { flex-basis: 100%; padding: 0 10px; white-space: pre-wrap; overflow-wrap: anywhere; }
       .button { min-height: 30px; padding: 0 12px; font-size: 13px; }
       .editor { flex-wrap: wrap; justify-content: end; gap: 6px; padding: 6px 0; }
       textarea { width: 100%; padding: 8px 10px; border-radius: 12px; background: var(--cb-tint); font-size: 16px; resize: none; }

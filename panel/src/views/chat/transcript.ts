@@ -1,5 +1,5 @@
 import { mdiArrowDown } from '@mdi/js';
-import { css, html, LitElement, nothing } from 'lit';
+import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property, query, state } from 'lit/decorators.js';
 import { guard } from 'lit/directives/guard.js';
 import { repeat } from 'lit/directives/repeat.js';
@@ -9,6 +9,7 @@ import { iconButton, spinner } from '../../components/icon.ts';
 import { lazy } from '../../components/lazy.ts';
 import { base } from '../../components/styles.ts';
 import type { Chat } from '../../data/contract.ts';
+import type { FilePlace } from '../../data/file-route.ts';
 import { type Row, rowsOf } from '../../data/rows.ts';
 import type { Session } from '../../data/session.ts';
 import type { Transcript } from '../../data/transcript.ts';
@@ -24,8 +25,8 @@ const ABOVE_TARGET_PX = 80;
 
 const fileDialog = lazy(
   () => import('./file-dialog.ts'),
-  (session: Session, chatId: string, path: string, closed: () => void) =>
-    html`<cb-file-dialog .session=${session} .chatId=${chatId} .path=${path} @close=${closed}></cb-file-dialog>`,
+  (session: Session, file: FilePlace, closed: () => void) =>
+    html`<cb-file-dialog .session=${session} .file=${file} @close=${closed}></cb-file-dialog>`,
 );
 
 @customElement('cb-transcript')
@@ -36,7 +37,7 @@ class TranscriptView extends LitElement {
   @property({ attribute: false }) status: Chat['status'] | undefined;
   /** Whether new text keeps the end in view. Scrolling up stops it, and reaching the end starts it again. */
   @state() private following = true;
-  @state() private openFile: string | undefined;
+  @state() private openFile: FilePlace | undefined;
   @query('.scroller') private scroller!: HTMLElement;
   @query('.column') private column!: HTMLElement;
   #scrollTop = 0;
@@ -64,7 +65,9 @@ class TranscriptView extends LitElement {
   }
 
   /** A new prompt brings the end back into view. */
-  override willUpdate(): void {
+  override willUpdate(changed: PropertyValues<this>): void {
+    // The chat has moved, and its items now say where their files lie.
+    if (changed.get('workspace') && this.workspace) this.transcript.load();
     const { prompts, target } = this.transcript;
     if (prompts !== this.#prompts) this.following = true;
     this.#prompts = prompts;
@@ -106,12 +109,12 @@ class TranscriptView extends LitElement {
           </div>
         </div>
       </div>
-      ${this.openFile ? fileDialog(this.session, transcript.chatId, this.openFile, () => this.#showFile()) : nothing}
+      ${this.openFile ? fileDialog(this.session, this.openFile, () => this.#showFile()) : nothing}
       ${this.following ? nothing : html`<div class="latest">${iconButton(mdiArrowDown, t('chat.latest'), () => this.#showLatest())}</div>`}`;
   }
 
   #row(row: Row) {
-    const { session, workspace, transcript, status = 'idle' } = this;
+    const { session, transcript, status = 'idle' } = this;
     if ('run' in row) {
       const toggle = () => {
         for (const { id } of row.run) this.#opened[row.open ? 'delete' : 'add'](id);
@@ -120,6 +123,7 @@ class TranscriptView extends LitElement {
       return html`<div class="row" data-item=${row.run.at(-1)?.id}>${runLine(row.run, row.open, toggle)}</div>`;
     }
     const { item, next } = row;
+    const workspace = item.workspace ?? this.workspace;
     const endsTurn = next
       ? next.turn_id !== item.turn_id || next.kind === 'changes'
       : status === 'idle' && !transcript.hasNewer;
@@ -188,7 +192,9 @@ class TranscriptView extends LitElement {
   }
 
   #showFile(event?: CustomEvent<string>): void {
-    this.openFile = event?.detail;
+    const row = (event?.target as Element | undefined)?.closest<HTMLElement>('[data-item]');
+    const turnId = this.transcript.items.find(({ id }) => id === row?.dataset.item)?.turn_id;
+    this.openFile = event && { chatId: this.transcript.chatId, path: event.detail, turnId };
   }
 
   #page(direction: 'loadMore' | 'loadNewer'): void {

@@ -3,15 +3,13 @@ import { customElement, property, state } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
-import { revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { labelled, typed } from '../../components/fields.ts';
 import { Unsaved } from '../../components/unsaved.ts';
 import type { Instructions, InstructionsEdit, InstructionsRollback } from '../../data/contract.ts';
-import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
-import { formatSize } from '../files/size.ts';
+import { earlierVersions } from './earlier-versions.ts';
 import { button, conflict, extensionStyles, submitted } from './parts.ts';
 
 /** Edits an AGENTS.md: the project's, or without one the global one. */
@@ -31,7 +29,7 @@ class InstructionsEditor extends LitElement {
       <p class="muted">${t(this.projectId ? 'instructions.project_help' : 'instructions.help')}</p>
       ${whenLoaded(this.#stored, (value) => this.#editor(value))}
     </section>
-    ${stored?.snapshots.length ? this.#earlier(stored) : nothing}`;
+    ${stored ? this.#earlier(stored) : nothing}`;
   }
 
   #editor({ text, revision }: Instructions) {
@@ -59,20 +57,9 @@ class InstructionsEditor extends LitElement {
   }
 
   #earlier({ snapshots, revision }: Instructions) {
-    const hass = this.session.hass();
+    const restore = (snapshot_id: string) => this.#write('POST', '/rollback', { snapshot_id, revision });
     const editing = Boolean(this.#draft.value);
-    return html`<section class="card">
-      <div><h2>${t('instructions.earlier')}</h2>${editing ? html`<small>${t('instructions.restore_blocked')}</small>` : nothing}</div>
-      <ul class="rows">${snapshots.map(
-        ({ id, replaced_at, size, start }) => html`<li class="row">
-          <div class="grow">
-            <p class="truncate" dir="auto">${start ? revealed(start) : t('instructions.empty')}</p>
-            <small>${t('instructions.replaced', { when: formatDateTime(replaced_at, hass) })} · ${formatSize(size, hass.locale.language)}</small>
-          </div>
-          ${button(t('instructions.restore'), () => this.#write('POST', '/rollback', { snapshot_id: id, revision }), editing || this.#saving.busy)}
-        </li>`,
-      )}</ul>
-    </section>`;
+    return earlierVersions(this.session, { snapshots, restore, editing, busy: this.#saving.busy });
   }
 
   #path(suffix: string): string {

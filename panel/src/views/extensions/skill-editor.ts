@@ -7,9 +7,10 @@ import { revealed } from '../../components/exact-text.ts';
 import { labelled, typed } from '../../components/fields.ts';
 import { Unsaved } from '../../components/unsaved.ts';
 import { problemOf } from '../../data/api.ts';
-import type { NewSkill, SkillDetail } from '../../data/contract.ts';
+import type { ManagedSkill, NewSkill, SkillDetail } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { earlierVersions } from './earlier-versions.ts';
 import { button, conflict, extensionStyles, sourceText, submitted } from './parts.ts';
 
 const textOf = ({ description, body }: NewSkill) => `${description}\n\n${body}`;
@@ -29,6 +30,8 @@ class SkillEditor extends LitElement {
   @state() private changes: Partial<NewSkill> = {};
   /** What someone else saved after the editor was opened. */
   @state() private newer: SkillDetail | undefined;
+  /** Whether someone else deleted it. */
+  @state() private gone = false;
   readonly #unsaved = unsavedSkill(this, () => this.path);
   readonly #saving = new Action(this);
   readonly #finish = () => {
@@ -50,19 +53,28 @@ class SkillEditor extends LitElement {
   }
 
   override render() {
-    const { skill, newer } = this;
+    const { skill, newer, gone } = this;
     if (skill && skill.source !== 'project') return this.#reader(skill);
     const { busy, problem } = this.#saving;
     return html`<form class="card" @submit=${submitted(() => this.#save())}>
       <h2>${skill ? revealed(skill.name) : t('skills.new')}</h2>
       ${this.#fields()} ${newer && conflict(textOf(newer), textOf(this.#draft))} ${problemCallout(problem)}
+      ${gone ? html`<cb-callout level="warning" role="alert">${t('skills.gone')}</cb-callout>` : nothing}
       <div class="actions">
-        ${skill && html`${button(t('skills.delete'), () => this.#delete(skill), busy)}<span class="grow"></span>`}
+        ${skill && !gone ? html`${button(t('skills.delete'), () => this.#delete(skill), busy)}<span class="grow"></span>` : nothing}
         ${this.#unsaved.value && html`<small>${t('common.unsaved')}</small>`}
         ${button(t('common.cancel'), this.#finish)}
-        <button class="button primary" ?disabled=${busy}>${t(newer ? 'extensions.overwrite' : 'extensions.save')}</button>
+        <button class="button primary" ?disabled=${busy}>${gone ? t('skills.save_new') : t(newer ? 'extensions.overwrite' : 'extensions.save')}</button>
       </div>
-    </form>`;
+    </form>
+    ${skill && this.#earlier(newer ?? skill)}`;
+  }
+
+  #earlier({ id, revision, snapshots = [] }: SkillDetail) {
+    const restore = (snapshot_id: string) =>
+      this.#write(() => this.session.api.send('POST', `${this.path}/${id}/rollback`, { snapshot_id, revision }));
+    const editing = Boolean(this.#unsaved.value);
+    return earlierVersions(this.session, { snapshots, restore, editing, busy: this.#saving.busy });
   }
 
   #reader(skill: SkillDetail) {
@@ -81,7 +93,7 @@ class SkillEditor extends LitElement {
         this.#unsaved.keep({ skill: this.skill, changes: this.changes });
       });
     const nameField = html`<input class="field" required maxlength="64" autocomplete="off" autocapitalize="off" .value=${name} @input=${change('name')}>`;
-    return html`${this.skill ? nothing : labelled(t('extensions.name'), nameField, t('skills.name_help'))}
+    return html`${this.skill && !this.gone ? nothing : labelled(t('extensions.name'), nameField, t('skills.name_help'))}
       ${labelled(
         t('skills.description'),
         html`<textarea class="field" required rows="2" dir="auto" .value=${description} @input=${change('description')}></textarea>`,
@@ -92,16 +104,31 @@ class SkillEditor extends LitElement {
 
   #save(): void {
     const { name, ...text } = this.#draft;
-    const known = this.newer ?? this.skill;
+    const known = this.#known;
     const { api } = this.session;
+    this.#write(() =>
+      known
+        ? api.send('PUT', `${this.path}/${known.id}`, { ...text, revision: known.revision })
+        : api.send('POST', this.path, { ...text, name: name.trim().replace(/\s+/g, '-') }),
+    );
+  }
+
+  get #known(): SkillDetail | null {
+    return this.gone ? null : (this.newer ?? this.skill);
+  }
+
+  #write(send: () => Promise<unknown>): void {
+    const known = this.#known;
     this.#saving.run(async () => {
       try {
-        if (known) await api.send('PUT', `${this.path}/${known.id}`, { ...text, revision: known.revision });
-        else await api.send('POST', this.path, { ...text, name: name.trim().replace(/\s+/g, '-') });
+        await send();
         await this.#finish();
       } catch (error) {
-        if (!known || problemOf(error).code !== 'stale') throw error;
-        this.newer = await api.get(`${this.path}/${known.id}`);
+        const { code } = problemOf(error);
+        if (!known || (code !== 'stale' && code !== 'not_found')) throw error;
+        const present = await this.session.api.items<ManagedSkill>(this.path);
+        this.gone = !present.some(({ id }) => id === known.id);
+        this.newer = this.gone ? undefined : await this.session.api.get(`${this.path}/${known.id}`);
       }
     });
   }

@@ -1,5 +1,5 @@
 import { mdiEyeOutline, mdiPencilOutline, mdiPlus } from '@mdi/js';
-import { html, LitElement } from 'lit';
+import { html, LitElement, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { live } from 'lit/directives/live.js';
 import { problemCallout } from '../../components/callout.ts';
@@ -8,9 +8,10 @@ import { revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon, iconButton } from '../../components/icon.ts';
 import { switchStyles } from '../../components/switch.ts';
-import type { ManagedSkill, SkillDetail } from '../../data/contract.ts';
+import type { DeletedSkill, ManagedSkill, SkillDetail } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { versionRows } from './earlier-versions.ts';
 import { extensionStyles } from './parts.ts';
 import { unsavedSkill } from './skill-editor.ts';
 
@@ -24,6 +25,11 @@ class Skills extends LitElement {
   /** Null for a new skill. */
   @state() private opened: SkillDetail | null | undefined;
   readonly #skills = fetched(this, () => this.session.api.items<ManagedSkill>(this.#path), 'extensions.changed');
+  readonly #deleted = fetched(
+    this,
+    () => this.session.api.items<DeletedSkill>(`projects/${this.projectId}/deleted-skills`),
+    'extensions.changed',
+  );
   readonly #unsaved = unsavedSkill(this, () => this.#path);
   readonly #working = new Action(this);
 
@@ -44,7 +50,18 @@ class Skills extends LitElement {
       <div><button class="button primary" @click=${() => this.#open(null)}>${icon(mdiPlus)} ${t('skills.new')}</button></div>
       ${problemCallout(this.#working.problem)}
       ${whenLoaded(this.#skills, (all) => html`<ul class="rows">${all.toSorted(bySource).map((skill) => this.#row(skill))}</ul>`)}
-    </section>`;
+    </section>
+    ${this.#deleted.value?.length ? html`<section class="card"><h2>${t('skills.deleted')}</h2>${this.#deleted.value.map((skill) => this.#deletedSkill(skill))}</section>` : nothing}`;
+  }
+
+  #deletedSkill({ id, name, snapshots }: DeletedSkill) {
+    const { session } = this;
+    const restore = (snapshot_id: string) =>
+      this.#working.run(() => session.api.send('POST', `${this.#path}/${id}/rollback`, { snapshot_id }));
+    return html`<details>
+      <summary>${revealed(name)}</summary>
+      ${versionRows(session, { snapshots, restore, busy: this.#working.busy })}
+    </details>`;
   }
 
   #row({ id, name, description, source, enabled, problem }: ManagedSkill) {

@@ -2,7 +2,7 @@ import { mdiFolderOutline, mdiPaperclip } from '@mdi/js';
 import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
-import { watch } from '../../components/element.ts';
+import { fire, watch } from '../../components/element.ts';
 import { icon, iconButton } from '../../components/icon.ts';
 import { lazy } from '../../components/lazy.ts';
 import type { Session } from '../../data/session.ts';
@@ -29,12 +29,14 @@ const state = new PaneState();
 export const paneButton = () =>
   iconButton(mdiFolderOutline, t('files.pane'), () => state.show(state.view ? undefined : { tab: 'files' }));
 
-/** A sent message's files. Each opens in the pane. */
-export function attachedFiles(paths: string[] | undefined) {
+/** A sent message's files. Each opens in the pane, or by itself if it lies `elsewhere` than the pane shows. */
+export function attachedFiles(paths: string[] | undefined, elsewhere: boolean) {
   if (!paths) return nothing;
+  const open = (file: string) => (event: Event) =>
+    elsewhere ? fire(event.currentTarget as HTMLElement, 'cb-open-file', file) : state.show({ tab: 'files', file });
   return html`<div style="display: flex; flex-wrap: wrap; justify-content: end; gap: 6px; margin: -8px 0 16px">
     ${paths.map(
-      (file) => html`<button class="button" style="max-width: 85%" @click=${() => state.show({ tab: 'files', file })}>
+      (file) => html`<button class="button" style="max-width: 85%" @click=${open(file)}>
         ${icon(mdiPaperclip)}<span class="truncate" dir="auto">${file}</span>
       </button>`,
     )}

@@ -26,6 +26,8 @@ class NotesScreen extends LitElement {
   @property({ attribute: false }) session!: Session;
   /** The text of each note that is being edited, by its id. */
   readonly #texts = new Unsaved<Record<string, string | undefined>>(this, 'browser', () => 'notes');
+  /** What each of those notes said when its edit began. */
+  readonly #bases = new Unsaved<Record<string, string | undefined>>(this, 'browser', () => 'notes/bases');
   /** The note beside which a failure shows. */
   #submitted = NEW;
   readonly #notes = fetched(this, () => this.session.api.items<Note>('notes'), 'notes.changed');
@@ -34,26 +36,30 @@ class NotesScreen extends LitElement {
   override render() {
     return html`<div class="page"><section class="card">
       <p class="muted">${t('notes.help')}</p>
-      ${this.#form()}
-      ${whenLoaded(
-        this.#notes,
-        (all) => html`<ul class="rows">
-          ${
-            all.length
-              ? repeat(
-                  all,
-                  ({ id }) => id,
-                  (note) => this.#row(note),
-                )
-              : html`<li class="muted">${t('notes.empty')}</li>`
-          }
-        </ul>`,
-      )}
+      ${this.#form(NEW)}
+      ${whenLoaded(this.#notes, (all) => this.#list(all))}
     </section></div>`;
   }
 
+  /** A note that is deleted elsewhere stays on screen while it is being edited. */
+  #list(all: Note[]) {
+    const notes = new Map(all.map((note) => [note.id, note]));
+    const edited = Object.keys(this.#texts.value ?? {}).filter((id) => id !== NEW && this.#isEdited(id));
+    const ids = [...new Set([...notes.keys(), ...edited])];
+    const row = (id: string) => {
+      const note = notes.get(id);
+      return note && !this.#isEdited(id) ? this.#row(note) : html`<li id=${id}>${this.#form(id, note)}</li>`;
+    };
+    return html`<ul class="rows">
+      ${ids.length ? repeat(ids, (id) => id, row) : html`<li class="muted">${t('notes.empty')}</li>`}
+    </ul>`;
+  }
+
+  #isEdited(id: string): boolean {
+    return this.#texts.value?.[id] !== undefined;
+  }
+
   #row(note: Note) {
-    if (this.#texts.value?.[note.id] !== undefined) return html`<li id=${note.id}>${this.#form(note)}</li>`;
     return html`<li class="row note">
       <div class="grow"><p dir="auto">${revealed(note.text)}</p><small>${t(`notes.by_${note.author}`)} · ${formatDateTime(note.updated_at, this.session.hass())}</small></div>
       ${iconButton(mdiPencilOutline, t('notes.edit'), () => this.#edit(note))}
@@ -61,39 +67,52 @@ class NotesScreen extends LitElement {
     </li>`;
   }
 
-  #form(note?: Note) {
-    const id = note?.id ?? NEW;
-    return html`<form @submit=${(event: Event) => this.#submit(event, note)}>
-      <textarea class="field" rows="2" required aria-label=${t(note ? 'notes.text' : 'notes.new')}
-        placeholder=${t('notes.example')} .value=${live(this.#texts.value?.[id] ?? '')} @input=${typed((text) => this.#keep(id, text))}></textarea>
-      ${id === this.#submitted ? problemCallout(this.#saving.problem) : nothing}
+  #form(id: string, note?: Note) {
+    const { busy, problem } = this.#saving;
+    const text = this.#texts.value?.[id] ?? '';
+    const isNew = id === NEW;
+    const deleted = !isNew && !note;
+    const changed = note && ![this.#bases.value?.[id], text.trim()].includes(note.text);
+    const explained = (changed && problem?.code === 'stale') || (deleted && problem?.code === 'not_found');
+    const label =
+      (isNew && t('notes.add')) || (deleted && t('notes.save_new')) || t(changed ? 'common.overwrite' : 'notes.save');
+    return html`<form @submit=${(event: Event) => this.#submit(event, id, note)}>
+      <textarea class="field" rows="2" required aria-label=${t(isNew ? 'notes.new' : 'notes.text')}
+        placeholder=${t('notes.example')} .value=${live(text)} @input=${typed((text) => this.#keep(id, text))}></textarea>
+      ${changed ? html`<cb-callout level="warning" role="alert">${t('common.changed')}<p class="theirs" dir="auto">${revealed(note.text)}</p></cb-callout>` : nothing}
+      ${deleted ? html`<cb-callout level="warning" role="alert">${t('notes.deleted')}</cb-callout>` : nothing}
+      ${id === this.#submitted && !explained ? problemCallout(problem) : nothing}
       <div class="actions">
-        ${note && html`<button type="button" class="button" @click=${() => this.#keep(id, undefined)}>${t('common.cancel')}</button>`}
-        <button class="button primary" ?disabled=${this.#saving.busy}>${t(note ? 'notes.save' : 'notes.add')}</button>
+        ${isNew ? nothing : html`<button type="button" class="button" @click=${() => this.#keep(id, undefined)}>${t('common.cancel')}</button>`}
+        <button class="button primary" ?disabled=${busy}>${label}</button>
       </div>
     </form>`;
   }
 
   #keep(id: string, text: string | undefined): void {
     this.#texts.keep({ ...this.#texts.value, [id]: text });
+    if (text === undefined) this.#bases.keep({ ...this.#bases.value, [id]: undefined });
   }
 
   async #edit({ id, text }: Note): Promise<void> {
     this.#keep(id, text);
+    this.#bases.keep({ ...this.#bases.value, [id]: text });
     this.#saving.problem = undefined;
     await this.updateComplete;
     this.renderRoot.querySelector<HTMLElement>(`[id="${id}"] textarea`)?.focus();
   }
 
-  #submit(event: Event, note?: Note): void {
+  #submit(event: Event, id: string, note?: Note): void {
     event.preventDefault();
-    const id = note?.id ?? NEW;
     const body = { text: this.#texts.value?.[id] };
     this.#submitted = id;
     const { api } = this.session;
     this.#saving.run(async () => {
-      await (note ? api.send('PATCH', `notes/${note.id}`, body) : api.send('POST', 'notes', body));
-      await this.#notes.load();
+      // The note's text is on screen, either as the edit's start or as the conflict.
+      const saved = note
+        ? api.send('PATCH', `notes/${id}`, { ...body, base_text: note.text })
+        : api.send('POST', 'notes', body);
+      await saved.finally(() => this.#notes.load());
       this.#keep(id, undefined);
     });
   }
@@ -112,7 +131,7 @@ class NotesScreen extends LitElement {
       form { display: grid; gap: 8px; }
       textarea { resize: vertical; }
       .note { gap: 0; }
-      .note p { white-space: pre-wrap; }
+      .note p, .theirs { white-space: pre-wrap; }
       .icon-button { color: var(--cb-muted); }
     `,
   ];

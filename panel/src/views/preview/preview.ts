@@ -8,8 +8,8 @@ import { base } from '../../components/styles.ts';
 import { problemOf } from '../../data/api.ts';
 import type { TextPreview } from '../../data/contract.ts';
 import { download } from '../../data/download.ts';
+import { fileRoute } from '../../data/file-route.ts';
 import type { Session } from '../../data/session.ts';
-import { textQuery } from '../../data/text-query.ts';
 import { t } from '../../strings/index.ts';
 import { renderText, textStyles } from './text.ts';
 
@@ -26,16 +26,17 @@ class Preview extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) chatId = '';
   @property({ attribute: false }) path = '';
+  @property({ attribute: false }) turnId: string | undefined;
   @state() private shown: Shown = { kind: 'loading' };
   readonly #saving = new Action(this);
   #version = 0;
 
   override willUpdate(changed: PropertyValues): void {
-    if (changed.has('path') || changed.has('chatId')) this.#load();
+    if (changed.has('path') || changed.has('chatId') || changed.has('turnId')) this.#load();
   }
 
   #route(name: 'preview' | 'file'): string {
-    return `chats/${this.chatId}/${name}?${textQuery('path', this.path)}`;
+    return fileRoute(name, this);
   }
 
   async #load(): Promise<void> {

@@ -9,6 +9,7 @@ import { pageStyles } from '../../components/page.ts';
 import '../../components/policy-editor.ts';
 import { base } from '../../components/styles.ts';
 import { Unsaved } from '../../components/unsaved.ts';
+import { problemOf } from '../../data/api.ts';
 import type { HomeStatus, Phone, Schedule, ToolPolicy } from '../../data/contract.ts';
 import { Resource } from '../../data/resource.ts';
 import { navigate, paths } from '../../data/routes.ts';
@@ -48,13 +49,14 @@ class ScheduleEditor extends LitElement {
   @property({ attribute: false }) scheduleId: string | undefined;
   @state() private draft!: ScheduleDraft;
   @state() private resumed = false;
+  @state() private deleted = false;
   readonly #unsaved = new Unsaved<Edit>(this, 'browser', () => `schedule/${this.scheduleId ?? ''}`);
   /** As it is stored now, which a resumed edit's original may not be. */
   #current: Schedule | null = null;
   /** Fetched only once, since edits are told apart from it. Null for a new schedule. */
   readonly #original = new Resource(async () => {
-    const schedule = this.scheduleId ? await this.#fetch() : null;
     const left = this.#unsaved.value;
+    const schedule = this.scheduleId ? await (left ? this.#fetchUnlessDeleted() : this.#fetch()) : null;
     this.#current = schedule;
     this.resumed = Boolean(left);
     this.draft = left?.draft ?? (schedule ? draftOf(schedule) : blankDraft(this.session.hass().config.time_zone));
@@ -85,7 +87,7 @@ class ScheduleEditor extends LitElement {
     const retime = (patch: Partial<TimingForm>) => this.#change({ timing: { ...this.draft.timing, ...patch } });
     const submit = (event: Event) => {
       event.preventDefault();
-      this.#save(async () => original);
+      this.#save(async () => (this.deleted ? null : original));
     };
     // A browser cannot point at a faulty field that is folded away.
     const unfold = (event: Event) => (event.target as Element).closest('details')?.toggleAttribute('open', true);
@@ -109,8 +111,8 @@ class ScheduleEditor extends LitElement {
       <footer class="stack">
         ${this.#refusal()}
         <div class="actions">
-          <a class="button" href=${original ? paths.schedule(original.id) : paths.schedules} @click=${this.#unsaved.drop}>${t('common.cancel')}</a>
-          <button class="button primary" ?disabled=${this.#saving.busy}>${t('organise.save')}</button>
+          <a class="button" href=${original && !this.deleted ? paths.schedule(original.id) : paths.schedules} @click=${this.#unsaved.drop}>${t('common.cancel')}</a>
+          <button class="button primary" ?disabled=${this.#saving.busy}>${t(this.deleted ? 'schedule.gone_save' : 'organise.save')}</button>
         </div>
       </footer>
     </form>`;
@@ -197,6 +199,9 @@ class ScheduleEditor extends LitElement {
 
   #refusal() {
     const { problem } = this.#saving;
+    if (this.deleted && !problem) {
+      return html`<cb-callout level="warning" role="alert">${t('schedule.gone')}</cb-callout>`;
+    }
     if (problem?.code === 'unknown_grant') {
       return problemCallout({ ...problem, message: `${problem.message} ${t('home_grant.by_name')}` });
     }
@@ -216,6 +221,14 @@ class ScheduleEditor extends LitElement {
     return this.session.api.get<Schedule>(`schedules/${this.scheduleId}`);
   }
 
+  #fetchUnlessDeleted(): Promise<Schedule | null> {
+    return this.#fetch().catch((error) => {
+      if (problemOf(error).code !== 'not_found') throw error;
+      this.deleted = true;
+      return null;
+    });
+  }
+
   /** `base` gives the version to which the edits are applied. */
   #save(base: () => Promise<Schedule | null>): void {
     const missing = missingFrom(this.draft.timing);
@@ -225,9 +238,15 @@ class ScheduleEditor extends LitElement {
       return;
     }
     this.#saving.run(async () => {
-      const { id } = await this.#store(await base());
-      this.#unsaved.drop();
-      if (this.isConnected) navigate(paths.schedule(id), { replace: true });
+      try {
+        const { id } = await this.#store(await base());
+        this.#unsaved.drop();
+        if (this.isConnected) navigate(paths.schedule(id), { replace: true });
+      } catch (error) {
+        // What is not found may also be its chat or project.
+        const mayBeGone = this.scheduleId && !this.deleted && problemOf(error).code === 'not_found';
+        if (!mayBeGone || (await this.#fetchUnlessDeleted())) throw error;
+      }
     });
   }
 
