@@ -1,8 +1,10 @@
 // Real Codex under the policies that a ChatGPT workspace can send it.
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { WebSocket } from 'ws';
 import { Connection } from '../../bridge/src/codex/connection.ts';
 import { initialize } from '../../bridge/src/codex/initialize.ts';
 import { installedCodexFolder, prepareLaunch } from '../../bridge/src/codex/launch.ts';
@@ -47,11 +49,20 @@ async function signOut() {
   await bridge.waitForHealth('ready');
 }
 
+async function askAssist(text) {
+  const socket = new WebSocket(`${bridge.url}/link/assist`, { headers: { authorization: `Bearer ${bridge.token}` } });
+  onTestFinished(() => socket.close());
+  await once(socket, 'open');
+  socket.send(JSON.stringify({ source: 'assist', attended: true, text }));
+  return JSON.parse(String((await once(socket, 'message'))[0]));
+}
+
 async function expectNoTurn(code = 'workspace_policy') {
   const text = randomUUID();
   const reply = await bridge.request('POST', `/v1/chats/${chat.id}/turns`, { text });
   expect([reply.status, JSON.stringify(reply.body)]).toEqual([503, expect.stringContaining(`"${code}"`)]);
   expect((await bridge.get('/v1/capabilities')).chat.reason).toContain("workspace's policy");
+  expect(await askAssist(text)).toMatchObject({ type: 'error', code });
   expect(model.requestsFor(text)).toEqual([]);
 }
 
@@ -106,6 +117,7 @@ test.each([
   ['hooks.SessionStart', { requirements: OWN_HOOK }],
   ['permissions.work', { requirements: '[permissions.work.filesystem]\n"/var" = "read"' }],
   ['allowed_approval_policies', { requirements: 'allowed_approval_policies = ["on-request"]' }],
+  ['allowed_web_search_modes', { requirements: 'allowed_web_search_modes = ["live"]' }],
   ['features.unified_exec_tty', { requirements: 'features.unified_exec_tty = true' }],
   ['mcp_servers.gate', { requirements: 'mcp_servers.gate.identity.url = "http://127.0.0.1:9/gate"' }],
   ['mcp_servers.other', { config: 'mcp_servers.other.command = "true"' }],
