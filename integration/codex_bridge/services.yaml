@@ -17,6 +17,8 @@ run:
       selector:
         boolean:
     read_only:
+      # Otherwise the form puts a box before the switch, and ticking that box sends `false`.
+      required: true
       default: false
       selector:
         boolean:

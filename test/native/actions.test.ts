@@ -27,6 +27,10 @@ system_log:
 input_text:
   answer:
   explained:
+input_datetime:
+  briefing:
+    has_date: true
+    has_time: true
 `,
     'www/meter.csv': 'day,kwh\n1,12\n'.repeat(100_000),
     'scripts.yaml': 'relay:\n  sequence:\n    - action: codex_bridge.run\n      data: {prompt: Relayed}\n',
@@ -188,7 +192,6 @@ describe('blueprints', () => {
       ?.message;
 
   async function expectHeldBack(id: string, last_step: string, trigger: () => Promise<unknown>) {
-    await idle(`automation.${id}`);
     await trigger();
     await expect
       .poll(async () => (await traces(id)).filter((trace) => trace.script_execution === 'failed_conditions'))
@@ -202,12 +205,29 @@ describe('blueprints', () => {
       act('automation.trigger', { entity_id: 'automation.morning_briefing', skip_condition: false });
     await trigger();
     expect(await notice('Morning briefing')).toBe('Cloudy. !&#91;x](/x.png)');
+    await idle('automation.morning_briefing');
     await expectHeldBack('morning_briefing', 'condition/0', trigger);
+  });
+
+  test('a morning briefing that was tried with Run actions still comes', async () => {
+    const entity_id = 'input_datetime.briefing';
+    const setTime = (time: number) =>
+      act('input_datetime.set_datetime', { entity_id, timestamp: Math.ceil(time / 1000) });
+    await setTime(0);
+    const input = { at: entity_id, topics: 'The bins', deliver: [] };
+    await addAutomation('tried', { use_blueprint: { path: 'codex_bridge/morning_briefing.yaml', input } });
+    await act('automation.trigger', { entity_id: 'automation.tried' });
+    expect(model.requestsFor('Cover: The bins')).toHaveLength(1);
+    await setTime(Date.now() + 3000);
+    await expect.poll(() => model.requestsFor('Cover: The bins')).toHaveLength(2);
+    await idle('automation.tried');
   });
 
   test('an error is explained once, and its text is not put in the prompt', async () => {
     const log = (message: string) => act('system_log.write', { message, logger: 'boiler' });
     await use('explain_error', { memory: 'input_text.explained' });
+    await act('automation.trigger', { entity_id: 'automation.explain_error' });
+    await act('persistent_notification.dismiss_all', {});
     model.when('an error from boiler', [say('The boiler is offline')]);
     await log('Try 1 with hunter-two failed');
     await expect.poll(() => notice('A new error')).toBe('The boiler is offline');
@@ -225,12 +245,17 @@ describe('blueprints', () => {
     const data = { entity_id: 'input_text.answer', value: '{{ codex.text }}' };
     const deliver = [{ action: 'input_text.set_value', data }];
     await use('describe_camera_event', { sensor: 'binary_sensor.hall_motion', camera: 'camera.porch', deliver });
+    const runActions = () => act('automation.trigger', { entity_id: 'automation.describe_camera_event' });
+    await runActions();
     model.always((asked) => asked.raw.includes('taken by a camera'), [say('A courier')]);
     await setState('binary_sensor.hall_motion', 'on');
     await expect.poll(async () => (await stateOf('input_text.answer'))?.state).toBe('A courier');
-    expect(model.requestsFor('taken by a camera').map(({ raw }) => raw.includes('input_image'))).toEqual([true]);
+    expect(model.requestsFor('taken by a camera').map(({ raw }) => raw.includes('input_image'))).toEqual([true, true]);
     await setState('binary_sensor.hall_motion', 'off');
     await expectHeldBack('describe_camera_event', 'condition/0', () => setState('binary_sensor.hall_motion', 'on'));
+    await runActions();
+    expect(model.requestsFor('taken by a camera')).toHaveLength(3);
+    await act('automation.turn_off', { entity_id: 'automation.describe_camera_event' });
   });
 });
 

@@ -26,7 +26,9 @@ blueprint:
           multiline: true
     cool_down:
       name: Cool-down
-      description: After a run, triggers are ignored for this long. Each run uses some of your ChatGPT plan.
+      description: >-
+        After a run, triggers are ignored for this long. Trying it with "Run actions" does not count. Each run uses some
+        of your ChatGPT plan.
       default: 10
       selector:
         number:
@@ -48,7 +50,9 @@ blueprint:
       selector:
         action:
 
-mode: single
+# The second run is for "Run actions".
+mode: parallel
+max: 2
 max_exceeded: silent
 
 variables:
@@ -65,14 +69,21 @@ triggers:
 conditions:
   - alias: The cool-down has passed
     condition: template
-    value_template: >-
-      {{ now().timestamp() - as_timestamp(this.attributes.last_triggered, 0) >= cool_down * 60 }}
+    value_template: "{{ this.attributes.current == 0 }}"
 
 actions:
-  - action: codex_bridge.run
-    data:
-      read_only: true
-      attachments: "media-source://camera/{{ camera }}"
-      prompt: "This picture was just taken by a camera at home. Answer in plain text. {{ question }}"
-    response_variable: codex
-  - sequence: !input deliver
+  # The run itself lasts for the cool-down, even if Codex fails. `last_triggered` would count "Run actions" too.
+  - parallel:
+      - alias: Cool down
+        if: "{{ trigger.platform is not none }}"
+        then:
+          - delay:
+              minutes: !input cool_down
+      - sequence:
+          - action: codex_bridge.run
+            data:
+              read_only: true
+              attachments: "media-source://camera/{{ camera }}"
+              prompt: "This picture was just taken by a camera at home. Answer in plain text. {{ question }}"
+            response_variable: codex
+          - sequence: !input deliver

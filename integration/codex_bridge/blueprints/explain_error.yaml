@@ -15,7 +15,9 @@ blueprint:
             domain: input_text
     cool_down:
       name: Cool-down
-      description: After a run, triggers are ignored for this long. Each run uses some of your ChatGPT plan.
+      description: >-
+        After a run, triggers are ignored for this long. Trying it with "Run actions" does not count. Each run uses some
+        of your ChatGPT plan.
       default: 60
       selector:
         number:
@@ -37,7 +39,9 @@ blueprint:
       selector:
         action:
 
-mode: single
+# The second run is for "Run actions".
+mode: parallel
+max: 2
 max_exceeded: silent
 
 variables:
@@ -60,8 +64,7 @@ triggers:
 conditions:
   - alias: The cool-down has passed
     condition: template
-    value_template: >-
-      {{ now().timestamp() - as_timestamp(this.attributes.last_triggered, 0) >= cool_down * 60 }}
+    value_template: "{{ this.attributes.current == 0 }}"
   - alias: The error is new
     condition: template
     value_template: "{{ code not in states(memory).split() }}"
@@ -70,17 +73,25 @@ conditions:
     value_template: "{{ 'codex_bridge' not in error.name and not error.name.endswith(this.entity_id) }}"
 
 actions:
-  - action: codex_bridge.run
-    data:
-      read_only: true
-      # The error's text may hold a password, so Codex reads it from the log, where that is masked.
-      prompt: >-
-        Home Assistant has just logged an error from {{ error.name | regex_replace('[^\\w. ]', '') }}. Find it in the
-        log. In at most 100 words of plain text, say what it means, whether it matters, and what to do.
-    response_variable: codex
-  - action: input_text.set_value
-    target:
-      entity_id: !input memory
-    data:
-      value: "{{ (code ~ ' ' ~ states(memory))[:state_attr(memory, 'max')] }}"
-  - sequence: !input deliver
+  # The run itself lasts for the cool-down, even if Codex fails. `last_triggered` would count "Run actions" too.
+  - parallel:
+      - alias: Cool down
+        if: "{{ trigger.platform is not none }}"
+        then:
+          - delay:
+              minutes: !input cool_down
+      - sequence:
+          - action: codex_bridge.run
+            data:
+              read_only: true
+              # The error's text may hold a password, so Codex reads it from the log, where that is masked.
+              prompt: >-
+                Home Assistant has just logged an error from {{ error.name | regex_replace('[^\\w. ]', '') }}. Find it in the
+                log. In at most 100 words of plain text, say what it means, whether it matters, and what to do.
+            response_variable: codex
+          - action: input_text.set_value
+            target:
+              entity_id: !input memory
+            data:
+              value: "{{ (code ~ ' ' ~ states(memory))[:state_attr(memory, 'max')] }}"
+          - sequence: !input deliver

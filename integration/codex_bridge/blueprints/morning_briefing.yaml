@@ -18,7 +18,9 @@ blueprint:
           multiline: true
     cool_down:
       name: Cool-down
-      description: After a run, triggers are ignored for this long. Each run uses some of your ChatGPT plan.
+      description: >-
+        After a run, triggers are ignored for this long. Trying it with "Run actions" does not count. Each run uses some
+        of your ChatGPT plan.
       default: 720
       selector:
         number:
@@ -40,7 +42,9 @@ blueprint:
       selector:
         action:
 
-mode: single
+# The second run is for "Run actions".
+mode: parallel
+max: 2
 max_exceeded: silent
 
 variables:
@@ -54,8 +58,11 @@ triggers:
 conditions:
   - alias: The cool-down has passed
     condition: template
+    # A run at another time of day was a try, which must not cost the briefing.
     value_template: >-
-      {{ now().timestamp() - as_timestamp(this.attributes.last_triggered, 0) >= cool_down * 60 }}
+      {% set last = as_timestamp(this.attributes.last_triggered, 0) | int %}
+      {{ now().timestamp() - last >= cool_down * 60
+         or (trigger.platform == 'time' and last | timestamp_custom('%X') != now().strftime('%X')) }}
 
 actions:
   - action: codex_bridge.run
