@@ -1,4 +1,4 @@
-import type { CodexAccountApi, Identity } from '../codex/account-api.ts';
+import { type CodexAccountApi, type Identity, isUnauthorized } from '../codex/account-api.ts';
 import type { Account, Usage } from '../contract/account.ts';
 import type { Problem } from '../contract/common.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
@@ -8,6 +8,8 @@ import type { Restore } from '../store/restore.ts';
 /** How long OpenAI honours a device code. */
 const LOGIN_LIFETIME_MS = 15 * 60_000;
 const RECHECK_MS = 15_000;
+/** After a renewal that did not help, there is no other for this long. */
+const RENEWAL_REST_MS = 60_000;
 
 const DEVICE_CODE_HINT = "Check that device code sign-in is allowed in your ChatGPT account's security settings.";
 const EXPIRED = { code: 'login_expired', message: 'The code has expired. Start the sign-in again.' };
@@ -36,6 +38,7 @@ export class ChatGptAccount {
   #login: Login | undefined;
   #problem: Problem | null = null;
   #recheck: NodeJS.Timeout | undefined;
+  #restsUntil = 0;
   #lastChange: Promise<unknown> = Promise.resolve();
 
   /** Codex takes a sign-in that it cannot read for none, so `isDamaged` tells the two apart. */
@@ -124,7 +127,21 @@ export class ChatGptAccount {
 
   async usage(): Promise<Usage> {
     await this.require();
-    return this.#api.usage();
+    const usage = await this.#api.usage().catch(async (error: unknown) => {
+      if (!isUnauthorized(error)) throw error;
+      // Codex renews a refused token for a turn, but not for this.
+      await this.#change(async () => this.#takeRenewal() && this.#read({ refreshToken: true }));
+      await this.require();
+      return this.#api.usage();
+    });
+    this.#restsUntil = 0;
+    return usage;
+  }
+
+  #takeRenewal(): boolean {
+    if (performance.now() < this.#restsUntil) return false;
+    this.#restsUntil = performance.now() + RENEWAL_REST_MS;
+    return true;
   }
 
   /** Changes run one at a time, so a late notice cannot overtake the request that caused it. */
@@ -139,11 +156,11 @@ export class ChatGptAccount {
     return change;
   }
 
-  async #read(): Promise<void> {
+  async #read({ refreshToken = false } = {}): Promise<void> {
     clearTimeout(this.#recheck);
     try {
       let previous = this.#identity;
-      let identity = await this.#api.identity();
+      let identity = await this.#api.identity({ refreshToken });
       if (this.#restore.signInUnchecked) {
         // A backup's sign-in may have been renewed or revoked since.
         previous = identity ?? previous;

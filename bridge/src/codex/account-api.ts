@@ -17,6 +17,12 @@ export interface AccountListener {
   loginEnded(loginId: string | null, error: string | null): void;
 }
 
+const says = (pattern: RegExp) => (error: unknown) => error instanceof CodexError && pattern.test(error.message);
+
+// Codex gives no code for a failed request to OpenAI, only these words.
+export const isUnauthorized = says(/\b401 Unauthorized\b/);
+export const isUnreachable = says(/error sending request|timed out|failed: 50[234]\b/);
+
 /** Codex's account calls, in the Bridge's words. */
 export class CodexAccountApi {
   readonly #runtime: CodexRuntime;
