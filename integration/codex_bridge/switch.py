@@ -93,9 +93,8 @@ class ScheduleSwitch(BridgeEntity, SwitchEntity):
 
     async def _ask(self, action: str) -> None:
         user = await self._caller()
-        await async_call(
-            self._client, hdrs.METH_POST, ["v1", "schedules", self.entity_description.key, action], user=user
-        )
+        path = ["link", "actions", "schedules", self.entity_description.key, action]
+        await async_call(self._client, hdrs.METH_POST, path, user=user)
 
     async def _caller(self) -> User | None:
         """Return the administrator who called, or None for an automation. Refuse anyone else."""

@@ -109,8 +109,8 @@ async def test_a_schedule_is_named_by_its_switch_or_its_id(hass, home, desk, bri
     await call("resume_schedule", schedule=foreign)
     assert [(each.path, each.headers.get("x-codex-bridge-user")) for each in bridge.calls] == [
         ("/link/actions/schedules/bins/run", None),
-        ("/v1/schedules/bins/pause", admin.user.id),
-        (f"/v1/schedules/{foreign}/resume", None),
+        ("/link/actions/schedules/bins/pause", admin.user.id),
+        (f"/link/actions/schedules/{foreign}/resume", None),
     ]
 
 
@@ -203,3 +203,29 @@ async def test_blueprints_are_copied_once_and_a_failure_is_only_logged(hass, tmp
     (folder / "explain_error.yaml").unlink()
     await offer(hass)
     assert await names() == ["describe_camera_event", "morning_briefing"]
+
+
+async def test_blueprints_of_the_first_release_are_replaced_unless_edited(hass, tmp_path, monkeypatch):
+    offer = import_module(f"custom_components.{DOMAIN}.actions.blueprints").async_offer_blueprints
+    monkeypatch.setattr(hass.config, "config_dir", str(tmp_path))
+    folder, tests = Path(hass.config.path("blueprints/automation", DOMAIN)), Path(__file__).parent
+    reloads = []
+    monkeypatch.setitem(hass.services.async_services_internal(), "automation", {})
+    hass.services.async_register("automation", "reload", reloads.append)
+
+    def texts(place):
+        return asyncio.to_thread(lambda: {file.name: file.read_text() for file in place.glob("*.yaml")})
+
+    old, new = await texts(tests / "blueprints-0.1.0"), await texts(tests.parent / DOMAIN / "blueprints")
+    await asyncio.to_thread(folder.mkdir, parents=True)
+    for name, text in old.items():
+        (folder / name).write_text(text)
+    await offer(hass)
+    assert await texts(folder) == new != old
+    assert len(reloads) == 1
+
+    edited = old["explain_error.yaml"].replace("100 words", "50 words")
+    (folder / "explain_error.yaml").write_text(edited)
+    await offer(hass)
+    assert await texts(folder) == new | {"explain_error.yaml": edited}
+    assert len(reloads) == 1

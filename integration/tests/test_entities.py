@@ -85,8 +85,8 @@ async def test_the_switch_obeys_only_administrators_and_automations(hass, bridge
     await turn_off(hass, admin.user.id)
     await script.async_run(context=Context())
     assert [(call.path, call.headers.get("x-codex-bridge-user")) for call in bridge.calls] == [
-        ("/v1/schedules/nightly/pause", admin.user.id),
-        ("/v1/schedules/nightly/resume", None),
+        ("/link/actions/schedules/nightly/pause", admin.user.id),
+        ("/link/actions/schedules/nightly/resume", None),
     ]
 
 

@@ -166,6 +166,7 @@ test('a changed or missing target blocks the run until a target is saved', async
   const { chat, target } = await inChat();
   const schedule = await create({ target });
   await bridge.patch(`/v1/chats/${chat.id}`, { project_id: (await bridge.post('/v1/projects', { name: 'Else' })).id });
+  expect(await fresh(schedule)).toMatchObject({ paused: 'target', next_at: null, last_run: { unread: true } });
   expect(await runNow(schedule)).toMatchObject({ status: 'blocked', problem: { code: 'target_changed' } });
   expect(await refusal('POST', `/${schedule.id}/resume`)).toBe('target_changed');
   const { revision } = await fresh(schedule);
@@ -173,7 +174,27 @@ test('a changed or missing target blocks the run until a target is saved', async
   expect((await runNow(schedule)).status).toBe('completed');
   await bridge.delete(`/v1/chats/${chat.id}`);
   expect(await runNow(schedule)).toMatchObject({ status: 'blocked', problem: { code: 'target_missing' } });
-  expect((await runsOf(schedule)).map(({ chat_id }) => chat_id)).toEqual([null, null, null]);
+  expect((await runsOf(schedule)).map(({ chat_id }) => chat_id)).toEqual([null, null, null, null]);
+});
+
+test('deleting a chat or project pauses its schedules at once, and Resume all does not bring them back', async () => {
+  const project_id = (await bridge.post('/v1/projects', { name: 'Doomed' })).id;
+  const [alone, inside, held] = [await inChat(), await inChat({ project_id }), await inChat()];
+  const targets = [alone.target, inside.target, { kind: 'new_chat', project_id }, held.target];
+  const schedules = await Promise.all(targets.map((target) => create({ target })));
+  const pauses = async () => (await Promise.all(schedules.map(fresh))).map(({ paused }) => paused);
+  await bridge.delete(`/v1/chats/${alone.chat.id}`);
+  expect(await pauses()).toEqual(['target', null, null, null]);
+  await bridge.delete(`/v1/projects/${project_id}?chats=delete`);
+  expect(await pauses()).toEqual(['target', 'target', 'target', null]);
+
+  await bridge.post('/v1/schedules/pause-all');
+  await bridge.delete(`/v1/chats/${held.chat.id}`);
+  const { id, revision } = await fresh(schedules[0]);
+  const moved = await bridge.patch(`/v1/schedules/${id}`, { revision, target: { kind: 'new_chat' } });
+  expect(moved).toMatchObject({ paused: 'all', next_at: null });
+  await bridge.post('/v1/schedules/resume-all');
+  expect(await pauses()).toEqual([null, 'target', 'target', 'target']);
 });
 
 test('Codex proposes a schedule, which exists only once it is approved', async () => {

@@ -262,3 +262,39 @@ test('a project is opened to automations, and closed again', async () => {
   await box(panel, 'Open to automations').uncheck();
   await expect.poll(isOpen).toBe(false);
 });
+
+test('the confirmation names the schedules that deleting a chat or project will pause', async () => {
+  const project = await bridge.post('/v1/projects', { name: 'Shed' });
+  const chat = await bridge.newChat({ project_id: project.id });
+  await create('Oil the mower', { target: { kind: 'chat', chat_id: chat.id } });
+  await create('Count the seeds', { target: { kind: 'new_chat', project_id: project.id } });
+
+  const inChat = await open({ ...PHONE, path: `/codex/chat/${chat.id}` });
+  await inChat.button('Chat options').click();
+  await inChat.button('Delete').click();
+  await inChat.text(/The schedule “Oil the mower” runs here. It will be paused/).waitFor();
+
+  const panel = await open({ path: `/codex/project/${project.id}` });
+  await panel.button('Delete project').click();
+  await panel.text(/The schedules “Oil the mower”, “Count the seeds” run here/).waitFor();
+  await panel.button('Delete').click();
+  await expect.poll(async () => (await stored('Count the seeds')).paused).toBe('target');
+});
+
+test("each switch in Home Assistant's form for run sends what it shows", async () => {
+  const { page } = await open({ path: '/config/tools/action?service=codex_bridge.run' });
+  const form = page.locator('ha-service-control');
+  const data = () => form.evaluate((control: Element & { value?: { data: object } }) => control.value?.data);
+  await page
+    .getByText('Read only')
+    .waitFor()
+  for (const [label, sent] of [
+    ['Read only', { read_only: true }],
+    ['Wait for the answer', { wait: false }],
+  ] as const) {
+    const row = form.locator('ha-settings-row', { hasText: label });
+    await row.locator('ha-switch').click();
+    expect(await row.locator('ha-checkbox').count()).toBe(0);
+    await expect.poll(data).toMatchObject(sent);
+  }
+});

@@ -126,3 +126,21 @@ test('during Pause all, run_schedule runs nothing, whichever pause came first', 
   await ask('run');
   await expect.poll(() => model.requestsFor('Which bin?')).toHaveLength(1);
 });
+
+test('only the panel lifts Pause all for one schedule', async () => {
+  const timing = { start: '2099-01-01T07:00' };
+  const { id } = await bridge.post('/v1/schedules', { name: 'Plants', prompt: 'Which plant?', timing });
+  const entity_id = 'switch.codex_bridge_plants';
+  const switchIs = (state: string) => expect.poll(async () => (await stateOf(entity_id))?.state).toBe(state);
+  await bridge.post('/v1/schedules/pause-all');
+  await switchIs('off');
+
+  const refusal = { message: expect.stringContaining('schedule_paused') };
+  await expect(act('codex_bridge.resume_schedule', { schedule: id })).rejects.toMatchObject(refusal);
+  await act('codex_bridge.pause_schedule', { schedule: id });
+  await expect(act('switch.turn_on', { entity_id })).rejects.toMatchObject(refusal);
+  expect(await bridge.get(`/v1/schedules/${id}`)).toMatchObject({ paused_by_all: true, next_at: null });
+
+  await bridge.post(`/v1/schedules/${id}/resume`);
+  await switchIs('on');
+});

@@ -1,3 +1,4 @@
+import { isUnreachable } from '../codex/account-api.ts';
 import type { Usage } from '../contract/account.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { BudgetReport, SourceKind, SourceUsage } from '../contract/unattended.ts';
@@ -46,10 +47,19 @@ export class Budget {
     this.#settings = settings;
   }
 
-  /** Refuses with `budget_spent`, `usage_unknown` or `signed_out` unless unattended work may start now. */
-  async require(): Promise<void> {
+  /**
+   * Refuses with `budget_spent`, `usage_unknown` or `signed_out` unless unattended work may start now.
+   * With `online`, it refuses while OpenAI is out of reach even if the budget is off.
+   */
+  async require({ online = false } = {}): Promise<void> {
     await this.#account.require();
-    if (this.#reserve === 0) return;
+    if (this.#reserve === 0) {
+      if (!online) return;
+      await this.#read().catch((refusal: Refusal) => {
+        if (isUnreachable(refusal.cause)) throw refusal;
+      });
+      return;
+    }
     const { refusal } = this.#judge(await this.#read());
     if (refusal) throw refusal;
   }

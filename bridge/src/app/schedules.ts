@@ -9,6 +9,7 @@ import { proposingTools } from '../schedules/propose.ts';
 import { NOTHING_TO_REPORT, type ResultParts, Results } from '../schedules/results.ts';
 import { type ScheduleParts, Schedules } from '../schedules/schedules.ts';
 import { ScheduleStore } from '../schedules/store.ts';
+import { watchTargets } from '../schedules/target-watch.ts';
 import type { Restore } from '../store/restore.ts';
 
 const UNATTENDED = `This message comes from a schedule, and nobody is watching. Begin your last message with a headline of one \
@@ -31,6 +32,7 @@ export function wireSchedules(given: Parts) {
   const parts = { ...given, store, history, results, launcher };
   const schedules = new Schedules(parts);
 
+  watchTargets(parts);
   grants.defineScope('schedule', (id) => store.get(id));
   given.inbox.register(history);
   given.restore.register(schedules.hold);

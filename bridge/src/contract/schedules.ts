@@ -104,6 +104,7 @@ export const SkipReason = z.enum([
   'signed_out',
   'usage_limit',
   'sandbox',
+  'provider_unreachable',
   'condition',
 ]);
 export type SkipReason = z.infer<typeof SkipReason>;
@@ -117,7 +118,7 @@ export const ScheduleRun = z.object({
   /** Set on a misfire, which stands for every occurrence from `due_at` up to this. */
   missed_until: Timestamp.nullable(),
   status: z.enum(['starting', 'running', 'completed', 'failed', 'stopped', 'blocked', 'skipped']),
-  /** Why it did not complete. When it was skipped, the code is a `SkipReason`. */
+  /** Why it did not complete. When it was skipped, the code is a `SkipReason`. While `starting`, what it waits for. */
   problem: Problem.nullable(),
   chat_id: Id.nullable(),
   turn_id: Id.nullable(),

@@ -6,14 +6,14 @@ import type { Database } from '../store/database.ts';
 import type { History } from './history.ts';
 import type { Launcher } from './launcher.ts';
 import { LATE_MS, missed, type Results } from './results.ts';
+import { CORRECTION_MS, EARLIEST_TRUE_TIME, rewind, undoRewind } from './rewind.ts';
 import { type ScheduleStore, type StoredSchedule, timestampOf } from './store.ts';
 import { nextTime, timesOf } from './time/timing.ts';
 
 /** How far Home Assistant's clock may be ahead of the Bridge's. */
 const SKEW_MS = 30_000;
-/** A clock that is set back by more than this was wrong before. After a smaller step, schedules just wait. */
-const CORRECTION_MS = 3 * 3_600_000;
 const CHECK_MS = 60_000;
+const RETRY_MS = 15_000;
 
 export interface ClockParts {
   db: Database;
@@ -57,11 +57,21 @@ export class Clock {
       this.#noticeCorrection();
       timer = setTimeout(check, CHECK_MS).unref();
     };
+    // Only while Home Assistant is there, as for any run.
+    let retryTimer: NodeJS.Timeout;
+    const retry = () => {
+      retryTimer = setTimeout(() => {
+        if (!this.#isStarting) void this.#parts.launcher.retryWaiting();
+        retry();
+      }, RETRY_MS).unref();
+    };
+    retry();
     check();
     tell();
     this.#watchers.add(tell);
     return () => {
       clearTimeout(timer);
+      clearTimeout(retryTimer);
       this.#watchers.delete(tell);
     };
   }
@@ -85,26 +95,16 @@ export class Clock {
   #noticeCorrection(): void {
     const { db, log, store } = this.#parts;
     const now = Date.now();
+    if (now < EARLIEST_TRUE_TIME) return;
     try {
       if (now < this.#latest - CORRECTION_MS) {
-        for (const schedule of store.all()) db.transaction(() => this.#rewind(schedule, now));
+        for (const schedule of store.all()) db.transaction(() => rewind(this.#parts, schedule, now));
         this.#latest = now;
       }
       this.#latest = Math.max(this.#latest, now);
     } catch (err) {
       log.error({ err }, 'Schedules could not follow the clock');
     }
-  }
-
-  /** Gives back the times that passed only on a clock that was far ahead. What has run does not run again. */
-  #rewind(schedule: StoredSchedule, now: number): void {
-    const { store, history } = this.#parts;
-    const { id, paused, next_at, choices } = schedule;
-    const distant = paused ? null : nextTime(choices.timing, now + CORRECTION_MS);
-    if (distant === null || (next_at && distant >= Date.parse(next_at))) return;
-    const taken = history.forgetMissedAfter(id, new Date(now).toISOString());
-    const next = timestampOf(timesOf(choices.timing, now).find((time) => !taken.includes(time)) ?? null);
-    if (next !== next_at) store.save({ ...schedule, next_at: next });
   }
 
   /** A run that is due waits for Codex, so that a restart does not cost it. */
@@ -122,6 +122,7 @@ export class Clock {
   /** Puts every occurrence from `due` to `now` in the history, and gives the one run among them, if there is one. */
   #advance(schedule: StoredSchedule, due: number, now: number): string | undefined {
     const { store, history, results } = this.#parts;
+    if (undoRewind(this.#parts, schedule, due, now)) return undefined;
     const { timing, catch_up } = schedule.choices;
     const add = (trigger: 'clock' | 'catch_up', time: number) =>
       history.add(schedule.id, trigger, new Date(time).toISOString());

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { InboxEntry } from '../contract/approvals.ts';
-import type { Page, PageQuery } from '../contract/common.ts';
+import type { Page, PageQuery, Problem } from '../contract/common.ts';
 import { notFound } from '../contract/refusal.ts';
 import type { ScheduleRun } from '../contract/schedules.ts';
 import type { Feed } from '../events/feed.ts';
@@ -13,6 +13,11 @@ const KEPT = { runs: 100, unread: 10, lacked: 50 };
 
 export type RunEnd = Pick<ScheduleRun, 'status'> & Partial<Pick<ScheduleRun, 'problem' | 'headline' | 'missed_until'>>;
 export type StoredRun = ScheduleRun & { position: number; started_at: string };
+/** Occurrences that were missed together. */
+export type Stretch = { due_at: string; missed_until: string };
+
+/** It has not begun, and its problem says what it waits for. */
+export const isWaiting = ({ status, problem }: StoredRun) => status === 'starting' && problem !== null;
 
 interface Row extends Omit<StoredRun, 'problem' | 'lacked' | 'unread'> {
   problem: string | null;
@@ -54,19 +59,31 @@ export class History implements InboxSource {
     return added ? id : undefined;
   }
 
-  /** Gives the later times that stay in the history. */
-  forgetMissedAfter(schedule: string, now: string): number[] {
+  /** Gives what was forgotten, and the later times that stay in the history. */
+  forgetMissedAfter(schedule: string, now: string): { forgotten: Stretch[]; taken: number[] } {
     const missed = 'schedule_id = :schedule AND missed_until > :now';
+    const forgotten = this.#db.all<Stretch>(`SELECT due_at, missed_until FROM schedule_runs WHERE ${missed}`, {
+      schedule,
+      now,
+    });
     this.#db.run(`DELETE FROM schedule_runs WHERE ${missed} AND due_at > :now`, { schedule, now });
     this.#db.run(`UPDATE schedule_runs SET missed_until = :now WHERE ${missed}`, { schedule, now });
     this.#feed.publish({ type: 'inbox.changed' });
     const sql =
       "SELECT due_at FROM schedule_runs WHERE schedule_id = :schedule AND trigger != 'manual' AND due_at > :now";
-    return this.#db.all<{ due_at: string }>(sql, { schedule, now }).map(({ due_at }) => Date.parse(due_at));
+    const taken = this.#db.all<{ due_at: string }>(sql, { schedule, now }).map(({ due_at }) => Date.parse(due_at));
+    return { forgotten, taken };
+  }
+
+  markWaiting(id: string, problem: Problem): void {
+    const sql =
+      'UPDATE schedule_runs SET problem = :problem WHERE id = :id AND ended_at IS NULL AND problem IS NOT :problem';
+    if (this.#db.run(sql, { id, problem: JSON.stringify(problem) })) this.#feed.publish({ type: 'schedules.changed' });
   }
 
   bindTurn(id: string, chat_id: string, turn_id: string): void {
-    const sql = "UPDATE schedule_runs SET status = 'running', chat_id = :chat_id, turn_id = :turn_id WHERE id = :id";
+    const sql =
+      "UPDATE schedule_runs SET status = 'running', problem = NULL, chat_id = :chat_id, turn_id = :turn_id WHERE id = :id";
     this.#db.run(sql, { id, chat_id, turn_id });
     this.#feed.publish({ type: 'schedules.changed' });
   }

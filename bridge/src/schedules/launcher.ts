@@ -13,19 +13,25 @@ import type { Feed } from '../events/feed.ts';
 import type { Home } from '../link/home.ts';
 import { retryIfDiskFull } from '../store/retry.ts';
 import { holds } from './condition.ts';
-import type { History, RunEnd, StoredRun } from './history.ts';
+import { type History, isWaiting, type RunEnd, type StoredRun } from './history.ts';
 import { keepChat, type OwnChatParts } from './own-chats.ts';
 import { headlineOf, LATE_MS, missed, type Results, skipped } from './results.ts';
 import type { ScheduleStore, StoredSchedule } from './store.ts';
 import { type TargetParts, targetRefusal } from './targets.ts';
 
 const MAX_OPEN_RUNS = 10;
+/** How long a run waits for OpenAI, unless its schedule makes up for missed runs. */
+const PATIENCE_MS = 60 * 60_000;
+
+const UNREACHABLE = skipped('provider_unreachable', "OpenAI could not be reached, or would not tell the plan's usage.");
+
+/** Why a run does not start. With `passes`, that is likely to end by itself. */
+type Obstacle = RunEnd & { passes?: boolean };
 
 /** Refusals that are no fault of the schedule. */
 const SKIPS: Record<string, SkipReason> = {
   signed_out: 'signed_out',
   budget_spent: 'usage_limit',
-  usage_unknown: 'usage_limit',
   usage_limit: 'usage_limit',
   queue_full: 'capacity',
   disk_full: 'capacity',
@@ -57,6 +63,7 @@ export class Launcher {
   readonly #parts: LauncherParts;
   /** By turn. */
   readonly #limits = new Map<string, { timer: NodeJS.Timeout; reached: boolean }>();
+  #retrying = false;
 
   constructor(parts: LauncherParts) {
     this.#parts = parts;
@@ -69,6 +76,7 @@ export class Launcher {
   recover(): void {
     const { history, results, turns } = this.#parts;
     for (const run of history.open()) {
+      if (isWaiting(run)) continue;
       const turn = turns.open().find(({ id }) => id === run.turn_id);
       const isStale = turn?.status === 'queued' && Date.now() - Date.parse(run.started_at) > LATE_MS;
       if (isStale || !run.turn_id) results.record(run.id, missed(run.due_at));
@@ -77,7 +85,7 @@ export class Launcher {
     this.#follow();
   }
 
-  /** Resolves once the run's turn is in the queue, or the run has ended without one. Never rejects. */
+  /** Resolves once the run's turn is in the queue, or the run waits or has ended without one. Never rejects. */
   async launch(id: string): Promise<void> {
     const end = await this.#start(id).catch((err: unknown) => {
       if (!(err instanceof Refusal)) this.#parts.log.error({ err, run: id }, 'A scheduled run could not start');
@@ -86,11 +94,41 @@ export class Launcher {
     if (end) this.#endUnstarted(id, end);
   }
 
+  /** Starts the runs that wait, if they can start now, and gives up those that have waited too long. Never rejects. */
+  async retryWaiting(): Promise<void> {
+    const { history, log } = this.#parts;
+    if (this.#retrying) return;
+    this.#retrying = true;
+    try {
+      const waiting = () => history.open().filter(isWaiting);
+      for (const run of waiting()) this.#giveUpIfPointless(run);
+      // One question for all of them. Any other refusal is recorded by the launch.
+      if (waiting().length === 0 || (await this.#providerObstacle().catch(() => undefined))) return;
+      for (const { id } of waiting()) await this.launch(id);
+    } catch (err) {
+      log.error({ err }, 'A scheduled run could not be tried again');
+    } finally {
+      this.#retrying = false;
+    }
+  }
+
+  #giveUpIfPointless({ id, schedule_id, due_at, problem }: StoredRun): void {
+    const { store, results } = this.#parts;
+    const { paused, choices } = store.get(schedule_id);
+    const isTooLate = !choices.catch_up && Date.now() - Date.parse(due_at) > PATIENCE_MS;
+    if (paused) results.record(id, { status: 'stopped' });
+    else if (isTooLate) results.record(id, { status: 'skipped', problem });
+  }
+
   /** Left open, it would make every later run of its schedule an overlap. */
-  #endUnstarted(id: string, end: RunEnd): void {
+  #endUnstarted(id: string, end: Obstacle): void {
     const { history, results, log } = this.#parts;
     try {
-      if (history.open().some((run) => run.id === id)) results.record(id, end);
+      const run = history.open().find((each) => each.id === id);
+      if (!run) return;
+      // Whoever chose Run now wants to know at once.
+      if (end.passes && end.problem && run.trigger !== 'manual') history.markWaiting(id, end.problem);
+      else results.record(id, end);
     } catch (err) {
       log.error({ err, run: id }, 'The end of a scheduled run could not be stored');
       retryIfDiskFull(err, () => this.#endUnstarted(id, end));
@@ -102,8 +140,8 @@ export class Launcher {
     if (turnId) await this.#stop(turnId);
   }
 
-  async #start(id: string): Promise<RunEnd | undefined> {
-    const { db, store, history, home, budget, queue } = this.#parts;
+  async #start(id: string): Promise<Obstacle | undefined> {
+    const { db, store, history, home, queue } = this.#parts;
     const run = history.get(id);
     // A power cut must not forget a run that has begun, or it would be claimed again.
     db.exec('PRAGMA wal_checkpoint(PASSIVE)');
@@ -114,9 +152,11 @@ export class Launcher {
     if (condition !== null && run.trigger !== 'manual' && !(await holds(home, condition))) {
       return skipped('condition', 'Its condition was not met.');
     }
-    await budget.require();
+    const outage = await this.#providerObstacle();
+    if (outage) return outage;
     // It may have been paused or deleted while Home Assistant and OpenAI were asked.
     if (store.get(schedule.id).paused && run.trigger !== 'manual') return { status: 'stopped' };
+    if (history.get(id).ended_at) return undefined;
 
     const actor: Actor = { id: null, name, attended: false };
     const chatId = await this.#chatFor(schedule, actor);
@@ -128,21 +168,41 @@ export class Launcher {
       ...(tool_policy && { policy: tool_policy }),
     };
     db.transaction(() => history.bindTurn(run.id, chatId, queue.send(chatId, { text: prompt }, actor, terms).id));
+    // Nor must it be taken for one that still waits.
+    if (isWaiting(run)) db.exec('PRAGMA wal_checkpoint(PASSIVE)');
     this.#follow();
     return undefined;
   }
 
-  #obstacleTo(run: StoredRun, schedule: StoredSchedule): RunEnd | undefined {
+  #obstacleTo(run: StoredRun, schedule: StoredSchedule): Obstacle | undefined {
+    const { history, results, runtime } = this.#parts;
     const refusal = targetRefusal(this.#parts, schedule);
     if (refusal) return { status: 'blocked', problem: refusal.problem };
     this.#follow();
-    const earlier = this.#parts.history.open().filter(({ position }) => position < run.position);
-    if (earlier.some(({ schedule_id }) => schedule_id === schedule.id)) {
-      return skipped('overlap', 'The run before it had not ended.');
+    const others = history.open().filter((other) => other.id !== run.id);
+    const isOwn = ({ schedule_id }: StoredRun) => schedule_id === schedule.id;
+    // One run makes up for a whole outage, so a newer time takes the place of one that waits.
+    const replaced = run.trigger === 'manual' ? [] : others.filter((other) => isOwn(other) && isWaiting(other));
+    for (const { id, problem } of replaced) results.record(id, { status: 'skipped', problem });
+    const ahead = others.filter((other) => !isWaiting(other) && (other.position < run.position || other.turn_id));
+    if (ahead.some(isOwn)) return skipped('overlap', 'The run before it had not ended.');
+    if (ahead.length >= MAX_OPEN_RUNS) {
+      return { ...skipped('capacity', `${MAX_OPEN_RUNS} other runs had not ended.`), passes: isWaiting(run) };
     }
-    if (earlier.length >= MAX_OPEN_RUNS) return skipped('capacity', `${MAX_OPEN_RUNS} other runs had not ended.`);
-    const { cause } = this.#parts.runtime.health;
-    return cause ? skipped('sandbox', cause.message) : undefined;
+    const { status, cause } = runtime.health;
+    // Codex does not start while it cannot fetch a workspace's policy.
+    return cause ? { ...skipped('sandbox', cause.message), passes: status === 'codex_unavailable' } : undefined;
+  }
+
+  /** Throws the refusals that waiting would not cure. */
+  async #providerObstacle(): Promise<Obstacle | undefined> {
+    try {
+      await this.#parts.budget.require({ online: true });
+      return undefined;
+    } catch (error) {
+      if (error instanceof Refusal && error.status === 503) return { ...UNREACHABLE, passes: true };
+      throw error;
+    }
   }
 
   async #chatFor(schedule: StoredSchedule, actor: Actor): Promise<string> {

@@ -1,4 +1,5 @@
 import type { Audit } from '../audit/audit.ts';
+import type { Problem } from '../contract/common.ts';
 import type { Log } from '../contract/log.ts';
 import type { SkipReason } from '../contract/schedules.ts';
 import type { Phones } from '../phones/phones.ts';
@@ -11,11 +12,11 @@ export const LATE_MS = 5 * 60_000;
 const MAX_FAILURES = 3;
 const HEADLINE_LENGTH = 160;
 /** Skips that go on until somebody acts, or for days. */
-const LASTING_SKIPS: string[] = ['signed_out', 'usage_limit', 'sandbox'] satisfies SkipReason[];
+const LASTING_SKIPS: string[] = ['signed_out', 'usage_limit', 'sandbox', 'provider_unreachable'] satisfies SkipReason[];
 
 export const NOTHING_TO_REPORT = 'Nothing to report';
 
-export const skipped = (code: SkipReason, message: string): RunEnd => ({
+export const skipped = (code: SkipReason, message: string): RunEnd & { problem: Problem } => ({
   status: 'skipped',
   problem: { code, message },
 });

@@ -72,6 +72,7 @@ export class Schedules {
       paused_by_all: false,
       next_at: upcoming(timing, now),
       failures: 0,
+      rewound: null,
       created_at: new Date().toISOString(),
     };
     return this.#save('schedule.create', schedule, grants, actor);
@@ -90,7 +91,8 @@ export class Schedules {
     const timing = settle(patch.timing ?? before.choices.timing, home.status.time_zone);
     const retimed = !isDeepStrictEqual(timing, before.choices.timing);
     if (retimed) this.settle(timing);
-    const paused = patch.target && before.paused === 'target' ? null : before.paused;
+    const otherPause = before.paused_by_all ? 'all' : null;
+    const paused = patch.target && before.paused === 'target' ? otherPause : before.paused;
     // Any other edit keeps a run that is due.
     const restarts = !paused && (retimed || before.paused);
     const schedule: StoredSchedule = {
@@ -99,8 +101,7 @@ export class Schedules {
       choices: { ...before.choices, ...patch, timing } as StoredSchedule['choices'],
       target_mark: patch.target ? markOf(this.#parts, patch.target) : before.target_mark,
       paused,
-      paused_by_all: before.paused_by_all && !!paused,
-      next_at: restarts ? upcoming(timing) : before.next_at,
+      ...(restarts && { next_at: upcoming(timing), rewound: null }),
     };
     return this.#save('schedule.edit', schedule, grants, actor);
   }
@@ -136,6 +137,12 @@ export class Schedules {
     return this.get(id);
   }
 
+  /** For automations and switches, which cannot lift Pause all. */
+  resumeOwnPause(id: string, actor: Actor): Schedule {
+    if (!this.#parts.store.get(id).paused_by_all) return this.resume(id, actor);
+    throw new Refusal(409, 'schedule_paused', 'All schedules are paused. Choose Resume all in the Codex panel first.');
+  }
+
   pauseAll(actor: Actor): void {
     const { store } = this.#parts;
     for (const schedule of store.all()) {
@@ -144,7 +151,7 @@ export class Schedules {
     }
   }
 
-  /** Pause all lasts until Resume all, or until each schedule has been resumed by itself. */
+  /** Pause all lasts until Resume all, or until each schedule has been resumed by itself in the panel. */
   get areAllPaused(): boolean {
     return this.#parts.store.all().some(({ paused_by_all }) => paused_by_all);
   }
@@ -199,8 +206,10 @@ export class Schedules {
   }
 
   #restart(schedule: StoredSchedule): void {
-    const next_at = upcoming(schedule.choices.timing);
-    const running = { paused: null, paused_by_all: false, next_at, failures: 0 };
+    // Its chat or project may have gone during the pause.
+    const paused = targetRefusal(this.#parts, schedule) ? ('target' as const) : null;
+    const next_at = paused ? null : upcoming(schedule.choices.timing);
+    const running = { paused, paused_by_all: false, next_at, failures: 0 };
     this.#parts.store.save({ ...schedule, ...running, revision: schedule.revision + 1 });
   }
 
@@ -239,7 +248,7 @@ export class Schedules {
     for (const key of missing) grants.add({ scope: { kind: 'schedule', id }, key }, actor);
   }
 
-  #present({ choices, target_mark, failures, ...schedule }: StoredSchedule): Schedule {
+  #present({ choices, target_mark, failures, rewound, ...schedule }: StoredSchedule): Schedule {
     return {
       ...schedule,
       ...choices,

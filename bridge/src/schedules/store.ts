@@ -3,6 +3,7 @@ import type { NewSchedule, PauseReason, Timing } from '../contract/schedules.ts'
 import type { Feed } from '../events/feed.ts';
 import type { Database } from '../store/database.ts';
 import type { Schema } from '../store/migrate.ts';
+import type { Stretch } from './history.ts';
 
 export const schedulesSchema: Schema = {
   feature: 'schedules',
@@ -51,6 +52,7 @@ export const schedulesSchema: Schema = {
      CREATE INDEX chats_by_schedule ON schedule_chats (schedule_id, position);`,
     `ALTER TABLE schedules ADD COLUMN paused_by_all INTEGER NOT NULL DEFAULT 0;
      UPDATE schedules SET paused_by_all = 1 WHERE paused = 'all';`,
+    'ALTER TABLE schedules ADD COLUMN rewound TEXT',
   ],
 };
 
@@ -65,14 +67,21 @@ export interface StoredSchedule {
   /** How many runs in a row have failed. */
   failures: number;
   created_at: string;
+  /** How it stood before the clock was set back, and a time that the clock had reached by then. */
+  rewound: { next_at: string | null; seen_at: string; forgotten: Stretch[] } | null;
 }
 
-type Row = Omit<StoredSchedule, 'choices' | 'paused_by_all'> & { choices: string; paused_by_all: number };
+interface Row extends Omit<StoredSchedule, 'choices' | 'paused_by_all' | 'rewound'> {
+  choices: string;
+  paused_by_all: number;
+  rewound: string | null;
+}
 
 const parsed = (row: Row): StoredSchedule => ({
   ...row,
   choices: JSON.parse(row.choices),
   paused_by_all: !!row.paused_by_all,
+  rewound: JSON.parse(row.rewound ?? 'null'),
 });
 
 export const timestampOf = (time: number | null) => (time === null ? null : new Date(time).toISOString());
@@ -101,6 +110,10 @@ export class ScheduleStore {
     return this.#db.all<Row>('SELECT * FROM schedules ORDER BY rowid').map(parsed);
   }
 
+  inChat(chat: string): { id: string }[] {
+    return this.#db.all("SELECT id FROM schedules WHERE choices ->> '$.target.chat_id' = :chat", { chat });
+  }
+
   earliest(): StoredSchedule | undefined {
     const row = this.#db.get<Row>('SELECT * FROM schedules WHERE next_at IS NOT NULL ORDER BY next_at, rowid LIMIT 1');
     return row && parsed(row);
@@ -109,16 +122,21 @@ export class ScheduleStore {
   save(schedule: StoredSchedule): void {
     this.#db.run(
       `INSERT INTO schedules
-       VALUES (:id, :revision, :choices, :target_mark, :paused, :next_at, :failures, :created_at, :paused_by_all)
+       VALUES (:id, :revision, :choices, :target_mark, :paused, :next_at, :failures, :created_at, :paused_by_all, :rewound)
        ON CONFLICT DO UPDATE SET revision = :revision, choices = :choices, target_mark = :target_mark,
-         paused = :paused, next_at = :next_at, failures = :failures, paused_by_all = :paused_by_all`,
-      { ...schedule, choices: JSON.stringify(schedule.choices), paused_by_all: Number(schedule.paused_by_all) },
+         paused = :paused, next_at = :next_at, failures = :failures, paused_by_all = :paused_by_all, rewound = :rewound`,
+      {
+        ...schedule,
+        choices: JSON.stringify(schedule.choices),
+        paused_by_all: Number(schedule.paused_by_all),
+        rewound: schedule.rewound && JSON.stringify(schedule.rewound),
+      },
     );
     this.#feed.publish({ type: 'schedules.changed' });
   }
 
   pause(schedule: StoredSchedule, paused: PauseReason): void {
-    this.save({ ...schedule, revision: schedule.revision + 1, paused, next_at: null });
+    this.save({ ...schedule, revision: schedule.revision + 1, paused, next_at: null, rewound: null });
   }
 
   delete(id: string): void {

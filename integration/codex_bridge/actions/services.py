@@ -139,7 +139,7 @@ async def _run_schedule(entry: BridgeConfigEntry, call: ServiceCall) -> Any:
 
 
 async def _switch_schedule(verb: str, entry: BridgeConfigEntry, call: ServiceCall) -> None:
-    path = ["v1", "schedules", _schedule_id(entry, call), verb]
+    path = [*_ACTIONS, "schedules", _schedule_id(entry, call), verb]
     await async_call(entry.runtime_data.client, hdrs.METH_POST, path, user=await _user_of(call))
 
 

@@ -28,6 +28,9 @@ export const organise = {
   'organise.none': 'No chats here yet.',
   'organise.delete': 'Delete',
   'organise.delete_title': 'Delete this chat?',
+  'organise.strands_one': 'The schedule {names} runs here. It will be paused until you choose another place for it.',
+  'organise.strands_many':
+    'The schedules {names} run here. They will be paused until you choose another place for them.',
   'organise.delete_own':
     'Its messages are deleted, and so are its files. If the chat has a copy, the files and Codex’s own record stay until that is deleted too. This cannot be undone.',
   'organise.delete_shared':

@@ -1,8 +1,10 @@
 import { IdParams } from '../../contract/common.ts';
+import { Schedule } from '../../contract/schedules.ts';
 import { ActionCall, ActionResult, ActionRun, ActionWait } from '../../contract/unattended.ts';
+import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
-export function actionRoutes(server: Server, { actions }: Services): void {
+export function actionRoutes(server: Server, { actions, scheduling }: Services): void {
   const response = { 200: ActionResult };
   const schema = { params: IdParams, response };
 
@@ -18,5 +20,14 @@ export function actionRoutes(server: Server, { actions }: Services): void {
 
   server.post('/link/actions/schedules/:id/run', { schema: { ...schema, body: ActionCall } }, ({ params, body }) =>
     actions.runSchedule(params.id, body.caller),
+  );
+
+  const switched = { schema: { params: IdParams, response: { 200: Schedule } } };
+  server.post('/link/actions/schedules/:id/pause', switched, (request) =>
+    scheduling.schedules.pause(request.params.id, actorOf(request)),
+  );
+
+  server.post('/link/actions/schedules/:id/resume', switched, (request) =>
+    scheduling.schedules.resumeOwnPause(request.params.id, actorOf(request)),
   );
 }

@@ -26,6 +26,7 @@ import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { turnOnHost } from '../host/choose.ts';
 import { helpText, nameField, openForm } from './form-dialog.ts';
+import { strandedSchedules } from './stranded-schedules.ts';
 
 @customElement('cb-chat-menu')
 class ChatMenu extends LitElement {
@@ -125,13 +126,14 @@ class ChatMenu extends LitElement {
     openForm(this, { heading: t('organise.fork'), body: helpText(t('organise.fork_help')), action });
   }
 
-  #delete({ id, title, project_id }: Chat): void {
+  async #delete({ id, title, project_id }: Chat): Promise<void> {
     const run = async () => {
       await this.session.api.send('DELETE', `chats/${id}`);
       if (this.isConnected) navigate(project_id ? paths.project(project_id) : paths.newChat, { replace: true });
     };
     const help = helpText(t(project_id ? 'organise.delete_shared' : 'organise.delete_own'));
-    const body = html`<p dir="auto">${title || t('chat.untitled')}</p>${help}`;
+    const warning = await strandedSchedules(this.session.api, 'chat', id);
+    const body = html`<p dir="auto">${title || t('chat.untitled')}</p>${help}${warning}`;
     openForm(this, { heading: t('organise.delete_title'), body, action: { label: t('organise.delete'), run } });
   }
 

@@ -19,6 +19,7 @@ import { choices } from '../chat/choices.ts';
 import { settingsFor } from '../security/settings.ts';
 import './chat-list.ts';
 import { helpText, nameField, openForm } from './form-dialog.ts';
+import { strandedSchedules } from './stranded-schedules.ts';
 
 @customElement('cb-project')
 class ProjectScreen extends LitElement {
@@ -32,6 +33,7 @@ class ProjectScreen extends LitElement {
   );
   readonly #settings = settingsFor(this);
   readonly #starting = new Action(this);
+  readonly #deleting = new Action(this);
   /** Changes go out in order, and a new chat waits for them. */
   readonly #choosing = new Action(this);
   @state() private opening: boolean | undefined;
@@ -72,8 +74,9 @@ class ProjectScreen extends LitElement {
       </details></section>
       <div class="actions">
         <button class="button" @click=${() => this.#rename(project)}>${t('organise.rename')}</button>
-        <button class="button" @click=${() => this.#delete(project)}>${t('project.delete')}</button>
-      </div>`;
+        <button class="button" @click=${() => this.#deleting.run(() => this.#delete(project))}>${t('project.delete')}</button>
+      </div>
+      ${problemCallout(this.#deleting.problem)}`;
   }
 
   async #update(patch: ProjectPatch): Promise<void> {
@@ -103,12 +106,13 @@ class ProjectScreen extends LitElement {
     openForm(this, { heading: t('organise.rename'), body: nameField(name), action });
   }
 
-  #delete({ id, workspace }: Project): void {
+  async #delete({ id, workspace }: Project): Promise<void> {
     const run = async () => {
       await this.session.api.send('DELETE', `projects/${id}?chats=delete`);
       if (this.isConnected) navigate(paths.projects, { replace: true });
     };
-    const body = helpText(t('project.delete_help', { path: workspace }));
+    const warning = await strandedSchedules(this.session.api, 'project', id);
+    const body = html`${helpText(t('project.delete_help', { path: workspace }))}${warning}`;
     openForm(this, { heading: t('project.delete_title'), body, action: { label: t('organise.delete'), run } });
   }
 
