@@ -285,9 +285,7 @@ test("each switch in Home Assistant's form for run sends what it shows", async (
   const { page } = await open({ path: '/config/tools/action?service=codex_bridge.run' });
   const form = page.locator('ha-service-control');
   const data = () => form.evaluate((control: Element & { value?: { data: object } }) => control.value?.data);
-  await page
-    .getByText('Read only')
-    .waitFor()
+  await page.getByText('Read only').waitFor();
   for (const [label, sent] of [
     ['Read only', { read_only: true }],
     ['Wait for the answer', { wait: false }],

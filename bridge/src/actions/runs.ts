@@ -1,3 +1,4 @@
+import { isTakenUp } from '../chats/taken-up.ts';
 import type { Database } from '../store/database.ts';
 import type { Schema } from '../store/migrate.ts';
 
@@ -20,6 +21,10 @@ export const actionsSchema: Schema = {
        timed_out INTEGER NOT NULL DEFAULT 0
      ) STRICT;
      CREATE TABLE default_project (id TEXT NOT NULL REFERENCES projects (id) ON DELETE CASCADE) STRICT;`,
+    `-- Schedules go by this too; see chats/taken-up.ts.
+     CREATE TABLE touched_chats (chat_id TEXT PRIMARY KEY REFERENCES chats (id) ON DELETE CASCADE) STRICT, WITHOUT ROWID;
+     -- Nothing recorded which of these a person has touched.
+     INSERT INTO touched_chats SELECT id FROM chats;`,
   ],
 };
 
@@ -81,10 +86,7 @@ export class Runs {
     return this.#db.all<Run>('SELECT * FROM action_runs ORDER BY position DESC LIMIT -1 OFFSET :count', { count });
   }
 
-  /** Whether its chat has been pinned, or carried on. */
-  isTakenUp({ own_chat_id: chat, turn_id }: Run): boolean {
-    const sql = `SELECT 1 FROM chats WHERE id = :chat
-      AND (pinned OR EXISTS (SELECT 1 FROM turns WHERE chat_id = :chat AND id IS NOT :turn_id))`;
-    return !!this.#db.get(sql, { chat, turn_id });
+  isTakenUp({ own_chat_id }: Run): boolean {
+    return own_chat_id !== null && isTakenUp(this.#db, own_chat_id);
   }
 }

@@ -12,6 +12,7 @@ import type { Database } from '../store/database.ts';
 import { pageOf } from '../store/paging.ts';
 import type { Projects } from '../workspaces/projects.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
+import { markTouched } from './taken-up.ts';
 
 const TITLE_LENGTH = 60;
 export const NEXT_RECENCY = '(SELECT coalesce(max(recency), 0) + 1 FROM chats)';
@@ -89,6 +90,10 @@ export class Chats {
     const sql = 'UPDATE chats SET mode = :mode, model = :model, effort = :effort, tool_policy = :policy WHERE id = :id';
     this.#parts.db.run(sql, { id, mode, model, effort, policy: storedForm(tool_policy) });
     return this.announce(id);
+  }
+
+  touch(id: string): void {
+    markTouched(this.#parts.db, id);
   }
 
   onDelete(cleanUp: CleanUp): void {

@@ -1,4 +1,5 @@
 import type { Removal } from '../chats/removal.ts';
+import { isTakenUp } from '../chats/taken-up.ts';
 import type { Log } from '../contract/log.ts';
 import type { Database } from '../store/database.ts';
 
@@ -8,9 +9,6 @@ const KEPT_CHATS = 100;
 const SURPLUS = `DELETE FROM schedule_chats WHERE position IN
     (SELECT position FROM schedule_chats WHERE schedule_id = :schedule ORDER BY position DESC LIMIT -1 OFFSET ${KEPT_CHATS})
   RETURNING chat_id AS chat`;
-const UNTOUCHED = `SELECT 1 FROM chats WHERE id = :chat AND NOT pinned
-  AND (SELECT count(*) FROM turns WHERE chat_id = :chat) <= 1
-  AND NOT EXISTS (SELECT 1 FROM schedules WHERE choices ->> '$.target.chat_id' = :chat)`;
 
 export interface OwnChatParts {
   db: Database;
@@ -23,7 +21,7 @@ export async function keepChat({ db, log, removal }: OwnChatParts, schedule: str
   try {
     db.run('INSERT INTO schedule_chats (schedule_id, chat_id) VALUES (:schedule, :chat)', { schedule, chat });
     for (const old of db.all<{ chat: string }>(SURPLUS, { schedule })) {
-      if (db.get(UNTOUCHED, old)) await removal.deleteChat(old.chat, 'bridge');
+      if (!isTakenUp(db, old.chat)) await removal.deleteChat(old.chat, 'bridge');
     }
   } catch (err) {
     log.warn({ err, schedule }, "An old run's chat could not be removed");

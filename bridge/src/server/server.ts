@@ -39,6 +39,7 @@ import { turnRoutes } from './routes/turns.ts';
 import { uploadRoutes } from './routes/uploads.ts';
 import { workerRoutes } from './routes/workers.ts';
 import type { Server, Services } from './services.ts';
+import { noteTouches } from './touches.ts';
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 /** The integration's largest answer about the home, and its envelope. */
@@ -145,5 +146,6 @@ export async function addRoutes(server: Server, token: string, services: Service
     if (!Buffer.isBuffer(body)) withinDepth(body, MAX_DEPTH.request);
   });
 
+  noteTouches(server, services);
   for (const routes of ROUTES) routes(server, services);
 }
