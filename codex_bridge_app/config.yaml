@@ -32,7 +32,7 @@ schema:
 backup: hot
 backup_pre: codex-bridge backup begin --data /data/bridge
 backup_post: codex-bridge backup end --data /data/bridge
-# Patterns match the end of a path. Each starts at the App's own folder, which is named REPOSITORY_SLUG, or it could
+# Patterns match the end of a path. Most start at the App's own folder, which is named REPOSITORY_SLUG, or they could
 # match a file in a workspace. A file that vanishes while its folder is copied fails the backup.
 backup_exclude:
   # Its absence is how the Bridge knows that it was restored.
@@ -40,14 +40,17 @@ backup_exclude:
   - "*_codex_bridge/bridge/backup.sqlite.draft*"
   - "*_codex_bridge/bridge/bridge.lock"
   - "*_codex_bridge/bridge/mcp-servers.json.*"
-  - "*_codex_bridge/bridge/checkpoints"
+  - "*_codex_bridge/bridge/audit/*.jsonl.*"
   - "*_codex_bridge/bridge/bridge.sqlite-shm"
   - "*_codex_bridge/bridge/bridge.sqlite.before-migration"
   # The snapshot holds the spool, whose files come and go.
   - "*_codex_bridge/bridge/spool"
   - "*_codex_bridge/bridge/uploads"
   - "*_codex_bridge/bridge/codex-requirements"
+  - "*_codex_bridge/bridge/codex-shim"
   - "*_codex_bridge/bridge/codex-temp"
+  - "*_codex_bridge/bridge/codex/AGENTS.override.md.*"
+  - "*_codex_bridge/bridge/codex/config.toml.*"
   - "*_codex_bridge/bridge/codex/*.sqlite*"
   - "*_codex_bridge/bridge/codex/*cache*"
   - "*_codex_bridge/bridge/codex/.tmp"
@@ -57,3 +60,17 @@ backup_exclude:
   - "*_codex_bridge/bridge/codex/tmp"
   - "*_codex_bridge/workspaces/.proof"
   - "*_codex_bridge/workspaces/.scratch"
+  - "*_codex_bridge/workspaces/*/.agents/.installing"
+  # Codex's sandbox makes these for each command. The Bridge holds those at the top of a workspace in place.
+  - "*_codex_bridge/workspaces/*/.git/.agents"
+  - "*_codex_bridge/workspaces/*/.git/.aws"
+  - "*_codex_bridge/workspaces/*/.git/.codex"
+  - "*_codex_bridge/workspaces/*/.git/.git"
+  # These match at any depth: the Bridge's drafts, and git's locks and drafts.
+  - ".writing-????????-????-????-????-????????????"
+  - ".git/*.lock"
+  - ".git/refs/*/*.lock"
+  - ".git/refs/*/*/*.lock"
+  - ".git/objects/*.lock"
+  - ".git/objects/tmp_*"
+  - ".git/objects/*/tmp_*"

@@ -1,6 +1,6 @@
 // Backs the App up and restores it as the Supervisor does, with the manifest's own hooks and excludes.
 import { execFile } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, matchesGlob, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { parse } from 'yaml';
@@ -34,6 +34,24 @@ export function copyFiles(bridge: Bridge): string {
     cpSync(folder, join(archive, name), { recursive: true, verbatimSymlinks: true, filter });
   }
   return archive;
+}
+
+/** Every path that a backup would list now. It fails if one of them has gone when its turn comes. */
+export function listedForBackup(bridge: Bridge): string[] {
+  const below = (folder: string, name: string): string[] =>
+    readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const [path, inner] = [join(folder, entry.name), join(name, entry.name)];
+      if (isExcluded(inner)) return [];
+      return entry.isDirectory() ? [path, ...below(path, inner)] : [path];
+    });
+  return foldersOf(bridge).flatMap(([name, folder]) => below(folder, join(SLUG, name)));
+}
+
+/** Archives both folders `times` times with the Supervisor's own library, and gives the names in the last archive. */
+export async function archiveWithSecuretar(bridge: Bridge, times: number): Promise<string[]> {
+  const job = { slug: SLUG, folders: foldersOf(bridge), excludes: manifest.backup_exclude, times };
+  const args = [join(import.meta.dirname, 'supervisor_archive.py'), JSON.stringify(job)];
+  return JSON.parse((await promisify(execFile)(join(ROOT, '.tools/venv/bin/python'), args)).stdout);
 }
 
 export async function hotBackup(bridge: Bridge): Promise<string> {

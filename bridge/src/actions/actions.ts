@@ -13,6 +13,7 @@ import type { Schedule, ScheduleRun } from '../contract/schedules.ts';
 import type { ActionCaller, ActionResult, ActionRun } from '../contract/unattended.ts';
 import { unlessMissing } from '../files/confined.ts';
 import { removeEntry } from '../files/write.ts';
+import type { BackupGuard } from '../store/backup-guard.ts';
 import type { Uploads } from '../workspaces/uploads.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 import { checkCaps, LONGEST_WINDOW_MS, MINUTE_MS } from './caps.ts';
@@ -26,6 +27,7 @@ const KEPT_RUNS = 200;
 
 interface Parts extends TargetParts, ResultParts {
   audit: Audit;
+  backups: BackupGuard;
   budget: Budget;
   checkpoints: Checkpoints;
   log: Log;
@@ -191,14 +193,15 @@ export class Actions {
 
   /** Removes runs with their chats and attachments, sparing a chat that someone has taken up. Never rejects. */
   async #discard(runs: () => Run[]): Promise<void> {
-    const { chats, removal, workspaces, log } = this.#parts;
+    const { backups, chats, removal, workspaces, log } = this.#parts;
     try {
       for (const run of runs()) {
         this.#runs.forget(run);
         if (this.#runs.isTakenUp(run)) continue;
         if (run.own_chat_id && chats.lastUsed(run.own_chat_id)) await removal.deleteChat(run.own_chat_id, 'bridge');
         if (!run.attached_in) continue;
-        await removeEntry(workspaces.open(run.attached_in), attachmentsFolderOf(run)).catch(unlessMissing);
+        const workspace = workspaces.open(run.attached_in);
+        await backups.removing(() => removeEntry(workspace, attachmentsFolderOf(run)).catch(unlessMissing));
       }
     } catch (err) {
       log.warn({ err }, 'What an old run left behind could not be removed');

@@ -10,6 +10,7 @@ import type { Log } from '../contract/log.ts';
 import { privateFolder } from '../files/private.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Paths } from '../settings/paths.ts';
+import type { BackupGuard } from '../store/backup-guard.ts';
 import type { Database } from '../store/database.ts';
 import { Blobs } from '../workspaces/checkpoints/blobs.ts';
 import { Journal, LIMITS } from '../workspaces/checkpoints/journal.ts';
@@ -20,6 +21,7 @@ interface Parts {
   log: Log;
   paths: Paths;
   audit: Audit;
+  backups: BackupGuard;
   gate: Gate;
   workspaces: Workspaces;
   chats: Chats;
@@ -31,7 +33,7 @@ export function wireUndo(parts: Parts) {
   const { db, paths, gate, workspaces, chats } = parts;
   const blobs = new Blobs(db, privateFolder(join(paths.data, 'checkpoints')));
   const journal = new Journal({ db, blobs, rootOf: (folder) => workspaces.open(folder), limits: LIMITS });
-  const checkpoints = new Checkpoints({ ...parts, journal });
+  const checkpoints = new Checkpoints({ ...parts, journal, blobs });
   gate.beforeWrite = (turn) => checkpoints.beforeWrite(turn);
   chats.onDelete(({ folder, own_folder }) =>
     checkpoints.inOrder(() => {

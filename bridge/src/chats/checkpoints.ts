@@ -1,7 +1,9 @@
 import type { ItemContent } from '../contract/items.ts';
 import type { Log } from '../contract/log.ts';
 import { problemOf } from '../contract/refusal.ts';
-import type { TurnContext } from '../gate/turn-context.ts';
+import { hasPerson, type TurnContext } from '../gate/turn-context.ts';
+import type { BackupGuard } from '../store/backup-guard.ts';
+import type { Blobs } from '../workspaces/checkpoints/blobs.ts';
 import type { Snapshot } from '../workspaces/checkpoints/entry.ts';
 import { type Checkpoint, type Journal, listed } from '../workspaces/checkpoints/journal.ts';
 import type { Chats } from './chats.ts';
@@ -9,6 +11,8 @@ import type { Transcript, TurnRef } from './transcript.ts';
 
 interface Parts {
   journal: Journal;
+  blobs: Blobs;
+  backups: BackupGuard;
   chats: Chats;
   transcript: Transcript;
   log: Log;
@@ -33,12 +37,18 @@ export class Checkpoints {
 
   /** Closes the checkpoints of turns that a crash cut short. */
   async recover(): Promise<void> {
-    for (const checkpoint of this.#parts.journal.stillOpen()) await this.#close(checkpoint);
+    const { journal, blobs } = this.#parts;
+    // Backups made by 0.1.0 hold no copies.
+    for (const { turn_id } of blobs.isEmpty ? journal.closed() : []) {
+      if (journal.isBeyondUndo(turn_id)) this.#showAsNotKept(turn_id);
+    }
+    for (const checkpoint of journal.stillOpen()) await this.#close(checkpoint);
   }
 
   /** Never fails: a turn without a checkpoint goes on, and says so. */
-  beforeWrite({ turnId, chatId }: TurnContext): Promise<void> {
-    const opening = this.#opening.get(turnId) ?? this.#open({ id: turnId, chat_id: chatId });
+  beforeWrite(turn: TurnContext): Promise<void> {
+    const { turnId, chatId } = turn;
+    const opening = this.#opening.get(turnId) ?? this.#open({ id: turnId, chat_id: chatId }, !hasPerson(turn));
     this.#opening.set(turnId, opening);
     return opening;
   }
@@ -68,20 +78,29 @@ export class Checkpoints {
 
   /** The transcript's item for a checkpoint. */
   contentOf(turnId: string): ItemContent & { kind: 'changes' } {
-    const changes = listed(this.#parts.journal.changesOf(turnId));
-    return { kind: 'changes', text: '', files: changes.length, undone: changes.filter(({ undone }) => undone).length };
+    const { journal } = this.#parts;
+    const changes = listed(journal.changesOf(turnId));
+    const counts = { files: changes.length, undone: changes.filter(({ undone }) => undone).length };
+    return { kind: 'changes', text: '', ...counts, ...(journal.isBeyondUndo(turnId) && { not_kept: true }) };
   }
 
-  #open(turn: TurnRef): Promise<void> {
+  #showAsNotKept(turnId: string): void {
+    const { journal, transcript } = this.#parts;
+    const item = journal.get(turnId)?.item_id;
+    if (item) transcript.finish(item, 'completed', { ...this.contentOf(turnId), not_kept: true });
+  }
+
+  #open(turn: TurnRef, unattended: boolean): Promise<void> {
     const { journal, chats } = this.#parts;
     return this.inOrder(async () => {
       const { folder } = chats.row(turn.chat_id);
-      this.#warnOfGaps(turn, await journal.open({ turn_id: turn.id, chat_id: turn.chat_id, folder }));
+      const checkpoint = { turn_id: turn.id, chat_id: turn.chat_id, folder, unattended: Number(unattended) };
+      this.#warnOfGaps(turn, await journal.open(checkpoint));
     }).catch((error) => this.#giveUp(turn, error));
   }
 
   #close({ turn_id }: Pick<Checkpoint, 'turn_id'>): Promise<void> {
-    const { journal, transcript, log } = this.#parts;
+    const { journal, backups, transcript, log } = this.#parts;
     return this.inOrder(async () => {
       const checkpoint = journal.get(turn_id);
       if (!checkpoint) return;
@@ -91,7 +110,8 @@ export class Checkpoints {
       } catch (error) {
         this.#giveUp(turn, error);
       }
-      await journal.trim(checkpoint.folder);
+      // During a backup, that is left to the next turn.
+      if (!backups.isCopying) await journal.trim(checkpoint.folder, (turnId) => this.#showAsNotKept(turnId));
     }).catch((err) => log.error({ err }, 'Old checkpoints could not be removed'));
   }
 

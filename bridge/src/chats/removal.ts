@@ -5,6 +5,7 @@ import type { Log } from '../contract/log.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Grants } from '../gate/grants.ts';
+import type { BackupGuard } from '../store/backup-guard.ts';
 import type { Database } from '../store/database.ts';
 import type { Projects } from '../workspaces/projects.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
@@ -15,6 +16,7 @@ export interface RemovalParts {
   feed: Feed;
   log: Log;
   audit: Audit;
+  backups: BackupGuard;
   chats: Chats;
   grants: Grants;
   projects: Projects;
@@ -35,7 +37,7 @@ export class Removal {
     const chat = this.#parts.chats.idleRow(id);
     this.#parts.audit.record({ actor, chat_id: id, action: 'chat.delete', subject: 'chat' });
     this.#dropRows([chat]);
-    await this.#cleanUp([chat]);
+    await this.#parts.backups.removing(() => this.#cleanUp([chat]));
   }
 
   /** The project's files stay. */
@@ -50,7 +52,7 @@ export class Removal {
     audit.record({ actor, action: 'project.delete', subject: `${name}, with ${rows.length} chats` });
     this.#dropRows(rows);
     projects.delete(id);
-    await this.#cleanUp(rows);
+    await this.#parts.backups.removing(() => this.#cleanUp(rows));
   }
 
   discardThread(id: string): void {
@@ -59,14 +61,14 @@ export class Removal {
 
   /** Has Codex delete its copies. One that it cannot delete now stays listed for a later sweep. Never rejects. */
   sweep(): Promise<void> {
-    const { db, log, threads } = this.#parts;
+    const { db, log, backups, threads } = this.#parts;
     const warn = (err: unknown) => log.warn({ err }, 'Codex still has its copy of a deleted chat');
     const deleteAll = async () => {
       for (const row of db.all<{ id: string }>('SELECT id FROM discarded_threads')) {
         await threads.delete(row.id).then(() => db.run('DELETE FROM discarded_threads WHERE id = :id', row), warn);
       }
     };
-    this.#sweeping = this.#sweeping.then(deleteAll).catch(warn);
+    this.#sweeping = this.#sweeping.then(() => backups.removing(deleteAll)).catch(warn);
     return this.#sweeping;
   }
 

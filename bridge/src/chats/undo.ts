@@ -46,8 +46,9 @@ export class Undo {
     const { chats, journal, transcript, checkpoints } = this.#parts;
     chats.row(chatId);
     return journal.ofChat(chatId).map(({ turn_id, created_at }) => {
-      const { files, undone } = checkpoints.contentOf(turn_id);
-      return { turn_id, created_at, files, undone, prompt: transcript.promptOf(turn_id).text.slice(0, PROMPT_LENGTH) };
+      const { files, undone, not_kept } = checkpoints.contentOf(turn_id);
+      const prompt = transcript.promptOf(turn_id).text.slice(0, PROMPT_LENGTH);
+      return { turn_id, created_at, files, undone, not_kept, prompt };
     });
   }
 
@@ -97,6 +98,9 @@ export class Undo {
       const names = edited.slice(0, 3).join(', ') + (edited.length > 3 ? ' and more' : '');
       const advice = 'Undo the later changes first, or undo only the other files.';
       throw new Refusal(409, 'edited_since', `Nothing was undone, because ${names} changed after this turn. ${advice}`);
+    }
+    if (undoable.length === 0 && journal.isBeyondUndo(turn_id)) {
+      throw new Refusal(409, 'no_checkpoint', 'No copies of these files are kept, so this cannot be undone.');
     }
     if (undoable.length === 0) throw new Refusal(409, 'nothing_to_undo', 'Nothing is left that can be undone.');
 

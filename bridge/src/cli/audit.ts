@@ -1,7 +1,8 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import { SCHEMAS } from '../app.ts';
 import { AuditLog } from '../audit/audit-log.ts';
+import { reachesHead } from '../audit/reaches-head.ts';
 import { reportOn } from '../checkup/check.ts';
 import { applyFix } from '../checkup/checkup.ts';
 import { mcpConfigurationCheck } from '../checkup/mcp-checks.ts';
@@ -12,6 +13,7 @@ import { Feed } from '../events/feed.ts';
 import { SettingsStore } from '../settings/settings.ts';
 import { Database } from '../store/database.ts';
 import { openDatabase, readUsableVersions } from '../store/migrate.ts';
+import { databaseToUse } from '../store/snapshot.ts';
 import { StateFiles } from '../store/state-files.ts';
 import { Registry } from '../tools/mcp/registry.ts';
 import { parseFlags, Switch } from './flags.ts';
@@ -31,9 +33,8 @@ const lineOf = ({ status, title, message, fixable }: CheckResult) =>
   `${status.toUpperCase()}  ${title}: ${message}${fixable ? ' Run again with --fix.' : ''}`;
 
 /** The database that the next start would use. Where there is none yet, an empty one in memory stands for it. */
-function openState(files: StateFiles, writing: boolean) {
-  const restoring = !files.marked && existsSync(files.snapshot);
-  const path = restoring ? files.snapshot : files.database;
+function openState(data: string, writing: boolean) {
+  const path = databaseToUse(new StateFiles(data), SCHEMAS, (db) => reachesHead(data, db));
   if (!readUsableVersions(path, SCHEMAS).has('audit')) return { db: openDatabase(':memory:', SCHEMAS), used: false };
   return { db: new Database(path, { readOnly: !writing }), used: true };
 }
@@ -54,7 +55,7 @@ export async function audit(args: string[]): Promise<void> {
   }
   const data = realpathSync(flags.data);
   actAsOwnerOf(data);
-  const state = openState(new StateFiles(data), flags.fix || flags.acknowledge);
+  const state = openState(data, flags.fix || flags.acknowledge);
   using db = state.db;
   const log = new AuditLog(data, db, { error: (_details, message) => console.error(message) });
   const checks = securityChecks({

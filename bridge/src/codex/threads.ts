@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { sandboxUnavailable } from '../sandbox/proof.ts';
 import { CodexError } from './connection.ts';
 import { copyRecord } from './copy-record.ts';
+import type { Placeholders } from './placeholders.ts';
 import type { Result } from './protocol.ts';
 import type { CodexRuntime } from './runtime.ts';
 import { Thread } from './thread.ts';
@@ -40,8 +41,11 @@ export class Threads {
   readonly #loaded = new Map<string, Loaded>();
   /** Longest idle first. */
   readonly #idle = new Map<string, NodeJS.Timeout>();
+  readonly #placeholders: Placeholders;
+  readonly #releases = new WeakMap<Thread, () => void>();
 
-  constructor(runtime: CodexRuntime) {
+  constructor(runtime: CodexRuntime, placeholders: Placeholders) {
+    this.#placeholders = placeholders;
     this.#runtime = runtime;
     runtime.on('notification', (notification) => {
       const { threadId } = notification.params as { threadId?: string };
@@ -60,6 +64,18 @@ export class Threads {
 
   /** Gives the thread `id`, or a new one when `id` is null or Codex cannot use its record. Release it afterwards. */
   async acquire(id: string | null, setting: ThreadSetting, model: string): Promise<Thread> {
+    const release = this.#placeholders.hold(setting.workspace);
+    try {
+      const thread = await this.#load(id, setting, model);
+      this.#releases.set(thread, release);
+      return thread;
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  async #load(id: string | null, setting: ThreadSetting, model: string): Promise<Thread> {
     const codex = this.#runtime.connection;
     const fingerprint = JSON.stringify(setting);
     if (id) {
@@ -91,13 +107,15 @@ export class Threads {
     const path = (await codex.request('thread/read', { threadId }).catch(unlessLost))?.thread.path;
     if (!path || !existsSync(path)) return undefined;
     const thread = new Thread(codex, await copyRecord(path, threadId), place.workspace);
+    const release = this.#placeholders.hold(place.workspace);
     // Loading the copy makes Codex index it, which reading a command's output needs.
     await codex
       .request('thread/resume', { ...params, threadId: thread.id, excludeTurns: true })
       .catch(async (error) => {
         await rm(path.replace(threadId, thread.id), { force: true });
         throw error;
-      });
+      })
+      .finally(release);
     this.#loaded.set(thread.id, { thread, fingerprint: '' });
     void this.#unload(thread.id);
     return thread.id;
@@ -114,7 +132,10 @@ export class Threads {
     });
   }
 
-  release({ id }: Thread): void {
+  release(thread: Thread): void {
+    const { id } = thread;
+    this.#releases.get(thread)?.();
+    this.#releases.delete(thread);
     if (!this.#loaded.has(id)) return;
     this.#idle.set(id, setTimeout(() => this.#unload(id), IDLE_UNLOAD_MS).unref());
     const [oldest] = this.#idle.keys();

@@ -23,6 +23,8 @@ export const ChangedTurn = z.object({
   created_at: Timestamp,
   files: z.number(),
   undone: z.number(),
+  /** There are no copies to go back to, so it cannot be undone. */
+  not_kept: z.boolean().optional(),
 });
 export type ChangedTurn = z.infer<typeof ChangedTurn>;
 

@@ -4,6 +4,8 @@ type Parameters = Record<string, SQLInputValue>;
 
 /** SQLite with cached statements and named parameters. */
 export class Database {
+  /** Called before each statement outside a transaction that may write. */
+  beforeWrite: (() => void) | undefined;
   readonly #sqlite: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
   #uponCommit: (() => void)[] | undefined;
@@ -13,6 +15,7 @@ export class Database {
   }
 
   exec(sql: string): void {
+    this.#announce(sql);
     this.#sqlite.exec(sql);
   }
 
@@ -61,7 +64,12 @@ export class Database {
     this.close();
   }
 
+  #announce(sql: string): void {
+    if (!this.#sqlite.isTransaction && !sql.startsWith('SELECT')) this.beforeWrite?.();
+  }
+
   #prepare(sql: string): StatementSync {
+    this.#announce(sql);
     let statement = this.#statements.get(sql);
     if (!statement) {
       statement = this.#sqlite.prepare(sql);

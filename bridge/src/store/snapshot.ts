@@ -1,4 +1,4 @@
-// A hot backup copies files while they change. The snapshot is one file that does not, and a restore prefers it.
+// A hot backup copies files while they change. The snapshot is one file that does not, for a restore to fall back on.
 import {
   existsSync,
   globSync,
@@ -11,9 +11,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, join } from 'node:path';
+import { isDiskFull } from '../contract/refusal.ts';
 import { Database } from './database.ts';
 import { readUsableVersions, type Schema } from './migrate.ts';
 import type { StateFiles } from './state-files.ts';
+import { isPastSnapshot, markPastSnapshot } from './steady-copy.ts';
 
 const SWEEP_MS = 10 * 60_000;
 /** Longer than a backup takes. */
@@ -51,6 +53,7 @@ export function takeSnapshot(files: StateFiles): void {
       }
     });
     renameSync(draft, files.snapshot);
+    markPastSnapshot(files);
   } catch (error) {
     discardSnapshot(files);
     throw error;
@@ -62,7 +65,7 @@ export function discardSnapshot(files: StateFiles): void {
   for (const path of [files.snapshot, draftOf(files), `${draftOf(files)}-journal`]) rmSync(path, { force: true });
 }
 
-/** A snapshot that a failed backup left would get into a later cold one, and win over newer data. Returns the stop. */
+/** A snapshot that a failed backup left holds up removals, and makes the database's log grow. Returns the stop. */
 export function sweepSnapshots(files: StateFiles): () => void {
   discardSnapshot(files);
   const timer = setInterval(() => {
@@ -75,12 +78,37 @@ export function sweepSnapshots(files: StateFiles): () => void {
   };
 }
 
-/** Puts a restored hot backup in order. Every step can be repeated until the last, which removes the snapshot. */
-export function adoptSnapshot(files: StateFiles, schemas: Schema[]): void {
-  if (files.marked || !existsSync(files.snapshot)) return;
+/** Whether the other files of a backup are as recent as this database needs. */
+type Fits = (db: Database) => boolean;
+
+const isRestoring = (files: StateFiles) => !files.marked && existsSync(files.snapshot);
+
+/** The database that the next start will use: after a restore, the newer of the two, provided that it is whole. */
+export function databaseToUse(files: StateFiles, schemas: Schema[], fits: Fits): string {
+  if (!isRestoring(files)) return files.database;
   readUsableVersions(files.snapshot, schemas);
+  try {
+    if (!isPastSnapshot(files)) return files.snapshot;
+    readUsableVersions(files.database, schemas);
+    using live = new Database(files.database, { readOnly: true });
+    return fits(live) ? files.database : files.snapshot;
+  } catch (error) {
+    if (isDiskFull(error)) throw error;
+    return files.snapshot;
+  }
+}
+
+/** Puts a restored hot backup in order. Every step can be repeated until the last, which removes the snapshot. */
+export function adoptSnapshot(files: StateFiles, schemas: Schema[], fits: Fits): void {
+  if (!isRestoring(files)) return;
+  const chosen = databaseToUse(files, schemas, fits);
   unpackLooseFiles(files);
   for (const rollout of globSync('**/*.jsonl', { cwd: files.rollouts })) dropTornLine(join(files.rollouts, rollout));
+  if (chosen === files.database) rmSync(files.snapshot);
+  else replaceDatabase(files);
+}
+
+function replaceDatabase(files: StateFiles): void {
   for (const suffix of ['-wal', '-shm']) rmSync(files.database + suffix, { force: true });
   renameSync(files.snapshot, files.database);
   using db = new Database(files.database);
@@ -95,6 +123,11 @@ function unpackLooseFiles(files: StateFiles): void {
     const path = name === SIGN_IN ? files.signIn : join(files.spool, basename(name));
     writeFileSync(path, content, { mode: 0o600, flush: true });
   }
+}
+
+/** Call once a start has stored all unfinished text. What is left came from a snapshot, for items that had ended. */
+export function emptySpool(files: StateFiles): void {
+  for (const name of readdirSync(files.spool)) rmSync(join(files.spool, name), { force: true });
 }
 
 export function isTornJson(path: string): boolean {

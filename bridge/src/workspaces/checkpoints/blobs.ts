@@ -1,9 +1,10 @@
 import { hash as digest } from 'node:crypto';
-import { statSync } from 'node:fs';
+import { opendirSync, statSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { freeBytes } from '../../files/disk.ts';
 import type { Database } from '../../store/database.ts';
+import type { Entry } from './entry.ts';
 
 /** Copies are a convenience, and must not be what fills the disk. */
 const FREE_DISK_FLOOR = 256 * 1024 * 1024;
@@ -23,6 +24,16 @@ export class Blobs {
 
   get bytes(): number {
     return this.#db.get<{ bytes: number }>('SELECT total(size) AS bytes FROM checkpoint_blobs')?.bytes ?? 0;
+  }
+
+  get isEmpty(): boolean {
+    using folder = opendirSync(this.#folder);
+    return folder.readSync() === null;
+  }
+
+  /** Whether putting this back would take a copy that is not here. */
+  lacks(entry: Entry | null): boolean {
+    return entry?.type === 'skipped' || (entry?.type === 'file' && !(entry.hash && this.has(entry.hash, entry.size)));
   }
 
   has(hash: string, size: number): boolean {

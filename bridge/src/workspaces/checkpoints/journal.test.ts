@@ -9,26 +9,30 @@ import { Journal, LIMITS, listed } from './journal.ts';
 import { plan, revert } from './revert.ts';
 import { checkpointsSchema } from './schema.ts';
 
+const TABLES = `CREATE TABLE turns (id TEXT PRIMARY KEY, terms TEXT); CREATE TABLE chats (id TEXT PRIMARY KEY);
+  CREATE TABLE items (turn_id TEXT, kind TEXT, details TEXT)`;
+
 function workspace(setUp: string, limits = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'checkpoints-'));
   const [root, copies] = [join(dir, 'work'), join(dir, 'copies')];
   for (const folder of [root, copies, join(dir, 'outside')]) mkdirSync(folder);
   onTestFinished(() => rmSync(dir, { recursive: true }));
   const db = new Database(':memory:');
-  db.exec('CREATE TABLE turns (id TEXT PRIMARY KEY); CREATE TABLE chats (id TEXT PRIMARY KEY)');
+  db.exec(TABLES);
   db.exec(checkpointsSchema.migrations.join(';'));
   const blobs = new Blobs(db, copies);
-  const journal = new Journal({ db, blobs, rootOf: () => root, limits: { ...LIMITS, ...limits } });
+  const journal = new Journal({ db, blobs, rootOf: (folder) => join(dir, folder), limits: { ...LIMITS, ...limits } });
   const sh = (script: string) => execFileSync('bash', ['--norc', '-ec', script], { cwd: root, encoding: 'utf8' });
   sh(setUp);
   let count = 0;
-  async function turn(script: string) {
+  const evicted: string[] = [];
+  async function turn(script: string, { folder = 'work', unattended = 0 } = {}) {
     const turn_id = String(++count);
-    db.run('INSERT INTO turns VALUES (:turn_id)', { turn_id });
-    await journal.open({ turn_id, chat_id: 'chat', folder: 'work' });
-    sh(script);
+    db.run('INSERT INTO turns (id) VALUES (:turn_id)', { turn_id });
+    await journal.open({ turn_id, chat_id: 'chat', folder, unattended });
+    sh(`cd ../${folder}; ${script}`);
     await journal.close(journal.get(turn_id), () => 'item');
-    await journal.trim('work');
+    await journal.trim(folder, (id) => evicted.push(id));
     return turn_id;
   }
   async function undo(id: string) {
@@ -37,7 +41,7 @@ function workspace(setUp: string, limits = {}) {
     return Object.fromEntries(listed(steps).map(({ path, state }) => [path, state]));
   }
   const picture = () => sh("find . -printf '%p %y %m %l\\n' | sort; find . -type f -exec sha1sum {} + | sort");
-  return { sh, turn, undo, picture, journal, blobs, copies };
+  return { sh, turn, undo, picture, journal, blobs, copies, evicted };
 }
 
 test.each([
@@ -90,6 +94,52 @@ test('the oldest checkpoints make room', async () => {
   for (const digit of [1, 2, 3, 4]) await turn(`printf %0100d ${digit} > a`);
   expect(journal.ofChat('chat').map(({ turn_id }) => turn_id)).toEqual(['4']);
   expect([blobs.bytes, readdirSync(copies).length]).toEqual([200, 2]);
+});
+
+test.each(['work', 'outside'])(
+  "204 unattended turns in %s leave a person's Undo",
+  async (folder) => {
+    const { turn, undo, sh, evicted } = workspace('echo 1 > a');
+    const own = await turn('echo 2 > a');
+    for (let run = 0; run < 204; run++) await turn(`echo ${run} > log`, { folder, unattended: 1 });
+    expect(evicted).toEqual(['2', '3', '4', '5']);
+    await undo(own);
+    expect(sh('cat a')).toBe('1\n');
+  },
+  120_000,
+);
+
+test("each workspace has its own allowance of people's turns", async () => {
+  const { turn, evicted } = workspace('true', { checkpoints: 2 });
+  await turn('echo 1 > a');
+  for (const digit of [2, 3, 4]) await turn(`echo ${digit} > a`, { folder: 'outside' });
+  expect(evicted).toEqual(['2']);
+});
+
+test.each([
+  ['unattended work', { unattended: 1 }],
+  ['unattended work elsewhere', { unattended: 1, folder: 'outside' }],
+  ['a workspace that holds more', { folder: 'outside' }],
+])('%s pays for the space that it takes', async (_who, by) => {
+  const { turn, undo, sh, evicted } = workspace('echo 1 > a', { totalBytes: 250 });
+  const own = await turn('echo 2 > a');
+  for (const digit of [2, 3, 4]) await turn(`printf %0100d ${digit} > b`, by);
+  await turn('printf %0300d 5 > b', by);
+  expect(evicted).toEqual(['2', '3', '4', '5']);
+  await undo(own);
+  expect(sh('cat a')).toBe('1\n');
+});
+
+test('the upgrade tells unattended checkpoints apart, and marks the turns that had lost theirs', () => {
+  const db = new Database(':memory:');
+  const [first, ...later] = checkpointsSchema.migrations;
+  db.exec(`${TABLES}; ${first};
+    INSERT INTO turns VALUES ('own', '{"origin":{"kind":"chat"}}'), ('run', '{"origin":{"kind":"action"}}');
+    INSERT INTO checkpoints (turn_id, chat_id, folder, created_at) SELECT id, '', '', '' FROM turns;
+    INSERT INTO items VALUES ('own', 'changes', '{}'), ('gone', 'changes', '{}'), ('gone', 'user', '{}');
+    ${later.join(';')}`);
+  expect(db.all('SELECT turn_id FROM checkpoints WHERE unattended')).toEqual([{ turn_id: 'run' }]);
+  expect(db.all('SELECT details FROM items').map(({ details }) => details)).toEqual(['{}', '{"not_kept":true}', '{}']);
 });
 
 test('a damaged copy stops the undo before it touches anything', async () => {

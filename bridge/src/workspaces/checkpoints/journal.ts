@@ -1,6 +1,7 @@
 import type { Database } from '../../store/database.ts';
 import type { Blobs } from './blobs.ts';
 import { type Change, foldersAbove, hashOf, isSame, isUnseen, type Snapshot } from './entry.ts';
+import { nextToMakeRoom, surplusTurns } from './retention.ts';
 import { scan } from './scan.ts';
 
 const MIB = 1024 * 1024;
@@ -18,6 +19,7 @@ export interface Checkpoint {
   folder: string;
   open: number;
   shared: number;
+  unattended: number;
   item_id: string | null;
   created_at: string;
 }
@@ -64,14 +66,14 @@ export class Journal {
     return now;
   }
 
-  async open(turn: Pick<Checkpoint, 'turn_id' | 'chat_id' | 'folder'>): Promise<Snapshot> {
+  async open(turn: Pick<Checkpoint, 'turn_id' | 'chat_id' | 'folder' | 'unattended'>): Promise<Snapshot> {
     const { db } = this.#parts;
     const snapshot = await this.refresh(turn.folder);
     db.transaction(() => {
       const others = db.run('UPDATE checkpoints SET shared = 1 WHERE open AND folder = :folder', turn);
       db.run(
-        `INSERT INTO checkpoints (turn_id, chat_id, folder, shared, created_at)
-         VALUES (:turn_id, :chat_id, :folder, :shared, :now)`,
+        `INSERT INTO checkpoints (turn_id, chat_id, folder, unattended, shared, created_at)
+         VALUES (:turn_id, :chat_id, :folder, :unattended, :shared, :now)`,
         { ...turn, shared: Math.min(others, 1), now: new Date().toISOString() },
       );
     });
@@ -106,6 +108,10 @@ export class Journal {
     return this.#parts.db.all('SELECT * FROM checkpoints WHERE open ORDER BY position');
   }
 
+  closed(): Checkpoint[] {
+    return this.#parts.db.all('SELECT * FROM checkpoints WHERE NOT open');
+  }
+
   /** Newest first. */
   ofChat(chat: string): Checkpoint[] {
     const sql = 'SELECT * FROM checkpoints WHERE chat_id = :chat AND NOT open ORDER BY position DESC';
@@ -125,6 +131,12 @@ export class Journal {
       }));
   }
 
+  /** Whether something is left to undo, and none of it has a copy to go back to. */
+  isBeyondUndo(turn_id: string): boolean {
+    const left = listed(this.changesOf(turn_id)).filter(({ undone }) => !undone);
+    return left.length > 0 && left.every(({ before }) => this.#parts.blobs.lacks(before));
+  }
+
   markUndone(turn_id: string, path: string): void {
     const sql = 'UPDATE checkpoint_changes SET undone = 1 WHERE turn_id = :turn_id AND path = :path';
     this.#parts.db.run(sql, { turn_id, path });
@@ -137,20 +149,28 @@ export class Journal {
     this.#parts.db.run(sql, { folder });
   }
 
-  /** Comes back within the limits: first at the cost of other workspaces' pictures, then of the oldest checkpoints. */
-  async trim(current: string): Promise<void> {
+  /**
+   * Comes back within the limits: first at the cost of other workspaces' pictures, then of checkpoints. `leaving` is
+   * told of each just before it goes.
+   */
+  async trim(current: string, leaving: (turnId: string) => void): Promise<void> {
     const { db, blobs, limits } = this.#parts;
-    const closed = db.all<Checkpoint>('SELECT * FROM checkpoints WHERE NOT open ORDER BY position DESC');
-    for (const { turn_id } of closed.splice(limits.checkpoints)) this.drop(turn_id);
+    const evict = ({ turn_id }: Pick<Checkpoint, 'turn_id'>) =>
+      db.transaction(() => {
+        leaving(turn_id);
+        this.drop(turn_id);
+      });
+    surplusTurns(db, limits.checkpoints).forEach(evict);
     await blobs.sweep();
     if (blobs.bytes <= limits.totalBytes) return;
 
     const sql = 'SELECT DISTINCT folder FROM scanned_files WHERE folder != :current';
     for (const { folder } of db.all<{ folder: string }>(sql, { current })) this.forget(folder);
     await blobs.sweep();
-    for (const { turn_id } of closed.reverse()) {
-      if (blobs.bytes <= limits.totalBytes) return;
-      this.drop(turn_id);
+    while (blobs.bytes > limits.totalBytes) {
+      const next = nextToMakeRoom(db, limits.totalBytes);
+      if (!next) return;
+      evict(next);
       await blobs.sweep();
     }
   }

@@ -11,8 +11,7 @@ export type Step = RecordedChange & { now: Entry | null; state: FileChange['stat
 
 /** Says of each change whether it can be taken back without losing anything. */
 export function plan(changes: RecordedChange[], snapshot: Snapshot, blobs: Blobs): Step[] {
-  const isLost = (entry: Entry | null) =>
-    entry?.type === 'skipped' || (entry?.type === 'file' && !(entry.hash && blobs.has(entry.hash, entry.size)));
+  const isLost = (entry: Entry | null) => blobs.lacks(entry);
   // If something without a copy has gone, a new file may be that very thing under another name.
   const gone = changes.flatMap(({ before }) => (before && isLost(before) ? [before] : []));
   const goneSizes = new Set(gone.map((entry) => (entry.type === 'file' ? entry.size : null)));

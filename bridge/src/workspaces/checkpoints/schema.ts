@@ -43,5 +43,10 @@ export const checkpointsSchema: Schema = {
        chat_id TEXT NOT NULL REFERENCES chats (id) ON DELETE CASCADE,
        text TEXT NOT NULL
      ) STRICT;`,
+    `ALTER TABLE checkpoints ADD COLUMN unattended INTEGER NOT NULL DEFAULT 0;
+     UPDATE checkpoints SET unattended = 1
+       WHERE (SELECT terms ->> '$.origin.kind' FROM turns WHERE id = turn_id) != 'chat';
+     UPDATE items SET details = json_set(details, '$.not_kept', json('true'))
+       WHERE kind = 'changes' AND turn_id NOT IN (SELECT turn_id FROM checkpoints);`,
   ],
 };

@@ -72,7 +72,7 @@ class Changes extends LitElement {
       (turn, at) => html`<section>
         <p class="truncate" dir="auto">${turn.prompt}</p>
         <time class="muted" datetime=${turn.created_at}>${formatDateTime(turn.created_at, this.session.hass())}</time>
-        <cb-turn-changes .api=${this.session.api} .turnId=${turn.turn_id} .files=${turn.files} .undone=${turn.undone} .open=${at === 0}></cb-turn-changes>
+        <cb-turn-changes .api=${this.session.api} .turnId=${turn.turn_id} .files=${turn.files} .undone=${turn.undone} .notKept=${!!turn.not_kept} .open=${at === 0}></cb-turn-changes>
       </section>`,
     );
   }

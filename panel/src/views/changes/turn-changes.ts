@@ -29,6 +29,7 @@ class ChangesOfTurn extends LitElement {
   @property({ attribute: false }) turnId = '';
   @property({ attribute: false }) files = 0;
   @property({ attribute: false }) undone = 0;
+  @property({ attribute: false }) notKept = false;
   @property({ attribute: false }) open = false;
   @state() private shown = PAGE;
   @state() private justUndone = false;
@@ -41,7 +42,7 @@ class ChangesOfTurn extends LitElement {
   }
 
   override willUpdate(changed: PropertyValues): void {
-    if (changed.has('undone') && this.#changes.value) this.#changes.load();
+    if ((changed.has('undone') || changed.has('notKept')) && this.#changes.value) this.#changes.load();
   }
 
   async #undo(): Promise<void> {
@@ -100,6 +101,7 @@ class ChangesOfTurn extends LitElement {
         ${icon(mdiChevronRight)}
         <span class="grow">${t(files === 1 ? 'changes.one' : 'changes.many', { count: files })}</span>
         ${undone ? html`<span class="tag">${t(undone === files ? 'changes.state.undone' : 'changes.partly_undone')}</span>` : nothing}
+        ${this.notKept && !undone ? html`<span class="tag">${t('changes.state.not_kept')}</span>` : nothing}
       </summary>
       ${whenLoaded(this.#changes, (changes) => this.#body(changes))}
     </details>`;
