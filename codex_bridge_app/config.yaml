@@ -61,11 +61,6 @@ backup_exclude:
   - "*_codex_bridge/workspaces/.proof"
   - "*_codex_bridge/workspaces/.scratch"
   - "*_codex_bridge/workspaces/*/.agents/.installing"
-  # Codex's sandbox makes these for each command. The Bridge holds those at the top of a workspace in place.
-  - "*_codex_bridge/workspaces/*/.git/.agents"
-  - "*_codex_bridge/workspaces/*/.git/.aws"
-  - "*_codex_bridge/workspaces/*/.git/.codex"
-  - "*_codex_bridge/workspaces/*/.git/.git"
   # These match at any depth: the Bridge's drafts, and git's locks and drafts.
   - ".writing-????????-????-????-????-????????????"
   - ".git/*.lock"
