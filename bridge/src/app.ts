@@ -21,6 +21,7 @@ import { wireUndo } from './app/undo.ts';
 import { wireWorkers } from './app/workers.ts';
 import { AuditLog } from './audit/audit-log.ts';
 import { auditSchema } from './audit/head.ts';
+import { reachesHead } from './audit/reaches-head.ts';
 import { ChatFiles } from './chats/chat-files.ts';
 import { Chats } from './chats/chats.ts';
 import { contextSchema } from './chats/context-meter.ts';
@@ -36,6 +37,7 @@ import { CodexAccountApi } from './codex/account-api.ts';
 import { APP_GATE_PORT } from './codex/image.ts';
 import { installedCodexFolder } from './codex/launch.ts';
 import { OneOffThreads } from './codex/one-off.ts';
+import { Placeholders } from './codex/placeholders.ts';
 import { CodexRuntime } from './codex/runtime.ts';
 import { Threads } from './codex/threads.ts';
 import type { SettingsPatch } from './contract/system.ts';
@@ -55,11 +57,13 @@ import { addRoutes, createServer, type ServerOptions } from './server/server.ts'
 import { APP, preparePaths } from './settings/paths.ts';
 import { instanceId, SettingsStore, settingsSchema } from './settings/settings.ts';
 import { loadToken } from './settings/token.ts';
+import { BackupGuard } from './store/backup-guard.ts';
 import { lockData } from './store/lock.ts';
 import { openDatabase, refuseEmptied } from './store/migrate.ts';
 import { Restore, restoreSchema } from './store/restore.ts';
-import { adoptSnapshot, isTornJson, sweepSnapshots } from './store/snapshot.ts';
+import { adoptSnapshot, emptySpool, isTornJson, sweepSnapshots } from './store/snapshot.ts';
 import { StateFiles } from './store/state-files.ts';
+import { keepSteadyForBackups } from './store/steady-copy.ts';
 import { announce, type Supervisor } from './supervisor/discovery.ts';
 import { homeChangesSchema } from './tools/home/change/records.ts';
 import { findingsSchema } from './tools/home/insight/findings.ts';
@@ -122,14 +126,17 @@ export async function startBridge(options: BridgeOptions) {
   const paths = preparePaths(options.data, options.workspaces);
   started.defer(lockData(paths.lock));
   const stateFiles = new StateFiles(paths.data);
-  adoptSnapshot(stateFiles, SCHEMAS);
+  adoptSnapshot(stateFiles, SCHEMAS, (copy) => reachesHead(paths.data, copy));
   if (stateFiles.marked) refuseEmptied(paths.database);
   const db = openDatabase(paths.database, SCHEMAS);
   started.defer(() => db.close());
+  started.defer(keepSteadyForBackups(db, stateFiles));
   const token = await loadToken(paths.token);
 
   const server = createServer(options);
   const { log } = server;
+  const backups = new BackupGuard(stateFiles, log);
+  started.defer(() => backups.catchUp());
   const feed = new Feed((send) => db.afterCommit(send));
   const restore = new Restore(db, () => feed.publish({ type: 'restore.changed' }));
   const settings = new SettingsStore(db, feed, options.settings);
@@ -148,7 +155,7 @@ export async function startBridge(options: BridgeOptions) {
   const packageFolder = appStart ? APP.codex : installedCodexFolder();
   const setting = { packageFolder, gateOrigin: endpoint.origin, scriptedService, appStart };
   const runtime = new CodexRuntime({ paths, setting, feed, log });
-  const threads = new Threads(runtime);
+  const threads = new Threads(runtime, new Placeholders(backups));
   const accountApi = new CodexAccountApi(runtime);
   const isSignInDamaged = () => isTornJson(stateFiles.signIn);
   if (isSignInDamaged()) log.error({ code: 'sign_in_damaged' }, `${stateFiles.signIn} is damaged. Sign in again.`);
@@ -166,6 +173,7 @@ export async function startBridge(options: BridgeOptions) {
   const parts = {
     ...gating,
     ...wireFiles(db, paths, settings),
+    backups,
     projects,
     feed,
     log,
@@ -187,7 +195,7 @@ export async function startBridge(options: BridgeOptions) {
     turns,
     transcript,
     chatFiles: new ChatFiles({ db, paths, chats, workspaces }),
-    ...wireUndo({ ...gating, db, log, paths, workspaces, chats, turns, transcript }),
+    ...wireUndo({ ...gating, db, log, backups, paths, workspaces, chats, turns, transcript }),
     ...wireCompose({ ...gating, db, feed, runtime, account, chats, turns, transcript }),
   };
   const homeParts = { ...parts, db, paths, restore, started };
@@ -208,6 +216,7 @@ export async function startBridge(options: BridgeOptions) {
   await parts.checkpoints.recover();
   scheduling.launcher.recover();
   queue.start();
+  emptySpool(stateFiles);
   runtime.start();
   started.defer(() => runtime.stop());
   started.defer(() => queue.close());

@@ -134,3 +134,15 @@ test('a turn shows its diff, and undo warns of a later edit', { timeout: 300_000
   await panel.page.emulateMedia({ colorScheme: 'dark' });
   await photograph(panel, 'changes-phone');
 });
+
+test('a turn that cannot be undone says so before it is unfolded', { timeout: 300_000 }, async () => {
+  const chat = await bridge.newChat();
+  writeFileSync(join(chat.workspace, 'video.bin'), Buffer.alloc(9 * 1024 * 1024));
+  model.when('Make room', [exec('rm video.bin')], [say('It is gone.')]);
+  await bridge.runTurn(chat, 'Make room');
+  const panel = await open({ path: `/codex/chat/${chat.id}` });
+  await panel.transcript.locator('summary', { hasText: 'Changed 1 file' }).getByText('Cannot be undone').waitFor();
+  await photograph(panel, 'not-kept');
+  await panel.page.setViewportSize(PHONE.viewport);
+  await photograph(panel, 'not-kept-phone');
+});

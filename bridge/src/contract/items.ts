@@ -37,7 +37,14 @@ export const ItemContent = z.discriminatedUnion('kind', [
     outside_workspace: z.boolean().optional(),
   }),
   /** How many files the turn changed by any means, and how many of those changes have been undone. */
-  z.object({ kind: z.literal('changes'), text: z.string(), files: z.number(), undone: z.number() }),
+  z.object({
+    kind: z.literal('changes'),
+    text: z.string(),
+    files: z.number(),
+    undone: z.number(),
+    /** There are no copies to go back to, so it cannot be undone. */
+    not_kept: z.boolean().optional(),
+  }),
   /** Any other tool; `text` is its name. */
   z.object({ kind: z.literal('tool'), text: z.string() }),
   /** The Bridge's own word: a failure, a refusal, something that it ignored. */

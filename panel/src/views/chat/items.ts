@@ -47,8 +47,8 @@ const failure = lazy(
 
 const changes = lazy(
   () => import('../changes/turn-changes.ts'),
-  (api: Api, { turn_id, files, undone }: Extract<Item, { kind: 'changes' }>) =>
-    html`<cb-turn-changes .api=${api} .turnId=${turn_id} .files=${files} .undone=${undone}></cb-turn-changes>`,
+  (api: Api, { turn_id, files, undone, not_kept }: Extract<Item, { kind: 'changes' }>) =>
+    html`<cb-turn-changes .api=${api} .turnId=${turn_id} .files=${files} .undone=${undone} .notKept=${!!not_kept}></cb-turn-changes>`,
 );
 
 const picture = lazy(
