@@ -93,7 +93,7 @@ test('with the option off the connection is kept but paused, and turning it on r
   await restartWith('--enable-mcp');
   const { id, paused } = await current();
   expect(paused).toBe(true);
-  expect((await bridge.get('/v1/capabilities')).stdio_mcp.reason).toContain('Allow MCP programs');
+  expect((await bridge.get('/v1/capabilities')).stdio_mcp.reason).toContain('--enable-stdio-mcp');
   const resumed = await bridge.request('PATCH', `/v1/mcp/servers/${id}`, { paused: false });
   expect(resumed.body.error.code).toBe('stdio_mcp_disabled');
   expect((await bridge.post(`/v1/mcp/servers/${id}/test`)).health.problem.code).toBe('stdio_mcp_disabled');

@@ -15,7 +15,7 @@ const newProject = (name: string) => bridge.post('/v1/projects', { name });
 
 test('a new user is told how to turn servers on, and that skills need a project', async () => {
   const panel = await open({ path: '/codex/extensions' });
-  await panel.text('Turn on “Allow MCP servers”').waitFor();
+  await panel.text('Restart the Bridge with --enable-mcp').waitFor();
   expect(await panel.button('Add a server').count()).toBe(0);
   await panel.link('Skills').click();
   await panel.link('Create a project').waitFor();

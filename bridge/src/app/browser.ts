@@ -1,16 +1,13 @@
-import { Refusal } from '../contract/refusal.ts';
+import type { CodexRuntime } from '../codex/runtime.ts';
+import { switchedOff } from '../settings/installation.ts';
 import type { BrowserParts } from '../tools/browser/provider.ts';
 import type { Workers } from '../workers/workers.ts';
 
-const OFF = new Refusal(
-  403,
-  'browser_disabled',
-  "Turn on “Allow the browser” in the App's configuration, and restart the App.",
-);
+type Parts = BrowserParts & { runtime: CodexRuntime };
 
 /** Loads the browser only when it is on. Gives a way to ask why it cannot be used. */
-export async function wireBrowser(parts: BrowserParts, enabled: boolean, workers: Workers | undefined) {
-  if (!enabled || !workers) return async () => OFF;
+export async function wireBrowser(parts: Parts, enabled: boolean, workers: Workers | undefined) {
+  if (!enabled || !workers) return async () => switchedOff('browser', parts.runtime.health.installation);
   (await import('../tools/browser/provider.ts')).offerBrowser(parts, workers);
   return () => workers.unavailable('browser');
 }

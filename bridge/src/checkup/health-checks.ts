@@ -53,7 +53,12 @@ export function healthChecks(parts: HealthParts): Check[] {
     {
       id: 'memory',
       title: 'Memory',
-      run: () => room(parts.freeMemory(), { warn: 200, fail: 64 }, 'Stop other Apps, or run fewer turns at once.'),
+      run: () =>
+        room(
+          parts.freeMemory(),
+          { warn: 200, fail: 64 },
+          'Stop something else on this machine, or run fewer turns at once.',
+        ),
     },
     {
       id: 'disk',

@@ -7,6 +7,7 @@ import type { Health } from '../contract/system.ts';
 import type { Feed } from '../events/feed.ts';
 import { killOrphanedSandboxes } from '../sandbox/orphans.ts';
 import { sandboxUnavailable } from '../sandbox/proof.ts';
+import { installationOf } from '../settings/installation.ts';
 import type { Paths } from '../settings/paths.ts';
 import { VERSION } from '../settings/version.ts';
 import { nextDelay } from './back-off.ts';
@@ -51,7 +52,9 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
   constructor(parts: Parts) {
     super();
     this.#parts = parts;
-    this.#health = { status: 'starting', cause: null, version: VERSION, scripted: !!parts.setting.scriptedService };
+    const { scriptedService, appStart } = parts.setting;
+    const installation = installationOf(appStart);
+    this.#health = { status: 'starting', cause: null, version: VERSION, scripted: !!scriptedService, installation };
   }
 
   get health(): Health {

@@ -2,12 +2,17 @@ import * as z from 'zod';
 import { Id, Problem } from './common.ts';
 import { ToolPolicy } from './policy.ts';
 
+/** The Home Assistant App, or a Bridge that runs by itself. */
+const Installation = z.enum(['app', 'standalone']);
+export type Installation = z.infer<typeof Installation>;
+
 export const Health = z.object({
   status: z.enum(['starting', 'ready', 'sandbox_unavailable', 'codex_unavailable', 'stopping']),
   cause: Problem.nullable(),
   version: z.string(),
   /** True when a scripted service stands in for OpenAI. */
   scripted: z.boolean(),
+  installation: Installation,
 });
 export type Health = z.infer<typeof Health>;
 

@@ -20,7 +20,7 @@ export function requireRoom(kind: WorkerKind, running: WorkerKind[], memory = MA
     throw new Refusal(503, 'workers_busy', message);
   }
   if (memory.free() < share + MEMORY_RESERVE) {
-    const message = `${kind.title} needs ${megabytes(share + MEMORY_RESERVE)} of free memory, and there is ${megabytes(memory.free())}. Stop another App, or try later.`;
+    const message = `${kind.title} needs ${megabytes(share + MEMORY_RESERVE)} of free memory, and there is ${megabytes(memory.free())}. Stop something else on this machine, or try later.`;
     throw new Refusal(503, 'worker_low_memory', message);
   }
 }

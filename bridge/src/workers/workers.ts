@@ -2,6 +2,7 @@ import type { Log } from '../contract/log.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { WorkerKindName, WorkersStatus } from '../contract/workers.ts';
 import { type AppStart, recordedFailure } from '../sandbox/start-record.ts';
+import { installationOf, whatRestarts } from '../settings/installation.ts';
 import { requireRoom } from './budget.ts';
 import type { Launch, RunningWorker, WorkerKind } from './kind.ts';
 import { proveWorker } from './proof.ts';
@@ -12,12 +13,6 @@ interface Parts extends WorkerParts {
   log: Log;
   onChange(): void;
 }
-
-const BLOCKED = new Refusal(
-  503,
-  'workers_blocked',
-  'An isolated program may not have stopped, so no other will start. Choose “Clean up” under Extensions, or restart the App.',
-);
 
 /** Admits, counts and ends the workers of every kind. */
 export class Workers {
@@ -83,8 +78,7 @@ export class Workers {
     for (const worker of this.#uncertain) if (worker.gone) this.#uncertain.delete(worker);
     this.#parts.onChange();
     if (this.#blocked) {
-      const message =
-        'An isolated program still has not stopped. Restart the App, or the machine if that does not help.';
+      const message = `An isolated program still has not stopped. Restart ${this.#whatRestarts}, or the machine if that does not help.`;
       throw new Refusal(503, 'workers_still_blocked', message);
     }
   }
@@ -95,12 +89,19 @@ export class Workers {
   }
 
   get #blocked(): Refusal | undefined {
-    return this.#uncertain.size > 0 ? BLOCKED : undefined;
+    if (this.#uncertain.size === 0) return undefined;
+    const message = `An isolated program may not have stopped, so no other will start. Choose “Clean up” under Extensions, or restart ${this.#whatRestarts}.`;
+    return new Refusal(503, 'workers_blocked', message);
+  }
+
+  get #whatRestarts(): string {
+    return whatRestarts(installationOf(this.#parts.appStart));
   }
 
   #kind(name: WorkerKindName): WorkerKind {
     const kind = this.#kinds.find((each) => each.name === name);
-    if (!kind) throw new Refusal(403, 'worker_disabled', "This feature is switched off in the App's configuration.");
+    if (!kind)
+      throw new Refusal(403, 'worker_disabled', 'This is switched off. “What Codex can use” says how to turn it on.');
     return kind;
   }
 

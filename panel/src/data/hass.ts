@@ -5,7 +5,7 @@ export interface Hass {
   auth: Auth;
   connection: Connection;
   user?: { id: string; is_admin: boolean };
-  config: { time_zone: string };
+  config: { time_zone: string; components?: string[] };
   locale: { language: string; time_format: string; time_zone: 'local' | 'server' };
   states: Record<string, HassEntity>;
   services: Record<string, Record<string, unknown>>;
@@ -16,3 +16,6 @@ export interface Hass {
   /** Refreshes an expired token first. */
   fetchWithAuth(path: string, init?: RequestInit): Promise<Response>;
 }
+
+/** Only a Home Assistant with a Supervisor can run Apps. */
+export const hasApps = ({ config }: Hass) => !!config.components?.includes('hassio');

@@ -32,7 +32,9 @@ export const paths = {
   notes: `${ROOT}/notes`,
   security: (tab = 'overview') => `${ROOT}/security/${tab}`,
   extensions: (tab = 'servers', projectId = '') => `${ROOT}/extensions/${tab}${projectId && `/${projectId}`}`,
+  abilities: `${ROOT}/abilities`,
   account: `${ROOT}/account`,
+  integration: '/config/integrations/integration/codex_bridge',
 };
 
 export function navigate(path: string, { replace = false } = {}): void {

@@ -1,10 +1,13 @@
 export const host = {
   'host.title': 'Host access',
   'host.help':
-    'Some jobs need the machine itself, such as a full disk or an App that will not start. Host access lets Codex work there as root, with no sandbox. Most homes never need it.',
+    'Some jobs need the machine itself, such as a full disk or a service that will not start. Host access lets Codex work there as root, with no sandbox. Most homes never need it.',
   'host.install': 'Start the App',
   'host.install_help':
     'Install Codex Host Access from the App store, and read its Documentation tab. Turn its Protection mode off, then start it.',
+  'host.needs_os': 'Host access needs Home Assistant OS. This Home Assistant is installed in another way.',
+  'host.needs_reach':
+    'This Bridge runs by itself. Host access works only if it runs on Home Assistant’s own machine, as the Codex Bridge App does.',
   'host.check': 'Check again',
   'host.pair': 'Pair it',
   'host.pair_help': 'Any App can make this offer. Pair only the one that you installed. Pairing allows nothing yet.',

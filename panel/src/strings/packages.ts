@@ -1,5 +1,5 @@
 export const packages = {
-  'packages.title': 'Programs that come with the App',
+  'packages.title': 'Programs that come with Codex Bridge',
   'packages.help': 'These servers run on this machine, cut off from your files, your home and the network.',
   'packages.no_label':
     'This Bridge is not the Home Assistant App. The programs that it runs, such as the browser, are isolated, but AppArmor’s second layer is not checked.',
@@ -21,7 +21,7 @@ export const packages = {
   'packages.runs_module': 'This runs the Python module {module}.',
   'packages.contents': 'Libraries and checksum',
   'packages.remove_help': 'The program is stopped, and Codex loses its tools at once. You can add it again.',
-  'packages.dropped': 'This version no longer comes with the App, so it cannot run.',
+  'packages.dropped': 'This version no longer comes with Codex Bridge, so it cannot run.',
   'packages.check_update': 'Check update to {version}',
   'packages.check_rollback': 'Check going back to {version}',
   'packages.staged': 'Version {version} works, and is not in use yet',

@@ -1,3 +1,4 @@
+import { abilities } from './abilities.ts';
 import { account } from './account.ts';
 import { changes } from './changes.ts';
 import { chat } from './chat.ts';
@@ -9,6 +10,7 @@ import { home } from './home.ts';
 import { host } from './host.ts';
 import { inbox } from './inbox.ts';
 import { notes } from './notes.ts';
+import { oauthPaste } from './oauth-paste.ts';
 import { organise } from './organise.ts';
 import { packages } from './packages.ts';
 import { preview } from './preview.ts';
@@ -41,4 +43,6 @@ export const table = {
   ...host,
   ...extensions,
   ...packages,
+  ...oauthPaste,
+  ...abilities,
 };

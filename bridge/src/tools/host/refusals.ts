@@ -4,7 +4,7 @@ const SET_UP = 'under Security, Host';
 const AGAIN = `Read and accept the warning again ${SET_UP}.`;
 
 const MESSAGES = {
-  not_paired: `No Codex Host Access App is paired. Set it up ${SET_UP}.`,
+  not_paired: `Host access is not set up. The steps are ${SET_UP}.`,
   not_offered: 'No such App has announced itself. Start Codex Host Access, and try again.',
   not_acknowledged: `Nobody has accepted the warning about host access. Read it ${SET_UP}.`,
   revoked: `Host access was revoked. To allow it again, accept the warning ${SET_UP}.`,

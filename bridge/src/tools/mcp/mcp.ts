@@ -1,5 +1,5 @@
 import type { Log } from '../../contract/log.ts';
-import { Refusal } from '../../contract/refusal.ts';
+import { installationOf, switchedOff } from '../../settings/installation.ts';
 import type { Restore } from '../../store/restore.ts';
 import { isHttp, Registry } from './registry.ts';
 import type { RelayParts } from './start.ts';
@@ -12,21 +12,19 @@ interface Parts extends RelayParts {
 
 export type Mcp = Awaited<ReturnType<typeof openMcp>>;
 
-const switchedOff = (code: string, what: string) =>
-  new Refusal(403, code, `Turn on “Allow ${what}” in the App's configuration, and restart the App.`);
-
 /** Keeps the saved servers whether MCP is on or off, and loads the relay only when it is on. */
 export async function openMcp(parts: Parts, allowed: Record<'mcp' | 'local_mcp' | 'stdio_mcp', boolean>) {
   const registry = new Registry(parts.paths.data, () => parts.feed.publish({ type: 'mcp.changed' }));
   if (registry.damage) parts.log.error({ code: registry.damage.code }, registry.damage.message);
   registry.dropDrafts();
   parts.restore.register(registry.hold);
-  const off = switchedOff('mcp_disabled', 'MCP servers');
-  const noLocal = allowed.local_mcp ? undefined : switchedOff('local_mcp_disabled', 'MCP servers on your network');
+  const installation = installationOf(parts.appStart);
+  const off = switchedOff('mcp', installation);
+  const noLocal = allowed.local_mcp ? undefined : switchedOff('local_mcp', installation);
   for (const { policy_name } of registry.remove(({ destination }) => !!noLocal && destination.kind === 'local')) {
     parts.audit.note({ actor: 'bridge', action: 'mcp.remove', subject: policy_name, outcome: 'local_mcp_disabled' });
   }
-  const noPackages = allowed.stdio_mcp ? undefined : switchedOff('stdio_mcp_disabled', 'MCP programs');
+  const noPackages = allowed.stdio_mcp ? undefined : switchedOff('stdio_mcp', installation);
   // So that turning an option on again starts nothing by itself.
   for (const server of allowed.mcp && allowed.stdio_mcp ? [] : registry.list()) {
     if (!isHttp(server)) registry.update(server.id, { paused: true });

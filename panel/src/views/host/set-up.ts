@@ -11,6 +11,7 @@ import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
 import type { Chat, HostSelection, HostStatus, HostWarning } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
+import { hasApps } from '../../data/hass.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -38,7 +39,7 @@ class HostSetUp extends LitElement {
 
   constructor() {
     super();
-    watch(this, () => [this.session.host]);
+    watch(this, () => [this.session.host, this.session.health]);
   }
 
   override render() {
@@ -51,6 +52,8 @@ class HostSetUp extends LitElement {
 
   #steps(status: HostStatus) {
     const { offers, paired, warning, grant, unconfirmed } = status;
+    if (!paired && offers.length === 0 && !hasApps(this.session.hass()))
+      return html`<cb-callout>${t('host.needs_os')}</cb-callout>${unconfirmedCallout(unconfirmed)}`;
     const isRunning = paired ? !!warning : offers.length > 0;
     return html`${grant ? this.#allowed(grant) : this.#revocation.report()} ${unconfirmedCallout(unconfirmed)}
       <ol>
@@ -70,6 +73,7 @@ class HostSetUp extends LitElement {
 
   #install({ paired, problem }: HostStatus) {
     return html`${paired ? html`<cb-callout level="warning">${problem?.message}</cb-callout>` : html`<p class="muted">${t('host.install_help')}</p>`}
+      ${this.session.health.value?.installation === 'standalone' ? html`<p class="muted">${t('host.needs_reach')}</p>` : nothing}
       <div class="actions">${this.#button(t('host.check'), async () => {})}</div>`;
   }
 

@@ -68,6 +68,14 @@ const extensions: Screen = {
   ),
 };
 
+const abilities: Screen = {
+  title: () => t('abilities.title'),
+  render: lazy(
+    () => import('../abilities/abilities.ts'),
+    (session) => html`<cb-abilities .session=${session}></cb-abilities>`,
+  ),
+};
+
 const chatTools: Screen = {
   title: () => t('policy.chat_title'),
   render: lazy(
@@ -85,6 +93,7 @@ const SCREENS = new Map<string, Screen>(
     notes,
     security,
     extensions,
+    abilities,
     'chat-tools': chatTools,
     ...organiseScreens,
     ...scheduleScreens,

@@ -14,6 +14,7 @@ import {
   mdiPuzzleOutline,
   mdiShieldCheckOutline,
   mdiSquareEditOutline,
+  mdiToolboxOutline,
 } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
@@ -100,8 +101,9 @@ class Sidebar extends LitElement {
         ${this.#link('changes', paths.changes, mdiHistory, t('home_changes.title'))}
         ${this.#link('notes', paths.notes, mdiNoteTextOutline, t('notes.title'))}
         ${this.#link('security', paths.security(), mdiShieldCheckOutline, t('security.title'))}
-        <details ?open=${['archive', 'extensions', 'settings'].includes(screen)}>
+        <details ?open=${['abilities', 'archive', 'extensions', 'settings'].includes(screen)}>
           <summary class="row">${icon(mdiChevronRight)} ${t('settings.advanced')}</summary>
+          ${this.#link('abilities', paths.abilities, mdiToolboxOutline, t('abilities.title'))}
           ${this.#link('archive', paths.archive, mdiArchiveOutline, t('organise.archive_title'))}
           ${this.#link('extensions', paths.extensions(), mdiPuzzleOutline, t('extensions.title'))}
           ${this.#link('settings', paths.settings, mdiCogOutline, t('settings.title'))}
