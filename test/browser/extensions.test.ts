@@ -192,3 +192,60 @@ test('a sign-in with a client of its own survives a login to Home Assistant on t
   await panel.page.keyboard.press('Enter');
   await panel.text('Connected').waitFor();
 });
+
+const providersPage = async (panel: Panel) => (await panel.link('Open the provider’s page').getAttribute('href')) ?? '';
+
+async function paste(panel: Panel, address: string): Promise<void> {
+  await panel.field('Address of that page').fill(address);
+  await panel.button('Finish sign-in').click();
+}
+
+test('a provider that registers no plain HTTP address is signed in to by pasting, across a reload', async () => {
+  const site = await hostWithOAuth({ network, host }, 'https://strict.example.com/mcp');
+  site.refusesPlainHttp = 'registration';
+  const { panel } = await withProvider('strict', site.agree);
+  const page = await providersPage(panel);
+  await panel.page.setViewportSize(PHONE.viewport);
+  await panel.page.reload();
+  await paste(panel, page);
+  await panel.text('This address holds no answer').waitFor();
+  await expectPresentable(panel);
+  if (process.env.SCREENSHOTS) await panel.page.screenshot({ path: `${process.env.SCREENSHOTS}/paste.png` });
+
+  const back = site.agree(page);
+  expect(back.hostname).toBe('localhost');
+  await paste(panel, back.href);
+  await panel.text('Connected').waitFor();
+  await panel.button('Sign in again').waitFor();
+  expect(await panel.page.evaluate(() => JSON.stringify(localStorage))).not.toContain(back.searchParams.get('state'));
+});
+
+test('a provider that refuses plain HTTP only on its page is signed in to by pasting, also after a refusal', async () => {
+  const site = await hostWithOAuth({ network, host }, 'https://late.example.com/mcp');
+  site.refusesPlainHttp = 'page';
+  const { panel } = await withProvider('late', (page) => new URL(page));
+  await panel.page.waitForURL('https://login.late.example.com/**');
+  expect(() => site.agree(panel.page.url())).toThrow('HTTPS is required');
+  await panel.page.goBack();
+  await panel.button('Use copy and paste').click();
+  const first = await providersPage(panel);
+  await paste(panel, `${site.agree(first).href}&error=access_denied`);
+  await panel.button('Start again').click();
+  await expect.poll(() => providersPage(panel)).not.toBe(first);
+  await paste(panel, site.agree(await providersPage(panel)).href);
+  await panel.text('Connected').waitFor();
+});
+
+test('a client of its own can be given a localhost address', async () => {
+  const site = await hostWithOAuth({ network, host }, 'https://own.example.com/mcp');
+  site.refusesPlainHttp = 'page';
+  site.metadata.registration_endpoint = undefined;
+  const { panel } = await withProvider('own', site.agree);
+  await panel.root.getByRole('checkbox', { name: 'only HTTPS or localhost' }).check();
+  const told = await panel.text('redirect address: http://localhost').textContent();
+  site.clients.set('mine', [told?.split(' ').at(-1) ?? '']);
+  await panel.field('Client ID').fill('mine');
+  await panel.button('Sign in').click();
+  await paste(panel, site.agree(await providersPage(panel)).href);
+  await panel.text('Connected').waitFor();
+});

@@ -12,6 +12,8 @@ interface World {
 export const sendJson = (response: ServerResponse, status: number, body: object) =>
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
 
+const isPlainHttp = (address: string) => address.startsWith('http:') && new URL(address).hostname !== 'localhost';
+
 /** The provider is at `login.` before the server's name. Codes and refresh tokens work once. */
 export async function hostWithOAuth({ network, host }: World, url: string) {
   const { origin, hostname } = new URL(url);
@@ -32,6 +34,8 @@ export async function hostWithOAuth({ network, host }: World, url: string) {
     },
     resourceMetadataUrl: `${origin}/.well-known/oauth-protected-resource`,
     lifetimeSeconds: 3600,
+    /** Where it refuses a return that is neither HTTPS nor localhost, as the MCP specification has it do. */
+    refusesPlainHttp: undefined as 'registration' | 'page' | undefined,
     accessTokens: new Set<string>(),
     refreshTokens: new Set<string>(),
     /** Sees the provider's requests first. */
@@ -53,6 +57,9 @@ export async function hostWithOAuth({ network, host }: World, url: string) {
     if (path === '/.well-known/oauth-authorization-server') return sendJson(response, 200, state.metadata);
     if (path === '/register') {
       const client = { ...JSON.parse(body), client_id: randomUUID() };
+      if (state.refusesPlainHttp === 'registration' && client.redirect_uris.some(isPlainHttp)) {
+        return sendJson(response, 400, { error: 'invalid_client_metadata', error_description: 'HTTPS is required' });
+      }
       clients.set(client.client_id, client.redirect_uris);
       return sendJson(response, 201, client);
     }
@@ -85,6 +92,7 @@ export async function hostWithOAuth({ network, host }: World, url: string) {
     const { searchParams: asked } = new URL(page);
     const back = asked.get('redirect_uri') ?? '';
     if (!clients.get(asked.get('client_id') ?? '')?.includes(back)) throw new Error('That client is not registered');
+    if (state.refusesPlainHttp && isPlainHttp(back)) throw new Error('HTTPS is required');
     const code = randomUUID();
     codes.set(code, asked);
     return new URL(`?${new URLSearchParams({ code, state: asked.get('state') ?? '', iss: issuer })}`, back);

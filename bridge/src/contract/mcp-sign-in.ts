@@ -2,7 +2,10 @@ import * as z from 'zod';
 
 /** `POST /v1/mcp/servers/:id/sign-in` begins a sign-in, and ends any earlier one for that server. */
 export const McpSignInStart = z.strictObject({
-  /** The panel's route that the provider returns to, at the address that this browser uses. It has no query. */
+  /**
+   * The panel's route that the provider returns to, with no query: at the address that this browser uses, or on
+   * `localhost` if the person is to paste the answer.
+   */
   redirect_uri: z.url({ protocol: /^https?$/ }).max(500),
   /** For a provider that does not register clients by itself: see the refusal `oauth_client_required`. */
   client: z

@@ -1,30 +1,25 @@
 import { html, LitElement, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { keyed } from 'lit/directives/keyed.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
-import { labelled } from '../../components/fields.ts';
+import { labelled, tick } from '../../components/fields.ts';
 import { spinner } from '../../components/icon.ts';
+import { Unsaved } from '../../components/unsaved.ts';
 import { problemOf } from '../../data/api.ts';
-import type {
-  McpPackage,
-  McpRevisionChoice,
-  McpServer,
-  McpServerPatch,
-  McpSignInLink,
-  McpSignInStart,
-} from '../../data/contract.ts';
+import type { McpPackage, McpRevisionChoice, McpServer, McpServerPatch, McpSignInStart } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
-import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { CredentialFields, secretField, takeSecrets } from './credential.ts';
 import './package-revision.ts';
 import { button, confirmRemoval, extensionStyles, submitted, warningsOf } from './parts.ts';
 import './server-tools.ts';
+import './sign-in-paste.ts';
+import { returnAddresses, startSignIn } from './sign-in-start.ts';
 
+const SIGN_IN_LIFETIME_MS = 10 * 60_000;
 const TONES = { ok: 'good', failing: 'bad', needs_sign_in: 'bad', unknown: '', paused: '' };
-
-const returnAddress = () => location.origin + paths.extensions('sign-in');
 
 @customElement('cb-server')
 class ServerCard extends LitElement {
@@ -34,6 +29,9 @@ class ServerCard extends LitElement {
   @property({ attribute: false }) reload!: () => Promise<void>;
   @state() private form: 'credential' | 'client' | undefined;
   @state() private tested = false;
+  @state() private byPasting = false;
+  /** The provider's page, while its answer is to be pasted. A phone may load the panel again meanwhile. */
+  readonly #pasting = new Unsaved<{ url: string; until: number }>(this, 'browser', () => `sign-in/${this.server.id}`);
   readonly #credential = new CredentialFields(this);
   readonly #working = new Action(this);
   /** Apart from the rest, so that a server that hangs can still be paused or removed. */
@@ -57,7 +55,7 @@ class ServerCard extends LitElement {
       </div>
       ${this.#isOutOfReach || awaitsSignIn ? nothing : problemCallout(health.problem)} ${warningsOf(warnings)}
       ${problemCallout(this.#working.problem ?? this.#testing.problem)}
-      ${this.form ? this.#form() : this.#actions(awaitsSignIn)}
+      ${this.form ? this.#form() : (this.#pasteForm() ?? this.#actions(awaitsSignIn))}
       ${this.tested && health.status === 'ok' ? html`<p role="status">${t('servers.test_passed')}</p>` : nothing}
       ${this.#package()}
       ${tools.length ? html`<cb-server-tools .tools=${tools} .save=${save}></cb-server-tools>` : nothing}
@@ -81,7 +79,7 @@ class ServerCard extends LitElement {
   #actions(awaitsSignIn: boolean) {
     const { credential, paused } = this.server;
     const { busy } = this.#working;
-    const signIn = html`<button class="button ${awaitsSignIn ? 'primary' : ''}" ?disabled=${busy || paused} @click=${() => this.#signIn()}>
+    const signIn = html`<button class="button ${awaitsSignIn ? 'primary' : ''}" ?disabled=${busy || paused} @click=${() => this.#signIn(false)}>
       ${t(awaitsSignIn ? 'oauth.start' : 'oauth.again')}
     </button>`;
     const togglePause = () => this.#run(() => this.#send('PATCH', '', { paused: !paused }));
@@ -92,7 +90,30 @@ class ServerCard extends LitElement {
       ${this.server.package ? nothing : button(t('servers.change_access'), () => this.#show('credential'), busy)}
       ${button(t('extensions.remove'), () => this.#remove(), busy)}
       ${busy || this.#testing.busy ? spinner : nothing}
+    </div>
+    ${credential === 'oauth' && !paused && !isSecureContext ? this.#pasteOffer() : nothing}`;
+  }
+
+  /** Some providers refuse plain HTTP only on their own page, where the Bridge cannot see it. */
+  #pasteOffer() {
+    return html`<div class="tight">
+      <small>${t('oauth_paste.offer')}</small>
+      <div>${button(t('oauth_paste.start'), () => this.#signIn(true), this.#working.busy)}</div>
     </div>`;
+  }
+
+  #pasteForm() {
+    const { url, until = 0 } = this.#pasting.value ?? {};
+    if (!url || until < Date.now()) return undefined;
+    const close = () => {
+      this.#pasting.drop();
+      this.#show(undefined);
+      return this.reload();
+    };
+    return keyed(
+      url,
+      html`<cb-sign-in-paste .session=${this.session} .url=${url} .close=${close} .restart=${() => this.#signIn(true)}></cb-sign-in-paste>`,
+    );
   }
 
   #form() {
@@ -114,7 +135,12 @@ class ServerCard extends LitElement {
   }
 
   #clientFields() {
-    return html`<p>${t('oauth.return_to', { address: returnAddress() })}</p>
+    const [address = ''] = returnAddresses(this.byPasting);
+    const choose = (on: boolean) => {
+      this.byPasting = on;
+    };
+    return html`<p>${t('oauth.return_to', { address })}</p>
+      ${isSecureContext ? nothing : tick(t('oauth_paste.refused'), null, this.byPasting, choose)}
       ${labelled(t('oauth.client_id'), html`<input class="field" name="client" required autocomplete="off" autocapitalize="off">`)}
       ${secretField(t('oauth.client_secret'), false)}`;
   }
@@ -153,19 +179,17 @@ class ServerCard extends LitElement {
 
   #signInAsClient(form: HTMLFormElement): void {
     const [secret] = takeSecrets(form);
-    this.#signIn({ id: String(new FormData(form).get('client')), ...(secret && { secret }) });
+    this.#signIn(this.byPasting, { id: String(new FormData(form).get('client')), ...(secret && { secret }) });
   }
 
-  #signIn(client?: McpSignInStart['client']): void {
-    const start: McpSignInStart = { redirect_uri: returnAddress(), client };
+  #signIn(byPasting: boolean, client?: McpSignInStart['client']): void {
+    this.byPasting = byPasting;
     this.#run(async () => {
       try {
-        const { url } = await this.session.api.send<McpSignInLink>(
-          'POST',
-          `mcp/servers/${this.server.id}/sign-in`,
-          start,
-        );
-        location.assign(url);
+        const { url, returns } = await startSignIn(this.session.api, this.server.id, byPasting, client);
+        if (returns) return location.assign(url);
+        this.form = undefined;
+        this.#pasting.keep({ url, until: Date.now() + SIGN_IN_LIFETIME_MS });
       } catch (error) {
         if (problemOf(error).code === 'oauth_client_required') this.form = 'client';
         throw error;

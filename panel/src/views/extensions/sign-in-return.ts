@@ -7,8 +7,7 @@ import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { extensionStyles } from './parts.ts';
-
-const PARAMETERS = ['state', 'code', 'iss', 'error'];
+import { answerIn } from './sign-in-answer.ts';
 
 /**
  * A browser that first had to log in to Home Assistant comes back with Home Assistant's own code and state after the
@@ -17,7 +16,7 @@ const PARAMETERS = ['state', 'code', 'iss', 'error'];
 function providersAnswer(): Record<string, string> {
   const [arrival] = performance.getEntriesByType('navigation');
   const [query] = new URL(arrival?.name ?? location.href).search.split(/[?&]auth_callback=/);
-  return Object.fromEntries([...new URLSearchParams(query)].filter(([name]) => PARAMETERS.includes(name)));
+  return answerIn(query);
 }
 
 /** Where an OAuth provider sends the browser back to. */

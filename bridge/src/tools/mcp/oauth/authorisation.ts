@@ -29,9 +29,11 @@ export interface Attempt {
 
 async function register(issuer: Issuer, redirectUri: string, scope: string | undefined, fetchFn: FetchLike) {
   if (issuer.metadata && !issuer.metadata.registration_endpoint) throw refuse('oauth_client_required');
+  const { protocol, hostname } = new URL(redirectUri);
+  const isLoopback = LOOPBACK.includes(hostname);
   const clientMetadata = {
     client_name: 'Codex Bridge',
-    application_type: LOOPBACK.includes(new URL(redirectUri).hostname) ? 'native' : 'web',
+    application_type: isLoopback ? 'native' : 'web',
     redirect_uris: [redirectUri],
     grant_types: ['authorization_code', 'refresh_token'],
     response_types: ['code'],
@@ -42,7 +44,8 @@ async function register(issuer: Issuer, redirectUri: string, scope: string | und
   } catch (error) {
     if (!(error instanceof RegistrationRejectedError) || error.status >= 500) throw error;
     if (!issuer.metadata) throw refuse('oauth_not_offered');
-    const dislikesReturn = error.body.includes('invalid_redirect_uri');
+    // Providers refuse plain HTTP in many words and statuses, so then the address is the first suspect.
+    const dislikesReturn = error.body.includes('invalid_redirect_uri') || (protocol === 'http:' && !isLoopback);
     throw refuse(dislikesReturn ? 'oauth_return_rejected' : 'oauth_client_required');
   }
 }
