@@ -21,6 +21,7 @@ export type BridgeEvent =
   | { type: 'workers.changed' }
   | { type: 'extensions.changed' }
   | { type: 'home.changed' }
+  | { type: 'finding.ignored' }
   | { type: 'host.changed' }
   | { type: 'home_change.changed'; id: string; chat_id: string }
   | { type: 'flag.changed'; chat_id: string }

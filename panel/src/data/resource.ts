@@ -8,10 +8,15 @@ export class Resource<T> extends Store {
   problem: Problem | undefined;
   readonly #fetch: () => Promise<T>;
   #version = 0;
+  #unanswered = 0;
 
   constructor(fetch: () => Promise<T>) {
     super();
     this.#fetch = fetch;
+  }
+
+  get isLoading(): boolean {
+    return this.#unanswered > 0;
   }
 
   set(value: T | undefined): void {
@@ -23,6 +28,7 @@ export class Resource<T> extends Store {
 
   async load(): Promise<void> {
     const version = ++this.#version;
+    this.#unanswered++;
     try {
       const value = await this.#fetch();
       if (version === this.#version) this.set(value);
@@ -30,6 +36,8 @@ export class Resource<T> extends Store {
       if (version !== this.#version) return;
       this.problem = problemOf(error);
       this.notify();
+    } finally {
+      this.#unanswered--;
     }
   }
 }

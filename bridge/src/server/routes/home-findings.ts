@@ -7,7 +7,13 @@ export function findingRoutes(server: Server, { feed, findings }: Services): voi
     feed.whole(await findings.list()),
   );
 
-  server.post('/v1/home/findings/:id/ignore', { schema: { params: IdParams, response: { 200: Finding } } }, (request) =>
-    findings.ignore(request.params.id),
+  server.post(
+    '/v1/home/findings/:id/ignore',
+    { schema: { params: IdParams, response: { 200: Finding } } },
+    async (request) => {
+      const finding = await findings.ignore(request.params.id);
+      feed.publish({ type: 'finding.ignored' });
+      return finding;
+    },
   );
 }

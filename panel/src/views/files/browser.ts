@@ -23,6 +23,7 @@ import { icon, iconButton } from '../../components/icon.ts';
 import { lazy } from '../../components/lazy.ts';
 import { base } from '../../components/styles.ts';
 import { Unsaved } from '../../components/unsaved.ts';
+import { whileShown } from '../../components/while-shown.ts';
 import { problemOf } from '../../data/api.ts';
 import type { FileEntry, Page } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
@@ -37,6 +38,7 @@ import { formatSize } from './size.ts';
 import { folderOf, nameOf, workspaceOf } from './workspace.ts';
 
 const MAX_FILES_AT_ONCE = 500;
+const LIST_AGAIN_MS = 3000;
 const ICONS = { file: mdiFileOutline, folder: mdiFolderOutline, link: mdiLinkVariant, other: mdiFileQuestionOutline };
 
 const preview = lazy(
@@ -61,6 +63,7 @@ class FileBrowser extends LitElement {
   constructor() {
     super();
     acceptFiles(this, (files, entries) => this.#uploadAll(files, entries));
+    whileShown(this, LIST_AGAIN_MS, () => this.file || this.#listing.isLoading || this.#listing.load());
   }
 
   get #workspace() {

@@ -8,14 +8,18 @@ import { fetched } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
+import { whileShown } from '../../components/while-shown.ts';
 import { createChat, startTurn, updateChat } from '../../data/chats.ts';
 import type { Finding, HomeStatus, NewChat } from '../../data/contract.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { mayChangeFindings } from './finding-causes.ts';
 
 const SHOWN = 3;
-const OPTIONS = '/config/integrations/integration/codex_bridge';
+const COMPARE_STATES_MS = 3000;
+/** For what no state shows: a dashboard that was edited, or a device that has now been away for a day. */
+const OLDEST_MS = 60_000;
 const ICONS = {
   broken_reference: mdiLinkVariantOff,
   failing_automation: mdiAlertCircleOutline,
@@ -31,28 +35,41 @@ class Findings extends LitElement {
   @property({ attribute: false }) choices!: () => NewChat;
   @state() private showAll = false;
   readonly #acting = new Action(this);
+  #asked = { at: 0, states: {} };
   readonly #home = fetched(
     this,
     async () => {
-      const { api } = this.session;
+      const { api, hass } = this.session;
+      this.#asked = { at: Date.now(), states: hass().states };
       const { connected, access } = await api.get<HomeStatus>('home');
       const isOff = connected && access === 'off';
       return { isOff, findings: connected && !isOff ? await api.items<Finding>('home/findings') : [] };
     },
     'home.changed',
+    'home_change.changed',
+    'finding.ignored',
   );
 
   constructor() {
     super();
     watch(this, () => [this.session.capabilities, this.session.feed]);
+    whileShown(this, COMPARE_STATES_MS, () => this.#mayBeStale && this.#home.load());
+  }
+
+  get #mayBeStale(): boolean {
+    const { at, states } = this.#asked;
+    if (this.#home.value?.isOff || this.#home.isLoading) return false;
+    return Date.now() - at > OLDEST_MS || mayChangeFindings(states, this.session.hass().states);
   }
 
   override render() {
     const { value, problem } = this.#home;
-    if (problem) return html`<p class="note muted">${t('findings.failed', { reason: problem.message })}</p>`;
+    const failure = problem
+      ? html`<p class="note muted">${t('findings.failed', { reason: problem.message })}</p>`
+      : nothing;
     if (value?.isOff)
-      return html`<p class="note muted">${t('home.off')} <a href=${OPTIONS}>${t('home.turn_on')}</a></p>`;
-    if (!value?.findings.length) return nothing;
+      return html`<p class="note muted">${t('home.off')} <a href=${paths.integration}>${t('home.turn_on')}</a></p>`;
+    if (!value?.findings.length) return failure;
     const shown = this.showAll ? value.findings : value.findings.slice(0, SHOWN);
     const count = value.findings.length - shown.length;
     const showAll = () => {
@@ -60,7 +77,7 @@ class Findings extends LitElement {
     };
     return html`<section class="card" aria-labelledby="title">
       <h3 id="title">${t('findings.title')}</h3>
-      ${problemCallout(this.#acting.problem)}
+      ${failure} ${problemCallout(this.#acting.problem)}
       <ul class="rows">
         ${repeat(
           shown,

@@ -45,13 +45,19 @@ class Pdf extends LitElement {
     super.disconnectedCallback();
     this.#resizes.disconnect();
     this.#version++;
-    this.#loading?.then((loading) => loading.destroy());
-    this.#loading = undefined;
+    this.#close();
     this.width = 0;
   }
 
+  #close(): void {
+    this.#loading?.then((loading) => loading.destroy());
+    this.#loading = undefined;
+  }
+
   override willUpdate(changed: PropertyValues): void {
-    if (this.width && ['page', 'zoom', 'width'].some((name) => changed.has(name))) this.#draw();
+    // A newer version of the file keeps the page and the zoom, and the old drawing stays until the new one is ready.
+    if (changed.has('file')) this.#close();
+    if (this.width && ['file', 'page', 'zoom', 'width'].some((name) => changed.has(name))) this.#draw();
   }
 
   async #open(): Promise<PDFDocumentLoadingTask> {
@@ -74,7 +80,9 @@ class Pdf extends LitElement {
     try {
       this.#loading ??= this.#open();
       const pdf = await (await this.#loading).promise;
+      if (version !== this.#version) return;
       this.pages = pdf.numPages;
+      this.page = Math.min(this.page, this.pages);
       const page = await pdf.getPage(this.page);
       if (version !== this.#version) return;
       const canvas = await this.#paint(page);
