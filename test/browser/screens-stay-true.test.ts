@@ -85,3 +85,43 @@ test('every tab of Security is in view on a phone', async () => {
   }
   await photograph(panel, 'security-phone');
 });
+
+test.each(['log.txt', 'log.md', 'log.csv'])('an open %s follows its file, and keeps the place', async (name) => {
+  const lines = (word: string) => Array.from({ length: 300 }, (_, at) => `${word} ${at},x\n\n`).join('');
+  const { panel, browser, entry, write, remove } = await browse({ [name]: lines('early') });
+  const asked: string[] = [];
+  panel.page.on('request', (request) => asked.push(new URL(request.url()).pathname));
+  const times = (route: string) => asked.filter((path) => path.endsWith(route)).length;
+  await entry(name).click();
+  await browser.getByText('early 299').waitFor();
+  const scroller = browser.locator('.content');
+  await scroller.evaluate((element) => element.scrollTo(0, 1500));
+  await expect.poll(() => times('/file/version'), { timeout: 60_000 }).toBeGreaterThan(2);
+  expect(times('/preview')).toBe(1);
+
+  write(name, lines('later'));
+  await browser.getByText('later 299').waitFor();
+  expect(await scroller.evaluate((element) => element.scrollTop)).toBe(1500);
+  remove(name);
+  await browser.getByText('does not exist').waitFor();
+  write(name, 'again');
+  await browser.getByText('again').waitFor();
+});
+
+test('an open PDF follows its file, and keeps its page and zoom', async () => {
+  const pdf = (pages: number) => `%PDF-1.4
+1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
+2 0 obj <</Type /Pages /Count ${pages} /Kids [${Array.from({ length: pages }, (_, at) => `${at + 3} 0 R`).join(' ')}]>> endobj
+${Array.from({ length: pages }, (_, at) => `${at + 3} 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 99 99]>> endobj`).join('\n')}
+trailer <</Root 1 0 R>>`;
+  const { panel, entry, write } = await browse({ 'report.pdf': pdf(2) });
+  await entry('report.pdf').click();
+  await panel.text('Page 1 of 2').waitFor();
+  await panel.button('Next page').click();
+  await panel.button('Zoom in').click();
+  write('report.pdf', pdf(3));
+  await panel.text('Page 2 of 3').waitFor();
+  await panel.text('150%').waitFor();
+  write('report.pdf', pdf(1));
+  await panel.text('Page 1 of 1').waitFor();
+});

@@ -7,5 +7,5 @@ export interface FilePlace {
   turnId?: string | undefined;
 }
 
-export const fileRoute = (name: 'preview' | 'file', { chatId, path, turnId }: FilePlace) =>
+export const fileRoute = (name: 'preview' | 'file' | 'file/version', { chatId, path, turnId }: FilePlace) =>
   `chats/${chatId}/${name}?${textQuery('path', path)}${turnId ? `&turn_id=${turnId}` : ''}`;

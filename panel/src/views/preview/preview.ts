@@ -5,13 +5,18 @@ import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { spinner } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
+import { whileShown } from '../../components/while-shown.ts';
 import { problemOf } from '../../data/api.ts';
-import type { TextPreview } from '../../data/contract.ts';
+import type { FileVersion, TextPreview } from '../../data/contract.ts';
 import { download } from '../../data/download.ts';
 import { fileRoute } from '../../data/file-route.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { renderText, textStyles } from './text.ts';
+
+const LOOK_AGAIN_MS = 2000;
+/** Any other failure may pass, so the file is asked for again. */
+const NOT_SHOWABLE = ['no_preview', 'preview_too_large'];
 
 type Shown =
   | { kind: 'loading' }
@@ -29,7 +34,15 @@ class Preview extends LitElement {
   @property({ attribute: false }) turnId: string | undefined;
   @state() private shown: Shown = { kind: 'loading' };
   readonly #saving = new Action(this);
-  #version = 0;
+  /** Of the file as it is shown. */
+  #version: FileVersion['version'] | undefined;
+  #requests = 0;
+  #answered = 0;
+
+  constructor() {
+    super();
+    whileShown(this, LOOK_AGAIN_MS, () => this.#answered === this.#requests && this.#refresh());
+  }
 
   override willUpdate(changed: PropertyValues): void {
     if (changed.has('path') || changed.has('chatId') || changed.has('turnId')) this.#load();
@@ -39,11 +52,32 @@ class Preview extends LitElement {
     return fileRoute(name, this);
   }
 
-  async #load(): Promise<void> {
-    const version = ++this.#version;
+  #load(): void {
     this.shown = { kind: 'loading' };
-    const shown = await this.#fetch().catch((error): Shown => ({ kind: 'refused', why: problemOf(error).message }));
-    if (version === this.#version) this.shown = shown;
+    this.#version = undefined;
+    this.#refresh();
+  }
+
+  /** What is shown stays until its successor is here, so the reader keeps their place. */
+  async #refresh(): Promise<void> {
+    const request = ++this.#requests;
+    let version: FileVersion['version'] | undefined;
+    try {
+      ({ version } = await this.session.api.get<FileVersion>(fileRoute('file/version', this)));
+      if (version === this.#version) return;
+      const shown = await this.#fetch();
+      if (request !== this.#requests) return;
+      this.shown = shown;
+      this.#version = version;
+    } catch (error) {
+      if (request !== this.#requests) return;
+      const { code, message } = problemOf(error);
+      const isAboutFile = version === null || NOT_SHOWABLE.includes(code);
+      if (isAboutFile) this.#version = version;
+      if (isAboutFile || this.#version === undefined) this.#refuse(message);
+    } finally {
+      if (request === this.#requests) this.#answered = request;
+    }
   }
 
   async #fetch(): Promise<Shown> {
