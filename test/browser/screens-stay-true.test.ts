@@ -87,20 +87,20 @@ test('every tab of Security is in view on a phone', async () => {
 });
 
 test.each(['log.txt', 'log.md', 'log.csv'])('an open %s follows its file, and keeps the place', async (name) => {
-  const lines = (word: string) => Array.from({ length: 300 }, (_, at) => `${word} ${at},x\n\n`).join('');
+  const lines = (word: string) => Array.from({ length: 200 }, (_, at) => `${word} ${at},x\n\n`).join('');
   const { panel, browser, entry, write, remove } = await browse({ [name]: lines('early') });
   const asked: string[] = [];
   panel.page.on('request', (request) => asked.push(new URL(request.url()).pathname));
   const times = (route: string) => asked.filter((path) => path.endsWith(route)).length;
   await entry(name).click();
-  await browser.getByText('early 299').waitFor();
+  await browser.getByText('early 199').waitFor();
   const scroller = browser.locator('.content');
   await scroller.evaluate((element) => element.scrollTo(0, 1500));
   await expect.poll(() => times('/file/version'), { timeout: 60_000 }).toBeGreaterThan(2);
   expect(times('/preview')).toBe(1);
 
   write(name, lines('later'));
-  await browser.getByText('later 299').waitFor();
+  await browser.getByText('later 199').waitFor();
   expect(await scroller.evaluate((element) => element.scrollTop)).toBe(1500);
   remove(name);
   await browser.getByText('does not exist').waitFor();
