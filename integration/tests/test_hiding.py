@@ -52,6 +52,13 @@ HOUSE = {
             ]
         },
         "cellar": {"description": "tapestry", "sequence": [LAMP_ON]},
+        "careful": {
+            "sequence": [
+                {"condition": "not", "conditions": [{"condition": "state", "entity_id": SAFE, "state": "x"}]},
+                {"if": "{{ has_value('input_text.safe') }}", "then": [deepcopy(LAMP_ON)]},
+            ]
+        },
+        "careless": {"sequence": [{"if": "{{ true }}", "then": [store(SAFE, "x")]}]},
         "harmless": {"sequence": [LAMP_ON]},
     },
     "automation": [
@@ -218,6 +225,7 @@ async def test_logs_and_repairs_quote_nothing_hidden(hass, house, admin):
         action("script.cellar"),
         action("script.peek", return_response=True),
         action("script.outer"),
+        action("script.careless"),
         action("script.turn_on", target={"entity_id": "script.peek"}),
         action("homeassistant.toggle", target={"entity_id": "script.peek"}),
         action("automation.trigger", target={"entity_id": "automation.reset"}),
@@ -233,6 +241,13 @@ async def test_other_scripts_run_and_give_no_hidden_value(house):
     guess = action("script.guess", service_data={"which": "safe"}, return_response=True)
     assert (await house.ask(command=guess))["response"] == "[hidden]"
     assert_silent(await latest(house, "script", "guess"))
+
+
+async def test_what_only_checks_one_may_run(hass, house):
+    assert "context" in await house.ask(command=action("script.careful"))
+    assert hass.states.get("input_boolean.beacon").state == "on"
+    assert_silent(await latest(house, "script", "careful"))
+    assert "context" in await house.ask(command=action("automation.trigger", target={"entity_id": "automation.check"}))
 
 
 async def test_assist_is_not_asked_about_one(hass, house):
@@ -298,6 +313,44 @@ async def test_a_hidden_item_cannot_be_edited_and_a_user_only_around_what_is_hid
     await house.operate("yaml_write", sealed=edit["sealed"], to="after")
     saved = yaml.safe_load(await asyncio.to_thread(Path(hass.config.path("configuration.yaml")).read_text))
     assert saved["scene"][0]["entities"] == {SAFE: {"state": VALUE}, "input_boolean.beacon": "on"}
+
+
+@pytest.mark.parametrize(
+    ("template", "is_allowed"),
+    [
+        ("{{ now().hour }} {{ states('input_boolean.beacon') | upper }}", True),
+        ("{% set lamp = states('input_boolean.beacon') %}{{ lamp }}", True),
+        ("{{ words }}", False),
+        ("{{ words.upper() }}", False),
+        ("{{ trigger.to_state.state }}", False),
+        ("{% set words = words %}{{ words }}", False),
+        ("{% if false %}{% set words = 1 %}{% endif %}{{ words }}", False),
+        ("{{ broken", False),
+        (READ, False),
+    ],
+)
+async def test_a_user_may_gain_a_template_that_cannot_get_the_value(house, template, is_allowed):
+    edited = deepcopy(HOUSE["automation"][1])
+    edited["actions"].append(store("input_text.plain", template))
+    answer = await plan(house, "automation", "watch", edited)
+    assert "sealed" in answer if is_allowed else answer == "hidden_entity"
+
+
+async def test_a_password_field_alone_forbids_only_proposals_that_seek_it(hass, bridge, home, configure):
+    await configure(input_text={"wifi": {"mode": "password"}}, script={})
+    unavailable = "{{ states | selectattr('state', 'eq', 'unavailable') | list | count }}"
+    assert "sealed" in await plan(bridge, "script", None, {"sequence": [store("input_text.plain", unavailable)]})
+    for template in ("{{ states('input_text.wifi') }}", "{{ states.input_text | list }}"):
+        answer = await plan(bridge, "script", None, {"sequence": [store("input_text.plain", template)]})
+        assert answer == "hidden_entity"
+
+
+async def test_a_long_chain_is_followed_to_its_end(hass, house, configure):
+    links = [f"{{{{ states('sensor.link_{number}') }}}}" for number in range(50)]
+    sensors = [{"name": f"Link {number}", "state": state} for number, state in enumerate([READ, *links])]
+    await configure(**HOUSE | {"template": [*HOUSE["template"], *({"sensor": [each]} for each in sensors)]})
+    await until(lambda: hass.states.get("sensor.link_50"))
+    assert "sensor.link_" not in json.dumps(await house.ask(command={"type": "get_states"}))
 
 
 async def test_a_template_cannot_print_one_whole(house):

@@ -96,3 +96,25 @@ test('an administrator gets what home_states gives, and is told what is hidden',
     expect(await callTool('home_states', { entity_ids: [id] })).toContain(JSON.stringify(JSON.parse(view.text).items));
   }
 });
+
+test('a hidden meter and a hidden calendar give no figure and no event', async () => {
+  const [meter, calendar] = ['sensor.electricity_meter', 'calendar.family'];
+  const grid = { type: 'grid', stat_energy_from: meter, number_energy_price: 0.3, cost_adjustment_day: 0 };
+  await ws({ type: 'energy/save_prefs', energy_sources: [grid], device_consumption: [{ stat_consumption: meter }] });
+  const cost = `${meter}_cost`;
+  const visibility = async (id: string) => (await bridge.get(`/v1/home/entities/${id}`)).visibility;
+  await expect.poll(() => visibility(cost)).toBe('shown');
+  const chat = await bridge.newChat({ model: 'gpt-5.5' });
+  const ask = (name: string, input: object) => callTool(name, input, chat);
+  expect(await ask('home_energy', {})).toContain('grid_import');
+  expect(await ask('home_agenda', { entity_id: calendar })).toContain('Bin collection');
+
+  for (const entity_id of [meter, calendar]) {
+    await ws({ type: 'config/entity_registry/update', entity_id, labels: ['unseen'] });
+  }
+  expect(await visibility(cost)).toBe('hidden');
+  expect(await ask('home_energy', {})).toContain('not set up');
+  expect(await ask('home_statistics', { entity_ids: [meter] })).toContain('hidden from Codex');
+  expect(await ask('home_statistics', { entity_ids: [cost], csv: true })).toContain('hidden from Codex');
+  expect(await ask('home_agenda', { entity_id: calendar })).toContain('There is no entity');
+});

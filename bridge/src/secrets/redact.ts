@@ -13,8 +13,9 @@ const SPOKEN = compiled(rules.spoken, 'gi');
 const ERROR_AFTER_CODE = compiled(rules.errorAfterCode, 'iy');
 const PASSWORDS = rules.values.password.map((pattern) => compiled(pattern, 'iy'));
 const CODES = rules.values.code.map((pattern) => compiled(pattern, 'iy'));
+const KEYS = rules.values.key.map((pattern) => compiled(pattern, 'iy'));
 /** Places are left to the integration: a command or a note that names one holds no credential. */
-const VALUES: Record<string, RegExp[]> = { password: PASSWORDS, token: PASSWORDS, pin: CODES, code: CODES };
+const VALUES: Record<string, RegExp[]> = { password: PASSWORDS, token: PASSWORDS, key: KEYS, pin: CODES, code: CODES };
 
 /** The first group stays, and the rest is masked. */
 const secretOf = ({ 0: whole, 1: lead = '', index }: RegExpExecArray): Span => [

@@ -36,7 +36,7 @@ _PLURAL = re.compile(r"(?:codes|pins|slots|passwords|keys|tokens|credentials|cod
 # A record with one of these is an automation, a script or a run, in which one secret often stands several times.
 _ITEM_FIELDS = _set("trigger triggers sequence trace")
 _TELLING_FIELDS = frozenset({*_ENTITY_FIELDS, *_NAME_FIELDS, *_WRAPPERS, "target", "mode", "initial"})
-_RANKED: tuple[Kind, ...] = ("password", "token", "pin", "street", "code", "coordinate", "address", "measure")
+_RANKED: tuple[Kind, ...] = ("password", "token", "pin", "street", "code", "coordinate", "address", "measure", "key")
 _ERROR_FIELDS = _set("message msg error reason")
 
 
@@ -188,6 +188,8 @@ class Masker:
             return subject
         if name == "context_state":
             return self._entity(str(record.get("context_entity_id")))
+        if name == "key" and "ssid" in record:
+            return "password"
         kind = self._entity(name) if "." in name and ENTITY_ID.fullmatch(name) else kind_of(name)
         if kind == "code" and isinstance(record[name], int) and not _ERROR_FIELDS.isdisjoint(record):
             return "plain"

@@ -143,7 +143,7 @@ class HomeRequests:
             user = await async_get_user(self._hass)
             self._lineage.codex_user_id = user.id
             redactor = await self._secrets.redactor()
-        hiding = await hiding_of(self._hass, self._options.hidden_label)
+            hiding = await hiding_of(self._hass, self._options.hidden_label)
         screen = Screen(redactor, hiding.ids, hiding)
         return HomeCall(self._hass, self._options, user, screen)
 

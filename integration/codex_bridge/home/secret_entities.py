@@ -19,7 +19,7 @@ _SHORTEST_WORD = 8
 _MOST_REMEMBERED = 1000
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=65536)
 def kind_of_id(entity_id: str) -> Kind:
     """Judge an entity by its id alone, as one that is gone must be."""
     return kind_of(entity_id.partition(".")[2]) if ENTITY_ID.fullmatch(entity_id) else "plain"
@@ -38,7 +38,7 @@ def kind_of_entity(entity_id: str, attributes: Mapping[str, Any], *names: str | 
         return "coordinate"
     if attributes.get("unit_of_measurement") or attributes.get("device_class") in _NO_TEXT:
         return "measure"
-    ranked: tuple[Kind, ...] = ("password", "token", "pin", "street", "code", "address")
+    ranked: tuple[Kind, ...] = ("password", "token", "pin", "street", "code", "address", "key")
     return next((kind for kind in ranked if kind in kinds), "plain")
 
 
@@ -89,7 +89,7 @@ class SecretEntities:
 
     def _learn(self, state: State, kind: Kind) -> None:
         # A code that a person typed opens something. One that a sensor reports may not.
-        is_sure = kind in CREDENTIALS and (kind != "code" or state.domain != "sensor")
+        is_sure = kind in CREDENTIALS | {"key"} and (kind != "code" or state.domain != "sensor")
         found = [*_secrets_of(kind, state.state)] if is_sure else []
         for name, value in state.attributes.items():
             if (held := kind_of(str(name))) in ("password", "pin"):

@@ -7,8 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Final, Literal
 
-# A `pin` is surely a secret, and a `code` only if it looks like one. A `measure` is a number that is never one.
-type Kind = Literal["password", "token", "pin", "code", "coordinate", "street", "address", "measure", "plain"]
+# A `pin` is surely a secret, and a `code` only if it looks like one. So it is with a `token` and a `key`.
+# A `measure` is a number that is never one.
+type Kind = Literal["password", "token", "key", "pin", "code", "coordinate", "street", "address", "measure", "plain"]
 
 RULES: Final[dict[str, Any]] = json.loads(Path(__file__).with_name("secret_rules.json").read_text("utf-8"))
 CODES: Final = frozenset({"pin", "code"})
@@ -39,7 +40,8 @@ def words_of(name: str) -> str:
     return " ".join(_WORD_BREAK.sub(" ", plain).lower().replace("ł", "l").split()).rstrip("0123456789 ")
 
 
-@lru_cache(maxsize=16384)
+# Room for the id and the name of each entity in a large home. A smaller cache would never be hit there.
+@lru_cache(maxsize=131072)
 def kind_of(name: str) -> Kind:
     """Say what a field or an entity of this name holds."""
     words = words_of(name)
@@ -51,6 +53,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?")
 _REFERENCE = re.compile(r"!(?:secret|input|env_var|include\w*) \S+|\{\{(?:[^'\"{}]|['\"][a-z_]+\.\w+['\"])*\}\}")
 _CODE = compiled(r"%digits%(?:\.0)?(?:[,; ]+%digits%)*")
 _PIN = re.compile(r"(?!\{[{%])(?=.{4,64}$)(?:.*\d{4}|(?:[A-Za-z#*]*\d[ -]?){3,}[A-Za-z#*]*$)")
+_RANDOM = compiled("%random%")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _ADDRESS = re.compile(r"[^\W\d]{3}[.,]? |\d,? [^\W\d]{3}|[\u3040-\u9fff]{3}")
 
@@ -64,6 +67,8 @@ def is_secret(kind: Kind, value: object) -> bool:
         return False
     if kind in CODES:
         return bool(_CODE.fullmatch(text) or (kind == "pin" and text[0] not in "{[" and _PIN.match(text)))
+    if kind == "key":
+        return bool(_RANDOM.fullmatch(text))
     if kind == "address":
         return "{{" not in text and bool(_ADDRESS.search(text))
     return kind != "coordinate" or any(map(str.isdigit, text))

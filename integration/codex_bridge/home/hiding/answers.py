@@ -14,22 +14,18 @@ type Rows = list[dict[str, Any]]
 _WITHHELD = f"{HIDDEN} This is about something that is hidden from Codex."
 
 
-def _finder(hiding: Hiding, value: Any) -> Callable[[Any], bool]:
-    return hiding.finder("\n".join(set(texts_in(value))))
-
-
 def screen_text(hiding: Hiding, text: str) -> str:
     """Return an error's message, unless it may quote a hidden value."""
-    return _WITHHELD if hiding.finder(text)(text) else text
+    return _WITHHELD if hiding.is_spoken_of(text) else text
 
 
 def screen_lines(hiding: Hiding, text: str) -> str:
-    speaks = hiding.finder(text)
+    speaks = hiding.is_spoken_of
     return "\n".join(HIDDEN if speaks(line) else line for line in text.split("\n")) if hiding.ids else text
 
 
 def _logbook(hiding: Hiding, rows: Rows) -> Rows:
-    speaks, kept = _finder(hiding, rows), []
+    speaks, kept = hiding.is_spoken_of, []
     for row in rows:
         action = f"{row.get('context_domain')}.{row.get('context_service')}"
         is_script = ("script", row.get("context_service")) in hiding.items and row.get("context_domain") == "script"
@@ -50,7 +46,7 @@ def _logbook(hiding: Hiding, rows: Rows) -> Rows:
 
 
 def _system_log(hiding: Hiding, entries: Rows) -> Rows:
-    speaks, kept = _finder(hiding, entries), []
+    speaks, kept = hiding.is_spoken_of, []
     for entry in entries:
         # Each automation and script has a logger of its own.
         item = entry["name"].removeprefix("homeassistant.components.")
@@ -69,7 +65,7 @@ def _system_log(hiding: Hiding, entries: Rows) -> Rows:
 def _runs(hiding: Hiding, runs: Rows) -> Rows:
     kept = []
     for run in runs:
-        is_private = hiding.finder("")(run.get("trigger"))
+        is_private = hiding.has_id_in(run.get("trigger"))
         is_carrier = f"{run['domain']}.{run['item_id']}" in hiding.carriers
         if (run["domain"], run["item_id"]) not in hiding.items and not (is_carrier and run.get("not_triggered")):
             kept.append(run | ({"trigger": HIDDEN} if is_private else {}))
@@ -82,12 +78,12 @@ def _actions(hiding: Hiding, domains: dict[str, Any]) -> dict[str, Any]:
 
 
 def _issues(hiding: Hiding, answer: dict[str, Rows]) -> dict[str, Rows]:
-    speaks = _finder(hiding, answer)
+    speaks = hiding.is_spoken_of
     return {"issues": [issue for issue in answer["issues"] if not any(map(speaks, texts_in(issue)))]}
 
 
 def _entries(hiding: Hiding, entries: Rows) -> Rows:
-    speaks = _finder(hiding, entries)
+    speaks = hiding.is_spoken_of
     return [entry | {name: HIDDEN for name in ("title", "reason") if speaks(entry.get(name))} for entry in entries]
 
 

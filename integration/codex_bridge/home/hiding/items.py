@@ -9,7 +9,7 @@ from ..files.source import Item
 from ..files.tree import Node, Tree, UnreadableError
 from ..redaction import REDACTED
 from .scope import Hiding
-from .templates import ids_in
+from .templates import ids_in, takes_variables
 from .usage import action_of, parts_of, targets_of, usage_of
 
 _ALIAS = re.compile(r"(?<=[\s\[,])\*(?=\w)")
@@ -80,16 +80,24 @@ def masker(hiding: Hiding, redact: Callable[[str], str]) -> Callable[[str], str]
 
 def _uses(hiding: Hiding, config: Any) -> bool:
     usage = usage_of(config)
-    return hiding.is_named_by(usage) or hiding.covers(usage.domains) or bool(hiding.users & usage.names)
+    return hiding.is_read_by(usage) or bool(hiding.users & usage.names)
+
+
+def _new_use() -> HomeRefusalError:
+    return HomeRefusalError(
+        "hidden_entity",
+        "That uses something which is hidden from Codex, or works out ids and so could. Name each other entity.",
+    )
 
 
 def refuse_use(hiding: Hiding, config: Any) -> None:
     """Refuse settings or data that could read something hidden, or act on it."""
-    if hiding.ids and _uses(hiding, config):
-        raise HomeRefusalError(
-            "hidden_entity",
-            "That uses something which is hidden from Codex, or works out ids and so could. Name each other entity.",
-        )
+    if hiding.ids and (_uses(hiding, config) or hiding.covers(usage_of(config).domains)):
+        raise _new_use()
+
+
+def _handles(hiding: Hiding, part: Any) -> bool:
+    return _uses(hiding, part) or any(map(takes_variables, usage_of(part).templates))
 
 
 def _handling(hiding: Hiding, config: Any) -> list[str]:
@@ -100,10 +108,10 @@ def _handling(hiding: Hiding, config: Any) -> list[str]:
             own = {key: inner for key, inner in part.items() if key not in ("alias", "description")}
             is_step = any(isinstance(part.get(key), str) for key in ("action", "service", "trigger", "condition"))
             is_step |= any(key in part for key in ("event", "platform", "device_id", "path"))
-            if is_step and (usage_of(own).templates or _uses(hiding, own)):
+            if is_step and _handles(hiding, own):
                 found.append(repr(own))
             found += [repr(pair) for pair in part.items() if _holds_value(hiding, part, pair[0])]
-        elif isinstance(part, str) and (usage_of(part).templates or _uses(hiding, part)):
+        elif isinstance(part, str) and _handles(hiding, part):
             found.append(part)
     return sorted(found)
 
@@ -113,11 +121,12 @@ def refuse_edit(hiding: Hiding, kind: str, old: Item | None, new: Item | None) -
     if not hiding.ids:
         return
     if old is None or not (f"{kind}.{old.id}" in hiding.carriers or _uses(hiding, old.value)):
-        refuse_use(hiding, new and new.value)
+        if new and _uses(hiding, new.value):
+            raise _new_use()
     # A template entity that lost its id, or its source, would no longer be hidden, and nor would its history.
     elif kind == "template" or _handling(hiding, old.value) != _handling(hiding, new and new.value):
         raise HomeRefusalError(
             "hidden_entity",
             "This item uses something which is hidden from Codex. Only a person can delete it, or change those parts "
-            "or its templates.",
+            "or a template in it that takes a variable.",
         )

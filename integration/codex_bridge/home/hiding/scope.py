@@ -1,7 +1,6 @@
 """All that is kept from Codex at one moment."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Final
@@ -10,6 +9,11 @@ from .templates import ANY, ids_in
 from .usage import Note, Usage
 
 _SHORTEST_NAME = 4
+_WORD = re.compile(r"\w+|\S")
+_END = ""
+
+# Each word leads to those that can follow it, so a search costs the same however much is hidden.
+type _Phrases = dict[str, _Phrases]
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,9 @@ class Hiding:
     is_chosen: bool = False
     # The kind and id of each automation, script, scene, helper and template entity that is hidden itself.
     items: frozenset[tuple[str, str]] = frozenset()
-    # The automations and scripts that are hidden, or read or act on what is: by entity id, and scripts by action too.
+    # The automations and scripts that are hidden, or do more with what is than check it: by entity id or action.
     users: frozenset[str] = frozenset()
-    # Those, and the ones that they hand values to: by entity id, and as `DOMAIN.ID`, which is how traces know them.
+    # Those that are hidden, name what is, or are handed its values: by entity id, and as the `DOMAIN.ID` of traces.
     carriers: frozenset[str] = frozenset()
     # What the carriers write in the logs, and the templates of the carriers and of hidden entities.
     notes: frozenset[Note] = frozenset()
@@ -52,11 +56,27 @@ class Hiding:
         """A password field alone does not hide every sensor that looks over the whole home."""
         return self.is_named_by(usage) or self.covers(usage.domains if self.is_chosen else usage.domains - {ANY})
 
-    def finder(self, whole: str) -> Callable[[Any], bool]:
-        """Return a test of whether a part of this text speaks of something hidden, or quotes a template that does."""
-        phrases = [each for each in self.names | self.templates if len(each) >= _SHORTEST_NAME and each in whole]
-        spoken = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, phrases)) or '(?!)'})(?!\w)")
-        return lambda text: isinstance(text, str) and bool(spoken.search(text) or self.ids & ids_in(text))
+    @cached_property
+    def _phrases(self) -> _Phrases:
+        root: _Phrases = {}
+        for phrase in self.names | self.templates:
+            if len(phrase.strip()) >= _SHORTEST_NAME:
+                node = root
+                for word in (*_WORD.findall(phrase), _END):
+                    node = node.setdefault(word, {})
+        return root
+
+    def has_id_in(self, text: Any) -> bool:
+        return isinstance(text, str) and not self.ids.isdisjoint(ids_in(text))
+
+    def is_spoken_of(self, text: Any) -> bool:
+        """Whether a text speaks of something hidden, or quotes a template that does."""
+        begun: list[_Phrases] = []
+        for word in _WORD.findall(text) if isinstance(text, str) else ():
+            begun = [node[word] for node in (*begun, self._phrases) if word in node]
+            if any(_END in node for node in begun):
+                return True
+        return self.has_id_in(text)
 
     def has_written(self, action: str, name: Any, message: Any) -> bool:
         """Whether a carrier can have written this. An entry does not always say what caused it."""

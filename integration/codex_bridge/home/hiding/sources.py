@@ -1,5 +1,6 @@
 """The configuration of each loaded entity that acts on others, or is computed from them."""
 
+import asyncio
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Final
@@ -12,7 +13,7 @@ from homeassistant.helpers.template import Template
 from homeassistant.util.hass_dict import HassKey
 
 from ...const import DOMAIN
-from .usage import Usage, usage_of
+from .usage import Usage, usage_of, without_checks
 
 RUNNING: Final = ("automation", "script")
 _COMPUTING = (
@@ -21,6 +22,7 @@ _COMPUTING = (
     *("statistics", "switch_as_x", "template", "threshold", "trend", "universal", "utility_meter"),
 )
 _DEEPEST = 30
+_READ_AT_ONCE = 20
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ class Source:
     def usage(self) -> Usage:
         """This blocks."""
         return usage_of(self.config)
+
+    @cached_property
+    def deeds(self) -> Usage:
+        """What it uses once it runs, other than to decide which way to go. This blocks."""
+        return usage_of(without_checks(self.config))
 
 
 _KNOWN: HassKey[dict[int, Source]] = HassKey(f"{DOMAIN}_sources")
@@ -66,14 +73,17 @@ def _settings_of(entity: Entity, platform: str) -> Any:
     return plain(entity, 0)
 
 
-def sources_of(hass: HomeAssistant) -> list[Source]:
+async def sources_of(hass: HomeAssistant) -> list[Source]:
     """Each entity is read once, since Home Assistant replaces it when its configuration changes."""
-    known, now = hass.data.get(_KNOWN, {}), {}
+    known, now, read = hass.data.get(_KNOWN, {}), {}, 0
     for name in (*RUNNING, *_COMPUTING):
-        for platform in async_get_platforms(hass, name):
-            for entity in platform.entities.values():
-                now[id(entity)] = known.get(id(entity)) or Source(
-                    entity, getattr(entity, "raw_config", None) if name in RUNNING else _settings_of(entity, name)
-                )
+        for entity in [each for platform in async_get_platforms(hass, name) for each in platform.entities.values()]:
+            if not (source := known.get(id(entity))):
+                config = getattr(entity, "raw_config", None) if name in RUNNING else _settings_of(entity, name)
+                source = Source(entity, config)
+                # An entity's fields may only be read in the event loop, which must not wait for thousands.
+                if (read := read + 1) % _READ_AT_ONCE == 0:
+                    await asyncio.sleep(0)
+            now[id(entity)] = source
     hass.data[_KNOWN] = now
     return list(now.values())

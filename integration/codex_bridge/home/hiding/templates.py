@@ -150,3 +150,19 @@ def reads_of(template: str) -> Reads:
     except RecursionError:
         return Reads(browses=frozenset({ANY}))
     return Reads(*map(frozenset, (found.names, found.browses, found.computes, found.follows)))
+
+
+def takes_variables(template: str) -> bool:
+    """Whether a template can be given a value by the item that it stands in, such as its trigger's state."""
+    try:
+        tree = _PARSER.parse(template)
+    except TemplateSyntaxError, RecursionError:
+        return True
+    called, own = {id(call.node) for call in tree.find_all(nodes.Call)}, set[str]()
+    for part in tree.body:
+        loaded = (name for name in part.find_all(nodes.Name) if name.ctx == "load" and id(name) not in called)
+        if any(name.name not in own for name in loaded):
+            return True
+        if isinstance(part, nodes.Assign) and isinstance(part.target, nodes.Name):
+            own.add(part.target.name)
+    return False

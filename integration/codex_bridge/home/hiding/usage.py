@@ -15,6 +15,10 @@ _HOLDERS = frozenset(
         *("date", "datetime", "number", "select", "text", "time"),
     }
 )
+_CHECKS = frozenset(
+    {"trigger", "triggers", "condition", "conditions", "if", "while", "until", "wait_template", "alias", "description"}
+)
+_BLOCKS = frozenset({"action", "actions", "sequence", "choose", "default", "then", "else", "repeat", "parallel"})
 LOGBOOK: Final = "logbook.log"
 SYSTEM_LOG: Final = "system_log.write"
 
@@ -94,6 +98,19 @@ def targets_of(step: dict[Any, Any]) -> set[str]:
     holders = (step, step.get("target"), *map(step.get, _DATA))
     named = (name for holder in holders if isinstance(holder, dict) for name in listed(holder.get("entity_id")))
     return {each for name in named for each in ids_in(str(name))}
+
+
+def without_checks(config: Any) -> Any:
+    """Return an automation or a script without its triggers, its conditions and its descriptions."""
+    if isinstance(config, list):
+        return [without_checks(step) for step in config]
+    if not isinstance(config, dict):
+        return config
+    if "condition" in config and _BLOCKS.isdisjoint(config):
+        return None
+    return {
+        key: without_checks(inner) if key in _BLOCKS else inner for key, inner in config.items() if key not in _CHECKS
+    }
 
 
 def _note_step(usage: Usage, step: dict[Any, Any]) -> None:
