@@ -353,6 +353,16 @@ async def test_a_long_chain_is_followed_to_its_end(hass, house, configure):
     assert "sensor.link_" not in json.dumps(await house.ask(command={"type": "get_states"}))
 
 
+async def test_a_neighbour_in_a_block_is_judged_by_what_it_reads_itself(hass, house, configure):
+    sensors = [{"name": "Taker", "state": "{{ word }}"}]
+    pair = [{"name": "Left", "state": READ}, {"name": "Right", "state": "{{ 1 }}"}]
+    blocks = [{"variables": {"word": READ}, "sensor": sensors}, {"sensor": pair}]
+    await configure(**HOUSE | {"template": [*HOUSE["template"], *blocks]})
+    await until(lambda: hass.states.get("sensor.right") and hass.states.get("sensor.taker"))
+    shown = {state["entity_id"] for state in await house.ask(command={"type": "get_states"})}
+    assert shown & {"sensor.left", "sensor.right", "sensor.taker"} == {"sensor.right"}
+
+
 async def test_a_template_cannot_print_one_whole(house):
     for template in ("{{ states.input_text.safe }}", "{{ states['input_text']['sa' ~ 'fe'] | string | reverse }}"):
         assert await house.operate("render_template", template=template, variables={}) == "hidden_entity"

@@ -60,7 +60,8 @@ def _settings_of(entity: Entity, platform: str) -> Any:
                 return None
             case dict():
                 seen.add(id(value))
-                return {str(key): plain(inner, depth + 1) for key, inner in value.items()}
+                # A template entity keeps its whole block there, with what its neighbours read.
+                return {str(key): plain(inner, depth + 1) for key, inner in value.items() if key != "raw_configs"}
             case list() | tuple() | set():
                 return [plain(inner, depth + 1) for inner in value]
         if value is not entity and not type(value).__module__.startswith(f"homeassistant.components.{platform}."):
