@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { ChatGptAccount } from '../account/account.ts';
 import type { Budget } from '../account/budget.ts';
-import type { Models } from '../account/models.ts';
+import { type Models, type Settled, standInNotice } from '../account/models.ts';
 import type { ProviderTools } from '../account/provider-tools.ts';
 import type { OneOffThreads } from '../codex/one-off.ts';
 import { structureOf } from '../codex/structure.ts';
 import type { AssistAnswer, AssistEvent, AssistRequest } from '../contract/assist.ts';
+import type { Log } from '../contract/log.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
 import type { Gate } from '../gate/gate.ts';
@@ -27,6 +28,7 @@ export interface ExchangeParts {
   gate: Gate;
   catalogue: Catalogue;
   checkMessage: MessageCheck;
+  log: Log;
 }
 
 /** One question and its answer. It runs beside the turn queue, on a thread of its own that nothing outlives. */
@@ -36,6 +38,8 @@ export class Exchange {
   readonly #request: AssistRequest;
   readonly #send: (event: AssistEvent) => void;
   readonly #control = new AbortController();
+  /** The failure that Codex is trying to get past, which says more than a stall does. */
+  #retrying: Refusal | undefined;
 
   constructor(parts: ExchangeParts, request: AssistRequest, send: (event: AssistEvent) => void) {
     this.#parts = parts;
@@ -49,10 +53,17 @@ export class Exchange {
     const { signal } = this.#control;
     signal.addEventListener('abort', () => stopped.reject(signal.reason));
     const stalled = new Refusal(504, 'stalled', 'Codex is taking too long to answer. Try again in a moment.');
-    const silence = setTimeout(() => this.#control.abort(stalled), this.#request.patience_seconds * 1000);
+    const silence = setTimeout(
+      () => this.#control.abort(this.#retrying ?? stalled),
+      this.#request.patience_seconds * 1000,
+    );
+    const onProgress = () => {
+      this.#retrying = undefined;
+      silence.refresh();
+    };
     try {
       // Not every step can be cut short, and the person must hear of a stall in any of them.
-      return await Promise.race([stopped.promise, this.#answer(() => silence.refresh())]);
+      return await Promise.race([stopped.promise, this.#answer(onProgress)]);
     } finally {
       clearTimeout(silence);
       this.stop();
@@ -65,7 +76,7 @@ export class Exchange {
   }
 
   async #answer(onProgress: () => void): Promise<AssistAnswer> {
-    const { gate, catalogue, checkMessage, oneOffs, budget } = this.#parts;
+    const { gate, catalogue, checkMessage, oneOffs, budget, models, log } = this.#parts;
     const request = this.#request;
     const { prompt, images } = promptOf(request);
     const structure = request.schema ? structureOf(request.schema) : undefined;
@@ -73,7 +84,6 @@ export class Exchange {
     const turn = this.#context();
     catalogue.lend(turn, this.lent.tools);
     if (request.image) await this.#checkImages(turn);
-    const { model, effort } = await this.#chooseModel();
     const instructions = [await instructionsOf(request), structure?.instructions].filter(Boolean).join('\n\n');
     const history = await historyOf(request);
     await checkMessage(prompt, turn);
@@ -83,8 +93,10 @@ export class Exchange {
     let replies = 0;
     let image: string | undefined;
     let lastMessage: string | undefined;
-    const text = await oneOffs
-      .ask({
+    const ask = async (choice: Settled) => {
+      const { model, effort } = choice;
+      if (choice.insteadOf) log.warn({ code: 'model_retired' }, standInNotice(choice).message);
+      const text = await oneOffs.ask({
         ...{ model, effort, instructions, history, prompt, images, onProgress },
         schema: structure?.strict,
         tools: { capability: gate.capabilityOf(turn.chatId), paints: request.image },
@@ -92,6 +104,9 @@ export class Exchange {
         onTokens: (total) => {
           tokens = total;
           if (++replies >= MAX_REPLIES) this.#control.abort(tooManySteps(MAX_REPLIES));
+        },
+        onRetry: (failure) => {
+          this.#retrying = failure;
         },
         onImage(painted) {
           image = painted;
@@ -101,7 +116,13 @@ export class Exchange {
           lastMessage = messageId;
           this.#send({ type: 'text', text: delta });
         },
-      })
+      });
+      return { model, text };
+    };
+    // Another model starts afresh, and would repeat what has been said or done.
+    const isUntouched = () => replies === 0 && !lastMessage && !this.lent.used;
+    const { model, text } = await models
+      .withFallback(() => this.#chooseModel(), ask, isUntouched)
       .finally(() => budget.record({ kind: request.source }, tokens));
 
     if (request.image) {
@@ -131,12 +152,14 @@ export class Exchange {
     }
   }
 
-  async #chooseModel(): Promise<{ model: string; effort: string }> {
+  async #chooseModel(): Promise<Settled> {
     const { models } = this.#parts;
     const { source, model } = this.#request;
     if (source === 'ai_task') return models.settle({ model, effort: null });
     const chosen = model ? await models.settle({ model, effort: 'low' }) : undefined;
-    return chosen && !chosen.retired ? chosen : models.smallest();
+    if (chosen && !chosen.insteadOf) return chosen;
+    const small = await models.smallest();
+    return { ...small, insteadOf: chosen?.insteadOf ?? small.insteadOf };
   }
 
   #context(): TurnContext {

@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { Refusal } from '../contract/refusal.ts';
+import type { Refusal } from '../contract/refusal.ts';
 import { codexGone } from './connection.ts';
 import type { Notification, v2 } from './protocol.ts';
 import type { CodexRuntime } from './runtime.ts';
-import { problemOfTurn } from './translate-error.ts';
+import { refusalOfRetry, refusalOfTurn } from './translate-error.ts';
 
 export interface OneOff {
   model: string;
@@ -24,6 +24,8 @@ export interface OneOff {
   onTokens(total: number): void;
   /** Hears of any sign that the turn is getting on. */
   onProgress?(): void;
+  /** Hears of a failure after which Codex tries again, which can outlast the asker's patience. */
+  onRetry?(failure: Refusal): void;
   onText?(messageId: string, text: string): void;
   /** A generated PNG, in base64. */
   onImage?(image: string): void;
@@ -77,6 +79,7 @@ const inputOf = ({ prompt, images = [] }: OneOff): v2.UserInput[] => [
 function report({ method, params }: Notification, asker: OneOff): void {
   if (method.startsWith('item/')) asker.onProgress?.();
   if (method === 'thread/tokenUsage/updated') asker.onTokens(params.tokenUsage.total.totalTokens);
+  else if (method === 'error' && params.willRetry) asker.onRetry?.(refusalOfRetry(params.error));
   else if (method === 'item/agentMessage/delta') asker.onText?.(params.itemId, params.delta);
   else if (method === 'item/completed' && params.item.type === 'imageGeneration') {
     const { item } = params;
@@ -129,10 +132,7 @@ export class OneOffThreads {
       report(notification, question);
       if (method === 'item/completed' && params.item.type === 'agentMessage') answer = params.item.text;
       else if (method === 'turn/completed' && params.turn.status === 'completed') resolve(answer);
-      else if (method === 'turn/completed') {
-        const { code, message } = problemOfTurn(params.turn.error);
-        reject(new Refusal(502, code, message));
-      }
+      else if (method === 'turn/completed') reject(refusalOfTurn(params.turn.error));
     };
     this.#listeners.set(threadId, { receive, gone: () => reject(codex.refusal ?? codexGone()) });
     // It may be rejected before it is awaited.

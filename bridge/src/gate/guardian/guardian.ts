@@ -1,5 +1,5 @@
 import type { Budget } from '../../account/budget.ts';
-import type { Models } from '../../account/models.ts';
+import { type Models, type Settled, standInNotice } from '../../account/models.ts';
 import { codexGone } from '../../codex/connection.ts';
 import type { OneOffThreads } from '../../codex/one-off.ts';
 import { Refusal } from '../../contract/refusal.ts';
@@ -62,39 +62,55 @@ export class Guardian {
     return guardian === 'all' || (guardian === 'unattended' && !hasPerson(turn));
   }
 
-  /** One request, and one rating for each passage. Throws when the model is down, slow or makes no sense. */
+  /** One rating for each passage. Throws when the model is down, slow or makes no sense. */
   async rate(passages: Passage[], turn: TurnContext): Promise<Rating[]> {
-    if (!this.#source) throw codexGone();
-    const { classifier, models, budget } = this.#source;
-    const stop = turn.signal;
-    const choice = await models.smallest().catch((error) => {
-      this.failuresInARow++;
-      throw error;
-    });
-    const late = AbortSignal.timeout(this.#timeoutMs);
-    let tokens = 0;
+    const source = this.#source;
+    if (!source) throw codexGone();
+    const { models } = source;
+    let tries = 0;
     try {
-      const answer = await classifier.ask({
-        ...choice,
-        instructions: INSTRUCTIONS,
-        prompt: promptOf(passages),
-        schema: ANSWER_SCHEMA,
-        signal: AbortSignal.any([stop, late]),
-        onTokens: (total) => {
-          tokens = total;
+      const ratings = await models.withFallback(
+        () => models.smallest(),
+        (choice) => {
+          if (tries++ > 0 && choice.insteadOf) turn.report(standInNotice(choice, ' as the guardian'));
+          return this.#ask(source, choice, passages, turn);
         },
-      });
-      const ratings = ratingsOf(answer, passages.length);
+      );
       this.failuresInARow = 0;
       return ratings;
     } catch (error) {
-      if (!stop.aborted) this.failuresInARow++;
-      throw late.aborted ? new Refusal(504, 'guardian_slow', 'It did not answer in time.') : error;
+      if (!turn.signal.aborted) this.failuresInARow++;
+      throw error;
+    }
+  }
+
+  async #ask({ classifier, budget }: Source, { model, effort }: Settled, passages: Passage[], turn: TurnContext) {
+    const late = AbortSignal.timeout(this.#timeoutMs);
+    let tokens = 0;
+    let retrying: Refusal | undefined;
+    try {
+      const answer = await classifier.ask({
+        model,
+        effort,
+        instructions: INSTRUCTIONS,
+        prompt: promptOf(passages),
+        schema: ANSWER_SCHEMA,
+        signal: AbortSignal.any([turn.signal, late]),
+        onTokens: (total) => {
+          tokens = total;
+        },
+        onRetry: (failure) => {
+          retrying = failure;
+        },
+      });
+      return ratingsOf(answer, passages.length);
+    } catch (error) {
+      throw late.aborted ? (retrying ?? new Refusal(504, 'guardian_slow', 'It did not answer in time.')) : error;
     } finally {
       this.#db.run(
         `INSERT INTO guardian_cost VALUES (1, :model, :now, 1, :tokens)
          ON CONFLICT DO UPDATE SET model = :model, requests = requests + 1, tokens = tokens + :tokens`,
-        { model: choice.model, now: new Date().toISOString(), tokens },
+        { model, now: new Date().toISOString(), tokens },
       );
       budget.record(sourceOf(turn), tokens, 0);
     }

@@ -16,7 +16,11 @@ interface Parts {
   audit: Audit;
 }
 
-/** Returns once `text` may go to the model, and throws `message_blocked` otherwise. For prompts and steering alike. */
+/** Not the guardian's own trouble: the message would meet it too, so a person's yes would settle nothing. */
+const isOutage = (error: unknown) =>
+  error instanceof Refusal && error.status !== 400 && !error.code.startsWith('guardian_');
+
+/** Returns once a prompt or steering `text` may go to the model. Throws `message_blocked`, or OpenAI's failure. */
 export type MessageCheck = (text: string, turn: TurnContext) => Promise<void>;
 
 export function messageCheck({ guardian, approvals, audit }: Parts): MessageCheck {
@@ -34,6 +38,7 @@ export function messageCheck({ guardian, approvals, audit }: Parts): MessageChec
       return { verdict: 'ask', reasons: [`The guardian found it suspicious: ${rating.reason}`] };
     } catch (error) {
       turn.signal.throwIfAborted();
+      if (isOutage(error)) throw error;
       return { verdict: 'ask', reasons: [`The guardian could not rate it. ${problemOf(error).message}`] };
     }
   }

@@ -13,6 +13,7 @@ const RETRY_HELPS = new Set([
   'provider_busy',
   'provider_unreachable',
   'provider_error',
+  'provider_refused',
   'usage_limit',
   'model_unavailable',
   'signed_out',
