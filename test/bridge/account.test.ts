@@ -121,7 +121,8 @@ test('a prompt queued before signing out is not sent under the next sign-in', as
   held.release();
   await bridge.signIn();
   await bridge.waitForTurn(running);
-  expect((await bridge.waitForTurn(queued)).status).not.toBe('completed');
+  expect((await bridge.runTurn(chat, 'After signing in')).status).toBe('completed');
+  expect((await bridge.get(`/v1/chats/${chat.id}/queue`)).items).toMatchObject([{ id: queued.id, held: true }]);
   expect(model.requestsFor('Left in the queue')).toEqual([]);
 });
 

@@ -32,6 +32,26 @@ async function setState(id: string, state: string, friendly_name: string): Promi
   expect(response.ok).toBe(true);
 }
 
+test('messages that a usage limit held back are resumed', async () => {
+  const chat = await bridge.newChat();
+  const limited = Promise.withResolvers<void>();
+  model.when('Over the limit', async () => {
+    await limited.promise;
+    return { status: 429, body: { error: { type: 'usage_limit_reached' } } };
+  });
+  model.when('Held back second', [say('Both went through')]);
+  for (const text of ['Over the limit', 'Held back first', 'Held back second']) await bridge.send(chat, text);
+  const panel = await open({ path: `/codex/chat/${chat.id}` });
+  await panel.text('Held back second').waitFor();
+  limited.resolve();
+  await panel.button('Resume').waitFor();
+  await panel.button('Try again').waitFor();
+  await inspect(panel, 'held');
+  await panel.button('Resume').click();
+  await panel.text('Both went through').waitFor();
+  expect(await panel.button('Resume').count()).toBe(0);
+});
+
 test('a plan is carried out, while messages are queued, edited and steered', async () => {
   const [working, steered] = [hold(), hold()];
   model.when('Plan the garden', [say('<proposed_plan>\n1. Dig the bed\n2. Sow the seeds\n</proposed_plan>')]);

@@ -38,6 +38,8 @@ async function follow({ client }: Person, task: Task & { turn: Turn }, meanwhile
     await sleep(GLANCE_MS);
     task.turn = await client.get(`/v1/turns/${task.turn.id}`);
     if (task.turn.status === 'waiting') await meanwhile?.();
+    // A failure of the turn before it holds it back.
+    if (task.turn.status === 'queued') await client.ask('POST', `/v1/chats/${task.turn.chat_id}/queue/resume`, {});
     return task.turn.ended_at;
   });
   return task.turn;

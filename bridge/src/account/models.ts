@@ -80,10 +80,9 @@ export class Models {
   }
 
   /** Says what to run for a saved choice, which may have been retired or refused since. */
-  async settle(choice: Choice): Promise<Settled & { retired: boolean }> {
+  async settle(choice: Choice): Promise<Settled> {
     const all = await this.#all();
-    const settled = standingIn(pick(this.#usable(all), choice), choice.model ?? pick(all, choice).model);
-    return { ...settled, retired: choice.model !== null && settled.model !== choice.model };
+    return standingIn(pick(this.#usable(all), choice), choice.model ?? pick(all, choice).model);
   }
 
   /** A small model at low effort, or the default model when the account has none. */

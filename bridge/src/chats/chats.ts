@@ -163,7 +163,8 @@ export class Chats {
 
   #present({ folder, own_folder, thread_id, thread_account, thread_instructions, recency, ...chat }: ChatRow): Chat {
     const active = this.#parts.db.get<{ id: string; status: Chat['status'] }>(
-      'SELECT id, status FROM turns WHERE chat_id = :id AND ended_at IS NULL ORDER BY position LIMIT 1',
+      `SELECT id, status FROM turns WHERE chat_id = :id AND ended_at IS NULL AND NOT held
+       ORDER BY status = 'queued', position LIMIT 1`,
       { id: chat.id },
     );
     return {

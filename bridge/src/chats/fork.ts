@@ -41,7 +41,10 @@ function insert(db: Database, table: 'chats' | 'turns' | 'items', row: Row): voi
 function copyHistory(db: Database, source: ChatRow, chat_id: string, thread: string | null): string | undefined {
   const turnIds = new Map<unknown, string>();
   const of = { id: source.id };
-  for (const turn of db.all<Row>('SELECT * FROM turns WHERE chat_id = :id ORDER BY position', of)) {
+  for (const turn of db.all<Row>(
+    'SELECT * FROM turns WHERE chat_id = :id AND ended_at IS NOT NULL ORDER BY position',
+    of,
+  )) {
     const id = randomUUID();
     turnIds.set(turn.id, id);
     // No thread belongs to two chats, or deleting one would take it from the other.
@@ -51,8 +54,9 @@ function copyHistory(db: Database, source: ChatRow, chat_id: string, thread: str
   // A turn is undone in the chat where it ran.
   const itemsSql = "SELECT * FROM items WHERE chat_id = :id AND kind != 'changes' ORDER BY position";
   for (const item of db.all<Row>(itemsSql, of)) {
-    const turn_id = turnIds.get(item.turn_id) ?? null;
-    insert(db, 'items', { ...item, position: null, id: randomUUID(), chat_id, turn_id });
+    const turn_id = turnIds.get(item.turn_id);
+    // A held message stays behind, or it could be sent twice.
+    if (turn_id) insert(db, 'items', { ...item, position: null, id: randomUUID(), chat_id, turn_id });
   }
   return [...turnIds.values()].at(-1);
 }

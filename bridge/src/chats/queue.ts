@@ -1,4 +1,5 @@
 import type { ChatGptAccount } from '../account/account.ts';
+import { withReset } from '../account/usage-limit.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import type { Actor } from '../contract/actor.ts';
 import type { NewTurn, Turn } from '../contract/chats.ts';
@@ -27,6 +28,21 @@ const RESTORED: Outcome = {
   status: 'interrupted',
   problem: { code: 'restored', message: 'The backup was made before this turn ended. Send a message to carry on.' },
 };
+
+/** Failures that a chat's next message would meet as well. */
+const LASTING = new Set([
+  'usage_limit',
+  'signed_out',
+  'account_changed',
+  'provider_busy',
+  'provider_error',
+  'provider_refused',
+  'provider_unreachable',
+  'model_unavailable',
+  'context_full',
+  'turn_failed',
+  'codex_refused',
+]);
 
 interface Parts {
   runtime: CodexRuntime;
@@ -73,7 +89,7 @@ export class TurnQueue {
   /** What was waiting in a backup has probably run since, and must not run twice. */
   dropRestored(): void {
     const { turns } = this.#parts;
-    for (const { id, status } of turns.open()) if (status === 'queued') turns.end(id, RESTORED);
+    for (const { id, status } of [...turns.open(), ...turns.held()]) if (status === 'queued') turns.end(id, RESTORED);
   }
 
   send(chatId: string, request: NewTurn, actor: Actor, terms: Terms = { origin: { kind: 'chat' } }): Turn {
@@ -84,11 +100,18 @@ export class TurnQueue {
 
     const { cause } = runtime.health;
     if (cause) throw new Refusal(503, cause.code, cause.message);
-    if (turns.open().length >= MAX_OPEN_TURNS) {
+    if (turns.open().length + turns.held().length >= MAX_OPEN_TURNS) {
       throw new Refusal(429, 'queue_full', 'Too many messages are waiting. Stop some, or let them finish.');
     }
     const id = turns.add(chatId, request, actor, terms, account.acceptWork());
     return turns.get(id);
+  }
+
+  /** Lets the messages that a failure held back go on, under the account that is signed in now. */
+  resume(chatId: string): void {
+    const { chats, turns, account } = this.#parts;
+    chats.row(chatId);
+    turns.release(chatId, account.acceptWork());
   }
 
   /** Resolves once the turn and its commands have ended. */
@@ -136,7 +159,9 @@ export class TurnQueue {
   #begin(turn: TurnRow): void {
     if (this.#runningByChat.has(turn.chat_id)) return;
     const control = new AbortController();
-    const done = this.#run(turn, control).then((outcome) => this.#finish(turn, outcome));
+    const done = this.#run(turn, control)
+      .then((outcome) => this.#lookInto(outcome))
+      .then((outcome) => this.#finish(turn, outcome));
     this.#runningByChat.set(turn.chat_id, { turnId: turn.id, unattended: isUnattended(turn), control, done });
   }
 
@@ -165,9 +190,18 @@ export class TurnQueue {
     }
   }
 
+  /** The guardian's request may have met the failure as well as the turn's own. */
+  async #lookInto(outcome: Outcome): Promise<Outcome> {
+    const { account } = this.#parts;
+    const { problem } = outcome;
+    if (problem?.code === 'signed_out' && account.current.status === 'signed_in') await account.refresh();
+    return problem?.code === 'usage_limit' ? { ...outcome, problem: await withReset(problem, account) } : outcome;
+  }
+
   /** The chat stays taken until the end is stored, so a full disk cannot make a turn run twice. */
   #finish(turn: TurnRow, outcome: Outcome): void {
     try {
+      if (LASTING.has(outcome.problem?.code ?? '')) this.#parts.turns.hold(turn.chat_id, turn.id);
       this.#parts.turns.end(turn.id, outcome);
     } catch (err) {
       this.#parts.log.error({ err, turn: turn.id }, 'The end of a turn could not be stored');

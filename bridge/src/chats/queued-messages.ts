@@ -32,7 +32,7 @@ export class QueuedMessages {
   list(chatId: string): QueuedMessage[] {
     const { chats, turns } = this.#parts;
     chats.row(chatId);
-    return turns.open().flatMap((turn) => (turn.chat_id === chatId && this.#present(turn)) || []);
+    return [...turns.open(), ...turns.held()].flatMap((turn) => (turn.chat_id === chatId && this.#present(turn)) || []);
   }
 
   /** The new text is the editor's, and is checked when its turn starts, even if the old text was sent anyway. */
@@ -90,8 +90,9 @@ export class QueuedMessages {
     const { origin, mode, policy }: Terms = JSON.parse(turn.terms);
     const hasFiles = Boolean(prompt.attachments?.length);
     const sameAccount = account.current.status === 'signed_in' && turn.account === account.acceptWork();
-    const can_steer = origin.kind === 'chat' && !mode && !policy && !hasFiles && sameAccount;
-    return { id: turn.id, text: prompt.text, can_steer };
+    const held = Boolean(turn.held);
+    const can_steer = !held && origin.kind === 'chat' && !mode && !policy && !hasFiles && sameAccount;
+    return { id: turn.id, text: prompt.text, can_steer, held };
   }
 
   #announce(chat_id: string): void {

@@ -3,7 +3,6 @@ import type { ChatGptAccount } from '../account/account.ts';
 import type { Budget } from '../account/budget.ts';
 import type { Models } from '../account/models.ts';
 import type { ProviderTools } from '../account/provider-tools.ts';
-import { withReset } from '../account/usage-limit.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { Thread, TurnEnd, TurnObserver } from '../codex/thread.ts';
 import type { Threads } from '../codex/threads.ts';
@@ -21,6 +20,7 @@ import type { ChatRow, Chats } from './chats.ts';
 import type { ContextMeter } from './context-meter.ts';
 import { GeneratedImages, type ImageParts } from './generated-images.ts';
 import { restoreLostMessages } from './lost-messages.ts';
+import { runOnOfferedModel } from './model-choice.ts';
 import type { Skills } from './skills.ts';
 import type { Steering } from './steering.ts';
 import { ToolOutcomes } from './tool-outcomes.ts';
@@ -83,7 +83,6 @@ export class TurnRunner {
       throw new Refusal(409, 'account_changed', 'The ChatGPT account changed, so this message was not sent.');
     }
     const chat = chats.row(turn.chat_id);
-    const { model, effort } = await this.#chooseModel(turn, chat);
     const context = contextOf(this.#parts, turn, chat, signal);
     const { overridden, outputSchema, origin }: Terms = JSON.parse(turn.terms);
     // Whoever sent it has asked already, but the turns before it in the queue may have spent the rest.
@@ -98,6 +97,7 @@ export class TurnRunner {
     const instructions = await this.#instructionsOf(text, chat, context);
     const { message, mentions: skillsOff } = await this.#parts.skills.resolve(prompt.text, context);
     const heard = hash('sha256', instructions);
+    const { model } = await this.#parts.models.settle(chat);
     const thread = await this.#openThread(chat, context, { accountKey, model, instructions, skillsOff });
     const images = new GeneratedImages(context, this.#parts, (error) => control.abort(error));
     context.newsOfImage = (callId) => images.newsOf(callId);
@@ -124,29 +124,25 @@ export class TurnRunner {
         writes: profile === 'work',
         show: (problem) => transcript.notice(turn, 'error', problem),
       });
-      const end = await thread.run(
-        { ...message, ...attached.input, plan: chat.mode === 'plan', profile, model, effort, outputSchema, signal },
-        {
-          ...this.#recorder(turn, control, [outcomes, watch], images),
-          ask: (parts) => this.#parts.questions.ask(parts, context),
-          post: (parts) => this.#parts.questions.post(parts, context),
-          contextUsed: (use) => {
-            tokens += use.used_tokens ?? 0;
-            this.#parts.contextMeter.note(chat.id, use);
-          },
-          // Not earlier: a thread that never had a turn cannot be resumed.
-          started: (codexTurnId) => {
-            chats.bindThread(chat.id, thread.id, accountKey, heard);
-            turns.bindCodexTurn(turn.id, thread.id, codexTurnId, accountKey);
-            allowSteering({ thread, context });
-          },
+      const request = { ...message, ...attached.input, plan: chat.mode === 'plan', outputSchema, signal };
+      const observer: TurnObserver = {
+        ...this.#recorder(turn, control, [outcomes, watch], images),
+        ask: (parts) => this.#parts.questions.ask(parts, context),
+        post: (parts) => this.#parts.questions.post(parts, context),
+        contextUsed: (use) => {
+          tokens += use.used_tokens ?? 0;
+          this.#parts.contextMeter.note(chat.id, use);
         },
+        // Not earlier: a thread that never had a turn cannot be resumed.
+        started: (codexTurnId) => {
+          chats.bindThread(chat.id, thread.id, accountKey, heard);
+          turns.bindCodexTurn(turn.id, thread.id, codexTurnId, accountKey);
+          allowSteering({ thread, context });
+        },
+      };
+      return await runOnOfferedModel(this.#parts, turn, chat, (choice) =>
+        thread.run({ ...request, ...choice, profile }, observer),
       );
-      if (end.status === 'failed' && end.problem.code === 'signed_out') await account.refresh();
-      if (end.status === 'failed' && end.problem.code === 'usage_limit') {
-        return { ...end, problem: await withReset(end.problem, account) };
-      }
-      return end;
     } finally {
       await images.settled;
       outcomes.turnEnded();
@@ -154,15 +150,6 @@ export class TurnRunner {
       this.#parts.contextMeter.save(chat.id);
       this.#parts.budget.record(sourceOf(context), tokens);
     }
-  }
-
-  async #chooseModel(turn: TurnRow, chat: ChatRow) {
-    const choice = await this.#parts.models.settle(chat);
-    if (choice.retired) {
-      const message = `${chat.model} is no longer offered, so ${choice.model} answers instead.`;
-      this.#parts.transcript.warnOnce(turn, { code: 'model_retired', message });
-    }
-    return choice;
   }
 
   async #instructionsOf(text: string, chat: ChatRow, context: TurnContext): Promise<string> {

@@ -69,5 +69,6 @@ export const chatsSchema: Schema = {
      -- Where the turn worked, once its chat has moved on. Empty if the chat moved before this was recorded.
      ALTER TABLE turns ADD COLUMN folder TEXT;
      UPDATE turns SET folder = '' WHERE chat_id IN (SELECT id FROM chats WHERE own_folder != folder);`,
+    'ALTER TABLE turns ADD COLUMN held INTEGER NOT NULL DEFAULT 0;',
   ],
 };

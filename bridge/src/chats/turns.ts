@@ -25,6 +25,8 @@ export interface TurnRow extends Omit<TurnSummary, 'error'> {
   account: string | null;
   thread_id: string | null;
   codex_turn_id: string | null;
+  /** 1 while it waits for a person to resume it. */
+  held: number;
 }
 
 /** Where a turn came from, and how far that narrows what its chat allows. */
@@ -118,10 +120,34 @@ export class Turns {
     return { ...summaryOf(this.row(id)), text: this.#parts.transcript.answerOf(id) };
   }
 
-  /** Turns that have not ended, oldest first. */
+  /** Turns that have not ended and are not held, oldest first. */
   open(): TurnRow[] {
-    const sql = 'SELECT * FROM turns INDEXED BY open_turns WHERE ended_at IS NULL ORDER BY position';
+    const sql = 'SELECT * FROM turns INDEXED BY open_turns WHERE ended_at IS NULL AND NOT held ORDER BY position';
     return this.#parts.db.all<TurnRow>(sql);
+  }
+
+  /** Turns that wait for a person to resume them, oldest first. */
+  held(): TurnRow[] {
+    const sql = 'SELECT * FROM turns INDEXED BY open_turns WHERE ended_at IS NULL AND held ORDER BY position';
+    return this.#parts.db.all<TurnRow>(sql);
+  }
+
+  /** Holds back what people have queued behind a failed turn. Unattended work has nobody to resume it. */
+  hold(chat_id: string, failed: string): void {
+    const { db, feed, transcript } = this.#parts;
+    const sql = `UPDATE turns SET held = 1 WHERE chat_id = :chat_id AND ended_at IS NULL AND NOT held AND id != :failed
+      AND terms ->> '$.origin.kind' = 'chat' RETURNING id`;
+    db.transaction(() => {
+      const held = db.all<{ id: string }>(sql, { chat_id, failed });
+      for (const { id } of held) transcript.revise(transcript.promptOf(id).id, { queued: true });
+      if (held.length > 0) feed.publish({ type: 'queue.changed', chat_id });
+    });
+  }
+
+  release(chat_id: string, account: string | null): void {
+    const sql = `UPDATE turns SET held = 0, account = coalesce(:account, account)
+      WHERE chat_id = :chat_id AND ended_at IS NULL AND held RETURNING id`;
+    for (const { id } of this.#parts.db.all<{ id: string }>(sql, { chat_id, account })) this.#announce(id);
   }
 
   /** The message that a restart cut short, if that is how the chat's last turn in Codex ended. */

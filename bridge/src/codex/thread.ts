@@ -37,6 +37,8 @@ export interface PastMessage {
 export interface TurnRequest extends Message {
   /** Asks for a plan. Only the profile stops writes. */
   plan?: boolean;
+  /** Takes up the turn that has just failed. Its message is sent again only if Codex did not record it. */
+  carryOn?: boolean;
   outputSchema?: object | undefined;
   profile: Profile;
   model: string;
@@ -96,6 +98,7 @@ export class Thread {
   #turn: RunningTurn | undefined;
   /** What Codex last accepted, and keeps for later turns. */
   #settings: object | undefined;
+  #hasMessage = false;
 
   constructor(codex: Connection, id: string, workspace: string, record?: string) {
     this.#codex = codex;
@@ -143,9 +146,10 @@ export class Thread {
     // Naming them makes Codex load its configuration again. A read-only turn always does, so as to rely on nothing.
     const kept = request.profile === 'work' && isDeepStrictEqual(settings, this.#settings);
     this.#settings = undefined;
+    if (!request.carryOn) this.#hasMessage = false;
     await this.#codex.request('turn/start', {
       threadId: this.id,
-      input: inputOf(request),
+      input: this.#hasMessage ? [] : inputOf(request),
       outputSchema: request.outputSchema as never,
       ...(!kept && settings),
     });
@@ -248,6 +252,7 @@ export class Thread {
         break;
       case 'item/completed':
         turn.texts.completed(params.item);
+        if (params.item.type === 'userMessage') this.#hasMessage = true;
         if (params.item.type === 'userMessage') turn.unread.get(params.item.clientId ?? '')?.();
         if (params.item.type === 'imageGeneration' && 'result' in params.item && params.item.result) {
           turn.observer.image?.(params.item.id, Buffer.from(params.item.result, 'base64'));

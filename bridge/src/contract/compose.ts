@@ -9,8 +9,8 @@ export type Steer = z.infer<typeof Steer>;
 export const QueuedPatch = Message.pick({ text: true }).extend({ base_text: z.string().optional() });
 export type QueuedPatch = z.infer<typeof QueuedPatch>;
 
-/** `id` is the turn's. */
-export const QueuedMessage = z.object({ id: Id, text: z.string(), can_steer: z.boolean() });
+/** `id` is the turn's. One that is `held` after a failure waits until its chat's queue is resumed. */
+export const QueuedMessage = z.object({ id: Id, text: z.string(), can_steer: z.boolean(), held: z.boolean() });
 export type QueuedMessage = z.infer<typeof QueuedMessage>;
 
 /** Both are null until the model has answered in this chat. */

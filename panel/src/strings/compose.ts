@@ -8,6 +8,8 @@ export const compose = {
   'composer.pasted_remove': 'Remove pasted text',
   'composer.suggestions': 'Suggestions',
   'queue.title': 'Waiting to be sent',
+  'queue.held': 'Paused after a failure. Resume once it is put right.',
+  'queue.resume': 'Resume',
   'queue.edit': 'Edit',
   'queue.field': 'Waiting text',
   'queue.remove': 'Remove',

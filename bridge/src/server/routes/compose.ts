@@ -5,7 +5,7 @@ import { actorOf } from '../access.ts';
 import type { Server, Services } from '../services.ts';
 
 export function composeRoutes(server: Server, services: Services): void {
-  const { feed, chats, turns, steering, queuedMessages, contextMeter, skills } = services;
+  const { feed, chats, turns, queue, steering, queuedMessages, contextMeter, skills } = services;
   const params = IdParams;
   const queued = { params, response: { 200: QueuedMessage } };
 
@@ -16,6 +16,15 @@ export function composeRoutes(server: Server, services: Services): void {
 
   server.get('/v1/chats/:id/queue', { schema: { params, response: { 200: listOf(QueuedMessage) } } }, (request) =>
     feed.whole(queuedMessages.list(request.params.id)),
+  );
+
+  server.post(
+    '/v1/chats/:id/queue/resume',
+    { schema: { params, response: { 200: listOf(QueuedMessage) } } },
+    (request) => {
+      queue.resume(request.params.id);
+      return feed.whole(queuedMessages.list(request.params.id));
+    },
   );
 
   server.patch('/v1/queue/:id', { schema: { ...queued, body: QueuedPatch } }, (request) =>

@@ -44,6 +44,7 @@ class Queue extends LitElement {
     const rows = gone ? [editing, ...waiting] : waiting;
     if (!rows.length) return nothing;
     return html`${problemCallout(this.#action.problem)}
+      ${waiting.some(({ held }) => held) ? this.#paused() : nothing}
       <ul aria-label=${t('queue.title')}>
         ${repeat(
           rows,
@@ -54,6 +55,18 @@ class Queue extends LitElement {
               : this.#row(row),
         )}
       </ul>`;
+  }
+
+  #paused() {
+    const resume = () =>
+      this.#action.run(async () => {
+        await this.session.api.send('POST', `chats/${this.chatId}/queue/resume`);
+        if (!this.#editing.value) this.#finish();
+      });
+    return html`<cb-callout>
+      ${t('queue.held')}
+      <button slot="action" class="button" ?disabled=${this.#action.busy} @click=${resume}>${t('queue.resume')}</button>
+    </cb-callout>`;
   }
 
   #row(message: QueuedMessage) {
