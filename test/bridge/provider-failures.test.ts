@@ -81,6 +81,7 @@ describe.each(['all', 'off'])('with the guardian set to %s', (guardian) => {
     go();
     expect(await bridge.waitForTurn(first)).toMatchObject({ status: 'failed', error: { code: 'signed_out' } });
     await bridge.waitForAccount('signed_out');
+    model.account.expired = false;
     expect((await resume(chat)).body.error.code).toBe('signed_out');
     await bridge.signIn();
     expect(await queueOf(chat)).toMatchObject([{ held: true }, { held: true }]);
