@@ -1,5 +1,3 @@
-import { rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import type { Refusal } from '../contract/refusal.ts';
 import { codexGone } from './connection.ts';
 import type { Notification, v2 } from './protocol.ts';
@@ -84,9 +82,6 @@ function report({ method, params }: Notification, asker: OneOff): void {
   else if (method === 'item/completed' && params.item.type === 'imageGeneration') {
     const { item } = params;
     if ('result' in item && item.result) asker.onImage?.(item.result);
-    // Codex keeps a copy in a folder named after the thread, which nothing would ever open again.
-    const folder = dirname(item.savedPath ?? '');
-    if (folder.endsWith(`/${params.threadId}`)) rm(folder, { recursive: true, force: true }).catch(() => {});
   }
 }
 
