@@ -115,7 +115,7 @@ test('the queue can be edited, shortened and steered, and survives a restart', a
   model.when('Urgent word', [say(['Heard', held])]);
   await bridge.post(`/v1/queue/${steered.id}/steer`);
   await held.reached;
-  expect(await queueOf(chat)).toEqual([{ id: edited.id, text: 'Second draft', can_steer: true }]);
+  expect(await queueOf(chat)).toEqual([{ id: edited.id, text: 'Second draft', can_steer: true, held: false }]);
 
   await bridge.restart();
   await bridge.waitForTurn(edited, 'completed');
