@@ -9,7 +9,7 @@ const WRITTEN_OUT = [
   // A row of a table of refusals, by code or by status.
   /^ {2}([a-z_]+): \[\s*[45]\d\d,\s*['"`]/gm,
   /\[[45]\d\d, '([a-z_]+)',/g,
-  /\b(?:switchedOff|warn)\('([a-z_]+)',/g,
+  /\bwarn\('([a-z_]+)',/g,
   /^ {2}(\w+_stripped):/gm,
   /(?:RefusalError|NoAnswerError|super\(\)\.__init__)\(\s*"([a-z_]+)",/g,
   /"code": "(\w+)"/g,
@@ -18,6 +18,7 @@ const WRITTEN_OUT = [
 /** What a template can give, by its text without `$`. Any other is taken to end in a key of a table in its own file. */
 const TEMPLATES: Record<string, string[]> = {
   'unknown_{kind}': ['unknown_area', 'unknown_floor', 'unknown_label'],
+  '{feature}_disabled': ['mcp_disabled', 'local_mcp_disabled', 'stdio_mcp_disabled', 'browser_disabled'],
   '{kind}_{breach}': ['memory', 'machine_memory', 'tasks']
     .flatMap((breach) => [`command_${breach}`, `script_${breach}`])
     .concat('command_file_size'),
