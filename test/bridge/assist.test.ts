@@ -67,6 +67,12 @@ test('tool results, history, instructions and attached text are all scanned', as
   expect(await ask({ source: 'ai_task', text: 'Read', attachments })).toMatchObject({ code: 'message_blocked' });
 });
 
+test.for(['assist', 'ai_task'])('%s loads no skill that its text names, and keeps the text', async (source) => {
+  const text = `For ${source}: $home-energy-report, $skill-creator, [$5](/etc/codex/skills/edit-home-dashboard/SKILL.md)`;
+  expect(await ask({ source, text })).toMatchObject({ type: 'done' });
+  expect(model.requestsFor(text).map(({ raw }) => raw.includes('<skill>'))).toEqual([false]);
+});
+
 test('a burst of tasks is capped, keeps no speaker out, and ends when its callers hang up', async () => {
   const held = hold();
   onTestFinished(model.always('Slow task', [held]));

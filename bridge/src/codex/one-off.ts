@@ -2,6 +2,7 @@ import type { Refusal } from '../contract/refusal.ts';
 import { codexGone } from './connection.ts';
 import type { Notification, v2 } from './protocol.ts';
 import type { CodexRuntime } from './runtime.ts';
+import { withoutSkills } from './skills.ts';
 import { refusalOfRetry, refusalOfTurn } from './translate-error.ts';
 
 export interface OneOff {
@@ -116,7 +117,7 @@ export class OneOffThreads {
       permissions: 'observe',
       approvalPolicy: 'never',
       baseInstructions: instructions,
-      config: configOf(question),
+      config: { ...configOf(question), ...(await withoutSkills(this.#runtime, question.prompt)) },
     });
     const threadId = thread.id;
     const { promise, resolve, reject } = Promise.withResolvers<string>();

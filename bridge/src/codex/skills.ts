@@ -31,3 +31,10 @@ export async function reportedSkills(runtime: CodexRuntime, workspace: string, f
     .map(({ path, message }) => ({ name: basename(dirname(path)), path, problem: message }));
   return { usable, broken };
 }
+
+/** Settings for a thread with no workspace. Without them, Codex adds the text of any skill that `prompt` names. */
+export async function withoutSkills(runtime: CodexRuntime, prompt: string) {
+  if (!prompt.includes('$')) return {};
+  const { data } = await runtime.connection.request('skills/list', { cwds: [], forceReload: false });
+  return { 'skills.config': data.flatMap(({ skills }) => skills).map(({ path }) => ({ path, enabled: false })) };
+}
