@@ -14,7 +14,7 @@ import type { MessageCheck } from '../gate/guardian/message-check.ts';
 import type { Questions } from '../gate/questions.ts';
 import { hasPerson, sourceOf, type TurnContext } from '../gate/turn-context.ts';
 import type { Watchdog } from '../runaway/watchdog.ts';
-import type { Attachments } from '../workspaces/attachments.ts';
+import { type Attachments, withAttachments } from '../workspaces/attachments.ts';
 import { readInstructions } from '../workspaces/instructions.ts';
 import type { ChatRow, Chats } from './chats.ts';
 import type { ContextMeter } from './context-meter.ts';
@@ -88,7 +88,8 @@ export class TurnRunner {
     // Whoever sent it has asked already, but the turns before it in the queue may have spent the rest.
     if (origin.kind === 'schedule' || origin.kind === 'action') await this.#parts.budget.require();
     for (const check of this.#parts.turnChecks) await check(context);
-    if (!overridden && prompt.text) await this.#parts.checkMessage(prompt.text, context);
+    const whole = withAttachments(prompt.text, attachmentsOf(prompt));
+    if (!overridden && whole) await this.#parts.checkMessage(whole, context);
     gate.admit(context);
     this.#parts.questions.supersede(context);
 

@@ -25,6 +25,13 @@ export async function checkAttachments(workspace: string, paths: string[]): Prom
   for (const path of paths) await (await openFile(workspace, path)).close();
 }
 
+/** A message as Codex reads it. Check all of this, since a stranger may have named a file. */
+export function withAttachments(text: string, paths: string[]): string {
+  // Codex would take a `$` for the start of a skill's name.
+  const list = paths.map((path) => `\n- ${JSON.stringify(path).replaceAll('$', '\\u0024')}`).join('');
+  return list ? `${text}\n\nAttached files, in the workspace:${list}` : text;
+}
+
 /** Hands attached files to Codex: all by name, and images as image input too. */
 export class Attachments {
   readonly #copies: string;
@@ -53,9 +60,6 @@ export class Attachments {
       await writeFile(copy, file.createReadStream({ start: 0, end: size - 1 }), { mode: 0o600 });
       images.push(copy);
     }
-    // Codex would take a `$` for the start of a skill's name.
-    const list = attachments.map((path) => `\n- ${JSON.stringify(path).replaceAll('$', '\\u0024')}`).join('');
-    const input = { text: list ? `${text}\n\nAttached files, in the workspace:${list}` : text, images };
-    return Object.assign(copies.move(), { input });
+    return Object.assign(copies.move(), { input: { text: withAttachments(text, attachments), images } });
   }
 }
