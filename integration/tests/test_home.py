@@ -146,6 +146,23 @@ async def test_a_change_cannot_hide_an_entity_from_its_own_undo(hass, link, brid
     assert await bridge.ask(operation="stored_state", args=step) == "hidden_label"
 
 
+async def test_a_large_snapshot_comes_in_parts_that_show_one_moment(hass, link, bridge):
+    await link()
+    for number in range(500):
+        hass.states.async_set(f"sensor.probe_{number}", "old", {"words": "a b " * 1500})
+    first = await bridge.ask(operation="snapshot", args={"since": None})
+    hass.states.async_set("sensor.probe_499", "new")
+    second = await bridge.ask(operation="snapshot", args={"since": first["revision"]})
+    third = await bridge.ask(operation="snapshot", args={"since": second["revision"]})
+    for number in range(500):
+        hass.states.async_remove(f"sensor.probe_{number}")
+    parts = (first, second, third)
+    assert [(part["whole"], part["more"]) for part in parts] == [(True, True), (False, False), (False, False)]
+    start, rest, later = (part["tables"]["states"]["changed"] for part in parts)
+    assert [row["state"] for key, row in (start | rest).items() if "probe" in key] == ["old"] * 500
+    assert {key: row["state"] for key, row in later.items()} == {"sensor.probe_499": "new"}
+
+
 async def test_a_warm_snapshot_carries_only_what_changed(hass, link, bridge, calls):
     await link()
     first = await bridge.ask(operation="snapshot", args={"since": None})

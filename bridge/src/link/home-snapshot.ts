@@ -79,6 +79,8 @@ type Table = Exclude<keyof HomeSnapshot, 'config'>;
 export interface SnapshotDelta {
   revision: string;
   whole: boolean;
+  /** Further parts follow, each asked for with the revision of the one before. */
+  more: boolean;
   config: HomeSnapshot['config'];
   tables: Record<Table, { changed: Record<string, unknown>; removed: string[] }>;
 }
@@ -94,4 +96,13 @@ export function applyDelta(previous: HomeSnapshot | undefined, { whole, config, 
     return [name, after];
   });
   return { config, ...Object.fromEntries(merged) };
+}
+
+/** Adds a part to those before it, unless it starts afresh. */
+export function joinParts(earlier: SnapshotDelta, part: SnapshotDelta): SnapshotDelta {
+  if (part.whole) return part;
+  for (const [name, { changed }] of Object.entries(part.tables)) {
+    Object.assign(earlier.tables[name as Table].changed, changed);
+  }
+  return { ...part, whole: earlier.whole, tables: earlier.tables };
 }

@@ -2,12 +2,13 @@ import type { HomeStatus } from '../contract/home.ts';
 import type { HomeMessage } from '../contract/link.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
-import { applyDelta, type HomeSnapshot, type SnapshotDelta } from './home-snapshot.ts';
+import { applyDelta, type HomeSnapshot, joinParts, type SnapshotDelta } from './home-snapshot.ts';
 
 export type { HomeSnapshot };
 
 const TIMEOUT_MS = 60_000;
 const MAX_REQUEST_BYTES = 8 * 1024 * 1024;
+const MAX_RESTARTS = 3;
 const OFFLINE: HomeStatus = {
   connected: false,
   access: 'off',
@@ -75,7 +76,7 @@ export class Home {
     // One at a time, because each delta builds on the one before.
     const snapshot = this.#refreshed.then(async () => {
       const known = this.#known;
-      const delta = await this.operation<SnapshotDelta>('snapshot', { since: known?.revision ?? null });
+      const delta = await this.#deltaSince(known?.revision ?? null);
       this.#known = { revision: delta.revision, snapshot: applyDelta(known?.snapshot, delta) };
       return this.#known.snapshot;
     });
@@ -100,6 +101,21 @@ export class Home {
     if (wire !== this.#wire) return;
     this.#abandon();
     this.#announce({ ...OFFLINE, time_zone: this.#status.time_zone }, []);
+  }
+
+  async #deltaSince(revision: string | null): Promise<SnapshotDelta> {
+    const partSince = (since: string | null) => this.operation<SnapshotDelta>('snapshot', { since });
+    let delta = await partSince(revision);
+    let restarts = 0;
+    while (delta.more) {
+      const part = await partSince(delta.revision);
+      // The integration starts afresh whenever a secret or what is hidden changes.
+      if (part.whole && ++restarts > MAX_RESTARTS) {
+        throw new Refusal(503, 'home_busy', 'The home kept changing while it was being read. Try again shortly.');
+      }
+      delta = joinParts(delta, part);
+    }
+    return delta;
   }
 
   #abandon(): void {

@@ -1,8 +1,8 @@
-"""States and registries, sent as the difference from what the Bridge already has."""
+"""States and registries, sent as the difference from what the Bridge already has, in parts if it is large."""
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import probatio
@@ -27,6 +27,8 @@ type Tables = dict[str, Mapping[str, Any]]
 _ENTITY_FIELDS = ("entity_id", "id", "unique_id", "platform", "name", "original_name", "area_id", "device_id")
 _DEVICE_FIELDS = ("id", "name", "name_by_user", "manufacturer", "model", "sw_version", "area_id", "via_device_id")
 _SHARED_FIELDS = ("labels", "config_entry_id", "disabled_by")
+_PART_BYTES = 2 * 1024 * 1024
+_ROWS_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class _Sent:
     # A camera's new token is not among these, because nothing older can hold it.
     withheld: tuple[frozenset[str], frozenset[str]]
     tables: Tables
+    # The keys of the changed rows that later parts have to carry, by table.
+    owed: dict[str, list[str]]
 
 
 _DATA_SENT: HassKey[_Sent] = HassKey(f"{DOMAIN}_snapshot")
@@ -83,33 +87,47 @@ def _as_json(entry: Any) -> Any:
         return json_loads(json_bytes({**_row(entry), "attributes": {}}))
 
 
-def _difference(screen: Screen, before: Mapping[str, Any], now: Mapping[str, Any]) -> dict[str, Any]:
+def _changed(screen: Screen, before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
     # Home Assistant replaces a state or an entry to change it, so the same object has the same content.
-    changed = [key for key, entry in now.items() if before.get(key) is not entry and key not in screen.hidden]
-    rows = screen.clean([_as_json(now[key]) for key in changed])
-    return {
-        "changed": dict(zip(changed, rows, strict=True)),
-        "removed": list(before.keys() - now.keys() - screen.hidden),
-    }
+    return [key for key, entry in now.items() if before.get(key) is not entry and key not in screen.hidden]
+
+
+def _part(screen: Screen, before: Tables, sent: _Sent) -> tuple[dict[str, Any], dict[str, list[str]]]:
+    """Return as much of the difference as fits in one answer, and what is still owed."""
+    part, owed, size = {}, {}, 0
+    for name, table in sent.tables.items():
+        earlier = before.get(name, {})
+        keys = sent.owed.get(name, []) if before is sent.tables else _changed(screen, earlier, table)
+        rows: dict[str, Any] = {}
+        while len(rows) < len(keys) and size < _PART_BYTES:
+            batch = keys[len(rows) : len(rows) + _ROWS_AT_ONCE]
+            cleaned = screen.clean([_as_json(table[key]) for key in batch])
+            size += len(json_bytes(cleaned))
+            rows |= zip(batch, cleaned, strict=True)
+        removed = list(earlier.keys() - table.keys() - screen.hidden)
+        part[name] = {"changed": rows, "removed": removed}
+        if rest := keys[len(rows) :]:
+            owed[name] = rest
+    return part, owed
 
 
 async def _snapshot(call: HomeCall, args: dict[str, Any]) -> dict[str, Any]:
     hass, screen = call.hass, call.screen
     sent = hass.data.get(_DATA_SENT)
     withheld = (screen.redactor.secrets, screen.hidden)
-    before = sent.tables if sent and (sent.revision, sent.withheld) == (args["since"], withheld) else {}
-    now = _Sent(secrets.token_hex(8), withheld, _tables(hass))
-    hass.data[_DATA_SENT] = now
+    if sent is None or (sent.revision, sent.withheld) != (args["since"], withheld):
+        sent = _Sent("", withheld, {}, {})
+    # All parts show the moment at which the first was asked for.
+    now = replace(sent, revision=secrets.token_hex(8), tables=sent.tables if sent.owed else _tables(hass))
     config = _pick(hass.config, "time_zone", "currency", "country", "language") | {
         "location_name": screen.redactor.redact(hass.config.location_name),
         "version": __version__,
         "unit_system": hass.config.units.as_dict(),
         "components": sorted(hass.config.top_level_components),
     }
-    tables = await hass.async_add_executor_job(
-        lambda: {name: _difference(screen, before.get(name, {}), table) for name, table in now.tables.items()}
-    )
-    return {"revision": now.revision, "whole": not before, "config": config, "tables": tables}
+    tables, owed = await hass.async_add_executor_job(_part, screen, sent.tables, now)
+    hass.data[_DATA_SENT] = replace(now, owed=owed)
+    return {"revision": now.revision, "whole": not sent.tables, "more": bool(owed), "config": config, "tables": tables}
 
 
 SNAPSHOT = Operation(
