@@ -115,15 +115,25 @@ export async function unavailableDevices(home: Home, snapshot: HomeSnapshot, now
     );
 }
 
+/** Volts do not count, since what is low depends on the kind of cell. */
+function isLow({ entity_id, state, attributes }: HassEntity): boolean {
+  if (domainOf(entity_id) === 'binary_sensor') return state === 'on';
+  if (/^(?:(?:very[ _-]?|critically[ _-]?)?low|critical|empty|replace)$/i.test(state)) return true;
+  const isPercent = (attributes.unit_of_measurement || '%') === '%';
+  return isPercent && /^\d+(?:\.\d+)?$/.test(state) && Number(state) <= LOW_BATTERY;
+}
+
+/** A sensor of words has the class `enum` or none, so only its id says what it is about. */
+const isBattery = ({ entity_id, state, attributes: { device_class } }: HassEntity) =>
+  device_class === 'battery' ||
+  ((device_class ?? 'enum') === 'enum' &&
+    /^sensor\.\w*battery(?:_(?:state|status|level))?$/.test(entity_id) &&
+    !/^\d/.test(state));
+
 export function lowBatteries(snapshot: HomeSnapshot): Finding[] {
-  const isLow = ({ entity_id, state }: HassEntity) =>
-    domainOf(entity_id) === 'sensor' ? Number.parseFloat(state) <= LOW_BATTERY : state === 'on';
   const low = [...statesOf(snapshot, 'sensor'), ...statesOf(snapshot, 'binary_sensor')].filter(
     // A phone is charged every day.
-    (each) =>
-      each.attributes.device_class === 'battery' &&
-      isLow(each) &&
-      snapshot.entities.get(each.entity_id)?.platform !== 'mobile_app',
+    (each) => isBattery(each) && isLow(each) && snapshot.entities.get(each.entity_id)?.platform !== 'mobile_app',
   );
   const byDevice = Map.groupBy(low, ({ entity_id }) => snapshot.entities.get(entity_id)?.device_id ?? entity_id);
   return [...byDevice].flatMap(([device, [first]]) => {
@@ -132,7 +142,7 @@ export function lowBatteries(snapshot: HomeSnapshot): Finding[] {
     return finding('low_battery', [device], {
       subject: first.entity_id,
       title: name ? `The battery of ${quoted(name)} is low` : `${quoted(nameOf(first.entity_id, snapshot))} is low`,
-      detail: first.state === 'on' ? 'It reports a low battery.' : `It is at ${first.state}%.`,
+      detail: /^\d/.test(first.state) ? `It is at ${first.state}%.` : 'It reports a low battery.',
       prompt: `The battery ${first.entity_id} is low. Check how fast it is draining, and what would stop working.`,
     });
   });
