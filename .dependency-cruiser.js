@@ -2,7 +2,7 @@ const TOOLS = ['home', 'memory', 'mcp', 'browser', 'host'].map((name) => `tools/
 
 // The folders of bridge/src, lowest floor first. A folder imports only from itself and from floors below its own.
 const FLOORS = [
-  ['contract', 'figures', 'store', 'files', 'net', 'secrets'],
+  ['contract', 'figures', 'text', 'store', 'files', 'net', 'secrets'],
   ['events', 'settings', 'sandbox'],
   ['codex', 'link', 'audit', 'supervisor'],
   ['account', 'workspaces', 'workers', 'runaway', 'inbox'],
@@ -14,7 +14,7 @@ const FLOORS = [
 // The only imports within a floor: all speak the contract, settings announce changes, and a proof needs the paths.
 const NEIGHBOURS = {
   store: ['contract'],
-  files: ['contract'],
+  files: ['contract', 'text'],
   net: ['contract'],
   secrets: ['contract'],
   settings: ['events'],
@@ -52,9 +52,9 @@ const rules = [
     to: { path: '^bridge/src/codex/generated/' },
   },
   {
-    name: 'panel-sees-only-the-contract-and-figures',
+    name: 'panel-sees-only-what-is-shared',
     from: { path: '^panel/' },
-    to: { path: '^bridge/', pathNot: inside(['contract', 'figures']) },
+    to: { path: '^bridge/', pathNot: [inside(['contract', 'figures']), '^bridge/src/text/fold'] },
   },
   {
     name: 'panel-imports-only-types',

@@ -78,7 +78,7 @@ export class Exchange {
   async #answer(onProgress: () => void): Promise<AssistAnswer> {
     const { gate, catalogue, checkMessage, oneOffs, budget, models, log } = this.#parts;
     const request = this.#request;
-    const { prompt, images } = promptOf(request);
+    const { prompt, images } = await promptOf(request);
     const structure = request.schema ? structureOf(request.schema) : undefined;
     await this.#checkAccount();
     const turn = this.#context();

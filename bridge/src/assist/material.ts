@@ -2,6 +2,7 @@
 import type { AssistRequest } from '../contract/assist.ts';
 import { Refusal } from '../contract/refusal.ts';
 import { scanLongText } from '../gate/scan/rules.ts';
+import { decodeText } from '../text/decode.ts';
 import { imageKindOf } from '../workspaces/attachments.ts';
 
 const HISTORY = { messages: 20, characters: 4000 };
@@ -35,18 +36,8 @@ export async function historyOf({ history }: AssistRequest): Promise<AssistReque
   return recent.filter((_, at) => scans[at]?.verdict === 'allow');
 }
 
-function textIn(bytes: Buffer): string | undefined {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    return text.includes('\0') || text.startsWith('%PDF-') ? undefined : text;
-  } catch {
-    return undefined;
-  }
-}
-
 /** With no workspace to hold a file, a picture goes in as one and a text file becomes part of the prompt. */
-export function promptOf({ text, attachments }: AssistRequest): { prompt: string; images: string[] } {
+export async function promptOf({ text, attachments }: AssistRequest): Promise<{ prompt: string; images: string[] }> {
   const images: string[] = [];
   let attached = '';
   for (const { name, base64 } of attachments) {
@@ -56,9 +47,9 @@ export function promptOf({ text, attachments }: AssistRequest): { prompt: string
       images.push(`data:image/${kind === 'jpg' ? 'jpeg' : kind};base64,${base64}`);
       continue;
     }
-    const content = textIn(bytes);
-    if (content === undefined) {
-      const message = `Codex cannot read ${name}. Attach a PNG, JPEG, GIF or WebP picture, or a UTF-8 text file.`;
+    const content = await decodeText(bytes);
+    if (content === undefined || content.startsWith('%PDF-')) {
+      const message = `Codex cannot read ${name}. Attach a PNG, JPEG, GIF or WebP picture, or a text file.`;
       throw new Refusal(415, 'unsupported_attachment', message);
     }
     attached += `\n\nThe attached file ${JSON.stringify(name)} holds:\n\n${content}`;

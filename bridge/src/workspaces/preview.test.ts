@@ -1,6 +1,7 @@
 import { mkdtempDisposable, open, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { previewOf } from './preview.ts';
 
@@ -37,6 +38,21 @@ test('the bytes decide the type', async () => {
 test.each(['utf8', 'utf16le', 'latin1'] as const)('text saved as %s reads the same', async (encoding) => {
   const saved = Buffer.from(`${encoding === 'latin1' ? '' : '\uFEFF'}Küche;21°\r\n`, encoding);
   expect(await preview('a.csv', saved)).toEqual({ text: 'Küche;21°\n', truncated: false });
+});
+
+test.each([
+  ['cp1250', 'Łazienka\n'],
+  ['cp1250', 'Pokój;Temp\nŁazienka;21,5\n'],
+  ['cp1250', 'Místnost;Teplota\nKuchyň;21\n'],
+  ['cp1251', 'Комната;Т\nКухня;21\n'],
+  ['cp1252', 'Room;Cost\nHall;£12\n'],
+  ['cp1252', 'Pièce;Coût\nEntrée;3 €\n'],
+  ['gbk', '房间,温度\n客厅,21\n'],
+  ['shiftjis', '部屋,温度\n寝室,21\n'],
+  ['utf16be', '\uFEFFKüche;21°\n'],
+  ['utf8', '\x1b[1ma\x1b[0m\x07\n'],
+])('a short file in %s reads as it was written', async (encoding, text) => {
+  expect((await preview('a.csv', iconv.encode(text, encoding))).text).toBe(text.replace('\uFEFF', ''));
 });
 
 test('long text is cut between characters', async () => {

@@ -3,6 +3,7 @@ import { imageMeta } from 'image-meta';
 import type { TextPreview } from '../contract/previews.ts';
 import { Refusal } from '../contract/refusal.ts';
 import { readStart } from '../files/read-start.ts';
+import { decodeText } from '../text/decode.ts';
 
 const MAX_PDF_BYTES = 8_000_000;
 const MAX_IMAGE_BYTES = 20_000_000;
@@ -36,11 +37,11 @@ export async function previewOf(file: FileHandle, path: string): Promise<Preview
   if (/\.pdf$/i.test(path)) throw noPreview('This is not a valid PDF.');
 
   const truncated = start.length > TEXT_BYTES;
-  const text = decode(start.subarray(0, TEXT_BYTES), truncated);
+  const text = await decodeText(start.subarray(0, TEXT_BYTES));
+  if (text === undefined) throw noPreview('This kind of file cannot be shown here.');
   if (MARKUP_NAME.test(path) || MARKUP_START.test(text)) {
     throw noPreview('HTML, SVG and XML files can hold scripts, so this one is not shown here.');
   }
-  if (text.includes('\0')) throw noPreview('This kind of file cannot be shown here.');
   return { text: text.replaceAll('\r\n', '\n'), truncated };
 }
 
@@ -64,15 +65,5 @@ function measure(bytes: Buffer) {
     return imageMeta(bytes);
   } catch {
     return undefined;
-  }
-}
-
-/** Spreadsheets save text as UTF-8, UTF-16 or Windows-1252. With `stream`, a character cut in half is no error. */
-function decode(bytes: Buffer, stream: boolean): string {
-  const utf16 = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  try {
-    return new TextDecoder(utf16 ?? 'utf-8', { fatal: true }).decode(bytes, { stream });
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
   }
 }

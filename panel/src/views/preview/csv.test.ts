@@ -4,6 +4,7 @@ import { tableOf } from './csv.ts';
 test.each([
   ['commas', 'Room,Use\nHall,"1,5"\n'],
   ['semicolons, decimal commas, a BOM and CRLF', '\uFEFFRoom;Use\r\nHall;1,5\r\n\r\n'],
+  ['a line of spaces', 'Room,Use\n  \nHall,"1,5"\n'],
   ['tabs', 'Room\tUse\nHall\t1,5'],
   ['every field quoted', '"Room";"Use"\n"Hall";"1,5"\n'],
   ["Excel's hint", 'sep=;\nRoom;Use\nHall;1,5\n'],
@@ -13,6 +14,15 @@ test.each([
     ['Hall', '1,5'],
   ];
   expect(tableOf(text)).toEqual({ rows, cut: false, badRow: undefined });
+});
+
+test.each([
+  [['1,5', '2,5']],
+  [['Use', '1,5', '2,5']],
+  [['Use', ...Array(40).fill('-21,75')]],
+  [['Use', '1,5', '2', '3,25']],
+])('one column of decimal commas stays one: %j', (lines) => {
+  expect(tableOf(`${lines.join('\r\n')}\r\n`).rows).toEqual(lines.map((line) => [line]));
 });
 
 test('keeps quotes, line breaks and delimiters inside a field', () => {

@@ -3,7 +3,11 @@ import Papa from 'papaparse';
 const MAX_ROWS = 500;
 const MAX_COLUMNS = 50;
 /** In order of preference: where semicolons separate, commas are decimal marks. */
-const DELIMITERS = ['\t', ';', ',', '|'];
+const delimitersToGuess = ['\t', ';', ',', '|'];
+// For a file of one column, in which no delimiter is found. A comma there is a decimal mark.
+Object.assign(Papa, { DefaultDelimiter: ';' });
+/** With no heading these could be two columns, but left whole they are true either way. */
+const isDecimal = (line: string) => /^-?\d+,\d+$/.test(line);
 
 export interface Table {
   rows: string[][];
@@ -13,24 +17,14 @@ export interface Table {
   badRow: number | undefined;
 }
 
-const parse = (text: string, delimiter: string, preview: number) =>
-  Papa.parse<string[]>(text, { delimiter, preview, skipEmptyLines: true });
-
-/** The delimiter that gives the most rows of one width. */
-function delimiterOf(text: string): string {
-  const scores = DELIMITERS.map((delimiter) => {
-    const widths = parse(text, delimiter, 20).data.map((row) => row.length);
-    return Math.max(0, ...widths.map((width) => (width > 1 ? widths.filter((each) => each === width).length : 0)));
-  });
-  return DELIMITERS[scores.indexOf(Math.max(...scores))] ?? ',';
-}
-
 /** `truncated` says that the text stops short of the file's end, so its last row may be partial. */
 export function tableOf(text: string, truncated = false): Table {
   // Excel's way of naming the delimiter.
   const [hint = '', named] = /^sep=(.)\r?\n/.exec(text) ?? [];
   const body = text.slice(hint.length);
-  const { data, errors, meta } = parse(body, named ?? delimiterOf(body), MAX_ROWS + 1);
+  const delimiter = named ?? (body.trim().split(/\s+/).every(isDecimal) ? ';' : '');
+  const options = { delimiter, delimitersToGuess, preview: MAX_ROWS + 1, skipEmptyLines: 'greedy' as const };
+  const { data, errors, meta } = Papa.parse<string[]>(body, options);
   const rows = data.slice(0, Math.min(MAX_ROWS, truncated ? Math.max(1, data.length - 1) : data.length));
   const bad = errors.find(({ type, row = 0 }) => type === 'Quotes' && (!truncated || row < rows.length));
   return {
