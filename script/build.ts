@@ -38,7 +38,7 @@ const targets: Record<string, Target> = {
     build: bundleBridge,
   },
   panel: {
-    inputs: ['panel/**/*', 'bridge/src/figures/*', 'package-lock.json', 'script/notices.ts'],
+    inputs: ['panel/**/*', 'bridge/src/{figures,text}/*', 'package-lock.json', 'script/notices.ts'],
     output: 'integration/codex_bridge/panel',
     build: async () => (await import('../panel/build.ts')).buildPanel(),
   },

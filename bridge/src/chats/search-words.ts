@@ -1,5 +1,6 @@
 // SQLite's tokenisers cannot split scripts that use no spaces, so words are cut and folded here.
 import type { SearchHit } from '../contract/search.ts';
+import { plainLetters } from '../text/fold.ts';
 
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\u30fc\p{Extended_Pictographic}]`;
 const WORD = new RegExp(String.raw`${UNSPACED}\p{M}*|[[\p{L}\p{N}\p{M}]--${UNSPACED}]+`, 'gv');
@@ -9,7 +10,7 @@ const SHORTEST_PREFIX = 3;
 const SNIPPET = { before: 40, after: 120 };
 
 const fold = (word: string) =>
-  word.normalize('NFKD').toUpperCase().toLowerCase().replace(ACCENTS_AND_SIGNS, '').replaceAll('ς', 'σ');
+  plainLetters(word.normalize('NFKD').toUpperCase().toLowerCase().replace(ACCENTS_AND_SIGNS, ''));
 
 function* wordsIn(text: string) {
   for (const { 0: written, index: start } of text.matchAll(WORD)) {

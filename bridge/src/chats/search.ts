@@ -28,6 +28,13 @@ export const searchSchema: Schema = {
      CREATE TRIGGER forget_title_words AFTER DELETE ON chats BEGIN
        DELETE FROM title_words WHERE chat_id = old.id;
      END;`,
+    `-- These letters are indexed as plain ones, so what holds one is indexed again.
+     INSERT OR IGNORE INTO unindexed_turns SELECT turns.position FROM items JOIN turns ON turns.id = turn_id
+       WHERE items.text GLOB '*[øØłŁđĐðÐħĦŧŦŋŊæÆœŒþÞǿǾǽǼǣǢ]*';
+     DELETE FROM item_words WHERE rowid IN (SELECT items.position FROM unindexed_turns JOIN turns USING (position)
+       JOIN items ON turn_id = turns.id);
+     UPDATE title_words SET words = replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(words,
+       'ø', 'o'), 'ł', 'l'), 'đ', 'd'), 'ð', 'd'), 'ħ', 'h'), 'ŧ', 't'), 'ŋ', 'n'), 'æ', 'ae'), 'œ', 'oe'), 'þ', 'th');`,
   ],
 };
 

@@ -1,3 +1,4 @@
+import { folded } from '../../../bridge/src/text/fold.ts';
 import type { Hass } from './hass.ts';
 
 export const MAX_SUGGESTIONS = 8;
@@ -28,13 +29,11 @@ export function mentionAt(text: string, caret: number): Mention | undefined {
   return { sign, query, start: caret - query.length - 1, end: caret };
 }
 
-const fold = (text: string) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
-
 /** Those whose label starts with the query come first. */
 export function matching(all: Suggestion[], query: string): Suggestion[] {
-  const wanted = fold(query);
-  const found = all.filter(({ label, text }) => fold(`${label} ${text}`).includes(wanted));
-  const rank = ({ label }: Suggestion) => Number(!fold(label).startsWith(wanted));
+  const wanted = folded(query);
+  const found = all.filter(({ label, text }) => folded(`${label} ${text}`).includes(wanted));
+  const rank = ({ label }: Suggestion) => Number(!folded(label).startsWith(wanted));
   return found.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_SUGGESTIONS);
 }
 

@@ -8,6 +8,8 @@ import { notFound, Refusal } from '../../contract/refusal.ts';
 import { privateFolder } from '../../files/private.ts';
 import type { HouseAddresses } from '../../link/house-addresses.ts';
 import type { Paths } from '../../settings/paths.ts';
+import type { BackupGuard } from '../../store/backup-guard.ts';
+import { folded } from '../../text/fold.ts';
 import type { Quota } from '../../workspaces/quota.ts';
 import { type EditingParts, oneAtATime } from '../editing.ts';
 import { type PluginSource, readCatalogue } from './catalogue.ts';
@@ -18,6 +20,7 @@ const MAX_MARKETPLACES = 20;
 
 export interface MarketplaceParts extends EditingParts {
   paths: Paths;
+  backups: BackupGuard;
   quota: Quota;
   houseAddresses: HouseAddresses;
 }
@@ -25,7 +28,6 @@ export interface MarketplaceParts extends EditingParts {
 /** `copy` names the folder that holds the commit `head`. */
 type Row = Marketplace & { copy: string; head: string };
 
-const folded = (text: string) => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
 const withoutSuffix = (url: string) => url.replace(/\.git$/, '');
 
 /** Keeps one commit of each marketplace, and its catalogue in SQLite. */
@@ -157,7 +159,8 @@ export class Marketplaces {
         return await work();
       } finally {
         const kept = this.list().map(({ copy }) => copy);
-        for (const copy of await readdir(this.#folder)) {
+        // A folder that vanishes fails a backup. The next download clears it.
+        for (const copy of this.#parts.backups.isCopying ? [] : await readdir(this.#folder)) {
           if (!kept.includes(copy)) await rm(join(this.#folder, copy), { recursive: true, force: true });
         }
       }

@@ -78,7 +78,7 @@ function ranked(home: HomeSnapshot, listings: Listing[], query: string) {
     const held = count((word) => all.includes(word));
     if (held < most) continue;
     most = held;
-    const exact = listing.id === query ? 200 : Number(name === phrase) * 100;
+    const exact = listing.id === query ? 200 : Number(name === phrase) * 100 + Number(name.includes(phrase));
     const fit = count((word) => own.includes(` ${word}`)) + count((word) => own.includes(` ${word} `));
     const isOfKind = words.some((word) => word === listing.domain || word === listing.deviceClass);
     scored.push({ listing, held, rank: exact + fit + Number(isOfKind) - Number(listing.state === 'disabled') * 50 });
