@@ -81,6 +81,10 @@ async def test_history_is_masked_and_hidden(hass, bridge, record):
     assert await _values(bridge, "sensor.panel", attribute="level") == [3, None]
 
 
+async def test_no_command_loads_a_whole_history(bridge, home):
+    assert await bridge.ask(command={"type": "history/history_during_period"}) == "not_allowed"
+
+
 @pytest.mark.parametrize("newest_first", [False, True])
 @pytest.mark.parametrize("is_named", [False, True])
 async def test_the_logbook_comes_in_pieces(bridge, record, monkeypatch, newest_first, is_named):

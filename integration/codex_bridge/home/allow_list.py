@@ -26,7 +26,6 @@ _READ = (
     "frontend/get_translations",
     "get_services",
     "get_states",
-    "history/history_during_period",
     "logbook/get_events",
     "lovelace/config",
     "lovelace/dashboards/list",

@@ -132,12 +132,11 @@ test('a device counts as long unavailable across a restart, but not after a blip
     'light.partly': down('partly', 2 * DAY),
     'sensor.partly': { device_id: 'partly', state: '1' },
   });
-  const row = (s: string, ago: number) => ({ s, lu: (now - ago) / 1000 });
-  const history = {
-    'light.restarted': [row('unavailable', DAY), row('unavailable', 1000)],
-    'light.blip': [row('on', DAY), row('unavailable', 1000)],
-  };
-  const home = { works: () => true, command: async () => history } as unknown as Home;
+  const history = [
+    { times: [now - DAY, now - 1000], values: ['unavailable', 'unavailable'] },
+    { times: [now - DAY, now - 1000], values: ['on', 'unavailable'] },
+  ];
+  const home = { works: () => true, operation: async () => history } as unknown as Home;
   const found = await unavailableDevices(home, snapshot, now);
   expect(found.map(({ subject }) => subject)).toEqual(['light.long', 'light.restarted']);
 });

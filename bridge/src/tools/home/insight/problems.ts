@@ -4,6 +4,7 @@ import type { HassEntity } from 'home-assistant-js-websocket';
 import type { Finding } from '../../../contract/home-insight.ts';
 import type { Home, HomeSnapshot } from '../../../link/home.ts';
 import { nameOf } from '../control/risk.ts';
+import { HISTORY, historiesOf, type Pieces } from '../recorded.ts';
 import { clip, localTime } from '../results.ts';
 import { domainOf, someOf } from './config.ts';
 import { dialogHelpers } from './dialog-helpers.ts';
@@ -79,20 +80,24 @@ function deviceName({ devices }: HomeSnapshot, id: string | null | undefined): s
   return device?.name_by_user ?? device?.name ?? undefined;
 }
 
+async function isDownSince(start: number, pieces: Pieces): Promise<boolean> {
+  let first: number | undefined;
+  for await (const samples of pieces) {
+    first ??= samples[0]?.at;
+    if (samples.some(({ value }) => value !== 'unavailable' && value !== '')) return false;
+  }
+  return (first ?? Infinity) <= start + 1;
+}
+
 /** Whether the recorder shows an entity unavailable all day. A restart resets `last_changed`, but not the history. */
 async function downAllDay(home: Home, ids: string[], now: number): Promise<Set<string>> {
-  if (ids.length === 0 || !home.works('history/history_during_period')) return new Set();
+  const down = new Set<string>();
+  if (ids.length === 0 || !home.works(HISTORY)) return down;
   const start = now - DAY_MS;
-  const history = await home.command<Record<string, { s: string; lu: number }[]>>({
-    type: 'history/history_during_period',
-    entity_ids: ids,
-    start_time: new Date(start).toISOString(),
-    minimal_response: true,
-    no_attributes: true,
-  });
-  const isDown = (rows: { s: string; lu: number }[] = []) =>
-    (rows[0]?.lu ?? Infinity) * 1000 <= start + 1 && rows.every(({ s }) => s === 'unavailable' || s === '');
-  return new Set(ids.filter((id) => isDown(history[id])));
+  for await (const { id, pieces } of historiesOf(home, ids, { start, end: now })) {
+    if (await isDownSince(start, pieces)) down.add(id);
+  }
+  return down;
 }
 
 export async function unavailableDevices(home: Home, snapshot: HomeSnapshot, now = Date.now()): Promise<Finding[]> {
