@@ -1,4 +1,4 @@
-import { lstatSync, rmSync } from 'node:fs';
+import { lstatSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
@@ -43,8 +43,10 @@ function writeConfinement(paths: Paths, setting: CodexSetting): void {
 /** Codex would save each image there and give the model that path, which no command can reach. A file stops both. */
 function blockImageFolder({ codexHome }: Paths): void {
   const folder = join(codexHome, 'generated_images');
-  if (lstatSync(folder, { throwIfNoEntry: false })?.isFile()) return;
-  rmSync(folder, { recursive: true, force: true });
+  const found = lstatSync(folder, { throwIfNoEntry: false });
+  if (found?.isFile()) return;
+  // It may hold the only copy of a picture.
+  if (found) renameSync(folder, `${folder}.${Date.now()}`);
   replacePrivateFile(folder, '');
 }
 
