@@ -1,4 +1,4 @@
-const TOOLS = ['home', 'memory', 'mcp', 'browser', 'host'].map((name) => `tools/${name}`);
+const TOOLS = ['home', 'notes', 'mcp', 'browser', 'host'];
 
 // The folders of bridge/src, lowest floor first. A folder imports only from itself and from floors below its own.
 const FLOORS = [

@@ -1,7 +1,7 @@
 """Usage: python script/build_mcp_packages.py SOURCE TARGET
 
 Installs the stdio MCP packages that SOURCE/packages.toml approves into TARGET, for the Python that runs this, and
-records the digest of every file. bridge/src/tools/mcp/stdio/packages.ts reads the result.
+records the digest of every file. bridge/src/mcp/stdio/packages.ts reads the result.
 """
 
 import compileall

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { replay } from '../../bridge/src/home/check/replay.ts';
 import type { Home } from '../../bridge/src/link/home.ts';
-import { replay } from '../../bridge/src/tools/home/insight/replay.ts';
 import { homeForFile } from '../stack/fixture.ts';
 import { until } from '../stack/wait.ts';
 

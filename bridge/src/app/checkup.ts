@@ -15,10 +15,10 @@ import type { Feed } from '../events/feed.ts';
 import { freeBytes } from '../files/disk.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
 import type { Guardian } from '../gate/guardian/guardian.ts';
+import type { Mcp } from '../mcp/mcp.ts';
 import type { Paths } from '../settings/paths.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Database } from '../store/database.ts';
-import type { Mcp } from '../tools/mcp/mcp.ts';
 
 interface Parts {
   db: Database;

@@ -3,18 +3,18 @@ import type { InstructionSource } from '../chats/turn-context.ts';
 import type { Log } from '../contract/log.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
+import { Batches } from '../home/change/batches.ts';
+import { Outcomes } from '../home/change/outcomes.ts';
+import { Proposals } from '../home/change/proposals.ts';
+import { changeProvider } from '../home/change/provider.ts';
+import { Records } from '../home/change/records.ts';
+import { Mover } from '../home/change/steps.ts';
+import { HomeUndoer } from '../home/change/undo.ts';
+import type { HomeFiles } from '../home/model/home-files.ts';
 import type { Inbox } from '../inbox/inbox.ts';
 import type { Home } from '../link/home.ts';
 import type { Database } from '../store/database.ts';
 import type { Restore } from '../store/restore.ts';
-import { Batches } from '../tools/home/change/batches.ts';
-import { Outcomes } from '../tools/home/change/outcomes.ts';
-import { Proposals } from '../tools/home/change/proposals.ts';
-import { changeProvider } from '../tools/home/change/provider.ts';
-import { Records } from '../tools/home/change/records.ts';
-import { Mover } from '../tools/home/change/steps.ts';
-import { HomeUndoer } from '../tools/home/change/undo.ts';
-import type { HomeFiles } from '../tools/home/yaml/home-files.ts';
 
 const MOST_TOLD = 10;
 

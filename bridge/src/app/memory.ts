@@ -2,9 +2,9 @@ import type { InstructionSource } from '../chats/turn-context.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
 import type { Grants } from '../gate/grants.ts';
+import { Notes } from '../notes/notes.ts';
+import { listingOf, memoryTools } from '../notes/provider.ts';
 import type { Database } from '../store/database.ts';
-import { Notes } from '../tools/memory/notes.ts';
-import { listingOf, memoryTools } from '../tools/memory/provider.ts';
 
 interface Parts {
   db: Database;

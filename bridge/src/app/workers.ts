@@ -18,7 +18,7 @@ interface Parts {
 async function enabledKinds(features: Features): Promise<WorkerKind[]> {
   const kinds: WorkerKind[] = [];
   if (features.mcp && features.stdio_mcp) kinds.push((await import('../workers/kinds/stdio.ts')).STDIO);
-  if (features.browser) kinds.push((await import('../tools/browser/kind.ts')).BROWSER);
+  if (features.browser) kinds.push((await import('../browser/kind.ts')).BROWSER);
   return kinds;
 }
 

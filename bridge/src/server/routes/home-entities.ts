@@ -1,5 +1,5 @@
 import { EntityParams, EntityView } from '../../contract/home-privacy.ts';
-import { entityView } from '../../tools/home/read/entity-view.ts';
+import { entityView } from '../../home/read/entity-view.ts';
 import type { Server, Services } from '../services.ts';
 
 export function homeEntityRoutes(server: Server, { home }: Services): void {

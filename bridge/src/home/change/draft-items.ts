@@ -1,0 +1,96 @@
+import { parseDocument } from 'yaml';
+import { MASK } from '../../secrets/redact.ts';
+import type { Config } from '../model/config.ts';
+import type { ItemKind, SourceItem } from '../model/home-files.ts';
+import { type Draft, type Sources, type StoredDraft, slip, verbOf, withoutNulls, type YamlDraft } from './drafts.ts';
+import type { HelperChange, YamlChange } from './input.ts';
+
+export const YAML_HELPERS: ItemKind[] = [
+  ...(['input_boolean', 'input_button', 'input_datetime', 'input_number', 'input_select', 'input_text'] as const),
+  ...(['counter', 'timer', 'schedule'] as const),
+];
+
+export function editOf({ kind, ref }: SourceItem, text: string | null, { snapshot }: Sources): YamlDraft {
+  const platform = kind === 'scene' ? 'homeassistant' : kind;
+  const entity = snapshot.entities.values().find((entry) => entry.platform === platform && entry.unique_id === ref);
+  return { address: [kind, ref], entityId: entity?.entity_id, request: { kind, ref, text } };
+}
+
+function replaced(text: string, replacements: NonNullable<YamlChange['replace']>): string {
+  return replacements.reduce((current, { old, new: fresh }) => {
+    const parts = current.split(old.replaceAll('\r\n', '\n'));
+    if (parts.length === 2) return parts.join(fresh);
+    throw slip(`${JSON.stringify(old.slice(0, 80))} occurs ${parts.length - 1} times in the item's YAML, not once.`);
+  }, text);
+}
+
+export async function draftYaml(change: YamlChange, sources: Sources): Promise<Draft> {
+  const { kind, ref, yaml, replace, file } = change;
+  if ([yaml, replace, change.delete].filter((given) => given !== undefined).length !== 1) {
+    throw slip('Give exactly one of yaml, replace and delete.');
+  }
+  if (!ref) {
+    if (yaml === undefined) throw slip('Give the ref of the item.');
+    return { address: [kind, null, yaml], request: { kind, text: yaml, file } };
+  }
+  const { entities, states } = sources.snapshot;
+  const items = await sources.files.list(kind);
+  const uniqueId = ref.startsWith(`${kind}.`) ? entities.get(ref)?.unique_id : undefined;
+  const name = uniqueId ? undefined : states.get(ref)?.attributes.friendly_name;
+  const [item, twin] = items.filter(
+    (each) => [ref, uniqueId].includes(each.ref) || (name && (each.config.alias ?? each.config.name) === name),
+  );
+  if (!item || twin) throw slip(`No single ${kind} in the YAML files has the ref ${ref}. To create one, omit ref.`);
+  return editOf(item, replace ? replaced(item.text, replace) : (yaml ?? null), sources);
+}
+
+export const readHelper = (target: Config, { home }: Sources) =>
+  home.operation<Config | null>('stored_read', { store: 'helper', target, before: null, after: null });
+
+export const helperDraft = (target: Config, before: Config | null, after: Config | null): StoredDraft => ({
+  address: ['helper', target.domain, target.id],
+  title: `${verbOf(before, after)} the helper “${(after ?? before)?.name}”`,
+  step: { store: 'helper', target, before, after },
+});
+
+/** Sets only the given keys, so that the comments on the others stay. */
+function withSettings(text: string, settings: Config): string {
+  const document = parseDocument(text, { version: '1.1', logLevel: 'silent' });
+  for (const [name, value] of Object.entries(settings)) {
+    if (value === null) document.delete(name);
+    else document.set(name, value);
+  }
+  // A mask reads as a list, and must come back as it was shown.
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+export async function draftHelper(change: HelperChange, sources: Sources): Promise<Draft> {
+  const { entity_id: entityId, config } = change;
+  const check = (domain: string, settings: Config) =>
+    sources.home.operation<{ id: string; config: Config }>('helper_check', { domain, config: withoutNulls(settings) });
+  if (!config === !change.delete) throw slip('Give either config or delete.');
+  if (!entityId) {
+    if (!change.domain || !config)
+      throw slip('Give the entity_id of the helper, or a domain and config to create one.');
+    const checked = await check(change.domain, config);
+    return helperDraft({ domain: change.domain, id: checked.id }, null, checked.config);
+  }
+
+  const entry = sources.snapshot.entities.get(entityId);
+  const kind = YAML_HELPERS.find((each) => each === entry?.platform);
+  const id = kind ? entry?.unique_id : entry?.config_entry_id;
+  if (!entry || !id) throw slip(`${entityId} is not a helper. A template entity in YAML has the kind "template".`);
+  const target = { domain: entry.platform, id };
+  const before = await readHelper(target, sources);
+  if (before) {
+    // Home Assistant would judge the mask, so a secret is left out of the check. The integration keeps its value.
+    const settings = Object.entries({ ...before, ...config });
+    const open = Object.fromEntries(settings.filter(([, value]) => value !== MASK));
+    const masked = Object.fromEntries(settings.filter(([, value]) => value === MASK));
+    const after = config ? { ...(await check(entry.platform, open)).config, ...masked } : null;
+    return { ...helperDraft(target, before, after), entityId };
+  }
+  const item = kind && (await sources.files.list(kind)).find(({ ref }) => ref === id);
+  if (!item) throw slip(`The settings of ${entityId} cannot be found.`);
+  return editOf(item, config ? withSettings(item.text, config) : null, sources);
+}

@@ -1,0 +1,35 @@
+import { Refusal } from '../../contract/refusal.ts';
+import type { Home, HomeSnapshot } from '../../link/home.ts';
+import type { Config } from '../model/config.ts';
+import type { HomeFiles, ItemRequest } from '../model/home-files.ts';
+import type { StoredStep } from './steps.ts';
+
+export interface Sources {
+  home: Home;
+  files: HomeFiles;
+  snapshot: HomeSnapshot;
+}
+
+interface Common {
+  /** Names the item. Drafts overlap when one's address starts with the other's. */
+  address: unknown[];
+  /** The entity that the item is, if it exists already. */
+  entityId?: string | undefined;
+  /** Set when it only follows a rename: what to call it if it turns out that it cannot. */
+  follows?: string;
+}
+
+export type YamlDraft = Common & { request: ItemRequest };
+export type StoredDraft = Common & { step: StoredStep; title: string; siblings?: unknown[] };
+/** An edit that Home Assistant has yet to check. */
+export type Draft = YamlDraft | StoredDraft;
+
+/** A slip that the model can correct. */
+export const slip = (message: string) => new Refusal(400, 'invalid_change', message);
+
+export const verbOf = (before: unknown, after: unknown) => (before ? (after ? 'Edit' : 'Delete') : 'Add');
+
+export const covers = (outer: Draft, inner: Draft) => outer.address.every((part, at) => part === inner.address[at]);
+
+export const withoutNulls = (config: Config): Config =>
+  Object.fromEntries(Object.entries(config).filter(([, value]) => value !== null));

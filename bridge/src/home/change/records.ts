@@ -1,0 +1,157 @@
+import type { Page, PageQuery, Problem } from '../../contract/common.ts';
+import type { HomeChange, HomeChangeSummary } from '../../contract/home-changes.ts';
+import { notFound } from '../../contract/refusal.ts';
+import type { Feed } from '../../events/feed.ts';
+import type { Database } from '../../store/database.ts';
+import type { Schema } from '../../store/migrate.ts';
+import { pageOf } from '../../store/paging.ts';
+import type { Move, Step } from './steps.ts';
+
+export const homeChangesSchema: Schema = {
+  feature: 'home_changes',
+  migrations: [
+    `CREATE TABLE home_changes (
+       seq INTEGER PRIMARY KEY,
+       id TEXT NOT NULL UNIQUE,
+       chat_id TEXT NOT NULL,
+       turn_id TEXT NOT NULL,
+       summary TEXT NOT NULL,
+       status TEXT NOT NULL,
+       problem TEXT NOT NULL DEFAULT 'null',
+       titles TEXT NOT NULL,
+       created_at TEXT NOT NULL,
+       expires_at TEXT NOT NULL,
+       decided_at TEXT,
+       decided_by TEXT,
+       notice TEXT,
+       hash TEXT NOT NULL,
+       items TEXT NOT NULL,
+       steps TEXT NOT NULL,
+       journal TEXT NOT NULL DEFAULT 'null'
+     ) STRICT;
+     CREATE INDEX home_changes_by_status ON home_changes (status, decided_at);
+     CREATE INDEX home_changes_by_chat ON home_changes (chat_id);
+     CREATE INDEX home_changes_noticed ON home_changes (notice) WHERE notice = 'shown'`,
+  ],
+};
+
+/** What is under way. With a `failure`, the moves are being taken back. */
+export interface Journal {
+  moves: Move[];
+  failure: Problem | null;
+}
+
+type Status = HomeChangeSummary['status'];
+type Row = Omit<HomeChangeSummary, 'problem' | 'titles'> & { seq: number; problem: string; titles: string };
+
+const SUMMARY =
+  'seq, id, chat_id, turn_id, summary, status, problem, titles, created_at, expires_at, decided_at, decided_by';
+
+const summaryOf = ({ seq, problem, titles, ...row }: Row): HomeChangeSummary => ({
+  ...row,
+  problem: JSON.parse(problem),
+  titles: JSON.parse(titles),
+});
+
+/** Proposals and changes as they are stored. */
+export class Records {
+  readonly #db: Database;
+  readonly #feed: Feed;
+
+  constructor(db: Database, feed: Feed) {
+    this.#db = db;
+    this.#feed = feed;
+  }
+
+  add(change: HomeChange, steps: Step[]): void {
+    const { titles, items, problem, ...row } = change;
+    this.#db.run(
+      `INSERT INTO home_changes (id, chat_id, turn_id, summary, status, titles, created_at, expires_at, hash, items, steps)
+       VALUES (:id, :chat_id, :turn_id, :summary, :status, :titles, :created_at, :expires_at, :hash, :items, :steps)`,
+      { ...row, titles: JSON.stringify(titles), items: JSON.stringify(items), steps: JSON.stringify(steps) },
+    );
+    this.#announce(change.id);
+  }
+
+  get(id: string): HomeChange {
+    const sql = `SELECT ${SUMMARY}, hash, items FROM home_changes WHERE id = :id`;
+    const row = this.#db.get<Row & { hash: string; items: string }>(sql, { id });
+    if (!row) throw notFound('change');
+    return { ...summaryOf(row), hash: row.hash, items: JSON.parse(row.items) };
+  }
+
+  has(id: string): boolean {
+    return this.#db.get('SELECT 1 FROM home_changes WHERE id = :id', { id }) !== undefined;
+  }
+
+  /** In the order of the change's items. */
+  stepsOf(id: string): Step[] {
+    return JSON.parse(this.#text('steps', id));
+  }
+
+  journalOf(id: string): Journal | null {
+    return JSON.parse(this.#text('journal', id));
+  }
+
+  page(query: PageQuery, chatId?: string): Page<HomeChangeSummary> {
+    const ofChat = chatId ? 'AND chat_id = :chatId' : '';
+    const sql = `SELECT ${SUMMARY} FROM home_changes WHERE seq < :before ${ofChat} ORDER BY seq DESC LIMIT :limit`;
+    const select = (range: object) => this.#db.all<Row>(sql, { ...range, chatId: chatId ?? null });
+    const page = pageOf(query, select, (row) => row.seq);
+    return { ...page, items: page.items.map(summaryOf) };
+  }
+
+  withStatus(status: Status): HomeChangeSummary[] {
+    return this.#where('status = :status', { status });
+  }
+
+  /** Applied since `since`, and yet to fail. */
+  unnoticed(since: string): HomeChangeSummary[] {
+    return this.#where("status = 'applied' AND decided_at > :since AND notice IS NULL", { since });
+  }
+
+  noticed(): HomeChangeSummary[] {
+    return this.#where("notice = 'shown' AND status = 'applied'", {});
+  }
+
+  /** False unless the notice moved on: there is only ever one. */
+  setNotice(id: string, notice: 'shown' | 'dismissed'): boolean {
+    const from = notice === 'shown' ? null : 'shown';
+    const sql = 'UPDATE home_changes SET notice = :notice WHERE id = :id AND notice IS :from';
+    const moved = this.#db.run(sql, { id, notice, from }) > 0;
+    if (moved) this.#announce(id);
+    return moved;
+  }
+
+  decided(id: string, by: string | null): void {
+    const sql = 'UPDATE home_changes SET decided_at = :now, decided_by = :by WHERE id = :id';
+    this.#db.run(sql, { id, by, now: new Date().toISOString() });
+  }
+
+  setStatus(id: string, status: Status, problem: Problem | null = null, journal: Journal | null = null): void {
+    const sql = 'UPDATE home_changes SET status = :status, problem = :problem, journal = :journal WHERE id = :id';
+    this.#db.run(sql, { id, status, problem: JSON.stringify(problem), journal: JSON.stringify(journal) });
+    this.#announce(id);
+  }
+
+  /** Commits are not synced one by one, but a journal has to outlive a power cut. */
+  sync(): void {
+    this.#db.exec('PRAGMA wal_checkpoint(FULL)');
+  }
+
+  #where(condition: string, parameters: Record<string, string>): HomeChangeSummary[] {
+    const sql = `SELECT ${SUMMARY} FROM home_changes WHERE ${condition} ORDER BY seq`;
+    return this.#db.all<Row>(sql, parameters).map(summaryOf);
+  }
+
+  #text(column: 'steps' | 'journal' | 'chat_id', id: string): string {
+    const row = this.#db.get<{ text: string }>(`SELECT ${column} AS text FROM home_changes WHERE id = :id`, { id });
+    if (!row) throw notFound('change');
+    return row.text;
+  }
+
+  #announce(id: string): void {
+    this.#feed.publish({ type: 'home_change.changed', id, chat_id: this.#text('chat_id', id) });
+    this.#feed.publish({ type: 'inbox.changed' });
+  }
+}

@@ -1,0 +1,169 @@
+import * as z from 'zod';
+import { Refusal } from '../../contract/refusal.ts';
+import { defineTool } from '../../gate/tool.ts';
+import type { Home, HomeSnapshot } from '../../link/home.ts';
+import { type Config, domainOf, isConfig, listed } from '../model/config.ts';
+import { DIALOG_HELPERS, settingsOf } from '../model/dialog-helpers.ts';
+import { dashboardsOf, type Item, itemsIn, type Sources, whereIs, YAML_KINDS, type YamlKind } from '../model/items.ts';
+import { look, type ReadTool } from '../read/tool.ts';
+import { matcher } from '../read/words.ts';
+import { bounded, compact, MAX_RESULT_CHARS, Offset, pageOf, withLocalTimes } from '../results.ts';
+
+const HELPERS = [
+  'input_boolean',
+  'input_button',
+  'input_datetime',
+  'input_number',
+  'input_select',
+  'input_text',
+  'counter',
+  'timer',
+  'schedule',
+] as const;
+
+/** One thing to list: the row that stands for it, and the whole of it. */
+interface Entry {
+  row: Config;
+  whole(offset: number): unknown;
+}
+
+interface Listing {
+  entries: Entry[];
+  problems?: string[];
+}
+
+function stateFacts(id: string | undefined, { states }: HomeSnapshot) {
+  const state = states.get(id ?? '');
+  return { entity_id: id, state: state?.state, last_triggered: state?.attributes.last_triggered };
+}
+
+/** Long text comes in pages too, so that a model can always read the whole of what it is about to rewrite. */
+function textPage(text: string, offset: number) {
+  const end = offset + MAX_RESULT_CHARS * 0.75;
+  const cut = end < text.length ? `Only part of the YAML. Repeat with offset ${end} for the rest.` : undefined;
+  return compact({ yaml: text.slice(offset, end), cut });
+}
+
+function sourceEntry(item: Item, snapshot: HomeSnapshot): Entry {
+  const row = { id: item.ref, name: item.name, ...stateFacts(item.entity_id, snapshot), source: whereIs(item) };
+  return { row, whole: (offset) => textPage(item.text, offset) };
+}
+
+async function yamlListing({ home, files }: Sources, kind: YamlKind, snapshot: HomeSnapshot): Promise<Listing> {
+  const { items, problems } = await files.listing(kind);
+  const written = itemsIn(items, snapshot);
+  const found = new Set(written.map(({ entity_id }) => entity_id));
+  // Such as a scene from a Hue bridge, or an automation whose file has been edited but not reloaded.
+  const others = [...snapshot.states.values()]
+    .filter(({ entity_id }) => domainOf(entity_id) === kind && !found.has(entity_id))
+    .map(({ entity_id, attributes }) => ({
+      row: { name: attributes.friendly_name, ...stateFacts(entity_id, snapshot), source: 'not in a readable file' },
+      whole: async () =>
+        kind === 'scene' ? { attributes } : bounded(await home.command({ type: `${kind}/config`, entity_id })),
+    }));
+  return { entries: [...written.map((item) => sourceEntry(item, snapshot)), ...others], problems };
+}
+
+function helperEntries({ home, files }: Sources, snapshot: HomeSnapshot): Entry[] {
+  const isHelper = (id: string) =>
+    HELPERS.some((domain) => domain === domainOf(id)) || DIALOG_HELPERS.has(snapshot.entities.get(id)?.platform ?? '');
+  return [...snapshot.states.values()]
+    .filter(({ entity_id }) => isHelper(entity_id))
+    .map(({ entity_id, state, attributes }) => {
+      const entry = snapshot.entities.get(entity_id);
+      const domain = HELPERS.find((each) => each === domainOf(entity_id));
+      const id = domain && entry?.unique_id;
+      async function whole(offset: number) {
+        if (!domain) {
+          const config = await settingsOf(home, entity_id, snapshot);
+          return bounded(config ? { config } : { attributes });
+        }
+        const written = (await files.list(domain)).find(({ ref }) => ref === id);
+        if (written) return { source: whereIs(written), ...textPage(written.text, offset) };
+        const stored = await home.command<Config[]>({ type: `${domain}/list` });
+        return { config: bounded(stored.find((each) => each.id === id)) };
+      }
+      return { row: { id, entity_id, name: attributes.friendly_name, type: entry?.platform, state }, whole };
+    });
+}
+
+async function blueprintEntries(home: Home): Promise<Entry[]> {
+  type Blueprints = Record<string, { metadata?: Config; error?: string }>;
+  const lists = ['automation', 'script', 'template'].map(async (domain) =>
+    Object.entries(await home.command<Blueprints>({ type: 'blueprint/list', domain })).map(
+      ([id, { metadata, error }]) => ({
+        row: { id, name: metadata?.name, domain, error },
+        whole: () => bounded(metadata),
+      }),
+    ),
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+/** A view's sections and cards, each at the path by which a proposal addresses it. */
+function partsOf({ cards, sections }: Config, path: string): Config[] {
+  return [
+    ...listed(cards).map((card, index) => ({ path: `${path}/cards/${index}`, card })),
+    ...listed(sections).flatMap((section, index) => {
+      if (!isConfig(section)) return [];
+      const { cards: _, ...settings } = section;
+      return [
+        { path: `${path}/sections/${index}`, section: settings },
+        ...partsOf(section, `${path}/sections/${index}`),
+      ];
+    }),
+  ];
+}
+
+async function dashboardEntries(home: Home): Promise<Entry[]> {
+  return (await dashboardsOf(home)).flatMap(({ id, name, mode, config }) => {
+    const views = listed(config?.views).filter(isConfig);
+    const outline = views.map((view, index) => ({ id: `${id}/${index}`, name: view.title, path: view.path }));
+    const note = config?.views ? undefined : 'Home Assistant generates it, so it has no views of its own.';
+    const ofViews = views.map((view, index) => {
+      const { cards, sections, ...rest } = view;
+      const parts = partsOf(view, `views/${index}`);
+      const whole = (offset: number) => ({
+        view: bounded(rest, 3000),
+        parts: pageOf(parts, { offset, maxChars: 13_000 }),
+      });
+      return { row: { ...outline[index], cards: parts.filter(({ card }) => card).length }, whole };
+    });
+    return [{ row: { id, name, mode, note }, whole: () => ({ views: bounded(outline) }) }, ...ofViews];
+  });
+}
+
+const Kind = z.enum([...YAML_KINDS, 'helper', 'blueprint', 'dashboard']);
+
+async function listingOf(sources: Sources, kind: z.infer<typeof Kind>): Promise<Listing> {
+  if (kind === 'blueprint') return { entries: await blueprintEntries(sources.home) };
+  if (kind === 'dashboard') return { entries: await dashboardEntries(sources.home) };
+  const snapshot = await sources.home.snapshot();
+  if (kind === 'helper') return { entries: helperEntries(sources, snapshot) };
+  return yamlListing(sources, kind, snapshot);
+}
+
+export const configTool = (sources: Sources): ReadTool => ({
+  uses: [],
+  tool: defineTool({
+    name: 'home_config',
+    group: 'home_read',
+    description:
+      "List what configures the home, filtered by query. With id (or entity id), get one: its YAML with file and line, a blueprint's inputs, or a dashboard view's cards.",
+    input: z.strictObject({ kind: Kind, id: z.string().optional(), query: z.string().optional(), offset: Offset }),
+    prepare: ({ kind, id, query, offset = 0 }) =>
+      look(id ?? kind, async () => {
+        const { entries, problems } = await listingOf(sources, kind);
+        const local = <Value>(value: Value) => withLocalTimes(value, sources.home.status.time_zone);
+        if (id === undefined) {
+          const matches = matcher(query ?? '');
+          const rows = entries.map(({ row }) => row).filter((row) => !query || matches(Object.values(row).join(' ')));
+          return { ...pageOf(rows, { offset, show: (row) => local(compact(row)) }), ...compact({ problems }) };
+        }
+        const entry = entries.find(({ row }) => row.id === id || row.entity_id === id);
+        if (!entry) throw new Refusal(404, 'not_found', `There is no ${kind} ${id}. List them by leaving out id.`);
+        const whole = await entry.whole(offset);
+        return { ...local(compact(entry.row)), ...(isConfig(whole) ? whole : { config: whole }) };
+      }),
+  }),
+});

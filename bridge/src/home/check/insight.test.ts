@@ -1,0 +1,142 @@
+import { expect, test } from 'vitest';
+import type { Home, HomeSnapshot } from '../../link/home.ts';
+import { referencesIn } from '../model/references.ts';
+import { unavailableDevices } from './problems.ts';
+import { replay } from './replay.ts';
+import { sensitiveIn } from './sensitive.ts';
+import { countCrossings, countPattern, countStateChanges, countTimes } from './triggers.ts';
+
+const DAY = 86_400_000;
+
+function snapshotOf(things: Record<string, { attributes?: object; [field: string]: unknown }>) {
+  const rows = new Map(
+    Object.entries(things).map(([id, row]) => [id, { entity_id: id, id: `r${id.length}`, attributes: {}, ...row }]),
+  );
+  const empty = new Map();
+  const snapshot = { config: { time_zone: 'UTC' }, states: rows, entities: rows, devices: empty, areas: empty };
+  return snapshot as unknown as HomeSnapshot;
+}
+
+test('references are found in keys, lists, scenes and templates', () => {
+  const config = {
+    triggers: [{ trigger: 'time', at: 'input_datetime.wake' }],
+    conditions: "{{ is_state('person.ann', 'home') and states.sensor.lux.state | int < 5 }}",
+    actions: [
+      { service: 'light.turn_on', entity_id: 'light.a, Light.B' },
+      { action: 'scene.apply', data: { entities: { 'lock.door': 'locked' } } },
+      { device_id: 'a'.repeat(32), domain: 'light', type: 'toggle' },
+    ],
+  };
+  expect(referencesIn(config)).toEqual({
+    entities: ['input_datetime.wake', 'person.ann', 'sensor.lux', 'light.a', 'light.b', 'lock.door'],
+    actions: ['light.turn_on', 'scene.apply'],
+    devices: ['a'.repeat(32)],
+  });
+});
+
+test.for([
+  { trigger: 'event', event_type: 'timer.finished' },
+  { trigger: 'light.turned_on' },
+  { data: { action: 'open.door', image: 'door.jpg', message: 'See example.com' } },
+  { value_template: "{{ states('sensor.room_' ~ name) }} {{ states('sensor.room' ~ n) }} {{ trigger.entity_id }}" },
+  { action: "{{ 'cover.open_cover' if x else 'cover.close_cover' }}" },
+  { description: "Was {{ states('sensor.old') }}" },
+  { enabled: false, action: 'light.turn_on', entity_id: 'light.old' },
+])('%j names nothing', (config) => {
+  expect(referencesIn(config, { enabledOnly: true })).toEqual({ entities: [], actions: [], devices: [] });
+});
+
+const house = snapshotOf({
+  'light.hall': {},
+  'lock.door': { attributes: { friendly_name: 'Door' } },
+  'cover.blind': { attributes: { device_class: 'blind' }, area_id: 'garage' },
+  'cover.big': { attributes: { device_class: 'garage' }, device_id: 'opener' },
+  'switch.side_gate': {},
+  'cover.all': { attributes: { entity_id: ['cover.blind', 'cover.big'] } },
+});
+
+test.for([
+  [{ choose: [{ sequence: { service: 'lock.unlock', entity_id: 'lock.door' } }] }, 'Operates a lock: Door'],
+  [{ device_id: 'x', domain: 'lock', type: 'unlock', entity_id: 'r9' }, 'Operates a lock: Door'],
+  [{ action: 'cover.open_cover', target: { device_id: 'opener' } }, 'Moves a door or gate: cover.big'],
+  [{ action: 'cover.open_cover', target: { entity_id: 'cover.all' } }, 'Moves a door or gate: cover.big'],
+  [{ action: 'homeassistant.toggle', data: { entity_id: 'switch.side_gate' } }, 'Moves a door or gate'],
+  [{ action: 'cover.open_cover', target: { entity_id: '{{ which }}' } }, 'a template chooses'],
+  [{ action: '{{ what }}' }, 'a template chooses'],
+  [{ action: 'notify.phone' }, 'Sends a notification'],
+  [{ action: 'shell_command.wipe' }, 'cannot be told'],
+  [{ action: 'shell_command.wipe', target: { entity_id: 'light.hall' } }, 'cannot be told'],
+  [{ action: 'script.leave' }, 'can do more than is shown'],
+  [{ entities: { 'lock.door': 'unlocked' } }, 'Operates a lock: Door'],
+  [{ use_blueprint: { path: 'a.yaml' } }, 'the blueprint a.yaml'],
+] as const)('%j is called out', ([step, words]) => {
+  expect(sensitiveIn({ actions: [step] }, house)).toEqual([expect.stringContaining(words)]);
+});
+
+test('watching a lock, and moving a blind, are not called out', () => {
+  const config = {
+    triggers: [{ trigger: 'device', device_id: 'x', domain: 'lock', type: 'unlocked' }],
+    actions: [
+      { condition: 'device', device_id: 'x', domain: 'lock', type: 'is_locked' },
+      { action: 'light.turn_on', target: { entity_id: 'light.hall' } },
+      { action: 'cover.open_cover', target: { entity_id: 'cover.blind' } },
+    ],
+  };
+  expect(sensitiveIn(config, house)).toEqual([]);
+});
+
+const minutely = (...values: unknown[]) => values.map((value, minute) => [{ at: minute * 60_000, value }]);
+
+test.for([150, '00:02:30', { minutes: 2.5 }])('a duration of %j must pass unbroken, and in the past', async (hold) => {
+  const states = minutely('off', 'on', 'off', 'on', 'on', 'on', 'off', 'on');
+  expect(await countStateChanges({ to: 'on', for: hold }, states, 8 * 60_000)).toBe(1);
+  expect(await countCrossings({ above: 5, for: hold }, minutely(1, 9, 1, 7, 8, 9, 1, 9), 8 * 60_000)).toBe(1);
+});
+
+test('times are on the home’s clock, through a change of clocks', () => {
+  const week = { start: Date.parse('2026-03-26T00:00+01:00'), end: Date.parse('2026-04-02T00:00+02:00') };
+  expect(countTimes({ at: ['02:30', '18:00:30'] }, week, 'Europe/Berlin')).toBe(6 + 7);
+  expect(countTimes({ at: '00:10', weekday: ['sat', 'sun'] }, week, 'Europe/Berlin')).toBe(2);
+  expect(countPattern({ hours: '/1' }, week, 'Europe/Berlin')).toBe(7 * 24 - 1);
+  expect(countPattern({ hours: 6, minutes: '/15' }, week, 'Europe/Berlin')).toBe(7 * 4);
+});
+
+test('replay names what it could not evaluate', async () => {
+  const home = { snapshot: async () => house, operation: async () => [{ times: [], values: [] }] } as unknown as Home;
+  const old = { trigger: { platform: 'sun', event: 'sunset' } };
+  const triggers = [
+    { trigger: 'time', at: '07:00' },
+    { trigger: 'state', entity_id: 'light.hall' },
+  ];
+  expect(await replay(home, old, { triggers, conditions: ['{{ true }}'] })).toEqual({
+    days: 7,
+    before: null,
+    after: 7,
+    skipped: [/sun trigger/, /light.hall has no recorded history/, /^Conditions/].map((it) =>
+      expect.stringMatching(it),
+    ),
+  });
+});
+
+test('a device counts as long unavailable across a restart, but not after a blip', async () => {
+  const now = Date.now();
+  const down = (device_id: string, since: number) => ({
+    device_id,
+    state: 'unavailable',
+    last_changed: new Date(now - since).toISOString(),
+  });
+  const snapshot = snapshotOf({
+    'light.long': down('long', 2 * DAY),
+    'light.restarted': down('restarted', 1000),
+    'light.blip': down('blip', 1000),
+    'light.partly': down('partly', 2 * DAY),
+    'sensor.partly': { device_id: 'partly', state: '1' },
+  });
+  const history = [
+    { times: [now - DAY, now - 1000], values: ['unavailable', 'unavailable'] },
+    { times: [now - DAY, now - 1000], values: ['on', 'unavailable'] },
+  ];
+  const home = { works: () => true, operation: async () => history } as unknown as Home;
+  const found = await unavailableDevices(home, snapshot, now);
+  expect(found.map(({ subject }) => subject)).toEqual(['light.long', 'light.restarted']);
+});

@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import { defineTool, type ToolProvider } from '../../gate/tool.ts';
+import type { Home } from '../../link/home.ts';
+import type { Sources } from '../model/items.ts';
+import { look, type ReadTool } from '../read/tool.ts';
+import { compact, Offset, pageOf } from '../results.ts';
+import { configTool } from './config-tool.ts';
+import type { Findings } from './findings.ts';
+import { deadAutomations } from './problems.ts';
+import { referencesTool } from './references-tool.ts';
+import { tracesTool } from './traces-tool.ts';
+
+const problemsTool = (home: Home, findings: Findings): ReadTool => ({
+  uses: [],
+  tool: defineTool({
+    name: 'home_problems',
+    group: 'home_read',
+    description:
+      'Check the whole home for failing automations, broken references, long-unavailable devices, low batteries, and dead automations (off, not loaded, or not run for 30 days).',
+    input: z.strictObject({ offset: Offset }),
+    prepare: ({ offset }) =>
+      look('', async () => {
+        const { found, unchecked } = await findings.survey();
+        const problems = [
+          ...found.map(({ kind, subject, title, detail }) => ({ kind, id: subject, title, detail })),
+          ...deadAutomations(await home.snapshot()).map((dead) => ({ kind: 'dead_automation', ...dead })),
+        ];
+        const gaps = [...unchecked].map(([kind, reason]) => ({ kind, reason }));
+        return { ...pageOf(problems, { offset }), ...compact({ unchecked: gaps }) };
+      }),
+  }),
+});
+
+/** The tools that explain how the home is configured, and what is wrong with it. */
+export function insightTools(sources: Sources, findings: Findings): ToolProvider {
+  const { home } = sources;
+  const all = [configTool(sources), referencesTool(sources), tracesTool(home), problemsTool(home, findings)];
+  return {
+    tools: (turn) => all.filter(({ uses }) => !turn || home.works('snapshot', ...uses)).map(({ tool }) => tool),
+  };
+}

@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import { Refusal } from '../../contract/refusal.ts';
+import { defineTool } from '../../gate/tool.ts';
+import type { Home, HomeSnapshot } from '../../link/home.ts';
+import { domainOf } from '../model/config.ts';
+import { look, type ReadTool } from '../read/tool.ts';
+import { bounded, compact, withLocalTimes } from '../results.ts';
+import { condense, outcomeOf, type Trace } from './condense.ts';
+import { replay } from './replay.ts';
+import { newestFirst, type TraceSummary } from './runs.ts';
+
+const MAX_RUNS = 20;
+
+function findTraced(given: string, { states, entities }: HomeSnapshot) {
+  for (const state of states.values()) {
+    const domain = domainOf(state.entity_id);
+    if (domain !== 'automation' && domain !== 'script') continue;
+    const item_id: string | undefined = entities.get(state.entity_id)?.unique_id ?? state.attributes.id;
+    if (state.entity_id === given || item_id === given) return { ...state, domain, item_id };
+  }
+  throw new Refusal(404, 'not_found', `There is no automation or script ${given}. List them with home_config.`);
+}
+
+/** Having no trace is evidence too, once it is known what it means. */
+async function whyNoTrace(home: Home, { entity_id, state, domain, item_id }: ReturnType<typeof findTraced>) {
+  if (state === 'unavailable') return { note: 'It is not loaded. See repairs and the system log for the mistake.' };
+  if (domain === 'script') return { note: 'No run of it is stored.' };
+  if (state === 'off') return { note: 'It is turned off, so nothing triggers it.' };
+  const note = item_id
+    ? 'No run is stored, so its triggers may never have matched. Compare them with the history of their entities.'
+    : 'It has no id, so Home Assistant stores no traces of it. Use the logbook and history.';
+  if (!home.works('automation/config')) return { note };
+  const { config } = await home.command<{ config: unknown }>({ type: 'automation/config', entity_id });
+  const { days, after, skipped } = await replay(home, null, config);
+  return { note, in_history: compact({ days, trigger_matches: after, skipped }) };
+}
+
+async function tracesOf(home: Home, id: string, runId: string | undefined) {
+  const traced = findTraced(id, await home.snapshot());
+  const { entity_id, state, attributes, domain, item_id } = traced;
+  const about = compact({ entity_id, state, last_triggered: attributes.last_triggered });
+  const runs = item_id ? newestFirst(await home.command<TraceSummary[]>({ type: 'trace/list', domain, item_id })) : [];
+  const run_id = runId ?? (runs.find((run) => !run.not_triggered) ?? runs[0])?.run_id;
+  if (!run_id) return { ...about, runs, ...(await whyNoTrace(home, traced)) };
+  if (!runs.some((run) => run.run_id === run_id)) {
+    throw new Refusal(404, 'not_found', 'That run is no longer stored. Leave out run_id to list those that are.');
+  }
+  return {
+    ...about,
+    trace: condense(await home.command<Trace>({ type: 'trace/get', domain, item_id, run_id })),
+    runs: runs
+      .slice(0, MAX_RUNS)
+      .map((run) => ({ run_id: run.run_id, at: run.timestamp.start, outcome: outcomeOf(run) })),
+    ...(runs.length > MAX_RUNS && { cut: `${runs.length - MAX_RUNS} older runs.` }),
+  };
+}
+
+export const tracesTool = (home: Home): ReadTool => ({
+  uses: ['trace/list', 'trace/get'],
+  tool: defineTool({
+    name: 'home_traces',
+    group: 'home_read',
+    description:
+      'Start here to learn why an automation or script did or did not run. Lists its stored runs, and condenses the latest (or run_id) to the step that decided it.',
+    input: z.strictObject({ id: z.string().trim().describe('Its id or entity id'), run_id: z.string().optional() }),
+    prepare: ({ id, run_id }) =>
+      look(id, async () => bounded(withLocalTimes(await tracesOf(home, id, run_id), home.status.time_zone))),
+  }),
+});

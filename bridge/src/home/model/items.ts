@@ -1,0 +1,91 @@
+// The things that configure the home, each with the entity that it makes.
+import { Refusal } from '../../contract/refusal.ts';
+import type { Home, HomeSnapshot } from '../../link/home.ts';
+import { type Config, isConfig, listed } from './config.ts';
+import type { HomeFiles, SourceItem } from './home-files.ts';
+import { referencesIn } from './references.ts';
+
+export const YAML_KINDS = ['automation', 'script', 'scene', 'template'] as const;
+export type YamlKind = (typeof YAML_KINDS)[number];
+
+export interface Sources {
+  home: Home;
+  files: HomeFiles;
+}
+
+export interface Item extends SourceItem {
+  name: string;
+  /** Absent for a template block, and when Home Assistant has not loaded the item. */
+  entity_id: string | undefined;
+}
+
+/** Ids of one domain's entities, by what their YAML calls them: an id or a key, or else a name. */
+function entityIndex(domain: string, { states, entities }: HomeSnapshot): Map<unknown, string> {
+  const index = new Map<unknown, string>();
+  for (const [id, { attributes }] of states) {
+    if (!id.startsWith(`${domain}.`)) continue;
+    const unique = entities.get(id)?.unique_id ?? attributes.id;
+    index.set(unique === undefined ? `name ${attributes.friendly_name}` : `id ${unique}`, id);
+  }
+  return index;
+}
+
+/** A template block can hold several entities. */
+const namesIn = (block: Config) =>
+  Object.values(block).flatMap((list) => listed(list).flatMap((each) => (isConfig(each) && each.name) || []));
+
+export function itemsIn(sources: SourceItem[], snapshot: HomeSnapshot): Item[] {
+  const indexes = new Map(
+    [...new Set(sources.map(({ kind }) => kind))].map((kind) => [kind, entityIndex(kind, snapshot)]),
+  );
+  return sources.map((source) => {
+    const { kind, ref, config } = source;
+    const name = String(config.alias ?? config.name ?? ((kind === 'template' && namesIn(config).join(', ')) || ref));
+    const index = indexes.get(kind);
+    return { ...source, name, entity_id: index?.get(`id ${config.id ?? ref}`) ?? index?.get(`name ${name}`) };
+  });
+}
+
+/** Every automation, script, scene and template block in the files, and a sentence for each file left out. */
+export async function allItems({ files }: Sources, snapshot: HomeSnapshot) {
+  const listings = await Promise.all(YAML_KINDS.map((kind) => files.listing(kind)));
+  const sources = listings.flatMap(({ items }) => items);
+  return { items: itemsIn(sources, snapshot), problems: [...new Set(listings.flatMap(({ problems }) => problems))] };
+}
+
+export const whereIs = ({ file, line }: SourceItem) => `${file}:${line}`;
+
+export interface Dashboard {
+  id: string;
+  name: string;
+  mode: string;
+  /** Null for one that Home Assistant generates. */
+  config: Config | null;
+}
+
+export async function dashboardsOf(home: Home): Promise<Dashboard[]> {
+  if (!home.works('lovelace/dashboards/list', 'lovelace/config')) return [];
+  type Entry = { url_path: string; title: string; mode: string };
+  const entries = await home.command<Entry[]>({ type: 'lovelace/dashboards/list' });
+  const hasDefault = entries.some(({ url_path }) => url_path === 'lovelace');
+  const all = hasDefault ? entries : [{ url_path: 'lovelace', title: 'Overview', mode: 'storage' }, ...entries];
+  return Promise.all(
+    all.map(async ({ url_path: id, title, mode }) => {
+      const url_path = id === 'lovelace' && !hasDefault ? null : id;
+      const config = await home.command<Config>({ type: 'lovelace/config', url_path }).catch((error) => {
+        if (error instanceof Refusal && !error.code.startsWith('home_')) return null;
+        throw error;
+      });
+      return { id, name: title, mode, config };
+    }),
+  );
+}
+
+const known = new WeakMap<object, ReturnType<typeof referencesIn>>();
+
+/** What an item's enabled steps name. A listing keeps its objects until a file changes, so this is worked out once. */
+export function activeReferencesOf(config: Config) {
+  const references = known.get(config) ?? referencesIn(config, { enabledOnly: true });
+  known.set(config, references);
+  return references;
+}

@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { defineTool } from '../../gate/tool.ts';
+import type { Home } from '../../link/home.ts';
+import { bounded, compact, Offset, pageOf } from '../results.ts';
+import { look, type ReadTool } from './tool.ts';
+import { matcher } from './words.ts';
+
+interface Field {
+  description?: string;
+  /** Set on a section, which only groups fields on the screen. */
+  fields?: Record<string, Field>;
+}
+
+interface Action extends Field {
+  name?: string;
+  target?: unknown;
+  response?: unknown;
+}
+
+const fieldsOf = ({ fields = {} }: Field): [string, Field][] =>
+  Object.entries(fields).flatMap(([name, field]) => (field.fields ? fieldsOf(field) : [[name, field]]));
+
+/** Home Assistant keeps the words for its own actions apart from their schemas. */
+async function schemaOf(home: Home, id: string, action: Action) {
+  const [domain, name] = id.split('.');
+  const words = await translations(home, 'services', [domain ?? '']);
+  const prefix = `component.${domain}.services.${name}`;
+  const fields = fieldsOf(action).map(([key, field]) => [
+    key,
+    { description: words[`${prefix}.fields.${key}.description`], ...field },
+  ]);
+  const description = action.description || words[`${prefix}.description`];
+  const { target, response } = action;
+  return bounded(compact({ action: id, description, target, response, fields: Object.fromEntries(fields) }));
+}
+
+export async function translations(home: Home, category: string, integration: string[]) {
+  const type = 'frontend/get_translations';
+  if (!integration.length || !home.works(type)) return {};
+  const message = { type, language: 'en', category, integration };
+  return (await home.command<{ resources: Record<string, string> }>(message)).resources;
+}
+
+export const actionsTool = (home: Home): ReadTool => ({
+  uses: ['get_services'],
+  tool: defineTool({
+    name: 'home_actions',
+    group: 'home_read',
+    description:
+      'Find actions by domain or words. An exact name, like light.turn_on, gives its full schema. Runs nothing.',
+    input: z.strictObject({ query: z.string().max(200), offset: Offset }),
+    prepare: ({ query, offset }) =>
+      look(query, async () => {
+        const domains = await home.command<Record<string, Record<string, Action>>>({ type: 'get_services' });
+        const all = Object.entries(domains)
+          .filter(([domain]) => domain !== 'codex_bridge')
+          .flatMap(([domain, actions]) =>
+            Object.entries(actions).map(([name, action]) => ({ domain, id: `${domain}.${name}`, action })),
+          );
+        const exact = all.find(({ id }) => id === query);
+        if (exact) return schemaOf(home, exact.id, exact.action);
+        const matches = matcher(query);
+        const found = Object.hasOwn(domains, query)
+          ? all.filter(({ domain }) => domain === query)
+          : all.filter(({ id, action }) => matches(`${id} ${action.name ?? ''} ${action.description ?? ''}`));
+        return pageOf(found, {
+          offset,
+          show: ({ id, action }) =>
+            compact({ action: id, name: action.name, fields: fieldsOf(action).map(([name]) => name) }),
+        });
+      }),
+  }),
+});

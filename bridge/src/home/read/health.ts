@@ -1,0 +1,153 @@
+import * as z from 'zod';
+import { defineTool } from '../../gate/tool.ts';
+import type { Home } from '../../link/home.ts';
+import type { HomeSnapshot } from '../../link/home-snapshot.ts';
+import { bounded, clip, compact, localTime, Offset, pageOf, withLocalTimes } from '../results.ts';
+import { translations } from './actions.ts';
+import { deviceName, domainOf } from './directory.ts';
+import { largestFirst, look, type ReadTool, stateOf } from './tool.ts';
+
+const MAX_DEVICES = 20;
+const MAX_ENTITIES = 5;
+/** The bit of `supported_features` that an update with release notes has. */
+const RELEASE_NOTES = 16;
+
+interface Repair {
+  domain: string;
+  issue_id: string;
+  translation_key: string | null;
+  translation_placeholders: Record<string, string> | null;
+  severity: string;
+  ignored: boolean;
+  is_fixable: boolean;
+  created: string;
+  breaks_in_ha_version: string | null;
+}
+
+async function repairs(home: Home) {
+  const { issues } = await home.command<{ issues: Repair[] }>({ type: 'repairs/list_issues' });
+  const words = await translations(home, 'issues', [...new Set(issues.map(({ domain }) => domain))]);
+  const open = issues.toSorted((a, b) => Number(a.ignored) - Number(b.ignored));
+  return open.map(({ domain, issue_id, translation_key, translation_placeholders: values, ...repair }) => {
+    const text = (part: string) =>
+      words[`component.${domain}.issues.${translation_key ?? issue_id}.${part}`]?.replace(
+        /\{(\w+)\}/g,
+        (whole, key) => values?.[key] ?? whole,
+      );
+    const description = text('description');
+    return compact({
+      integration: domain,
+      title: text('title') ?? issue_id,
+      ...(description ? { description: clip(description, 1500) } : { details: values }),
+      severity: repair.severity,
+      since: withLocalTimes(repair.created, home.status.time_zone),
+      breaks_in: repair.breaks_in_ha_version,
+      fixable_in_settings: repair.is_fixable || null,
+      ignored: repair.ignored || null,
+    });
+  });
+}
+
+type Entry = Record<'domain' | 'title' | 'state' | 'source', string> & Record<'reason' | 'disabled_by', string | null>;
+
+/** Those that failed come first. */
+async function integrations(home: Home) {
+  const entries = await home.command<Entry[]>({ type: 'config_entries/get' });
+  const isFine = ({ state, disabled_by }: Entry) => Number(state === 'loaded' || !!disabled_by);
+  return entries
+    .filter(({ source }) => source !== 'ignore')
+    .sort((a, b) => isFine(a) - isFine(b))
+    .map(({ domain, title, state, reason, disabled_by }) => compact({ domain, title, state, reason, disabled_by }));
+}
+
+/** The device at the top of the chain through which this one is reached. */
+function hubOf({ devices }: HomeSnapshot, deviceId: string | null | undefined): string | undefined {
+  const chain = new Set<string>();
+  for (let id = devices.get(deviceId ?? '')?.via_device_id; id && !chain.has(id); id = devices.get(id)?.via_device_id) {
+    chain.add(id);
+  }
+  return [...chain].at(-1);
+}
+
+/** By hub, or by integration where there is none, and then by device. "40 of 40" points at the hub. */
+export function unavailable(home: HomeSnapshot, timeZone: string) {
+  const all = [...home.states.values()].map(({ entity_id: id, state, last_changed }) => {
+    const entry = home.entities.get(id);
+    const [device, integration] = [entry?.device_id, entry?.platform ?? domainOf(id)];
+    const hub = hubOf(home, device);
+    return { id, device, integration, hub, key: hub ?? integration, last_changed, isDown: state === 'unavailable' };
+  });
+  const behind = Map.groupBy(all, ({ key }) => key);
+  const down = all.filter(({ isDown }) => isDown);
+  return largestFirst(down, ({ key }) => key).map(([key, group]) => {
+    const devices = largestFirst(group, ({ device }) => device ?? null);
+    return compact({
+      hub: deviceName(home, group[0]?.hub),
+      integration: group[0]?.integration,
+      unavailable: `${group.length} of ${behind.get(key)?.length} entities`,
+      devices: devices.slice(0, MAX_DEVICES).map(([device, entities]) =>
+        compact({
+          device: deviceName(home, device),
+          since: localTime(Math.min(...entities.map(({ last_changed }) => Date.parse(last_changed))), timeZone),
+          entities: entities.slice(0, MAX_ENTITIES).map(({ id }) => id),
+          more_entities: entities.length > MAX_ENTITIES ? entities.length - MAX_ENTITIES : null,
+        }),
+      ),
+      cut: devices.length > MAX_DEVICES ? `${devices.length - MAX_DEVICES} more devices. Use home_search.` : null,
+    });
+  });
+}
+
+function updateOf(home: HomeSnapshot, id: string) {
+  const { friendly_name, installed_version, latest_version, release_summary, release_url } = stateOf(
+    home,
+    id,
+  ).attributes;
+  return compact({ id, name: friendly_name, installed_version, latest_version, release_summary, release_url });
+}
+
+async function updates(home: Home) {
+  const snapshot = await home.snapshot();
+  const pending = [...snapshot.states].filter(([id, { state }]) => domainOf(id) === 'update' && state === 'on');
+  return pending.map(([id]) => updateOf(snapshot, id));
+}
+
+async function releaseNotes(home: Home, entity_id: string) {
+  const snapshot = await home.snapshot();
+  const hasNotes = (stateOf(snapshot, entity_id).attributes.supported_features ?? 0) & RELEASE_NOTES;
+  const notes = hasNotes ? await home.command<object>({ type: 'update/release_notes', entity_id }) : {};
+  return bounded({ ...updateOf(snapshot, entity_id), release_notes: null, ...notes });
+}
+
+const TOPICS = {
+  repairs,
+  integrations,
+  unavailable: async (home: Home) => unavailable(await home.snapshot(), home.status.time_zone),
+  updates,
+};
+
+export const healthTools = (home: Home): ReadTool[] => [
+  {
+    // A topic whose command is broken fails alone, with the reason.
+    uses: [],
+    tool: defineTool({
+      name: 'home_health',
+      group: 'home_read',
+      description:
+        'List repairs, the states of integrations, unavailable entities by hub and device, or pending updates.',
+      input: z.strictObject({ topic: z.enum(['repairs', 'integrations', 'unavailable', 'updates']), offset: Offset }),
+      prepare: ({ topic, offset }) => look(topic, async () => pageOf(await TOPICS[topic](home), { offset })),
+    }),
+  },
+  {
+    uses: ['update/release_notes'],
+    tool: defineTool({
+      name: 'home_release_notes',
+      group: 'home_read',
+      description: 'The release notes of an update entity.',
+      outside: true,
+      input: z.strictObject({ entity_id: z.string() }),
+      prepare: ({ entity_id }) => look(entity_id, () => releaseNotes(home, entity_id)),
+    }),
+  },
+];

@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import { HOUR_MS } from '../../figures/clock.ts';
+import type { Period } from '../../figures/periods.ts';
+import { METADATA, STATISTICS } from '../../figures/statistics.ts';
+import { defineTool } from '../../gate/tool.ts';
+import type { Home } from '../../link/home.ts';
+import type { Quota } from '../../workspaces/quota.ts';
+import { HISTORY, historiesOf } from '../recorded.ts';
+import { compact, localTime, Offset, pageFrom, pageOf } from '../results.ts';
+import { coveredBy, seriesOf, shownFigures } from './buckets.ts';
+import { changesIn, inOrder } from './changes.ts';
+import { exportCall } from './csv.ts';
+import { chartOf, shownPeriod, Times, timesOf } from './period.ts';
+import { summarise } from './summarise.ts';
+import { Ids, look, type ReadTool } from './tool.ts';
+
+const BEARINGS = /^(?:azimuth|course|heading|(?:wind_)?bearing|wind_direction)$/;
+const NOTHING = { note: 'Nothing was recorded in this period.' };
+
+const History = z.strictObject({
+  entity_ids: Ids,
+  ...Times,
+  attribute: z.string().optional(),
+  view: z.enum(['summary', 'changes', 'csv']).optional(),
+  offset: Offset,
+});
+
+const isBearing = ({ state_class, device_class }: Record<string, unknown>) =>
+  state_class === 'measurement_angle' || device_class === 'wind_direction';
+
+/** What long-term statistics say of the whole hours before the recorded states begin. */
+async function earlierOf(home: Home, id: string, { start, end }: Period) {
+  const period = { start, end: end - (end % HOUR_MS) };
+  if (period.end - start < HOUR_MS || !home.works(STATISTICS, METADATA)) return undefined;
+  const [series] = await seriesOf(home, [id], period, 'month');
+  if (!series?.buckets.length) return undefined;
+  return { ...shownPeriod(coveredBy([series], period), home.status.time_zone), ...shownFigures(series.total) };
+}
+
+export function historyTool(home: Home, quota: Quota): ReadTool {
+  const tool = defineTool({
+    name: 'home_history',
+    group: 'home_read',
+    description:
+      'Recorded states of entities, or one attribute; usually the last 10 days are kept. Default: the last 24 hours, ' +
+      'as a summary (min, max, mean, trend, time in each state). "changes" lists each; "csv" saves all in the workspace.',
+    input: History,
+    prepare({ entity_ids, attribute, view, offset, ...times }, turn) {
+      const zone = home.status.time_zone;
+      const period = timesOf(times, '-24h', zone);
+      const ids = [...new Set(entity_ids)];
+      const histories = () => historiesOf(home, ids, period, { attribute, signal: turn.signal });
+      const columns = ['time', 'entity_id', attribute ?? 'state'];
+      const show = ({ at, id, value }: { at: number; id: string; value: string }) => [localTime(at, zone), id, value];
+
+      async function summaries() {
+        const { states } = await home.snapshot();
+        const end = Math.min(period.end, Date.now());
+        return Array.fromAsync(histories(), async ({ id, pieces }) => {
+          const attributes = states.get(id)?.attributes;
+          const isCircular = attribute ? BEARINGS.test(attribute) : isBearing(attributes ?? {});
+          const summary = await summarise(changesIn(pieces), end, zone, isCircular);
+          const before = { start: period.start, end: summary ? Date.parse(summary.recorded_from) : end };
+          const earlier = attribute ? undefined : await earlierOf(home, id, before);
+          return compact({
+            entity_id: id,
+            unit: attribute ? null : attributes?.unit_of_measurement,
+            ...(summary ?? (attributes || earlier ? NOTHING : { error: 'There is no such entity.' })),
+            earlier_from_statistics: earlier,
+          });
+        });
+      }
+
+      if (view === 'csv') {
+        return exportCall('history', async () => ({ columns, pieces: inOrder(histories()), show }), turn, quota);
+      }
+      return look(ids.join(', '), async () => {
+        const shown = shownPeriod(period, zone);
+        const head = { ...shown, ...(!attribute && { chart: chartOf(ids, shown) }) };
+        if (view !== 'changes') return { ...head, ...pageOf(await summaries(), { offset }) };
+        return { ...head, columns, ...(await pageFrom(inOrder(histories()), { offset, limit: 200, show })) };
+      });
+    },
+  });
+  return { tool, uses: [HISTORY] };
+}

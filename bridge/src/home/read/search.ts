@@ -1,0 +1,138 @@
+import * as z from 'zod';
+import { Refusal } from '../../contract/refusal.ts';
+import { defineTool } from '../../gate/tool.ts';
+import type { Home } from '../../link/home.ts';
+import type { HomeSnapshot } from '../../link/home-snapshot.ts';
+import { compact, localTime, Offset, pageOf, withLocalTimes } from '../results.ts';
+import { described, deviceName, entityListing, KINDS, type Listing, listingsOf } from './directory.ts';
+import { Ids, look, type ReadTool } from './tool.ts';
+import { fold, wordsOf } from './words.ts';
+
+const Text = z.string().optional();
+const Search = z.strictObject({
+  query: z.string().max(200).optional(),
+  kind: z.enum(KINDS).optional(),
+  domain: Text,
+  device_class: Text,
+  state: Text,
+  device: Text,
+  area: Text,
+  floor: Text,
+  label: Text,
+  offset: Offset,
+});
+type Search = z.infer<typeof Search>;
+
+/** A misspelt filter is refused, since an empty result would pass for "there is none". */
+function idsNamed(home: HomeSnapshot, kind: (typeof KINDS)[number], given: string | undefined) {
+  if (!given) return undefined;
+  const wanted = fold(given);
+  const found = listingsOf(home, kind).filter(({ id, name, aliases = [] }) =>
+    [id, name, ...aliases].some((each) => each && fold(each) === wanted),
+  );
+  if (found.length) return new Set<unknown>(found.map(({ id }) => id));
+  throw new Refusal(404, `unknown_${kind}`, `There is no ${kind} called ${given}. Search with kind "${kind}".`);
+}
+
+function filterOf(home: HomeSnapshot, search: Search): (listing: Listing) => boolean {
+  const [devices, areas, floors, labels] = (['device', 'area', 'floor', 'label'] as const).map((kind) =>
+    idsNamed(home, kind, search[kind]),
+  );
+  return (listing) =>
+    (!search.domain || listing.domain === search.domain) &&
+    (!search.device_class || listing.deviceClass === search.device_class) &&
+    (!search.state || listing.state === search.state) &&
+    (!devices || devices.has(listing.deviceId ?? listing.id)) &&
+    (!areas || areas.has(listing.areaId ?? listing.id)) &&
+    (!floors || floors.has(listing.floorId ?? listing.id)) &&
+    (!labels || !!listing.labels?.some((label) => labels.has(label)));
+}
+
+const searchable = new WeakMap<Listing, Record<'name' | 'own' | 'all', string>>();
+
+function textsOf(home: HomeSnapshot, listing: Listing) {
+  let texts = searchable.get(listing);
+  if (!texts) {
+    const { id, name, aliases = [], deviceClass, deviceId, areaId, floorId, more = {} } = listing;
+    const places = [home.areas.get(areaId ?? ''), home.floors.get(floorId ?? '')];
+    const around = [
+      deviceName(home, deviceId),
+      ...places.flatMap((place) => (place ? [place.name, ...place.aliases] : [])),
+    ];
+    const own = ` ${fold([id, name, ...aliases].join(' '))} `;
+    texts = { name: fold(name), own, all: own + fold([deviceClass, ...around, ...Object.values(more)].join(' ')) };
+    searchable.set(listing, texts);
+  }
+  return texts;
+}
+
+/** The listings that hold the most words of the query. An exact id or name comes first, then whole words of its own. */
+function ranked(home: HomeSnapshot, listings: Listing[], query: string) {
+  const words = wordsOf(query);
+  const phrase = fold(query);
+  const count = (isHeld: (word: string) => boolean) => words.reduce((held, word) => held + Number(isHeld(word)), 0);
+  let most = 1;
+  const scored: { listing: Listing; held: number; rank: number }[] = [];
+  for (const listing of listings) {
+    const { name, own, all } = textsOf(home, listing);
+    const held = count((word) => all.includes(word));
+    if (held < most) continue;
+    most = held;
+    const exact = listing.id === query ? 200 : Number(name === phrase) * 100 + Number(name.includes(phrase));
+    const fit = count((word) => own.includes(` ${word}`)) + count((word) => own.includes(` ${word} `));
+    const isOfKind = words.some((word) => word === listing.domain || word === listing.deviceClass);
+    scored.push({ listing, held, rank: exact + fit + Number(isOfKind) - Number(listing.state === 'disabled') * 50 });
+  }
+  const best = scored.filter(({ held }) => held === most).sort((a, b) => b.rank - a.rank);
+  return { found: best.map(({ listing }) => listing), partial: most < words.length };
+}
+
+export function search(home: HomeSnapshot, given: Search) {
+  const query = given.query?.trim() ?? '';
+  const listings = listingsOf(home, given.kind ?? 'entity').filter(filterOf(home, given));
+  const { found, partial } = query ? ranked(home, listings, query) : { found: listings, partial: false };
+  return {
+    ...(partial && found.length > 0 && { note: 'Nothing matches every word. These match the most.' }),
+    ...pageOf(found, { offset: given.offset, limit: 50, show: (listing) => described(home, listing) }),
+  };
+}
+
+function details(home: HomeSnapshot, id: string, timeZone: string) {
+  const state = home.states.get(id);
+  if (!state && !home.entities.has(id)) return { id, error: 'There is no such entity.' };
+  const listing = entityListing(home, id);
+  const { friendly_name, unit_of_measurement, device_class, ...attributes } = state?.attributes ?? {};
+  const more = compact({ device_id: listing.deviceId, last_changed: state?.last_changed, attributes });
+  return withLocalTimes({ ...described(home, listing), ...more }, timeZone);
+}
+
+export async function readStates(home: Home, ids: string[], offset?: number) {
+  const snapshot = await home.snapshot();
+  const zone = home.status.time_zone;
+  return { now: localTime(Date.now(), zone), ...pageOf(ids, { offset, show: (id) => details(snapshot, id, zone) }) };
+}
+
+export const searchTools = (home: Home): ReadTool[] => [
+  {
+    uses: [],
+    tool: defineTool({
+      name: 'home_search',
+      group: 'home_read',
+      description:
+        'Find entities (the default kind, with their states), devices, areas, floors or labels. ' +
+        'query matches words in ids, names, areas and integrations. The other fields filter; give names or ids.',
+      input: Search,
+      prepare: (given) => look(given.query ?? given.kind ?? 'entity', async () => search(await home.snapshot(), given)),
+    }),
+  },
+  {
+    uses: [],
+    tool: defineTool({
+      name: 'home_states',
+      group: 'home_read',
+      description: 'The current state and all attributes of entities, and the time now.',
+      input: z.strictObject({ entity_ids: Ids, offset: Offset }),
+      prepare: ({ entity_ids, offset }) => look(entity_ids.join(', '), () => readStates(home, entity_ids, offset)),
+    }),
+  },
+];

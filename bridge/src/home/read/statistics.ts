@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import { stepFor } from '../../figures/periods.ts';
+import { METADATA, STATISTICS } from '../../figures/statistics.ts';
+import { defineTool } from '../../gate/tool.ts';
+import type { Home } from '../../link/home.ts';
+import type { Quota } from '../../workspaces/quota.ts';
+import { compact, localTime, MAX_RESULT_CHARS, Offset, pageOf } from '../results.ts';
+import { cellsOf, coveredBy, FIGURES, type Series, Step, seriesOf, shownFigures } from './buckets.ts';
+import { exportCall, type Table, whole } from './csv.ts';
+import { chartOf, shownPeriod, Times, timesOf } from './period.ts';
+import { Ids, look, type ReadTool } from './tool.ts';
+
+function tableOf(all: Series[], timeZone: string): Table {
+  const rows = all.flatMap(({ id, unit, buckets }) =>
+    buckets.map((bucket) => [localTime(bucket.start, timeZone), id, unit, ...cellsOf(bucket)]),
+  );
+  return { columns: ['start', 'id', 'unit', ...FIGURES], rows };
+}
+
+export function statisticsTool(home: Home, quota: Quota): ReadTool {
+  const tool = defineTool({
+    name: 'home_statistics',
+    group: 'home_read',
+    description:
+      'Long-term statistics of sensors, kept for years: mean, min and max, or the change of a meter, in total and ' +
+      'per period. Default: the last 7 days. csv saves all rows in the workspace.',
+    input: z.strictObject({
+      entity_ids: Ids,
+      ...Times,
+      period: Step.optional(),
+      csv: z.boolean().optional(),
+      offset: Offset,
+    }),
+    prepare({ entity_ids, period, csv, offset, ...times }, turn) {
+      const zone = home.status.time_zone;
+      const asked = timesOf(times, '-7d', zone);
+      const step = period ?? stepFor(asked);
+      const read = () => seriesOf(home, entity_ids, asked, step);
+      if (csv) return exportCall('statistics', async () => whole(tableOf(await read(), zone)), turn, quota);
+      return look(entity_ids.join(', '), async () => {
+        const all = await read();
+        const covered = shownPeriod(coveredBy(all, asked), zone);
+        const { columns, rows } = tableOf(all, zone);
+        return {
+          ...covered,
+          ...compact({
+            period: step,
+            totals: all.map(({ id, unit, total }) => compact({ id, unit, ...shownFigures(total) })),
+            without_statistics: entity_ids.filter((id) => !all.some((series) => series.id === id)),
+            chart: chartOf(
+              all.flatMap(({ id, buckets }) => (buckets.length ? [id] : [])),
+              covered,
+              step,
+            ),
+          }),
+          columns,
+          ...pageOf(rows, { offset, maxChars: MAX_RESULT_CHARS - 4000 }),
+        };
+      });
+    },
+  });
+  return { tool, uses: [STATISTICS, METADATA] };
+}

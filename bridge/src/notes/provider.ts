@@ -1,0 +1,67 @@
+import * as z from 'zod';
+import { Id } from '../contract/common.ts';
+import { NoteText } from '../contract/notes.ts';
+import type { Grants } from '../gate/grants.ts';
+import { type ConsentRequest, defineTool, type Tool, textResult } from '../gate/tool.ts';
+import { hasPerson, type TurnContext } from '../gate/turn-context.ts';
+import type { Notes } from './notes.ts';
+
+const GRANT = 'memory:notes';
+
+/** As JSON, so that a note cannot pass for the text around it. */
+export function listingOf(notes: Notes): string {
+  const lines = notes.list().map(({ id, text }) => JSON.stringify({ id, text }));
+  return lines.join('\n');
+}
+
+export function memoryTools(notes: Notes, grants: Grants): Record<'list' | 'save' | 'forget', Tool> {
+  /** A note reaches every later chat, so even `auto` asks when nobody is watching or the chat is flagged. */
+  function consentTo(title: string, text: string, turn: TurnContext): { consent?: ConsentRequest } {
+    if (turn.mode === 'auto' && hasPerson(turn) && !grants.isFlagged(turn.chatId)) return {};
+    const reasons = ['Notes are given to every chat.'];
+    const needs = [{ keys: [GRANT], offer: GRANT }];
+    return { consent: { kind: 'note', title, reasons, detail: { format: 'text', text }, needs } };
+  }
+
+  return {
+    list: defineTool({
+      name: 'memory_list',
+      group: 'memory',
+      description: 'List the notes about this home. Your instructions hold them as they were when this turn began.',
+      input: z.strictObject({}),
+      prepare: () => ({ alters: false, run: async () => textResult(listingOf(notes) || 'There are no notes.') }),
+    }),
+    save: defineTool({
+      name: 'memory_save',
+      group: 'memory',
+      description: 'Remember one lasting fact about this home for all chats. No secrets. Give id to replace a note.',
+      input: NoteText.extend({ id: Id.optional() }),
+      prepare(draft, turn) {
+        notes.check(draft);
+        // A person may edit the note while the approval waits.
+        const base_text = draft.id && notes.get(draft.id).text;
+        const shown = draft.id ? `Before: ${base_text}\nAfter: ${draft.text}` : draft.text;
+        return {
+          alters: true,
+          ...consentTo(draft.id ? 'Change a note about the home' : 'Save a note about the home', shown, turn),
+          run: async () => textResult({ saved: notes.save({ ...draft, base_text }, 'codex').id }),
+        };
+      },
+    }),
+    forget: defineTool({
+      name: 'memory_forget',
+      group: 'memory',
+      description: 'Delete a note about this home.',
+      input: z.strictObject({ id: Id }),
+      prepare({ id }, turn) {
+        const { text } = notes.get(id);
+        return {
+          alters: true,
+          subject: id,
+          ...consentTo('Delete a note about the home', text, turn),
+          run: async () => textResult({ deleted: notes.delete(id, text).id }),
+        };
+      },
+    }),
+  };
+}
