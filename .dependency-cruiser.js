@@ -72,7 +72,7 @@ const rules = [
   {
     name: 'no-stand-ins-shipped',
     from: { path: '^(bridge|panel)/src/', pathNot: TESTS },
-    to: { path: ['^test/', TESTS] },
+    to: { path: ['^(dev|test)/', TESTS] },
   },
 ];
 
@@ -80,6 +80,6 @@ export default {
   forbidden: rules.map((rule) => ({ severity: 'error', ...rule })),
   options: {
     tsPreCompilationDeps: true,
-    doNotFollow: { path: ['node_modules', '^bridge/src/codex/generated/', '^test/'] },
+    doNotFollow: { path: ['node_modules', '^bridge/src/codex/generated/', '^(dev|test)/'] },
   },
 };

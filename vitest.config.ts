@@ -6,7 +6,7 @@ const patience = { testTimeout: 120_000, hookTimeout: 240_000, expect: { poll: {
 export default defineConfig({
   test: {
     ...patience,
-    include: ['{bridge,panel,test}/**/*.test.ts'],
+    include: ['{bridge,dev,panel,test}/**/*.test.ts'],
     // A worker mostly waits for the processes that it started, so a core need not be kept free.
     maxWorkers: '100%',
   },

@@ -7,7 +7,7 @@ import { type App, copyTracked, listApps, runScript, setYamlKeys } from './relea
 const USAGE = 'Usage: script/stage-app DIR [APP...]\nWrites DIR/APP for each App named, or for all.';
 const MARKER = '.staged';
 // The Supervisor takes any config.yaml for one more App, and shows a README as the App's description.
-const NOT_SOURCE = /^(\.github\/|docs\/|test\/|README\.md$|repository\.yaml$)|(^|\/)config\.(.*\.)?(ya?ml|json)$/;
+const NOT_SOURCE = /^(\.github\/|dev\/|docs\/|test\/|README\.md$|repository\.yaml$)|(^|\/)config\.(.*\.)?(ya?ml|json)$/;
 
 function stage({ folder, context }: App, target: string): void {
   fs.rmSync(target, { recursive: true, force: true });

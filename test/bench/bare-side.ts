@@ -6,8 +6,8 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { stringify } from 'smol-toml';
-import type { ScriptedModel } from '../stack/model.ts';
-import { codexPackage } from '../stack/model-catalogue.ts';
+import type { ScriptedModel } from '../../dev/service/model.ts';
+import { codexPackage } from '../../dev/service/model-catalogue.ts';
 import { type McpSetting, type Side, Stopwatch } from './measure.ts';
 
 function configuration(service: string, mcp: McpSetting | undefined): string {

@@ -1,7 +1,7 @@
 import type { Connection } from 'home-assistant-js-websocket';
 import type { FeedFrame } from '../../bridge/src/contract/events.ts';
-import { type Bridge, type BridgeOptions, startBridge } from '../stack/bridge.ts';
-import type { ScriptedModel } from '../stack/model.ts';
+import type { ScriptedModel } from '../../dev/service/model.ts';
+import { type Bridge, type BridgeOptions, startBridge } from '../../dev/stack/bridge.ts';
 import { type Prompt, type Side, Stopwatch } from './measure.ts';
 
 export interface BridgeSide extends Side {

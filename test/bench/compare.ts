@@ -1,5 +1,5 @@
-import { type ScriptedModel, startModel } from '../stack/model.ts';
-import { stateFolder, stopWith } from '../stack/parts.ts';
+import { type ScriptedModel, startModel } from '../../dev/service/model.ts';
+import { stateFolder, stopWith } from '../../dev/stack/parts.ts';
 import { startBareSide } from './bare-side.ts';
 import { startBridgeSide } from './bridge-side.ts';
 import { startMcpSides } from './mcp-sides.ts';

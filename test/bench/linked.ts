@@ -1,9 +1,9 @@
 import { createConnection, createLongLivedTokenAuth } from 'home-assistant-js-websocket';
-import { type BridgeOptions, startBridge } from '../stack/bridge.ts';
-import { startHomeAssistant } from '../stack/home-assistant.ts';
-import { startModel } from '../stack/model.ts';
-import { stateFolder, stopWith } from '../stack/parts.ts';
-import { until } from '../stack/wait.ts';
+import { startModel } from '../../dev/service/model.ts';
+import { type BridgeOptions, startBridge } from '../../dev/stack/bridge.ts';
+import { startHomeAssistant } from '../../dev/stack/home-assistant.ts';
+import { stateFolder, stopWith } from '../../dev/stack/parts.ts';
+import { until } from '../../dev/stack/wait.ts';
 
 interface Choices {
   bridge?: Partial<BridgeOptions>;

@@ -1,4 +1,4 @@
-import { say, script } from '../stack/model.ts';
+import { say, script } from '../../dev/service/model.ts';
 import type { Measure } from './measure.ts';
 
 /** Times whole turns in which one script calls `echo` this often, one call after another. */

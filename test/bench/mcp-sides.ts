@@ -1,8 +1,8 @@
+import type { ScriptedModel } from '../../dev/service/model.ts';
+import { stateFolder, stopWith } from '../../dev/stack/parts.ts';
 import { addServer, pickTools } from '../stack/mcp.ts';
-import type { ScriptedModel } from '../stack/model.ts';
 import { startNetwork } from '../stack/network.ts';
 import { startEverything } from '../stack/network-mcp.ts';
-import { stateFolder, stopWith } from '../stack/parts.ts';
 import { startBareSide } from './bare-side.ts';
 import { startBridgeSide } from './bridge-side.ts';
 import type { Side } from './measure.ts';

@@ -1,4 +1,4 @@
-import type { ScriptedModel } from '../stack/model.ts';
+import type { ScriptedModel } from '../../dev/service/model.ts';
 import type { Network } from '../stack/network.ts';
 
 /** An MCP server on a test network, in which a side then runs. */

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ScriptedModel, type Step, say } from '../stack/model.ts';
+import { type ScriptedModel, type Step, say } from '../../dev/service/model.ts';
 import type { Prompt } from './measure.ts';
 
 const GAP_MS = 20;

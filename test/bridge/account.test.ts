@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from 'vitest';
+import { hold, say } from '../../dev/service/model.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { hold, say } from '../stack/model.ts';
 import { findProcess } from '../stack/processes.ts';
 
 const { model, bridge } = await bridgeForFile({ signIn: false });

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import type { ActionResult, BudgetReport } from '../../bridge/src/contract/unattended.ts';
+import { exec, hold, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, hold, say } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile();
 

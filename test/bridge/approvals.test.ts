@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { call, exec, hold, patch, say, script } from '../../dev/service/model.ts';
 import { consentStack, STYLES } from '../stack/consent.ts';
-import { call, exec, hold, patch, say, script } from '../stack/model.ts';
 import { hotBackup, restoreBackup } from '../stack/supervisor-backup.ts';
 
 const { bridge, begin, play, next, listed, decide, flag } = await consentStack();

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import type { AssistEvent } from '../../bridge/src/contract/assist.ts';
+import { hold, say, viaScript } from '../../dev/service/model.ts';
+import { paint } from '../../dev/service/model-media.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { hold, say, viaScript } from '../stack/model.ts';
-import { paint } from '../stack/model-media.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile();
 

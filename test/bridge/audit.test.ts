@@ -16,8 +16,8 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { exec, say } from '../../dev/service/model.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, say } from '../stack/model.ts';
 import { copyFiles, restoreBackup, runHook } from '../stack/supervisor-backup.ts';
 
 const { model, bridge } = await bridgeForFile();

@@ -3,8 +3,9 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } 
 import { basename, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
+import { exec, patch } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { consentStack } from '../stack/consent.ts';
-import { exec, patch } from '../stack/model.ts';
 import {
   archiveWithSecuretar,
   copyFiles,
@@ -13,7 +14,6 @@ import {
   restoreBackup,
   runHook,
 } from '../stack/supervisor-backup.ts';
-import { until } from '../stack/wait.ts';
 
 const { bridge, begin, beginUnattended, play, sql } = await consentStack();
 

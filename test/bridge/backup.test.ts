@@ -2,8 +2,8 @@ import { appendFileSync, existsSync, globSync, mkdirSync, readFileSync, writeFil
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
+import { hold, say } from '../../dev/service/model.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { hold, say } from '../stack/model.ts';
 import { copyFiles, hotBackup, restoreBackup, runHook } from '../stack/supervisor-backup.ts';
 
 const { model, bridge } = await bridgeForFile();

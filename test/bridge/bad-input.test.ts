@@ -11,12 +11,12 @@ import { AssistRequest, AssistToolResult } from '../../bridge/src/contract/assis
 import { ErrorBody } from '../../bridge/src/contract/common.ts';
 import { MAX_DEPTH } from '../../bridge/src/contract/json.ts';
 import { LinkRequest } from '../../bridge/src/contract/link.ts';
+import { exec, hold, say } from '../../dev/service/model.ts';
 import { badRequests, validRequest } from '../contract/bad-requests.ts';
 import { shapeOf, spoiltValues, toJson } from '../contract/bad-values.ts';
 import { routeTable } from '../contract/route-table.ts';
 import { addServer, answering } from '../stack/mcp.ts';
 import { RETURN_ADDRESS, signInSteps } from '../stack/mcp-sign-in.ts';
-import { exec, hold, say } from '../stack/model.ts';
 import { networkForFile } from '../stack/network-mcp.ts';
 import { hostWithOAuth } from '../stack/network-oauth.ts';
 import { scheduleCalls } from '../stack/schedules.ts';

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
-import { say, script } from '../stack/model.ts';
+import { say, script } from '../../dev/service/model.ts';
 import { isRunning } from '../stack/processes.ts';
 import { webForFile } from '../stack/web.ts';
 

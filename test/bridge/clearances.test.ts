@@ -8,7 +8,7 @@ import { initialize } from '../../bridge/src/codex/initialize.ts';
 import { installedCodexFolder, prepareLaunch } from '../../bridge/src/codex/launch.ts';
 import { endClearance, recordClearance } from '../../bridge/src/sandbox/clearances.ts';
 import { preparePaths } from '../../bridge/src/settings/paths.ts';
-import { exec, patch, patchText, say, startModel, viaScript } from '../stack/model.ts';
+import { exec, patch, patchText, say, startModel, viaScript } from '../../dev/service/model.ts';
 import { saveSignIn } from '../stack/sign-in.ts';
 
 const model = await startModel();

@@ -12,10 +12,10 @@ import {
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { say } from '../stack/model.ts';
 import { findProcess, isRunning } from '../stack/processes.ts';
-import { until } from '../stack/wait.ts';
 
 const DISK_BYTES = 32 * 1024 * 1024;
 const PAGE_BYTES = 4096;

@@ -2,9 +2,9 @@
 import { existsSync, globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { call, exec, patchText, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { call, exec, patchText, say } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile();
 const feed = await bridge.events();

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { call, exec, hold, patch, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { call, exec, hold, patch, say } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile();
 

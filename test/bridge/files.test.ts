@@ -13,9 +13,9 @@ import {
 import { dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test } from 'vitest';
+import { exec, hold, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, hold, say } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const { bridge, model } = await bridgeForFile();
 const MIB = 1024 * 1024;

@@ -4,10 +4,10 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startModel } from '../../dev/service/model.ts';
+import { Bridge } from '../../dev/stack/bridge.ts';
 import { breakingChanges } from '../contract/breaking-changes.ts';
 import { openApiText } from '../contract/openapi.ts';
-import { Bridge } from '../stack/bridge.ts';
-import { startModel } from '../stack/model.ts';
 
 const FROZEN = join(import.meta.dirname, '../contract/frozen');
 const model = await startModel();

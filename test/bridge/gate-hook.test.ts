@@ -20,7 +20,7 @@ import { preparePaths } from '../../bridge/src/settings/paths.ts';
 import { SettingsStore, settingsSchema } from '../../bridge/src/settings/settings.ts';
 import { openDatabase } from '../../bridge/src/store/migrate.ts';
 import { Workspaces } from '../../bridge/src/workspaces/workspaces.ts';
-import { exec, patch, patchText, say, startModel, viaScript } from '../stack/model.ts';
+import { exec, patch, patchText, say, startModel, viaScript } from '../../dev/service/model.ts';
 import { saveSignIn } from '../stack/sign-in.ts';
 
 const log = { debug() {}, info() {}, warn() {}, error() {} };

@@ -18,7 +18,7 @@ import { Reviewer } from '../../bridge/src/gate/guardian/review.ts';
 import { serveMcp } from '../../bridge/src/gate/mcp-endpoint.ts';
 import { preparePaths } from '../../bridge/src/settings/paths.ts';
 import { openDatabase } from '../../bridge/src/store/migrate.ts';
-import { exec, hold, patch, patchText, say, startModel, viaScript } from '../stack/model.ts';
+import { exec, hold, patch, patchText, say, startModel, viaScript } from '../../dev/service/model.ts';
 import { saveSignIn } from '../stack/sign-in.ts';
 
 const log = { debug() {}, info() {}, warn() {}, error() {} };

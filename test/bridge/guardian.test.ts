@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { exec, hold, say, viaScript } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, hold, say, viaScript } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const { bridge, model } = await bridgeForFile();
 const { guardian } = model;

@@ -1,10 +1,10 @@
 // Every combination of the steps of consent, taken through the Bridge's own routes.
 import { randomUUID } from 'node:crypto';
 import { afterAll, expect, test } from 'vitest';
+import { call, say } from '../../dev/service/model.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
 import { HOST_NAME, TestHost } from '../stack/host.ts';
 import { hostConsent } from '../stack/host-consent.ts';
-import { call, say } from '../stack/model.ts';
 import { scheduleCalls } from '../stack/schedules.ts';
 import { startSupervisor } from '../stack/supervisor.ts';
 

@@ -5,9 +5,9 @@ import { connect } from 'node:net';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readLine, seal, unseal } from '../../codex_host_access_app/service/wire.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { HOST_NAME, HOST_NODE, TestHost } from '../stack/host.ts';
 import { startSupervisor } from '../stack/supervisor.ts';
-import { until } from '../stack/wait.ts';
 
 const supervisor = await startSupervisor();
 const host = new TestHost(supervisor);

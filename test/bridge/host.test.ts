@@ -4,13 +4,13 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
+import { call, exec, hold, say, viaScript } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { consentStack, STYLES } from '../stack/consent.ts';
 import { HOST_NAME, TestHost } from '../stack/host.ts';
 import { HOST_SLUG, hostConsent } from '../stack/host-consent.ts';
-import { call, exec, hold, say, viaScript } from '../stack/model.ts';
 import { scheduleCalls } from '../stack/schedules.ts';
 import { startSupervisor } from '../stack/supervisor.ts';
-import { until } from '../stack/wait.ts';
 
 const supervisor = await startSupervisor();
 const host = new TestHost(supervisor);

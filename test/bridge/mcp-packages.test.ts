@@ -2,12 +2,12 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, expect, onTestFinished, test } from 'vitest';
+import { call } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { consentStack } from '../stack/consent.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
 import { pickTools } from '../stack/mcp.ts';
 import { buildSamplePackages, packageProcesses } from '../stack/mcp-packages.ts';
-import { call } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const dir = fs.mkdtempSync(join(tmpdir(), 'mcp-packages-'));
 afterAll(() => fs.rmSync(dir, { recursive: true }));

@@ -3,9 +3,9 @@ import { globSync, lstatSync, readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { join, relative } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
+import { call, hold } from '../../dev/service/model.ts';
 import { consentStack, STYLES } from '../stack/consent.ts';
 import { addServer, answering, callsIn, messageOf, onMethod, pickTools } from '../stack/mcp.ts';
-import { call, hold } from '../stack/model.ts';
 import { networkForFile } from '../stack/network-mcp.ts';
 
 const stack = await networkForFile();

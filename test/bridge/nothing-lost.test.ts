@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { exec, hold, say } from '../../dev/service/model.ts';
+import { PAINTING, paint } from '../../dev/service/model-media.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, hold, say } from '../stack/model.ts';
-import { PAINTING, paint } from '../stack/model-media.ts';
 import { findProcess } from '../stack/processes.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile();
 const codeOf = async (method, path, body?) => (await bridge.request(method, path, body)).body.error?.code;

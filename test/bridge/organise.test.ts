@@ -2,8 +2,8 @@ import { existsSync, globSync, readFileSync, rmSync, symlinkSync, writeFileSync 
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
+import { exec, hold, say } from '../../dev/service/model.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, hold, say } from '../stack/model.ts';
 
 const { model, bridge } = await bridgeForFile();
 

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { exec, say } from '../../dev/service/model.ts';
+import { stateFolder, stopWith } from '../../dev/stack/parts.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, say } from '../stack/model.ts';
 import { startNetwork } from '../stack/network.ts';
 import { serveGit } from '../stack/network-git.ts';
-import { stateFolder, stopWith } from '../stack/parts.ts';
 
 const parts = new AsyncDisposableStack();
 afterAll(() => parts.disposeAsync());

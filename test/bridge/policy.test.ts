@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { call, exec, hold, patch, script, viaScript } from '../../dev/service/model.ts';
 import { consentStack, STYLES } from '../stack/consent.ts';
-import { call, exec, hold, patch, script, viaScript } from '../stack/model.ts';
 
 const { model, bridge, sql, begin, beginUnattended, play } = await consentStack();
 const made = (chat) => existsSync(join(chat.workspace, 'made'));

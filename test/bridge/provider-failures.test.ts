@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
+import { exec, fail, hold, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, fail, hold, say } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile({ guardian: null });
 await bridge.patch('/v1/settings', { max_parallel_turns: 8 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { call, viaScript } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { consentStack } from '../stack/consent.ts';
-import { call, viaScript } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge, begin, beginUnattended, play, next, listed, decide } = await consentStack();
 const options = ['Hall', 'Porch'].map((label) => ({ label, description: `The ${label} light` }));

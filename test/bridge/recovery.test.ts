@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { exec, hold, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, hold, say } from '../stack/model.ts';
 import { descendants, findProcess, isRunning } from '../stack/processes.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile();
 

@@ -3,10 +3,10 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, statfsSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { exec, hold, say, script, viaScript } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, hold, say, script, viaScript } from '../stack/model.ts';
 import { findProcess, isRunning } from '../stack/processes.ts';
-import { until } from '../stack/wait.ts';
 
 const MIB = 1024 * 1024;
 const dir = mkdtempSync(join(tmpdir(), 'runaway-'));

@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, 
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { startBridge } from '../stack/bridge.ts';
+import { exec, patch, say, viaScript } from '../../dev/service/model.ts';
+import { startBridge } from '../../dev/stack/bridge.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, patch, say, viaScript } from '../stack/model.ts';
 
 const { model, bridge } = await bridgeForFile({ env: { PLANTED_SECRET: 'planted-value', TZ: 'NZST-12' } });
 const neighbour = await bridge.newChat();

@@ -1,9 +1,9 @@
 import * as fc from 'fast-check';
 import { afterEach, expect, test } from 'vitest';
 import type { Due, Schedule } from '../../bridge/src/contract/schedules.ts';
-import { hold, say } from '../stack/model.ts';
+import { hold, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeWithClock, MINUTE, openClockLink, timingFrom } from '../stack/schedules.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge, clock, create, fresh, runsOf, ended, start } = await bridgeWithClock();
 const HOUR = 60 * MINUTE;

@@ -1,8 +1,8 @@
 // Schedules after a power cut: no internet, a clock that is not set, and a token that has run out.
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Due, Schedule } from '../../bridge/src/contract/schedules.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeWithClock, MINUTE, openClockLink, timingFrom } from '../stack/schedules.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge, clock, create, fresh, runsOf, ended, runNow } = await bridgeWithClock();
 const HOUR = 60 * MINUTE;

@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test } from 'vitest';
-import { startBridge } from '../stack/bridge.ts';
-import { call, exec, fail, hold, say } from '../stack/model.ts';
+import { call, exec, fail, hold, say } from '../../dev/service/model.ts';
+import { startBridge } from '../../dev/stack/bridge.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeWithClock, MINUTE, scheduleCalls } from '../stack/schedules.ts';
 import { hotBackup, restoreBackup } from '../stack/supervisor-backup.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge, clock, create, fresh, runsOf, ended, start, runNow } = await bridgeWithClock();
 

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { ServeFlags } from '../../bridge/src/cli/serve.ts';
+import { startBridge } from '../../dev/stack/bridge.ts';
 import { ROOT, read } from '../manual/pages.ts';
-import { startBridge } from '../stack/bridge.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
 import { descendants, isRunning } from '../stack/processes.ts';
 

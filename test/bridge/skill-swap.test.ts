@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { hold, say } from '../../dev/service/model.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { hold, say } from '../stack/model.ts';
 
 const { model, bridge } = await bridgeForFile({ guardian: 'all' });
 const UNCHECKED = 'Words that nobody checked';

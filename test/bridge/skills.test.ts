@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { exec, say } from '../../dev/service/model.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, say } from '../stack/model.ts';
 
 const { model, bridge } = await bridgeForFile();
 const WATER = { name: 'water', description: 'Plants: when # and how', body: 'Water the ferns first.' };

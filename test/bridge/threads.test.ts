@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { exec, fail, hold, say } from '../../dev/service/model.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, fail, hold, say } from '../stack/model.ts';
 import { descendants } from '../stack/processes.ts';
 
 const { model, bridge } = await bridgeForFile();

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { call, hold, say } from '../../dev/service/model.ts';
+import { breakOff, PAINTING, paint, search } from '../../dev/service/model-media.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { call, hold, say } from '../stack/model.ts';
-import { breakOff, PAINTING, paint, search } from '../stack/model-media.ts';
 
 const { model, bridge } = await bridgeForFile();
 

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { exec, fail, hold, patch, say, think } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, fail, hold, patch, say, think } from '../stack/model.ts';
 import { findProcess, isRunning } from '../stack/processes.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile();
 const feed = await bridge.events();

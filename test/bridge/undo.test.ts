@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { exec, hold, patch, say } from '../../dev/service/model.ts';
 import { consentStack } from '../stack/consent.ts';
-import { exec, hold, patch, say } from '../stack/model.ts';
 
 const { bridge, begin, play } = await consentStack();
 

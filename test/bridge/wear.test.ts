@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
+import { exec, say } from '../../dev/service/model.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { exec, say } from '../stack/model.ts';
 
 const { model, bridge } = await bridgeForFile();
 

@@ -9,9 +9,9 @@ import { Connection } from '../../bridge/src/codex/connection.ts';
 import { initialize } from '../../bridge/src/codex/initialize.ts';
 import { installedCodexFolder, prepareLaunch } from '../../bridge/src/codex/launch.ts';
 import { preparePaths } from '../../bridge/src/settings/paths.ts';
+import { call, exec, hold, patch, say, viaScript } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { call, exec, hold, patch, say, viaScript } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge } = await bridgeForFile({ signIn: false });
 const savedPolicy = join(bridge.data, 'codex/cloud-config-bundle-cache.json');

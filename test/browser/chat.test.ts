@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fail, hold, say } from '../stack/model.ts';
+import { fail, hold, say } from '../../dev/service/model.ts';
 import { browserForFile, PHONE } from './fixture.ts';
 
 const { open, model, bridge, ha } = await browserForFile();

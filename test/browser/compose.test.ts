@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { hold, say } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
+import { hold, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { expectAccessible } from './axe.ts';
 import { proxiedBrowserForFile } from './fixture.ts';
 import type { Panel } from './panel.ts';

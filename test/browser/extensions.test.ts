@@ -1,7 +1,7 @@
 import { afterAll, afterEach, expect, test } from 'vitest';
 import type { McpServer } from '../../bridge/src/contract/mcp.ts';
+import { call, say } from '../../dev/service/model.ts';
 import { addServer, answering, pickTools } from '../stack/mcp.ts';
-import { call, say } from '../stack/model.ts';
 import { startNetwork } from '../stack/network.ts';
 import { startEverything } from '../stack/network-mcp.ts';
 import { hostWithOAuth } from '../stack/network-oauth.ts';

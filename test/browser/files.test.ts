@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { say } from '../stack/model.ts';
+import { say } from '../../dev/service/model.ts';
 import { expectAccessible } from './axe.ts';
 import { PHONE, proxiedBrowserForFile } from './fixture.ts';
 

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { exec, hold, patch, say } from '../stack/model.ts';
+import { exec, hold, patch, say } from '../../dev/service/model.ts';
 import { browserForFile } from './fixture.ts';
 
 const env: NodeJS.ProcessEnv = {};

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
-import type { HomeAssistant } from '../stack/home-assistant.ts';
+import type { HomeAssistant } from '../../dev/stack/home-assistant.ts';
+import { startStack } from '../../dev/stack/stack.ts';
 import { startNginx } from '../stack/nginx.ts';
-import { startStack } from '../stack/stack.ts';
 import { Panel } from './panel.ts';
 import { signedInState } from './signed-in.ts';
 

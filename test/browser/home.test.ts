@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { demoConversation } from '../stack/demo.ts';
-import { walkThroughHall } from '../stack/demo-home.ts';
+import { demoConversation } from '../../dev/demo/demo.ts';
+import { walkThroughHall } from '../../dev/demo/demo-home.ts';
+import { say } from '../../dev/service/model.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { say } from '../stack/model.ts';
 import { expectAccessible } from './axe.ts';
 import { chromiumForFile, PHONE } from './fixture.ts';
 import type { Panel } from './panel.ts';

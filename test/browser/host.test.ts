@@ -2,14 +2,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { say, viaScript } from '../../dev/service/model.ts';
+import { startHomeAssistant } from '../../dev/stack/home-assistant.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { startHomeAssistant } from '../stack/home-assistant.ts';
 import { HOST_NAME, TestHost } from '../stack/host.ts';
 import { HOST_SLUG, hostConsent } from '../stack/host-consent.ts';
-import { say, viaScript } from '../stack/model.ts';
 import { scheduleCalls } from '../stack/schedules.ts';
 import { startSupervisor } from '../stack/supervisor.ts';
-import { until } from '../stack/wait.ts';
 import { expectPresentable } from './axe.ts';
 import { chromiumForFile, PHONE } from './fixture.ts';
 

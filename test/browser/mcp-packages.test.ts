@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { call, say } from '../../dev/service/model.ts';
 import { buildSamplePackages } from '../stack/mcp-packages.ts';
-import { call, say } from '../stack/model.ts';
 import { expectPresentable } from './axe.ts';
 import { browserForFile, PHONE } from './fixture.ts';
 

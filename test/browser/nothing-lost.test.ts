@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { exec, hold, say } from '../stack/model.ts';
-import { PAINTING, paint } from '../stack/model-media.ts';
+import { exec, hold, say } from '../../dev/service/model.ts';
+import { PAINTING, paint } from '../../dev/service/model-media.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { scheduleCalls } from '../stack/schedules.ts';
-import { until } from '../stack/wait.ts';
 import { expectPresentable } from './axe.ts';
 import { browserForFile } from './fixture.ts';
 import type { Panel } from './panel.ts';

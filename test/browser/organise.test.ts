@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
-import { say } from '../stack/model.ts';
+import { say } from '../../dev/service/model.ts';
 import { expectAccessible } from './axe.ts';
 import { PHONE, proxiedBrowserForFile } from './fixture.ts';
 import type { Panel } from './panel.ts';

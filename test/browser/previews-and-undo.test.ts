@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { exec, say } from '../stack/model.ts';
+import { exec, say } from '../../dev/service/model.ts';
 import { expectAccessible } from './axe.ts';
 import { PHONE, proxiedBrowserForFile } from './fixture.ts';
 import type { Panel } from './panel.ts';

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
+import { call, exec, say } from '../../dev/service/model.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { call, exec, say } from '../stack/model.ts';
 import { addPhone } from '../stack/phone.ts';
 import { expectAccessible } from './axe.ts';
 import { chromiumForFile, PHONE } from './fixture.ts';

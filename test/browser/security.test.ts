@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { chmod, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { call, exec, patch, say } from '../stack/model.ts';
+import { call, exec, patch, say } from '../../dev/service/model.ts';
 import { browserForFile, PHONE } from './fixture.ts';
 import type { Panel } from './panel.ts';
 

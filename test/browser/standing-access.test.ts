@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { setHomeOptions } from '../stack/home-assistant-api.ts';
+import { setHomeOptions } from '../../dev/stack/home-assistant-api.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { addServer, pickTools } from '../stack/mcp.ts';
 import { startNetwork } from '../stack/network.ts';
 import { startEverything } from '../stack/network-mcp.ts';
 import { scheduleCalls } from '../stack/schedules.ts';
-import { until } from '../stack/wait.ts';
 import { expectPresentable } from './axe.ts';
 import { browserForFile, PHONE } from './fixture.ts';
 import type { Panel } from './panel.ts';

@@ -2,13 +2,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { BridgeClient } from '../stack/bridge-client.ts';
+import { hold, say } from '../../dev/service/model.ts';
+import { BridgeClient } from '../../dev/stack/bridge-client.ts';
+import { startHomeAssistant } from '../../dev/stack/home-assistant.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { startHomeAssistant } from '../stack/home-assistant.ts';
-import { hold, say } from '../stack/model.ts';
 import { startSupervisor } from '../stack/supervisor.ts';
 import { hotBackup, restoreBackup, SLUG } from '../stack/supervisor-backup.ts';
-import { until } from '../stack/wait.ts';
 import { chromiumForFile } from './fixture.ts';
 
 const ENTRIES = '/api/config/config_entries';

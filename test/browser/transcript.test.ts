@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { call, exec, hold, patch, say, think } from '../stack/model.ts';
-import { paint, search } from '../stack/model-media.ts';
+import { call, exec, hold, patch, say, think } from '../../dev/service/model.ts';
+import { paint, search } from '../../dev/service/model-media.ts';
 import { expectAccessible } from './axe.ts';
 import { proxiedBrowserForFile } from './fixture.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { call, say } from '../stack/model.ts';
+import { call, say } from '../../dev/service/model.ts';
 import { startNetwork } from '../stack/network.ts';
 import { QUOTE_FORM, QUOTE_SENT, tariffSite } from '../stack/web-pages.ts';
 import { expectAccessible } from './axe.ts';

@@ -3,13 +3,13 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { VERSION } from '../../bridge/src/settings/version.ts';
-import { startBridge } from '../stack/bridge.ts';
+import { exec, patch, say, startModel, think } from '../../dev/service/model.ts';
+import { startBridge } from '../../dev/stack/bridge.ts';
+import { stateFolder, stopWith } from '../../dev/stack/parts.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { addServer, pickTools } from '../stack/mcp.ts';
-import { exec, patch, say, startModel, think } from '../stack/model.ts';
 import { startNetwork } from '../stack/network.ts';
 import { startEverything } from '../stack/network-mcp.ts';
-import { stateFolder, stopWith } from '../stack/parts.ts';
-import { until } from '../stack/wait.ts';
 import { openApiText } from './openapi.ts';
 
 const FROZEN = join(import.meta.dirname, 'frozen');

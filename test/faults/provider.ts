@@ -1,6 +1,6 @@
 // The scripted model: it does each task's job, unless a fault is waiting for a request.
-import { call, pause, type ScriptedModel, type Step, typed, viaScript } from '../stack/model.ts';
-import type { ModelRequest } from '../stack/model-request.ts';
+import { call, pause, type ScriptedModel, type Step, typed, viaScript } from '../../dev/service/model.ts';
+import type { ModelRequest } from '../../dev/service/model-request.ts';
 import { cues, type Task } from './ledger.ts';
 
 export type Failure = 401 | 429 | 500 | 'half';

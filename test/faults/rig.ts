@@ -1,11 +1,11 @@
 // The product under test: the Bridge on a small disk, Codex, and Home Assistant behind a wire that can be cut.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startBridge } from '../stack/bridge.ts';
-import { startHomeAssistant } from '../stack/home-assistant.ts';
-import { startModel } from '../stack/model.ts';
-import { stopWith } from '../stack/parts.ts';
-import { until } from '../stack/wait.ts';
+import { startModel } from '../../dev/service/model.ts';
+import { startBridge } from '../../dev/stack/bridge.ts';
+import { startHomeAssistant } from '../../dev/stack/home-assistant.ts';
+import { stopWith } from '../../dev/stack/parts.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { Disk } from './disk.ts';
 import { Broken, Ledger } from './ledger.ts';
 import { outage } from './patience.ts';

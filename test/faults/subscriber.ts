@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
 import type { FeedFrame } from '../../bridge/src/contract/events.ts';
-import type { BridgeClient } from '../stack/bridge-client.ts';
+import type { BridgeClient } from '../../dev/stack/bridge-client.ts';
 import { insist, type Ledger } from './ledger.ts';
 
 const REDIAL_MS = 50;

@@ -2,11 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { until } from '../../dev/stack/wait.ts';
 import type { Hass } from '../../panel/src/data/hass.ts';
 import { fetchSeries, parseChart } from '../../panel/src/data/history.ts';
 import { homeForFile } from '../stack/fixture.ts';
 import { recordRows } from '../stack/recorded-rows.ts';
-import { until } from '../stack/wait.ts';
 
 const HOUR = 3_600_000;
 const ZONE = 'Pacific/Auckland';

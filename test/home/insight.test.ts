@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { replay } from '../../bridge/src/home/check/replay.ts';
 import type { Home } from '../../bridge/src/link/home.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { until } from '../stack/wait.ts';
 
 const LEVEL = { trigger: 'numeric_state', entity_id: 'sensor.bedroom_temperature' };
 const MOTION = { trigger: 'state', entity_id: 'binary_sensor.kitchen_motion' };

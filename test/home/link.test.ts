@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { until } from '../stack/wait.ts';
 
 // None has a form that a filter could recognise: each has to be known by its value.
 const FROM_FILE = 'plum-orchard-lantern';

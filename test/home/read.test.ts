@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { countTokens } from 'gpt-tokenizer';
 import { expect, test } from 'vitest';
+import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { until } from '../stack/wait.ts';
 
 // A zone that no test machine is in, so that a time in UTC or on the machine's clock shows.
 const CONFIGURATION = `homeassistant:

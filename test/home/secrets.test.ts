@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { until } from '../stack/wait.ts';
 
 const PIN = 'input_text.haustur_code';
 const SECRETS = /\b(731942|864209|135792|dummyCurl555)\b/;

@@ -30,7 +30,7 @@ bundle_scenarios() {
 
 # The scripted service takes its models from Codex, which a guest has only inside the App.
 print_catalogue() {
-  node --input-type=module --eval "import { bundledCatalogue } from './test/stack/model-catalogue.ts';
+  node --input-type=module --eval "import { bundledCatalogue } from './dev/service/model-catalogue.ts';
     console.log(JSON.stringify(bundledCatalogue()));"
 }
 

@@ -2,10 +2,10 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
+import { hold, say } from '../../dev/service/model.ts';
+import { withSocket } from '../../dev/stack/home-assistant-api.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { withSocket } from '../stack/home-assistant-api.ts';
-import { hold, say } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const media = mkdtempSync(join(tmpdir(), 'media-'));
 afterAll(() => rmSync(media, { recursive: true }));

@@ -2,11 +2,11 @@ import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { call, exec, hold, patch, say, viaScript } from '../../dev/service/model.ts';
+import { PAINTING, paint } from '../../dev/service/model-media.ts';
+import { withSocket } from '../../dev/stack/home-assistant-api.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { withSocket } from '../stack/home-assistant-api.ts';
-import { call, exec, hold, patch, say, viaScript } from '../stack/model.ts';
-import { PAINTING, paint } from '../stack/model-media.ts';
-import { until } from '../stack/wait.ts';
 
 const SECRET = 'planted-assist-secret';
 const media = mkdtempSync(join(tmpdir(), 'media-'));

@@ -1,8 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { createConnection, createLongLivedTokenAuth } from 'home-assistant-js-websocket';
 import { afterAll, expect, test } from 'vitest';
+import { exec, hold, say } from '../../dev/service/model.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { exec, hold, say } from '../stack/model.ts';
 import { addPhone } from '../stack/phone.ts';
 
 const AUTOMATIONS = `- id: holiday

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { call, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { call, say } from '../stack/model.ts';
-import { until } from '../stack/wait.ts';
 
 const task = (instructions: string) => ({
   action: 'ai_task.generate_data',

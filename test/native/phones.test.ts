@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { call, exec, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { call, exec, say } from '../stack/model.ts';
 import { addPhone } from '../stack/phone.ts';
 import { scheduleCalls } from '../stack/schedules.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge, ha, ws, linked, beginTool, stateOf, setOptions } = await homeForFile({
   configuration: 'mobile_app:',

@@ -1,10 +1,10 @@
 import { afterAll, expect, test } from 'vitest';
 import type { Schedule } from '../../bridge/src/contract/schedules.ts';
+import { fail, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { fail, say } from '../stack/model.ts';
 import { addPhone } from '../stack/phone.ts';
 import { scheduleCalls, timingFrom } from '../stack/schedules.ts';
-import { until } from '../stack/wait.ts';
 
 const { model, bridge, ha, ws, linked, setOptions } = await homeForFile({ configuration: 'mobile_app:' });
 const { create, runsOf, ended, runNow } = scheduleCalls(bridge);

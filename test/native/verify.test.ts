@@ -6,8 +6,8 @@ import { machine } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, expect, test } from 'vitest';
-import { hold, say, viaScript } from '../stack/model.ts';
-import { startStack } from '../stack/stack.ts';
+import { hold, say, viaScript } from '../../dev/service/model.ts';
+import { startStack } from '../../dev/stack/stack.ts';
 
 const SCRIPT = join(import.meta.dirname, '../../integration/codex_bridge/verify.sh');
 const PROMPT = 'This is a test of your shell';

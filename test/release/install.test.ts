@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { startBridge } from '../stack/bridge.ts';
-import { exec, say, startModel } from '../stack/model.ts';
+import { exec, say, startModel } from '../../dev/service/model.ts';
+import { startBridge } from '../../dev/stack/bridge.ts';
 import { linkPackages, run, throwawayRepository } from './repository.ts';
 
 const { scratch, folder } = await throwawayRepository();

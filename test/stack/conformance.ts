@@ -9,10 +9,10 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
+import { stateFolder } from '../../dev/stack/parts.ts';
+import { until } from '../../dev/stack/wait.ts';
 import type { Network } from './network.ts';
 import { type Interceptor, serveRecorded } from './network-mcp.ts';
-import { stateFolder } from './parts.ts';
-import { until } from './wait.ts';
 
 const PROGRAM = join(import.meta.dirname, '../../node_modules/@modelcontextprotocol/conformance/dist/index.js');
 const CLIENT = join(import.meta.dirname, 'conformance-client.sh');

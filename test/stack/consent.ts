@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
+import { call, hold, type Reply, say, viaScript } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from './fixture.ts';
-import { call, hold, type Reply, say, viaScript } from './model.ts';
-import { until } from './wait.ts';
 
 type Ref = { id: string };
 type Input = Record<string, unknown>;

@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { createConnection, createLongLivedTokenAuth, type HassEntity } from 'home-assistant-js-websocket';
 import { afterAll, beforeEach } from 'vitest';
 import type { HomeAccess } from '../../bridge/src/contract/home.ts';
-import { type BridgeOptions, startBridge } from './bridge.ts';
-import { startHomeAssistant } from './home-assistant.ts';
-import { type HomeOptions, setHomeOptions } from './home-assistant-api.ts';
-import { call, say, startModel } from './model.ts';
-import { stateFolder, stopWith } from './parts.ts';
-import { until } from './wait.ts';
+import { call, say, startModel } from '../../dev/service/model.ts';
+import { type BridgeOptions, startBridge } from '../../dev/stack/bridge.ts';
+import { startHomeAssistant } from '../../dev/stack/home-assistant.ts';
+import { type HomeOptions, setHomeOptions } from '../../dev/stack/home-assistant-api.ts';
+import { stateFolder, stopWith } from '../../dev/stack/parts.ts';
+import { until } from '../../dev/stack/wait.ts';
 
 /** One scripted service and one Bridge for a whole test file. A failing test prints what the Bridge logged. */
 export async function bridgeForFile({ signIn = true, ...options }: Partial<BridgeOptions> & { signIn?: boolean } = {}) {

@@ -1,5 +1,5 @@
 // An administrator's steps towards host access.
-import type { BridgeClient } from './bridge-client.ts';
+import type { BridgeClient } from '../../dev/stack/bridge-client.ts';
 
 export const HOST_SLUG = 'local_codex_host_access';
 

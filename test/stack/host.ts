@@ -6,10 +6,10 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { until } from '../../dev/stack/wait.ts';
 import { type Announced, HOST_SLUG } from './host-consent.ts';
 import { descendants, isRunning } from './processes.ts';
 import type { startSupervisor } from './supervisor.ts';
-import { until } from './wait.ts';
 
 export const HOST_NAME = 'throwaway';
 export const HOST_NODE = '/opt/node/bin/node';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { McpServer } from '../../bridge/src/contract/mcp.ts';
-import type { Bridge } from './bridge.ts';
+import { call, say, type startModel } from '../../dev/service/model.ts';
+import type { Bridge } from '../../dev/stack/bridge.ts';
 import { pickTools } from './mcp.ts';
-import { call, say, type startModel } from './model.ts';
 
 export const RETURN_ADDRESS = 'https://home.example.org/codex/extensions/sign-in';
 

@@ -1,7 +1,7 @@
 // What the tests of the MCP relay share.
 import type { ServerResponse } from 'node:http';
 import type { McpServer, McpToolUse, NewMcpServer } from '../../bridge/src/contract/mcp.ts';
-import type { BridgeClient } from './bridge-client.ts';
+import type { BridgeClient } from '../../dev/stack/bridge-client.ts';
 import type { Interceptor, SeenRequest } from './network-mcp.ts';
 
 /** Adds a server as the panel does: a preview first, whose addresses are acknowledged. */

@@ -5,10 +5,10 @@ import * as http from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll } from 'vitest';
-import type { BridgeOptions } from './bridge.ts';
+import type { BridgeOptions } from '../../dev/stack/bridge.ts';
+import { stateFolder, stopWith } from '../../dev/stack/parts.ts';
 import { bridgeForFile } from './fixture.ts';
 import { type HostOptions, type Network, startNetwork } from './network.ts';
-import { stateFolder, stopWith } from './parts.ts';
 
 const EVERYTHING = join(
   import.meta.dirname,

@@ -8,9 +8,9 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import { type AddressInfo, createServer, isIP, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { stateFolder } from '../../dev/stack/parts.ts';
 import { serveDns } from './network-dns.ts';
 import { forward, type InsideRequest } from './network-sockets.ts';
-import { stateFolder } from './parts.ts';
 
 const ETC = {
   'resolv.conf': 'nameserver 127.0.0.1\nsearch .\n',

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort } from './home-assistant.ts';
-import { until } from './wait.ts';
+import { freePort } from '../../dev/stack/home-assistant.ts';
+import { until } from '../../dev/stack/wait.ts';
 
 /** Real nginx in front of `target`, with its default limits. */
 export async function startNginx(dir: string, target: string) {

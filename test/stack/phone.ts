@@ -1,6 +1,6 @@
 // A Companion app, as far as Home Assistant can tell. It takes its notifications over the local push channel.
 import { createConnection, createLongLivedTokenAuth } from 'home-assistant-js-websocket';
-import { until } from './wait.ts';
+import { until } from '../../dev/stack/wait.ts';
 
 export interface PhoneNotification {
   title?: string;

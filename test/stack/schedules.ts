@@ -7,10 +7,10 @@ import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { WebSocket } from 'ws';
 import type { Due, Schedule, ScheduleRun } from '../../bridge/src/contract/schedules.ts';
-import type { BridgeClient } from './bridge-client.ts';
+import type { BridgeClient } from '../../dev/stack/bridge-client.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from './fixture.ts';
 import type { ClockSetting } from './set-clock.ts';
-import { until } from './wait.ts';
 
 export const MINUTE = 60_000;
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ScriptedModel } from './model.ts';
+import type { ScriptedModel } from '../../dev/service/model.ts';
 
 /** Signs in a Codex that a test is about to start without the Bridge. */
 export async function saveSignIn(model: ScriptedModel, codexHome: string): Promise<void> {

@@ -4,7 +4,7 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join, matchesGlob, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { parse } from 'yaml';
-import type { Bridge } from './bridge.ts';
+import type { Bridge } from '../../dev/stack/bridge.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
 

@@ -3,11 +3,11 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, onTestFinished } from 'vitest';
 import type { Approval } from '../../bridge/src/contract/approvals.ts';
 import type { NewChat } from '../../bridge/src/contract/chats.ts';
+import { call, type Step, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from './fixture.ts';
-import { call, type Step, say } from './model.ts';
 import { type HostOptions, startNetwork } from './network.ts';
 import { descendants } from './processes.ts';
-import { until } from './wait.ts';
 
 type Decide = (approval: Approval) => Promise<object> | object;
 

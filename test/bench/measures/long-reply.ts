@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { say } from '../../stack/model.ts';
+import { say } from '../../../dev/service/model.ts';
 import type { Measure } from '../measure.ts';
 
 const DELTAS = Array.from({ length: 20_000 }, (_, index) => `w${index % 1000} `);

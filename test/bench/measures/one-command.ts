@@ -1,4 +1,4 @@
-import { exec, say } from '../../stack/model.ts';
+import { exec, say } from '../../../dev/service/model.ts';
 import type { Measure } from '../measure.ts';
 
 const COMMAND = 'for f in a b; do echo "$f"; done | sort | head -1';

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { gzipSync } from 'node:zlib';
 import { chromium, type Page } from 'playwright-core';
+import { pause, say } from '../../../dev/service/model.ts';
+import { startStack } from '../../../dev/stack/stack.ts';
 import { signedInState } from '../../browser/signed-in.ts';
-import { pause, say } from '../../stack/model.ts';
-import { startStack } from '../../stack/stack.ts';
 import { limitRow, type Report, type Row, ratioRow } from '../report.ts';
 import { alternate, median } from '../samples.ts';
 

@@ -1,8 +1,8 @@
 // What three everyday requests cost with default settings, so with the guardian on, through Home Assistant.
 import assert from 'node:assert/strict';
-import { homeReply } from '../../stack/demo-home.ts';
-import { say, viaScript } from '../../stack/model.ts';
-import { until } from '../../stack/wait.ts';
+import { homeReply } from '../../../dev/demo/demo-home.ts';
+import { say, viaScript } from '../../../dev/service/model.ts';
+import { until } from '../../../dev/stack/wait.ts';
 import { throughHomeAssistant } from '../bridge-side.ts';
 import { startLinked } from '../linked.ts';
 import { limitRow, type Report } from '../report.ts';

@@ -1,4 +1,4 @@
-import { stateFolder, stopWith } from '../../stack/parts.ts';
+import { stateFolder, stopWith } from '../../../dev/stack/parts.ts';
 import { startBareSide } from '../bare-side.ts';
 import { startBridgeSide, throughHomeAssistant } from '../bridge-side.ts';
 import { startLinked } from '../linked.ts';

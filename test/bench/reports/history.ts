@@ -1,7 +1,7 @@
 // Time and memory after 200 real chats of five turns each, one of which runs a command.
 import assert from 'node:assert/strict';
-import { say, startModel, viaScript } from '../../stack/model.ts';
-import { stopWith } from '../../stack/parts.ts';
+import { say, startModel, viaScript } from '../../../dev/service/model.ts';
+import { stopWith } from '../../../dev/stack/parts.ts';
 import { type BridgeSide, startBridgeSide } from '../bridge-side.ts';
 import { overTree, residentMiB } from '../kernel.ts';
 import { limitRow, type Report, ratioRow } from '../report.ts';

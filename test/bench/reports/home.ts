@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { countTokens } from 'gpt-tokenizer';
-import { call, say } from '../../stack/model.ts';
+import { call, say } from '../../../dev/service/model.ts';
 import { startLinked } from '../linked.ts';
 import { limitRow, type Report, ratioRow } from '../report.ts';
 import { median, timed } from '../samples.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stateFolder, stopWith } from '../../stack/parts.ts';
+import { stateFolder, stopWith } from '../../../dev/stack/parts.ts';
 import { startBareSide } from '../bare-side.ts';
 import { throughHomeAssistant } from '../bridge-side.ts';
 import { overTree, writeBack, writtenMB } from '../kernel.ts';

@@ -1,6 +1,6 @@
 // The peak memory of Home Assistant and of the Bridge while the tools read a history, and one ten times as long.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { call, say } from '../../stack/model.ts';
+import { call, say } from '../../../dev/service/model.ts';
 import { findProcess } from '../../stack/processes.ts';
 import { recordRows } from '../../stack/recorded-rows.ts';
 import { forgetPeak, peakMiB } from '../kernel.ts';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { type Bridge, startBridge } from '../../stack/bridge.ts';
-import { type ScriptedModel, startModel } from '../../stack/model.ts';
-import { stopWith } from '../../stack/parts.ts';
+import { type ScriptedModel, startModel } from '../../../dev/service/model.ts';
+import { type Bridge, startBridge } from '../../../dev/stack/bridge.ts';
+import { stopWith } from '../../../dev/stack/parts.ts';
 import { type Report, ratioRow } from '../report.ts';
 import { alternate, median, timed } from '../samples.ts';
 

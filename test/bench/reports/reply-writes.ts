@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startModel } from '../../stack/model.ts';
-import { stateFolder, stopWith } from '../../stack/parts.ts';
+import { startModel } from '../../../dev/service/model.ts';
+import { stateFolder, stopWith } from '../../../dev/stack/parts.ts';
 import { startBareSide } from '../bare-side.ts';
 import { startBridgeSide } from '../bridge-side.ts';
 import { overTree, writeBack, writtenMB } from '../kernel.ts';

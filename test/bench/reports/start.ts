@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { startBridge } from '../../stack/bridge.ts';
-import { startModel } from '../../stack/model.ts';
-import { stateFolder, stopWith } from '../../stack/parts.ts';
+import { startModel } from '../../../dev/service/model.ts';
+import { startBridge } from '../../../dev/stack/bridge.ts';
+import { stateFolder, stopWith } from '../../../dev/stack/parts.ts';
 import { startBareSide } from '../bare-side.ts';
 import { type Report, ratioRow } from '../report.ts';
 import { alternate, median } from '../samples.ts';

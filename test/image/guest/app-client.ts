@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Chat } from '../../../bridge/src/contract/chats.ts';
-import { BridgeClient } from '../../stack/bridge-client.ts';
-import { type Step, say, script, startModel } from '../../stack/model.ts';
+import { type Step, say, script, startModel } from '../../../dev/service/model.ts';
+import { BridgeClient } from '../../../dev/stack/bridge-client.ts';
 import { slowlyUntil } from './system.ts';
 
 export const SLUG = 'local_codex_bridge';

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { patchText, viaScript } from '../../stack/model.ts';
+import { patchText, viaScript } from '../../../dev/service/model.ts';
 import { AppClient, model, SLUG } from '../guest/app-client.ts';
 import { check } from '../guest/suite.ts';
 import { loadProfile, run } from '../guest/system.ts';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { call, hold, say } from '../../stack/model.ts';
+import { call, hold, say } from '../../../dev/service/model.ts';
 import { QUOTE_FORM, QUOTE_SENT, tariffSite } from '../../stack/web-pages.ts';
 import { App } from '../guest/app.ts';
 import { model, SLUG } from '../guest/app-client.ts';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, statfsSync, statSync } from 'node:fs';
 import { totalmem } from 'node:os';
-import { exec, patch, patchText, say, script, viaScript } from '../../stack/model.ts';
+import { exec, patch, patchText, say, script, viaScript } from '../../../dev/service/model.ts';
 import { descendants } from '../../stack/processes.ts';
 import { readyApp } from '../guest/app.ts';
 import { model } from '../guest/app-client.ts';

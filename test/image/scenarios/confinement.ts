@@ -1,7 +1,7 @@
 // What a command cannot do, and what AppArmor refuses even without bubblewrap's help.
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { patchText, viaScript } from '../../stack/model.ts';
+import { patchText, viaScript } from '../../../dev/service/model.ts';
 import { readyApp } from '../guest/app.ts';
 import { DIAL, SLUG } from '../guest/app-client.ts';
 import { docker } from '../guest/docker.ts';

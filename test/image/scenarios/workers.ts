@@ -1,7 +1,7 @@
 // The real mcp-server-time in its worker, and what AppArmor refuses a worker even without bubblewrap's help.
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
-import { call } from '../../stack/model.ts';
+import { call } from '../../../dev/service/model.ts';
 import { descendants, isRunning } from '../../stack/processes.ts';
 import { App } from '../guest/app.ts';
 import { SLUG } from '../guest/app-client.ts';

@@ -1,8 +1,8 @@
 // The whole product on loopback: the scripted service, the Bridge and Home Assistant.
 import { join } from 'node:path';
+import { startModel } from '../service/model.ts';
 import { type BridgeOptions, startBridge } from './bridge.ts';
 import { startHomeAssistant } from './home-assistant.ts';
-import { startModel } from './model.ts';
 import { stateFolder, stopWith } from './parts.ts';
 
 interface StackOptions {

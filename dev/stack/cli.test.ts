@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { isRunning } from '../../test/stack/processes.ts';
+import { say, startModel } from '../service/model.ts';
 import { BridgeClient } from './bridge-client.ts';
-import { say, startModel } from './model.ts';
-import { isRunning } from './processes.ts';
 
 const STACK = join(import.meta.dirname, '../../script/stack');
 

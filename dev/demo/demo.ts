@@ -1,6 +1,7 @@
 // The conversation of `npm run demo`. Only the model's words are scripted: the command and the edit really run.
+
+import { patchText, type Reply, think, typed, viaScript } from '../service/model.ts';
 import { HOME_HINT, homeReply, seesHome } from './demo-home.ts';
-import { patchText, type Reply, think, typed, viaScript } from './model.ts';
 
 const QUOTE_LENGTH = 200;
 

@@ -5,9 +5,9 @@ import { type AddressInfo, createServer } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HomeAccess } from '../../bridge/src/contract/home.ts';
+import { furnishHouse, HOUSE_CONFIGURATION, writeHouse } from '../demo/house.ts';
 import { type Accounts, type BridgeAddress, connectBridge, isRunning, onboard } from './home-assistant-api.ts';
 import { writeConfig } from './home-assistant-config.ts';
-import { furnishHouse, HOUSE_CONFIGURATION, writeHouse } from './house.ts';
 
 const PYTHON = join(import.meta.dirname, '../../.tools/venv/bin/python');
 const RESTART_EXIT_CODE = 100;

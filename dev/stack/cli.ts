@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { demoConversation } from '../demo/demo.ts';
+import { walkThroughHall } from '../demo/demo-home.ts';
+import { startModel } from '../service/model.ts';
+import { startRelay } from '../service/model-relay.ts';
 import { type Bridge, startBridge } from './bridge.ts';
-import { demoConversation } from './demo.ts';
-import { walkThroughHall } from './demo-home.ts';
 import { startHomeAssistant } from './home-assistant.ts';
-import { startModel } from './model.ts';
-import { startRelay } from './model-relay.ts';
 import { stateFolder, stopWith } from './parts.ts';
 
 const USAGE = `Usage: script/stack [OPTION...]

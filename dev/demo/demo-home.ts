@@ -1,7 +1,8 @@
 // What the demo's model says about the house. Every fact comes from a real tool, and every change waits for approval.
-import { withSocket } from './home-assistant-api.ts';
-import { type Step, script, think, typed } from './model.ts';
-import type { ModelRequest } from './model-request.ts';
+
+import { type Step, script, think, typed } from '../service/model.ts';
+import type { ModelRequest } from '../service/model-request.ts';
+import { withSocket } from '../stack/home-assistant-api.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: the script knows what its own calls return
 type Result = any;

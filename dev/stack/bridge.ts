@@ -5,8 +5,8 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import type { Network } from '../../test/stack/network.ts';
 import { BridgeClient } from './bridge-client.ts';
-import type { Network } from './network.ts';
 
 const BUNDLE = join(import.meta.dirname, '../../dist/codex-bridge.js');
 const LOG_TAIL = 200_000;

@@ -1,7 +1,7 @@
 // A small house for real Home Assistant. Its devices are in house/, a custom integration.
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withSocket } from './home-assistant-api.ts';
+import { withSocket } from '../stack/home-assistant-api.ts';
 
 const HOUR_MS = 3_600_000;
 const METERED_HOURS = 14 * 24;
