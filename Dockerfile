@@ -1,4 +1,4 @@
-# The App's image. docs/image.md says what is in it and how it is tested.
+# The App's image. docs/code/image.md says what is in it and how it is tested.
 ARG NODE_IMAGE=docker.io/library/node:24.16.0-trixie-slim
 ARG PYTHON_IMAGE=docker.io/library/python:3.14.8-slim-trixie
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks an installation through Home Assistant, as docs/unverified.md describes.
+# Checks an installation through Home Assistant, as docs/guide/unverified.md describes.
 # It ships with the integration so that it is already on the machine, and needs only what the Terminal App has.
 # The report holds codes and never messages, which can name files, servers and people.
 set -uo pipefail

@@ -51,7 +51,7 @@ test.each([
 
 test('the help and the manual name every flag', () => {
   const help = execFileSync(join(ROOT, 'script/codex-bridge'), ['--help'], { encoding: 'utf8' });
-  for (const text of [help, read('docs/install.md')]) {
+  for (const text of [help, read('docs/guide/install.md')]) {
     expect(Object.keys(ServeFlags.shape).filter((flag) => !text.includes(`--${flag}`))).toEqual([]);
   }
 });

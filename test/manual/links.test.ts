@@ -5,7 +5,7 @@ import { marked, type Token } from 'marked';
 import { expect, test } from 'vitest';
 import { filesLike, found, ROOT, read } from './pages.ts';
 
-const PAGES = filesLike('README.md', 'SECURITY.md', 'docs/*.md', '*_app/DOCS.md');
+const PAGES = filesLike('README.md', 'SECURITY.md', 'docs/**/*.md', '*_app/DOCS.md');
 const exists = (path: string) => existsSync(join(ROOT, path));
 
 function tokensOf(page: string): Token[] {
@@ -56,7 +56,7 @@ test('the README leads to every page', () => {
 });
 
 test('the pages that the product names exist', () => {
-  const search = ['grep', '-ohE', 'docs/[a-z-]+\\.md', '--', ':!test', ':!*.test.ts'];
+  const search = ['grep', '-ohE', 'docs/[A-Za-z/-]+\\.md', '--', ':!test', ':!*.test.ts'];
   const named = execFileSync('git', search, { cwd: ROOT, encoding: 'utf8' }).trim().split('\n');
   expect(named.filter((page) => !exists(page))).toEqual([]);
 });

@@ -5,10 +5,10 @@ import { found, read } from './pages.ts';
 const codes = errorCodes();
 /** From the first cell of each row that has advice in its second. */
 const listed = new Set(
-  found(read('docs/troubleshooting.md'), /^\| (`[^|]+) \| \S.* \|$/gm).flatMap((cell) => found(cell, /`(\w+)`/g)),
+  found(read('docs/guide/troubleshooting.md'), /^\| (`[^|]+) \| \S.* \|$/gm).flatMap((cell) => found(cell, /`(\w+)`/g)),
 );
 
-test('every error code has an entry in docs/troubleshooting.md', () => {
+test('every error code has an entry in docs/guide/troubleshooting.md', () => {
   expect([...codes.difference(listed)]).toEqual([]);
 });
 

@@ -80,7 +80,7 @@ describe('script/release', () => {
     expect(read(tree, 'codex_bridge_app/config.yaml')).toContain('\nimage: "ghcr.io/owner/codex-bridge"\n');
     expect(read(tree, 'second_app/config.yaml').match(/^image:.*/gm)).toEqual(['image: "ghcr.io/owner/second"']);
     expect(read(tree, 'repository.yaml')).toContain(`\nurl: "${url}"\n`);
-    expect(read(tree, 'README.md')).toContain('](./docs/install.md)');
+    expect(read(tree, 'README.md')).toContain('](./docs/guide/install.md)');
   });
 
   test('makes the next release on top of the last, once every part has the new version', async () => {

@@ -1,4 +1,4 @@
-// The figures of docs/runaway.md, and what is said when one is passed.
+// The figures of docs/code/runaway.md, and what is said when one is passed.
 import type { Problem } from '../contract/common.ts';
 import { Refusal } from '../contract/refusal.ts';
 import { freeBytes } from '../files/disk.ts';

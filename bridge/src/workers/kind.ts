@@ -1,4 +1,4 @@
-// What a feature tells the boundary. docs/workers.md explains the boundary itself.
+// What a feature tells the boundary. docs/code/workers.md explains the boundary itself.
 import type { Duplex } from 'node:stream';
 import type { Refusal } from '../contract/refusal.ts';
 import type { WorkerKindName } from '../contract/workers.ts';
