@@ -1,14 +1,14 @@
 import type { Audit } from '../audit/audit.ts';
+import type { CommandLimits } from '../codex/runaway/limits.ts';
 import type { Feed } from '../events/feed.ts';
 import { Approvals } from '../gate/approvals.ts';
 import { Catalogue } from '../gate/catalogue.ts';
 import { Gate } from '../gate/gate.ts';
 import { Grants } from '../gate/grants.ts';
 import { hookService } from '../gate/hook-service.ts';
+import { Inbox } from '../gate/inbox.ts';
 import { Questions } from '../gate/questions.ts';
 import { toolsService } from '../gate/tools-service.ts';
-import { Inbox } from '../inbox/inbox.ts';
-import type { CommandLimits } from '../runaway/limits.ts';
 import type { Paths } from '../settings/paths.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Database } from '../store/database.ts';

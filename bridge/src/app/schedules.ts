@@ -1,7 +1,7 @@
 import type { InstructionSource } from '../chats/turn-context.ts';
 import type { ScheduleState } from '../contract/entities.ts';
 import type { Approvals } from '../gate/approvals.ts';
-import type { Inbox } from '../inbox/inbox.ts';
+import type { Inbox } from '../gate/inbox.ts';
 import { Clock } from '../schedules/clock.ts';
 import { History } from '../schedules/history.ts';
 import { Launcher, type LauncherParts } from '../schedules/launcher.ts';

@@ -3,9 +3,9 @@ import type { Log } from '../contract/log.ts';
 import { notFound, Refusal } from '../contract/refusal.ts';
 import type { CheckResult, CheckupReport } from '../contract/security.ts';
 import type { Feed } from '../events/feed.ts';
+import { type Check, findingOf, reportOn } from '../feature/check.ts';
 import type { Database } from '../store/database.ts';
 import type { Schema } from '../store/migrate.ts';
-import { type Check, findingOf, reportOn } from './check.ts';
 
 export const checkupSchema: Schema = {
   feature: 'checkup',

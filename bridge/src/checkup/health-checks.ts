@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { ChatGptAccount } from '../account/account.ts';
 import type { Health } from '../contract/system.ts';
-import { type Check, type Finding, fail, pass, warn } from './check.ts';
+import { type Check, type Finding, fail, pass, warn } from '../feature/check.ts';
 
 const MIB = 1024 * 1024;
 const DAY_MS = 86_400_000;

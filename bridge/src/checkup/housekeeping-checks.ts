@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type AuditLog, ROTATION } from '../audit/audit-log.ts';
-import { type Check, fail, pass, warn } from './check.ts';
+import { type Check, fail, pass, warn } from '../feature/check.ts';
 
 const STALE_DAYS = 30;
 

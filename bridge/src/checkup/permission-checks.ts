@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, globSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Check, type Finding, fail, pass } from './check.ts';
+import { type Check, type Finding, fail, pass } from '../feature/check.ts';
 
 const OTHERS = 0o077;
 const NAMED_AT_MOST = 5;

@@ -1,6 +1,6 @@
 import type { ToolPolicy } from '../contract/policy.ts';
 import type { Settings } from '../contract/system.ts';
-import { type Check, type Finding, fail, pass, warn } from './check.ts';
+import { type Check, type Finding, fail, pass, warn } from '../feature/check.ts';
 import { permissionChecks } from './permission-checks.ts';
 
 export interface SecurityParts {

@@ -5,7 +5,7 @@ import type { TurnSummary } from '../contract/chats.ts';
 import type { EntityMessage, EntityStates, ScheduleState } from '../contract/entities.ts';
 import type { CheckupReport } from '../contract/security.ts';
 import type { Feed } from '../events/feed.ts';
-import type { Inbox } from '../inbox/inbox.ts';
+import type { Inbox } from '../gate/inbox.ts';
 import { UsageWatch } from './usage-watch.ts';
 
 const AFTER_TURN_MS = 1000;

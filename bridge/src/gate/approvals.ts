@@ -4,8 +4,8 @@ import type { Actor } from '../contract/actor.ts';
 import type { Approval, Decision, InboxEntry } from '../contract/approvals.ts';
 import { notFound, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
-import type { InboxSource } from '../inbox/inbox.ts';
 import type { Grants } from './grants.ts';
+import type { InboxSource } from './inbox.ts';
 import type { ConsentRequest, Need } from './tool.ts';
 import type { TurnContext } from './turn-context.ts';
 

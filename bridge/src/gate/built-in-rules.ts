@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { CommandLimits } from '../codex/runaway/limits.ts';
 import { Refusal } from '../contract/refusal.ts';
-import type { CommandLimits } from '../runaway/limits.ts';
 import { wrapCommand } from '../sandbox/wrapped-command.ts';
 import { previewOfCommand } from '../secrets/preview.ts';
 import { IN_SANDBOX, judge } from './commands/findings.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { CommandLimits } from '../codex/runaway/limits.ts';
 import { Refusal } from '../contract/refusal.ts';
-import type { CommandLimits } from '../runaway/limits.ts';
 import { type ClearanceKind, recordClearance } from '../sandbox/clearances.ts';
 import type { Paths } from '../settings/paths.ts';
 import { assessBuiltIn, rewriteOf } from './built-in-rules.ts';

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { Answers, InboxEntry, Question } from '../contract/approvals.ts';
 import { notFound, problemOf, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
-import type { InboxSource } from '../inbox/inbox.ts';
 import type { MessageCheck } from './guardian/message-check.ts';
+import type { InboxSource } from './inbox.ts';
 import { hasPerson, type TurnContext } from './turn-context.ts';
 
 const WAIT_MS = 60 * 60_000;

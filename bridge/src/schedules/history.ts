@@ -4,7 +4,7 @@ import type { Page, PageQuery, Problem } from '../contract/common.ts';
 import { notFound } from '../contract/refusal.ts';
 import type { ScheduleRun } from '../contract/schedules.ts';
 import type { Feed } from '../events/feed.ts';
-import type { InboxSource } from '../inbox/inbox.ts';
+import type { InboxSource } from '../gate/inbox.ts';
 import type { Database } from '../store/database.ts';
 import { pageOf } from '../store/paging.ts';
 

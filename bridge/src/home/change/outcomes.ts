@@ -1,7 +1,7 @@
 import type { InboxEntry } from '../../contract/approvals.ts';
 import type { HomeChangeOutcome } from '../../contract/home-changes.ts';
 import type { Log } from '../../contract/log.ts';
-import type { InboxSource } from '../../inbox/inbox.ts';
+import type { InboxSource } from '../../gate/inbox.ts';
 import type { Home } from '../../link/home.ts';
 import { runsOf } from '../check/runs.ts';
 import type { Records } from './records.ts';

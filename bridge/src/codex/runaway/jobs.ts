@@ -8,7 +8,7 @@ import {
   ProcessTree,
   threadsOf,
   usageOf,
-} from '../sandbox/processes.ts';
+} from '../../sandbox/processes.ts';
 
 /** `codex-code-mode-host`, as the kernel shortens it. It runs the scripts of every chat. */
 const SCRIPT_HOST = 'codex-code-mode';

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { tmpdir } from 'node:os';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { MIB, WATCH_MS } from '../sandbox/limits.ts';
+import { MIB, WATCH_MS } from '../../sandbox/limits.ts';
 import { DiskGauge, MemoryGauge } from './gauges.ts';
 import { CommandLimits } from './limits.ts';
 import { Watchdog } from './watchdog.ts';

@@ -1,11 +1,11 @@
 import { constants } from 'node:os';
-import type { CodexRuntime } from '../codex/runtime.ts';
-import type { Problem } from '../contract/common.ts';
-import type { ItemContent } from '../contract/items.ts';
-import type { Log } from '../contract/log.ts';
-import type { Refusal } from '../contract/refusal.ts';
-import { WATCH_MS } from '../sandbox/limits.ts';
-import { killOrphanedSandboxes } from '../sandbox/orphans.ts';
+import type { Problem } from '../../contract/common.ts';
+import type { ItemContent } from '../../contract/items.ts';
+import type { Log } from '../../contract/log.ts';
+import type { Refusal } from '../../contract/refusal.ts';
+import { WATCH_MS } from '../../sandbox/limits.ts';
+import { killOrphanedSandboxes } from '../../sandbox/orphans.ts';
+import type { CodexRuntime } from '../runtime.ts';
 import { DiskGauge, MemoryGauge, suspectsAmong } from './gauges.ts';
 import { hasLiveScript, type Job, Jobs } from './jobs.ts';
 import type { Breach, CommandLimits } from './limits.ts';

@@ -1,7 +1,7 @@
 // Says when memory or the disk is past its limit, and who is most likely to blame.
 import { readFileSync } from 'node:fs';
-import { isShort, MACHINE_MEMORY, MIB } from '../sandbox/limits.ts';
-import { field } from '../sandbox/processes.ts';
+import { isShort, MACHINE_MEMORY, MIB } from '../../sandbox/limits.ts';
+import { field } from '../../sandbox/processes.ts';
 import type { Job } from './jobs.ts';
 import { type CommandLimits, DISK_SLACK } from './limits.ts';
 

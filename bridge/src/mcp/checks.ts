@@ -1,5 +1,5 @@
 import type { McpServer } from '../contract/mcp.ts';
-import { type Check, type Finding, fail, pass, warn } from './check.ts';
+import { type Check, type Finding, fail, pass, warn } from '../feature/check.ts';
 
 interface Saved {
   damage: Error | undefined;

@@ -1,9 +1,9 @@
 // The figures of docs/code/runaway.md, and what is said when one is passed.
-import type { Problem } from '../contract/common.ts';
-import { Refusal } from '../contract/refusal.ts';
-import { freeBytes } from '../files/disk.ts';
-import { type KernelLimits, MACHINE_MEMORY, MEMORY_RESERVE, MIB, megabytes } from '../sandbox/limits.ts';
-import type { SettingsStore } from '../settings/settings.ts';
+import type { Problem } from '../../contract/common.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import { freeBytes } from '../../files/disk.ts';
+import { type KernelLimits, MACHINE_MEMORY, MEMORY_RESERVE, MIB, megabytes } from '../../sandbox/limits.ts';
+import type { SettingsStore } from '../../settings/settings.ts';
 
 const MIN_TASKS = 256;
 const MAX_TASKS = 1024;
