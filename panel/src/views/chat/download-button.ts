@@ -6,7 +6,7 @@ import { Action } from '../../components/element.ts';
 import { icon } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
 import { download } from '../../data/download.ts';
-import { type FilePlace, fileRoute } from '../../data/file-route.ts';
+import { type FilePlace, fileRoute } from '../../data/files.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 

@@ -3,7 +3,7 @@ import { css, html, LitElement } from 'lit';
 import { customElement, property, query } from 'lit/decorators.js';
 import { iconButton } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
-import type { FilePlace } from '../../data/file-route.ts';
+import type { FilePlace } from '../../data/files.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../preview/preview.ts';

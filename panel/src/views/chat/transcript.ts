@@ -9,7 +9,7 @@ import { iconButton, spinner } from '../../components/icon.ts';
 import { lazy } from '../../components/lazy.ts';
 import { base } from '../../components/styles.ts';
 import type { Chat } from '../../data/contract.ts';
-import type { FilePlace } from '../../data/file-route.ts';
+import type { FilePlace } from '../../data/files.ts';
 import { type Row, rowsOf } from '../../data/rows.ts';
 import type { Session } from '../../data/session.ts';
 import type { Transcript } from '../../data/transcript.ts';

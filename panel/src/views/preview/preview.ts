@@ -9,7 +9,7 @@ import { whileShown } from '../../components/while-shown.ts';
 import { problemOf } from '../../data/api.ts';
 import type { FileVersion, TextPreview } from '../../data/contract.ts';
 import { download } from '../../data/download.ts';
-import { fileRoute } from '../../data/file-route.ts';
+import { fileRoute } from '../../data/files.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { renderText, textStyles } from './text.ts';

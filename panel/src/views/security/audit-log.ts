@@ -9,13 +9,13 @@ import { whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
+import { AuditEntries, type Filters, queryOf } from '../../data/audit.ts';
 import type { AuditKind, AuditRow } from '../../data/contract.ts';
 import { download } from '../../data/download.ts';
 import { formatDateTime } from '../../data/format.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
-import { AuditEntries, type Filters, queryOf } from './audit-entries.ts';
 
 const TYPING_PAUSE_MS = 250;
 const MAX_SEARCH_LENGTH = 200;

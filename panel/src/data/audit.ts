@@ -1,8 +1,8 @@
-import type { Api } from '../../data/api.ts';
-import type { AuditPage, SequencedEvent } from '../../data/contract.ts';
-import type { FeedListener } from '../../data/feed.ts';
-import { Resource } from '../../data/resource.ts';
-import { textQuery } from '../../data/text-query.ts';
+import type { Api } from './api.ts';
+import type { AuditPage, SequencedEvent } from './contract.ts';
+import type { FeedListener } from './feed.ts';
+import { Resource } from './resource.ts';
+import { textQuery } from './text-query.ts';
 
 /** A busy turn adds entries in bursts, which share one request. */
 const BURST_MS = 300;
