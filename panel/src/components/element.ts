@@ -69,3 +69,9 @@ export function fire<Name extends keyof HTMLElementEventMap>(
 ): void {
   source.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
 }
+
+/** Calls back with the width of `host` while it is on the page. */
+export function watchWidth(host: LitElement, changed: (width: number) => void): void {
+  const sizes = new ResizeObserver(() => changed(host.clientWidth));
+  host.addController({ hostConnected: () => sizes.observe(host), hostDisconnected: () => sizes.disconnect() });
+}

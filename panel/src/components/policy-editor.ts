@@ -4,6 +4,7 @@ import { live } from 'lit/directives/live.js';
 import type { ToolGroup, ToolInfo, ToolPolicy } from '../data/contract.ts';
 import { isOn, type Profile, type Switch, turned } from '../data/policy.ts';
 import type { Session } from '../data/session.ts';
+import { fetchTools } from '../data/system.ts';
 import { t } from '../strings/index.ts';
 import { problemCallout } from './callout.ts';
 import { Action } from './element.ts';
@@ -24,7 +25,7 @@ class PolicyEditor extends LitElement {
   @property({ attribute: false }) within: ToolPolicy[] = [];
   /** Stores the policy, and hands it back through `policy`. */
   @property({ attribute: false }) save!: (policy: ToolPolicy) => Promise<unknown>;
-  readonly #tools = fetched(this, () => this.session.api.items<ToolInfo>('tools'));
+  readonly #tools = fetched(this, () => fetchTools(this.session.api));
   readonly #saving = new Action(this);
   #unsaved: ToolPolicy | undefined;
 

@@ -1,13 +1,8 @@
 import { t } from '../strings/index.ts';
-import type { Api } from './api.ts';
 import type { Account } from './contract.ts';
 
 const HOUR = 60;
 const DAY = 24 * HOUR;
-
-export const startSignIn = (api: Api) => api.send<Account>('POST', 'account/login');
-export const cancelSignIn = (api: Api) => api.send<Account>('DELETE', 'account/login');
-export const signOut = (api: Api) => api.send<Account>('POST', 'account/logout');
 
 export const needsSignIn = (account: Account | undefined) =>
   account?.status === 'signed_out' || account?.status === 'signing_in';

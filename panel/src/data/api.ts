@@ -1,8 +1,6 @@
 import { t } from '../strings/index.ts';
-import type { ErrorBody, Page, Problem } from './contract.ts';
-import type { Hass } from './hass.ts';
-
-export const BASE = '/api/codex_bridge/v1/';
+import type { ErrorBody, Problem } from './contract.ts';
+import type { BridgeUrl, Hass } from './hass.ts';
 
 class ApiError extends Error {
   readonly code: string;
@@ -18,7 +16,7 @@ export function problemOf(error: unknown): Problem {
   return { code: 'network', message: t('common.network') };
 }
 
-/** Calls the Bridge through Home Assistant's administrator-only proxy. */
+/** The way to the Bridge, through Home Assistant's administrator-only proxy. `client.ts` knows the routes. */
 export class Api {
   readonly #hass: () => Hass;
 
@@ -26,29 +24,8 @@ export class Api {
     this.#hass = hass;
   }
 
-  get<T>(path: string): Promise<T> {
-    return this.send('GET', path);
-  }
-
-  /** A list that is served whole. */
-  async items<T>(path: string): Promise<T[]> {
-    return (await this.get<Page<T>>(path)).items;
-  }
-
-  async send<T>(method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE', path: string, body?: object): Promise<T> {
-    const isBytes = body instanceof ArrayBuffer;
-    const headers = { 'content-type': isBytes ? 'application/octet-stream' : 'application/json' };
-    const init = body ? { body: isBytes ? body : JSON.stringify(body), headers } : {};
-    const response = await this.#request(path, { method, ...init });
-    return response.status === 204 ? (undefined as T) : response.json();
-  }
-
-  async blob(path: string): Promise<Blob> {
-    return (await this.#request(path, {})).blob();
-  }
-
-  async #request(path: string, init: RequestInit): Promise<Response> {
-    const response = await this.#fetch(BASE + path, init);
+  async request(url: BridgeUrl, init: RequestInit): Promise<Response> {
+    const response = await this.#fetch(url, init);
     if (response.ok) return response;
     // Home Assistant and reverse proxies answer with plain text or HTML.
     const answer: Partial<ErrorBody> | null = await response.json().catch(() => null);
@@ -59,7 +36,7 @@ export class Api {
     );
   }
 
-  async #fetch(url: string, init: RequestInit): Promise<Response> {
+  async #fetch(url: BridgeUrl, init: RequestInit): Promise<Response> {
     const hass = this.#hass();
     const response = await hass.fetchWithAuth(url, init);
     if (response.status !== 401) return response;

@@ -1,5 +1,6 @@
 import type { Api } from './api.ts';
-import type { Chat, ChatPatch, NewChat, NewTurn, SequencedEvent, Steer } from './contract.ts';
+import { type Body, call } from './client.ts';
+import type { Chat, SequencedEvent } from './contract.ts';
 import { LiveList } from './live-list.ts';
 
 export interface ChatFilter {
@@ -14,9 +15,9 @@ export class ChatList extends LiveList<Chat> {
   #shown: Chat | undefined;
 
   constructor(api: Api, filter: ChatFilter = {}) {
-    const entries = Object.entries({ archived: false, ...filter });
-    super(api, `chats?${entries.map((entry) => entry.join('=')).join('&')}`);
-    this.#filter = entries;
+    const wanted = { archived: false, ...filter };
+    super((range) => call(api, 'GET chats', { query: { ...wanted, ...range } }));
+    this.#filter = Object.entries(wanted);
   }
 
   /** Remembers the chat on screen, which may be archived or far down the list. */
@@ -42,9 +43,12 @@ export class ChatList extends LiveList<Chat> {
   }
 }
 
-export const fetchChat = (api: Api, id: string) => api.get<Chat>(`chats/${id}`);
-export const createChat = (api: Api, chat: NewChat) => api.send<Chat>('POST', 'chats', chat);
-export const updateChat = (api: Api, id: string, patch: ChatPatch) => api.send<Chat>('PATCH', `chats/${id}`, patch);
-export const startTurn = (api: Api, chatId: string, turn: NewTurn) => api.send('POST', `chats/${chatId}/turns`, turn);
-export const steerTurn = (api: Api, id: string, message: Steer) => api.send('POST', `turns/${id}/steer`, message);
-export const stopTurn = (api: Api, id: string) => api.send('POST', `turns/${id}/stop`);
+export const fetchChat = (api: Api, id: string) => call(api, 'GET chats/:id', { id });
+export const createChat = (api: Api, body: Body<'POST chats'>) => call(api, 'POST chats', { body });
+export const updateChat = (api: Api, id: string, body: Body<'PATCH chats/:id'>) =>
+  call(api, 'PATCH chats/:id', { id, body });
+export const startTurn = (api: Api, id: string, body: Body<'POST chats/:id/turns'>) =>
+  call(api, 'POST chats/:id/turns', { id, body });
+export const steerTurn = (api: Api, id: string, body: Body<'POST turns/:id/steer'>) =>
+  call(api, 'POST turns/:id/steer', { id, body });
+export const stopTurn = (api: Api, id: string) => call(api, 'POST turns/:id/stop', { id });

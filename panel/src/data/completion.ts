@@ -1,4 +1,6 @@
 import { folded } from '../../../bridge/src/text/fold.ts';
+import type { Api } from './api.ts';
+import { call, hex, itemsOf } from './client.ts';
 import type { Hass } from './hass.ts';
 
 export const MAX_SUGGESTIONS = 8;
@@ -50,3 +52,7 @@ export function fileSuggestion(path: string): Suggestion {
   const text = `@${/\s/.test(path) ? JSON.stringify(path) : path}`;
   return { kind: 'file', label: path.slice(cut), detail: path.slice(0, cut), text };
 }
+
+export const fetchChatSkills = (api: Api, id: string) => itemsOf(call(api, 'GET chats/:id/skills', { id }));
+export const searchFiles = (api: Api, id: string, words: string) =>
+  itemsOf(call(api, 'GET chats/:id/files/search', { id, query: { q_hex: hex(words) } }));

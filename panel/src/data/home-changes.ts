@@ -1,5 +1,6 @@
 import type { Api } from './api.ts';
-import type { HomeChange, HomeChangeSummary, SequencedEvent } from './contract.ts';
+import { call } from './client.ts';
+import type { HomeChangeSummary, SequencedEvent } from './contract.ts';
 import { LiveList } from './live-list.ts';
 
 /** Changes to the home, newest first: all of them, or one chat's. */
@@ -10,7 +11,7 @@ export class HomeChangeList extends LiveList<HomeChangeSummary> {
   readonly #asked = new Map<string, number>();
 
   constructor(api: Api, chatId?: string) {
-    super(api, chatId ? `home/changes?chat_id=${chatId}` : 'home/changes');
+    super((range) => call(api, 'GET home/changes', { query: chatId ? { chat_id: chatId, ...range } : range }));
     this.#api = api;
     this.#chatId = chatId;
   }
@@ -23,7 +24,7 @@ export class HomeChangeList extends LiveList<HomeChangeSummary> {
     if (event.type !== 'home_change.changed' || (this.#chatId && event.chat_id !== this.#chatId)) return;
     const { id, seq } = event;
     this.#asked.set(id, seq);
-    this.#api.get<HomeChange>(`home/changes/${id}`).then(
+    call(this.#api, 'GET home/changes/:id', { id }).then(
       (change) => this.#asked.get(id) === seq && this.upsert(change),
       () => this.load(),
     );

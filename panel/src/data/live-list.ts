@@ -1,27 +1,27 @@
-import { type Api, problemOf } from './api.ts';
+import { problemOf } from './api.ts';
 import type { List, Problem, SequencedEvent } from './contract.ts';
 import type { FeedListener } from './feed.ts';
 import { Store } from './store.ts';
 
+type Next = { cursor: string };
+
 /** A paged list kept current by the feed. Pages and events travel apart, so their sequence numbers say which is newer. */
-export abstract class LiveList<T extends { id: string }, Page extends List<T> = List<T>>
+export abstract class LiveList<T extends { id: string }, Page extends List<T> = List<T>, Range = never>
   extends Store
   implements FeedListener
 {
   items: readonly T[] = [];
   loaded = false;
   problem: Problem | undefined;
-  readonly #api: Pick<Api, 'get'>;
-  readonly #path: string;
+  readonly #fetchPage: (range?: Range | Next) => Promise<Page>;
   protected nextCursor: string | null = null;
   #seq = 0;
   /** The events that have arrived since the request in flight was sent. */
   #overtaking: SequencedEvent[] | undefined;
 
-  constructor(api: Pick<Api, 'get'>, path: string) {
+  constructor(fetchPage: (range?: Range | Next) => Promise<Page>) {
     super();
-    this.#api = api;
-    this.#path = path;
+    this.#fetchPage = fetchPage;
   }
 
   protected abstract apply(event: SequencedEvent): void;
@@ -40,12 +40,12 @@ export abstract class LiveList<T extends { id: string }, Page extends List<T> = 
   }
 
   load(): Promise<void> {
-    return this.loadFrom('');
+    return this.loadFrom();
   }
 
   async loadMore(): Promise<void> {
     if (this.nextCursor === null || this.loading) return;
-    await this.fetch(`?cursor=${encodeURIComponent(this.nextCursor)}`, (page) => {
+    await this.fetch({ cursor: this.nextCursor }, (page) => {
       this.nextCursor = page.next_cursor;
       this.merge(page.items);
     });
@@ -77,9 +77,9 @@ export abstract class LiveList<T extends { id: string }, Page extends List<T> = 
     this.#replace([...this.items, ...items.filter(({ id }) => !this.find(id))]);
   }
 
-  /** Replaces the list with the page that `query` names. */
-  protected loadFrom(query: string, taken?: (page: Page) => void): Promise<void> {
-    return this.fetch(query, (page) => {
+  /** Replaces the list with the page that `range` names. */
+  protected loadFrom(range?: Range, taken?: (page: Page) => void): Promise<void> {
+    return this.fetch(range, (page) => {
       this.#seq = page.seq;
       this.nextCursor = page.next_cursor;
       taken?.(page);
@@ -87,13 +87,13 @@ export abstract class LiveList<T extends { id: string }, Page extends List<T> = 
     });
   }
 
-  protected async fetch(query: string, take: (page: Page) => void): Promise<void> {
+  protected async fetch(range: Range | Next | undefined, take: (page: Page) => void): Promise<void> {
     const overtaking: SequencedEvent[] = [];
     this.#overtaking = overtaking;
     let page: Page | undefined;
     let problem: Problem | undefined;
     try {
-      page = await this.#api.get<Page>(this.#path + (this.#path.includes('?') ? query.replace('?', '&') : query));
+      page = await this.#fetchPage(range);
     } catch (error) {
       problem = problemOf(error);
     }

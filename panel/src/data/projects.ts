@@ -1,11 +1,12 @@
 import type { Api } from './api.ts';
+import { call } from './client.ts';
 import type { Project, SequencedEvent } from './contract.ts';
 import { LiveList } from './live-list.ts';
 
 /** Newest first. */
 export class ProjectList extends LiveList<Project> {
   constructor(api: Api) {
-    super(api, 'projects');
+    super((query) => call(api, 'GET projects', { query }));
   }
 
   protected compare(a: Project, b: Project): number {

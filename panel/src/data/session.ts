@@ -1,17 +1,7 @@
 import { Api } from './api.ts';
 import { ChatList } from './chats.ts';
-import type {
-  Account,
-  Capabilities,
-  Health,
-  HostSelection,
-  InboxEntry,
-  Model,
-  Problem,
-  RestoreState,
-  SequencedEvent,
-  Usage,
-} from './contract.ts';
+import { call, itemsOf } from './client.ts';
+import type { Capabilities, Problem, SequencedEvent } from './contract.ts';
 import { Drafts } from './drafts.ts';
 import { Feed, type FeedListener } from './feed.ts';
 import type { Hass } from './hass.ts';
@@ -30,14 +20,14 @@ export class Session implements FeedListener {
   readonly drafts: Drafts;
   /** Fires when `hass().states` may have changed, which in a large home is many times a second. */
   readonly states = new Signal();
-  readonly health = new Resource(() => this.api.get<Health>('health'));
-  readonly capabilities = new Resource(() => this.api.get<Capabilities>('capabilities'));
-  readonly account = new Resource(() => this.api.get<Account>('account'));
-  readonly usage = new Resource(() => this.api.get<Usage>('account/usage'));
-  readonly restore = new Resource(() => this.api.get<RestoreState>('restore'));
-  readonly models = new Resource(() => this.api.items<Model>('models'));
-  readonly inbox = new Resource(() => this.api.items<InboxEntry>('inbox'));
-  readonly host = new Resource(() => this.api.items<HostSelection>('host/selections'));
+  readonly health = new Resource(() => call(this.api, 'GET health'));
+  readonly capabilities = new Resource(() => call(this.api, 'GET capabilities'));
+  readonly account = new Resource(() => call(this.api, 'GET account'));
+  readonly usage = new Resource(() => call(this.api, 'GET account/usage'));
+  readonly restore = new Resource(() => call(this.api, 'GET restore'));
+  readonly models = new Resource(() => itemsOf(call(this.api, 'GET models')));
+  readonly inbox = new Resource(() => itemsOf(call(this.api, 'GET inbox')));
+  readonly host = new Resource(() => itemsOf(call(this.api, 'GET host/selections')));
 
   constructor(hass: () => Hass) {
     this.hass = hass;

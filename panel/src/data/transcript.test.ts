@@ -1,3 +1,4 @@
+import { setImmediate as settled } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { Transcript } from './transcript.ts';
 
@@ -8,9 +9,12 @@ const page = (seq, items, next_cursor = null) => ({ seq, items, next_cursor });
 
 function setUp() {
   const requests = [];
-  const get = (path) => new Promise((resolve, reject) => requests.push({ path, resolve, reject }));
-  const transcript = new Transcript({ get }, 'c');
-  const answer = async (value, request = requests.at(-1)) => request.resolve(value);
+  const request = (url) =>
+    new Promise((resolve, reject) =>
+      requests.push({ path: url.replace('/api/codex_bridge/v1/', ''), resolve, reject }),
+    );
+  const transcript = new Transcript({ request }, 'c');
+  const answer = (value, request = requests.at(-1)) => settled(request.resolve({ json: () => value }));
   transcript.load();
   return { transcript, requests, answer, texts: () => transcript.items.map(({ text }) => text) };
 }
@@ -59,7 +63,7 @@ test('a slow answer does not replace a newer one', async () => {
 
 test('a failed load is repeated on reconnecting, and a good one is not', async () => {
   const { transcript, requests, answer } = setUp();
-  await requests[0].reject(new TypeError('offline'));
+  await settled(requests[0].reject(new TypeError('offline')));
   expect(transcript.problem?.code).toBe('network');
   transcript.connected(true);
   await answer(page(1, []));

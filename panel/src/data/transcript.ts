@@ -1,12 +1,13 @@
 import type { Api } from './api.ts';
-import type { CommandOutput, Item, ItemList, SequencedEvent } from './contract.ts';
+import { call, type Query } from './client.ts';
+import type { Item, ItemList, SequencedEvent } from './contract.ts';
 import { LiveList } from './live-list.ts';
 
 /** Three pages. More would only slow the page down, and what is dropped is fetched again on the way back. */
 const MAX_ITEMS = 300;
 
 /** An unbroken stretch of one chat's items, oldest first. */
-export class Transcript extends LiveList<Item, ItemList> {
+export class Transcript extends LiveList<Item, ItemList, Query<'GET chats/:id/items'>> {
   readonly chatId: string;
   /** The item that a link led to. */
   readonly target: string | undefined;
@@ -16,8 +17,8 @@ export class Transcript extends LiveList<Item, ItemList> {
   /** Counts the prompts sent since the chat was opened. */
   prompts = 0;
 
-  constructor(api: Pick<Api, 'get'>, chatId: string, target?: string) {
-    super(api, `chats/${chatId}/items`);
+  constructor(api: Api, chatId: string, target?: string) {
+    super((query) => call(api, 'GET chats/:id/items', { id: chatId, query }));
     this.chatId = chatId;
     this.target = target;
     this.reading = target;
@@ -25,7 +26,7 @@ export class Transcript extends LiveList<Item, ItemList> {
 
   override async load(): Promise<void> {
     const { reading } = this;
-    await this.loadFrom(reading ? `?around=${reading}` : '', (page) => {
+    await this.loadFrom(reading ? { around: reading } : undefined, (page) => {
       this.hasNewer = page.has_newer;
     });
     if (reading && this.problem?.code === 'not_found') await this.loadLatest();
@@ -43,7 +44,7 @@ export class Transcript extends LiveList<Item, ItemList> {
 
   async loadNewer(): Promise<void> {
     if (!this.hasNewer || this.loading) return;
-    await this.fetch(`?after=${this.items.at(-1)?.position ?? 0}`, (page) => {
+    await this.fetch({ after: this.items.at(-1)?.position ?? 0 }, (page) => {
       this.hasNewer = page.has_newer;
       this.merge(page.items);
       this.#dropOldest();
@@ -102,4 +103,4 @@ export class Transcript extends LiveList<Item, ItemList> {
   }
 }
 
-export const fetchOutput = (api: Api, itemId: string) => api.get<CommandOutput>(`items/${itemId}/output`);
+export const fetchOutput = (api: Api, id: string) => call(api, 'GET items/:id/output', { id });

@@ -1,6 +1,7 @@
 import { t } from '../strings/index.ts';
 import { type Api, problemOf } from './api.ts';
-import type { PlacedFile, Problem, Upload } from './contract.ts';
+import { call } from './client.ts';
+import type { Problem } from './contract.ts';
 
 /** Half of nginx's default limit on a request's body. */
 const CHUNK_BYTES = 512 * 1024;
@@ -51,11 +52,11 @@ export class FileUpload {
     this.changed();
   }
 
-  /** Puts the file into a chat's workspace, and gives its path. Asking again makes no second copy. */
+  /** Puts the file, once whole, into a chat's workspace, and gives its path. Asking again makes no second copy. */
   async place(chatId: string, folder = ''): Promise<string> {
     try {
-      const placement = { upload_id: this.saved.id, folder };
-      return (await this.#api.send<PlacedFile>('POST', `chats/${chatId}/files`, placement)).path;
+      const body = { upload_id: this.saved.id as string, folder };
+      return (await call(this.#api, 'POST chats/:id/files', { id: chatId, body })).path;
     } catch (error) {
       if (problemOf(error).code === 'not_found') this.fail('files.expired');
       this.changed();
@@ -66,7 +67,7 @@ export class FileUpload {
   cancel(): void {
     this.#cancelled = true;
     // If this is lost, the Bridge drops the upload within a day.
-    if (this.saved.id) this.#api.send('DELETE', `uploads/${this.saved.id}`).catch(() => {});
+    if (this.saved.id) call(this.#api, 'DELETE uploads/:id', { id: this.saved.id }).catch(() => {});
   }
 
   fail(code: 'files.pick_again' | 'files.expired' | 'files.unreadable'): void {
@@ -77,8 +78,8 @@ export class FileUpload {
   async #sendRest(file: File, chat_id: string | undefined): Promise<undefined> {
     const { saved } = this;
     let upload = await (saved.id
-      ? this.#api.get<Upload>(`uploads/${saved.id}`)
-      : this.#api.send<Upload>('POST', 'uploads', { name: file.name, size: file.size, chat_id }));
+      ? call(this.#api, 'GET uploads/:id', { id: saved.id })
+      : call(this.#api, 'POST uploads', { body: { name: file.name, size: file.size, chat_id } }));
     saved.id = upload.id;
     this.reconnecting = false;
     do {
@@ -92,7 +93,8 @@ export class FileUpload {
         .arrayBuffer()
         .catch(() => null);
       if (!chunk) return void this.fail('files.unreadable');
-      if (chunk.byteLength > 0) upload = await this.#api.send<Upload>('PUT', `uploads/${id}?offset=${offset}`, chunk);
+      if (chunk.byteLength > 0)
+        upload = await call(this.#api, 'PUT uploads/:id', { id, query: { offset }, body: chunk });
     } while (upload.offset < upload.size);
     saved.whole = true;
   }

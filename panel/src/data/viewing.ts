@@ -1,4 +1,5 @@
 import type { Api } from './api.ts';
+import { call } from './client.ts';
 
 /** Well within the time for which the Bridge believes a report. */
 const REPEAT_MS = 20_000;
@@ -24,7 +25,9 @@ export class Viewing {
     const chat_id = this.#stopped || document.hidden ? null : this.#chatId;
     if (chat_id) this.#timer = setTimeout(this.report, REPEAT_MS);
     // In order. A lost report costs no more than a needless or a late notification.
-    this.#sent = this.#sent.then(() => this.#api.send('PUT', `viewers/${this.#id}`, { chat_id })).catch(() => {});
+    this.#sent = this.#sent
+      .then(() => call(this.#api, 'PUT viewers/:id', { id: this.#id, body: { chat_id } }))
+      .catch(() => {});
   };
 
   stop(): void {

@@ -3,9 +3,10 @@ import { customElement, property } from 'lit/decorators.js';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { pageStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
-import type { Capabilities, Health, HomeStatus, Settings, ToolInfo, WorkersStatus } from '../../data/contract.ts';
 import { hasApps } from '../../data/hass.ts';
+import { fetchHome } from '../../data/home.ts';
 import type { Session } from '../../data/session.ts';
+import { fetchCapabilities, fetchHealth, fetchSettings, fetchTools, fetchWorkers } from '../../data/system.ts';
 import { t } from '../../strings/index.ts';
 import { type Ability, abilitiesOf, type Facts } from './states.ts';
 
@@ -43,12 +44,12 @@ class Abilities extends LitElement {
   async #gather(): Promise<Facts> {
     const { api, hass } = this.session;
     const [{ installation }, capabilities, home, { kinds }, { tool_policy: policy }, tools] = await Promise.all([
-      api.get<Health>('health'),
-      api.get<Capabilities>('capabilities'),
-      api.get<HomeStatus>('home'),
-      api.get<WorkersStatus>('workers'),
-      api.get<Settings>('settings'),
-      api.items<ToolInfo>('tools'),
+      fetchHealth(api),
+      fetchCapabilities(api),
+      fetchHome(api),
+      fetchWorkers(api),
+      fetchSettings(api),
+      fetchTools(api),
     ]);
     const workers = kinds.map(({ name }) => name);
     return { installation, hasApps: hasApps(hass()), capabilities, home, workers, policy, tools };

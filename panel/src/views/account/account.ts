@@ -5,10 +5,11 @@ import { problemCallout } from '../../components/callout.ts';
 import { Action, watch } from '../../components/element.ts';
 import { icon } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
-import { percentLeft, signOut, windowName } from '../../data/account.ts';
+import { percentLeft, windowName } from '../../data/account.ts';
 import type { Usage } from '../../data/contract.ts';
 import { capitalise, formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
+import { signOut } from '../../data/sign-in.ts';
 import { t } from '../../strings/index.ts';
 import './sign-in.ts';
 

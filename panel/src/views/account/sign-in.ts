@@ -7,11 +7,11 @@ import { Action, watch } from '../../components/element.ts';
 import { externalLink } from '../../components/external-link.ts';
 import { icon, spinner } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
-import { cancelSignIn, startSignIn } from '../../data/account.ts';
 import type { Api } from '../../data/api.ts';
 import type { Account } from '../../data/contract.ts';
 import { formatCountdown } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
+import { cancelSignIn, startSignIn } from '../../data/sign-in.ts';
 import { t } from '../../strings/index.ts';
 
 @customElement('cb-sign-in')

@@ -3,8 +3,8 @@ import { customElement, property } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { base } from '../../components/styles.ts';
-import { signOut } from '../../data/account.ts';
 import type { Session } from '../../data/session.ts';
+import { signOut } from '../../data/sign-in.ts';
 import { t } from '../../strings/index.ts';
 
 /** The way out of an account under which Codex cannot run. */

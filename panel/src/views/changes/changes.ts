@@ -8,6 +8,7 @@ import { exactTextStyles, revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
+import { fetchChangedTurns, fetchUncommitted } from '../../data/changes.ts';
 import type { ChangedTurn, SequencedEvent, Uncommitted } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
@@ -34,8 +35,8 @@ function uncommitted({ diff, untracked, truncated }: Uncommitted) {
 class Changes extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) chatId = '';
-  readonly #turns = fetched(this, () => this.session.api.items<ChangedTurn>(`chats/${this.chatId}/changes`));
-  readonly #git = fetched(this, () => this.session.api.get<Uncommitted>(`chats/${this.chatId}/uncommitted`));
+  readonly #turns = fetched(this, () => fetchChangedTurns(this.session.api, this.chatId));
+  readonly #git = fetched(this, () => fetchUncommitted(this.session.api, this.chatId));
   #stop: (() => void) | undefined;
 
   override connectedCallback(): void {

@@ -8,6 +8,7 @@ import { whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
 import type { Api } from '../../data/api.ts';
+import { fetchDiff } from '../../data/changes.ts';
 import type { FileChange, FileDiff } from '../../data/contract.ts';
 import { Resource } from '../../data/resource.ts';
 import { t } from '../../strings/index.ts';
@@ -26,9 +27,7 @@ class ChangedFile extends LitElement {
   @property({ attribute: false }) turnId = '';
   @property({ attribute: false }) file!: FileChange;
   @property({ attribute: false }) open = false;
-  readonly #diff = new Resource(() =>
-    this.api.get<FileDiff>(`turns/${this.turnId}/diff?${new URLSearchParams({ path: this.file.path })}`),
-  );
+  readonly #diff = new Resource(() => fetchDiff(this.api, this.turnId, this.file.path));
 
   constructor() {
     super();

@@ -9,7 +9,8 @@ import { whenLoaded } from '../../components/fetched.ts';
 import { icon, spinner } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
 import type { Api } from '../../data/api.ts';
-import type { FileChange, TurnChanges, UndoRequest } from '../../data/contract.ts';
+import { fetchTurnChanges, undoTurn } from '../../data/changes.ts';
+import type { FileChange, TurnChanges } from '../../data/contract.ts';
 import { Resource } from '../../data/resource.ts';
 import { t } from '../../strings/index.ts';
 import './file-diff.ts';
@@ -33,7 +34,7 @@ class ChangesOfTurn extends LitElement {
   @property({ attribute: false }) open = false;
   @state() private shown = PAGE;
   @state() private justUndone = false;
-  readonly #changes = new Resource(() => this.api.get<TurnChanges>(`turns/${this.turnId}/changes`));
+  readonly #changes = new Resource(() => fetchTurnChanges(this.api, this.turnId));
   readonly #undoing = new Action(this);
 
   constructor() {
@@ -47,7 +48,7 @@ class ChangesOfTurn extends LitElement {
 
   async #undo(): Promise<void> {
     // Afresh, so that the question names what has been edited by now.
-    const now = await this.api.get<TurnChanges>(`turns/${this.turnId}/changes`);
+    const now = await fetchTurnChanges(this.api, this.turnId);
     this.#changes.set(now);
     if (pathsThatAre('undoable', now.files).length === 0) return;
     const edited = pathsThatAre('edited', now.files);
@@ -59,8 +60,7 @@ class ChangesOfTurn extends LitElement {
       action: t(keep_later_edits ? 'changes.undo_others' : 'changes.undo'),
     });
     if (!agreed) return;
-    const request: UndoRequest = { keep_later_edits };
-    this.#changes.set(await this.api.send('POST', `turns/${this.turnId}/undo`, request));
+    this.#changes.set(await undoTurn(this.api, this.turnId, { keep_later_edits }));
     this.justUndone = true;
     this.renderRoot.querySelector('summary')?.focus();
   }

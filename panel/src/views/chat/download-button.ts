@@ -5,8 +5,7 @@ import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { icon } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
-import { download } from '../../data/download.ts';
-import { type FilePlace, fileRoute } from '../../data/files.ts';
+import { downloadFile, type FilePlace } from '../../data/files.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
@@ -18,7 +17,7 @@ class DownloadButton extends LitElement {
   readonly #saving = new Action(this);
 
   override render() {
-    const save = () => this.#saving.run(() => download(this.session.hass(), fileRoute('file', this.file)));
+    const save = () => this.#saving.run(() => downloadFile(this.session.hass(), this.file));
     return html`<button class="button" @click=${save}>${icon(mdiDownload)} ${t('preview.download')}</button>
       ${problemCallout(this.#saving.problem)}`;
   }

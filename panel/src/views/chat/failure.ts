@@ -6,6 +6,7 @@ import { base } from '../../components/styles.ts';
 import type { Api } from '../../data/api.ts';
 import type { Item } from '../../data/contract.ts';
 import { paths } from '../../data/routes.ts';
+import { retryTurn } from '../../data/turns.ts';
 import { type StringKey, t } from '../../strings/index.ts';
 
 /** The causes that can pass, or be put right, with the same message still worth sending. */
@@ -46,7 +47,7 @@ class Failure extends LitElement {
   }
 
   #retry(): void {
-    this.#retrying.run(() => this.api.send('POST', `turns/${this.item.turn_id}/retry`));
+    this.#retrying.run(() => retryTurn(this.api, this.item.turn_id));
   }
 
   static override styles = [base, css`:host { display: grid; gap: 8px; margin: 10px 0; font-size: 14px; }`];

@@ -4,7 +4,8 @@ import { watch } from '../../components/element.ts';
 import { fetched } from '../../components/fetched.ts';
 import { base } from '../../components/styles.ts';
 import { percentLeft, windowName } from '../../data/account.ts';
-import type { ContextUse, Usage } from '../../data/contract.ts';
+import { fetchContextUse } from '../../data/context-use.ts';
+import type { Usage } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -24,7 +25,7 @@ class Meters extends LitElement {
   @property({ attribute: false }) chatId: string | undefined;
   readonly #context = fetched(
     this,
-    async () => (this.chatId ? this.session.api.get<ContextUse>(`chats/${this.chatId}/context`) : undefined),
+    async () => (this.chatId ? fetchContextUse(this.session.api, this.chatId) : undefined),
     'context.updated',
   );
   #refresh: ReturnType<typeof setTimeout> | undefined;

@@ -9,7 +9,9 @@ import { typed } from '../../components/fields.ts';
 import { icon } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
 import { Unsaved } from '../../components/unsaved.ts';
+import type { Api } from '../../data/api.ts';
 import type { QueuedMessage } from '../../data/contract.ts';
+import { editQueued, fetchQueue, removeQueued, resumeQueue, steerQueued } from '../../data/queue.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
@@ -26,12 +28,7 @@ class Queue extends LitElement {
   /** It stays on screen when its turn starts meanwhile, so that the typing is not lost. */
   readonly #editing = new Unsaved<Edit>(this, 'page', () => `queue/${this.chatId}`);
   readonly #action = new Action(this);
-  readonly #queue = fetched(
-    this,
-    () => this.session.api.items<QueuedMessage>(`chats/${this.chatId}/queue`),
-    'queue.changed',
-    'turn.updated',
-  );
+  readonly #queue = fetched(this, () => fetchQueue(this.session.api, this.chatId), 'queue.changed', 'turn.updated');
 
   override updated(): void {
     this.hidden = this.renderRoot.childElementCount === 0;
@@ -60,7 +57,7 @@ class Queue extends LitElement {
   #paused() {
     const resume = () =>
       this.#action.run(async () => {
-        await this.session.api.send('POST', `chats/${this.chatId}/queue/resume`);
+        await resumeQueue(this.session.api, this.chatId);
         if (!this.#editing.value) this.#finish();
       });
     return html`<cb-callout>
@@ -74,19 +71,19 @@ class Queue extends LitElement {
     const button = (label: string, path: string, act: () => void, blocked = false) =>
       html`<button class="icon-button" aria-label=${label} title=${label} ?disabled=${blocked || this.#action.busy} @click=${act}>${icon(path)}</button>`;
     const steer = html`<button class="button" title=${t('composer.steer_help')} ?disabled=${this.#action.busy}
-      @click=${() => this.#change('POST', `${id}/steer`)}>${t('composer.steer')}</button>`;
+      @click=${() => this.#change((api) => steerQueued(api, id))}>${t('composer.steer')}</button>`;
     return html`<li>
       ${icon(mdiClockOutline)}<span class="truncate">${text.slice(0, GLIMPSE) || t('files.attachments')}</span>
       ${can_steer ? steer : nothing}
       ${button(t('queue.edit'), mdiPencilOutline, () => this.#edit(message), Boolean(this.#editing.value))}
-      ${button(t('queue.remove'), mdiClose, () => this.#change('DELETE', id))}
+      ${button(t('queue.remove'), mdiClose, () => this.#change((api) => removeQueued(api, id)))}
     </li>`;
   }
 
   #editor(message: Edit, stored: string, gone: boolean) {
     const { id, text, base } = message;
     const changed = stored !== base && stored !== text;
-    const save = () => this.#change('PATCH', id, { text, base_text: stored });
+    const save = () => this.#change((api) => editQueued(api, id, { text, base_text: stored }), { endsEdit: true });
     const keyPressed = ({ key, isComposing }: KeyboardEvent) => key === 'Escape' && !isComposing && this.#finish();
     return html`<li class="editor" @keydown=${keyPressed}>
       <textarea rows="3" aria-label=${t('queue.field')} .value=${text} @input=${typed((text) => this.#editing.keep({ ...message, text }))}></textarea>
@@ -103,10 +100,10 @@ class Queue extends LitElement {
     this.renderRoot.querySelector('textarea')?.focus();
   }
 
-  #change(method: 'POST' | 'PATCH' | 'DELETE', path: string, body?: object): void {
+  #change(send: (api: Api) => Promise<unknown>, { endsEdit = false } = {}): void {
     this.#action.run(async () => {
-      await this.session.api.send(method, `queue/${path}`, body);
-      if (body || !this.#editing.value) this.#finish();
+      await send(this.session.api);
+      if (endsEdit || !this.#editing.value) this.#finish();
     });
   }
 

@@ -3,16 +3,17 @@ import { css, html, type LitElement, nothing } from 'lit';
 import { icon } from '../../components/icon.ts';
 import {
   entitySuggestions,
+  fetchChatSkills,
   fileSuggestion,
   MAX_SUGGESTIONS,
   type Mention,
   matching,
   mentionAt,
   type Suggestion,
+  searchFiles,
 } from '../../data/completion.ts';
 import type { Skill } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
-import { textQuery } from '../../data/text-query.ts';
 import { t } from '../../strings/index.ts';
 
 const ICONS = { file: mdiFileOutline, entity: mdiHomeOutline, skill: mdiLightningBoltOutline };
@@ -90,7 +91,7 @@ export class Suggestions {
     const { session, chatId } = this.#host;
     this.#show([]);
     if (!chatId) return;
-    this.#skills ??= session.api.items<Skill>(`chats/${chatId}/skills`);
+    this.#skills ??= fetchChatSkills(session.api, chatId);
     const all = (await this.#skills).map(
       ({ name, description }): Suggestion => ({ kind: 'skill', label: name, detail: description, text: `$${name}` }),
     );
@@ -105,9 +106,7 @@ export class Suggestions {
     this.#show(first);
     await new Promise((resolve) => setTimeout(resolve, SEARCH_DELAY_MS));
     if (!chatId || mention !== this.#mention) return;
-    const found = await session.api.items<{ path: string }>(
-      `chats/${chatId}/files/search?${textQuery('q', mention.query)}`,
-    );
+    const found = await searchFiles(session.api, chatId, mention.query);
     if (mention === this.#mention)
       this.#show([...first, ...found.map(({ path }) => fileSuggestion(path))].slice(0, MAX_SUGGESTIONS));
   }

@@ -5,11 +5,12 @@ import { confirm } from '../../components/confirm.ts';
 import { Action } from '../../components/element.ts';
 import { base } from '../../components/styles.ts';
 import type { Api } from '../../data/api.ts';
+import { clearFlag, overrideBlock } from '../../data/turns.ts';
 import { t } from '../../strings/index.ts';
 
 const WAYS_OUT = {
-  flagged: { level: 'warning', run: (api: Api, chatId: string) => api.send('DELETE', `chats/${chatId}/flag`) },
-  blocked: { level: 'error', run: (api: Api, turnId: string) => api.send('POST', `turns/${turnId}/override`) },
+  flagged: { level: 'warning', run: clearFlag },
+  blocked: { level: 'error', run: overrideBlock },
 };
 
 /** A warning that an administrator may set aside, once they have confirmed it. */

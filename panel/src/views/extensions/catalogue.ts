@@ -6,8 +6,8 @@ import { revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { typed } from '../../components/fields.ts';
 import type { CataloguePlugin, Page } from '../../data/contract.ts';
+import { searchCatalogue } from '../../data/extensions.ts';
 import type { Session } from '../../data/session.ts';
-import { textQuery } from '../../data/text-query.ts';
 import { t } from '../../strings/index.ts';
 import { button, extensionStyles } from './parts.ts';
 
@@ -77,7 +77,7 @@ class Catalogue extends LitElement {
   }
 
   #fetch(cursor: string): Promise<Page<CataloguePlugin>> {
-    return this.session.api.get(`plugins?${textQuery('q', this.#words)}&limit=${PAGE_SIZE}&cursor=${cursor}`);
+    return searchCatalogue(this.session.api, this.#words, PAGE_SIZE, cursor);
   }
 
   static override styles = [extensionStyles, css`:host([hidden]) { display: none; }`];

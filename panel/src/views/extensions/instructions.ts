@@ -6,7 +6,9 @@ import { Action } from '../../components/element.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { labelled, typed } from '../../components/fields.ts';
 import { Unsaved } from '../../components/unsaved.ts';
-import type { Instructions, InstructionsEdit, InstructionsRollback } from '../../data/contract.ts';
+import type { Api } from '../../data/api.ts';
+import type { Instructions, InstructionsEdit } from '../../data/contract.ts';
+import { fetchInstructions, restoreInstructions, saveInstructions } from '../../data/extensions.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { earlierVersions } from './earlier-versions.ts';
@@ -18,7 +20,7 @@ class InstructionsEditor extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) projectId = '';
   @state() private saved = false;
-  readonly #stored = fetched(this, () => this.session.api.get<Instructions>(this.#path('')), 'extensions.changed');
+  readonly #stored = fetched(this, () => fetchInstructions(this.session.api, this.projectId), 'extensions.changed');
   /** With the revision that it began from. */
   readonly #draft = new Unsaved<InstructionsEdit>(this, 'browser', () => `instructions/${this.projectId}`);
   readonly #saving = new Action(this);
@@ -39,7 +41,7 @@ class InstructionsEditor extends LitElement {
     const edit = (mine: string) =>
       this.#keep(mine === text ? undefined : { text: mine, revision: draft?.revision ?? revision });
     const status = draft ? t('common.unsaved') : this.saved && t('instructions.saved');
-    return html`<form class="stack" @submit=${submitted(() => draft && this.#write('PUT', '', { text: draft.text, revision }))}>
+    return html`<form class="stack" @submit=${submitted(() => draft && this.#write(saveInstructions, { text: draft.text, revision }))}>
       ${labelled(
         t('instructions.label'),
         html`<textarea class="field" rows="12" dir="auto" placeholder=${t('instructions.example')} ?readonly=${busy}
@@ -57,13 +59,9 @@ class InstructionsEditor extends LitElement {
   }
 
   #earlier({ snapshots, revision }: Instructions) {
-    const restore = (snapshot_id: string) => this.#write('POST', '/rollback', { snapshot_id, revision });
+    const restore = (snapshot_id: string) => this.#write(restoreInstructions, { snapshot_id, revision });
     const editing = Boolean(this.#draft.value);
     return earlierVersions(this.session, { snapshots, restore, editing, busy: this.#saving.busy });
-  }
-
-  #path(suffix: string): string {
-    return `instructions${suffix}${this.projectId && `?project_id=${this.projectId}`}`;
   }
 
   #keep(draft: InstructionsEdit | undefined): void {
@@ -72,9 +70,9 @@ class InstructionsEditor extends LitElement {
     this.#saving.problem = undefined;
   }
 
-  #write(method: 'PUT' | 'POST', suffix: string, body: InstructionsEdit | InstructionsRollback): void {
+  #write<Body>(send: (api: Api, projectId: string, body: Body) => Promise<unknown>, body: NoInfer<Body>): void {
     this.#saving.run(async () => {
-      await this.session.api.send(method, this.#path(suffix), body).finally(() => this.#stored.load());
+      await send(this.session.api, this.projectId, body).finally(() => this.#stored.load());
       this.#keep(undefined);
       this.saved = true;
     });

@@ -3,8 +3,8 @@ import { customElement, property } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { fetched } from '../../components/fetched.ts';
-import type { WorkersStatus } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
+import { fetchWorkers, recoverWorkers } from '../../data/system.ts';
 import { t } from '../../strings/index.ts';
 import { extensionStyles } from './parts.ts';
 
@@ -12,7 +12,7 @@ import { extensionStyles } from './parts.ts';
 @customElement('cb-isolation')
 class Isolation extends LitElement {
   @property({ attribute: false }) session!: Session;
-  readonly #workers = fetched(this, () => this.session.api.get<WorkersStatus>('workers'), 'workers.changed');
+  readonly #workers = fetched(this, () => fetchWorkers(this.session.api), 'workers.changed');
   readonly #working = new Action(this);
 
   override render() {
@@ -37,7 +37,7 @@ class Isolation extends LitElement {
 
   #cleanUp(): void {
     this.#working.run(async () => {
-      await this.session.api.send('POST', 'workers/recover');
+      await recoverWorkers(this.session.api);
       await Promise.all([this.#workers.load(), this.session.capabilities.load()]);
     });
   }

@@ -9,7 +9,9 @@ import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { labelled, typed } from '../../components/fields.ts';
 import { iconButton, spinner } from '../../components/icon.ts';
 import { Unsaved } from '../../components/unsaved.ts';
+import type { Api } from '../../data/api.ts';
 import type { Marketplace } from '../../data/contract.ts';
+import { addMarketplace, fetchMarketplaces, removeMarketplace, upgradeMarketplace } from '../../data/extensions.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -18,13 +20,13 @@ import { confirmRemoval, extensionStyles, submitted } from './parts.ts';
 @customElement('cb-marketplaces')
 class Marketplaces extends LitElement {
   @property({ attribute: false }) session!: Session;
-  readonly #all = fetched(this, () => this.session.api.items<Marketplace>('marketplaces'), 'extensions.changed');
+  readonly #all = fetched(this, () => fetchMarketplaces(this.session.api), 'extensions.changed');
   readonly #url = new Unsaved<string>(this, 'page', () => 'marketplace');
   readonly #working = new Action(this);
 
   override render() {
     const { busy, problem } = this.#working;
-    const add = () => this.#working.run(() => this.#send('POST', '', { url: this.#url.value }).then(this.#url.drop));
+    const add = () => this.#working.run(() => this.#send(addMarketplace, this.#url.value ?? '').then(this.#url.drop));
     return html`<section class="card">
       <div><h2>${t('marketplaces.title')}</h2><p class="muted">${t('marketplaces.help')}</p></div>
       ${whenLoaded(this.#all, (all) => (all.length ? html`<ul class="rows">${all.map((each) => this.#row(each))}</ul>` : nothing))}
@@ -51,17 +53,17 @@ class Marketplaces extends LitElement {
     ];
     const remove = async () => {
       if (await confirmRemoval(this, name, t('marketplaces.remove_help')))
-        this.#working.queue(() => this.#send('DELETE', `/${id}`));
+        this.#working.queue(() => this.#send(removeMarketplace, id));
     };
     return html`<li class="row">
       <div class="grow">${revealed(name)}<small>${url}</small><small>${facts.filter(Boolean).join(' · ')}</small></div>
-      ${iconButton(mdiRefresh, t('marketplaces.upgrade', { name }), () => this.#working.queue(() => this.#send('POST', `/${id}/upgrade`)))}
+      ${iconButton(mdiRefresh, t('marketplaces.upgrade', { name }), () => this.#working.queue(() => this.#send(upgradeMarketplace, id)))}
       ${iconButton(mdiDeleteOutline, t('extensions.remove_named', { name }), remove)}
     </li>`;
   }
 
-  async #send(method: 'POST' | 'DELETE', suffix: string, body?: object): Promise<void> {
-    await this.session.api.send(method, `marketplaces${suffix}`, body);
+  async #send(change: (api: Api, urlOrId: string) => Promise<unknown>, urlOrId: string): Promise<void> {
+    await change(this.session.api, urlOrId);
     await this.#all.load();
   }
 

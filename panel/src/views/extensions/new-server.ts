@@ -7,6 +7,7 @@ import { spinner } from '../../components/icon.ts';
 import { radios } from '../../components/radios.ts';
 import { Unsaved } from '../../components/unsaved.ts';
 import type { McpPreview, McpReach, NewMcpServer } from '../../data/contract.ts';
+import { addServer, previewServer } from '../../data/mcp.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { CredentialFields } from './credential.ts';
@@ -100,10 +101,7 @@ class NewServer extends LitElement {
   #look(): void {
     const { draft } = this;
     this.#sending.run(async () => {
-      const preview = await this.session.api.send<McpPreview>('POST', 'mcp/preview', {
-        url: draft.url,
-        reach: draft.reach,
-      });
+      const preview = await previewServer(this.session.api, { url: draft.url, reach: draft.reach });
       // Consent is for the address that was looked up, whatever was typed meanwhile.
       this.draft = draft;
       this.preview = preview;
@@ -114,7 +112,7 @@ class NewServer extends LitElement {
   #add(form: HTMLFormElement, { addresses }: McpPreview): void {
     const server: NewMcpServer = { ...this.draft, credential: this.#credential.take(form) };
     if (server.reach === 'local') server.acknowledged_addresses = addresses;
-    this.#sending.run(() => this.session.api.send('POST', 'mcp/servers', server).then(this.#finish));
+    this.#sending.run(() => addServer(this.session.api, server).then(this.#finish));
   }
 
   static override styles = extensionStyles;

@@ -4,13 +4,15 @@ import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
 import { spinner } from '../../components/icon.ts';
+import type { Api } from '../../data/api.ts';
 import type { McpPackage, McpPackageUse, McpRevisionChoice, McpTool } from '../../data/contract.ts';
+import { stageRevision, swapRevision, unstageRevision } from '../../data/mcp.ts';
 import { t } from '../../strings/index.ts';
 import { packageFacts } from './package-facts.ts';
 import { button, extensionStyles } from './parts.ts';
 
 type Staged = NonNullable<McpPackageUse['staged']>;
-type Send = (method: 'POST' | 'DELETE', suffix: string, body?: McpRevisionChoice) => Promise<unknown>;
+export type ServerRequest = (api: Api, serverId: string) => Promise<unknown>;
 
 /** What a connection to a bundled package runs, with its update and its way back. */
 @customElement('cb-package-revision')
@@ -18,13 +20,14 @@ class PackageRevision extends LitElement {
   @property({ attribute: false }) use!: McpPackageUse;
   @property({ attribute: false }) tools: McpTool[] = [];
   @property({ attribute: false }) bundled: McpPackage[] = [];
-  @property({ attribute: false }) send!: Send;
+  @property({ attribute: false }) send!: (request: ServerRequest) => Promise<unknown>;
   readonly #working = new Action(this);
 
   override render() {
     const { staged, update, rollback } = this.use;
     const facts = this.#factsOf(this.use);
-    const check = (label: string, { revision }: McpPackage) => this.#action(label, 'POST', '/staged', { revision });
+    const check = (label: string, { revision }: McpPackage) =>
+      this.#action(label, (api, id) => stageRevision(api, id, revision));
     const offers = html`<div class="actions start">
       ${update && check(t('packages.check_update', { version: update.version }), update)}
       ${rollback && check(t('packages.check_rollback', { version: rollback.version }), rollback)}
@@ -47,8 +50,8 @@ class PackageRevision extends LitElement {
         ${lost.length ? html`<p>${revealed(t('packages.tools_lost', { names: lost.map(({ name }) => name).join(', ') }))}</p>` : nothing}
       </div>
       <div class="actions start">
-        ${waiting ? nothing : this.#action(t('packages.swap', { version }), 'POST', '/swap', { revision })}
-        ${this.#action(t('common.cancel'), 'DELETE', '/staged')}
+        ${waiting ? nothing : this.#action(t('packages.swap', { version }), (api, id) => swapRevision(api, id, revision))}
+        ${this.#action(t('common.cancel'), unstageRevision)}
       </div>`;
   }
 
@@ -57,8 +60,8 @@ class PackageRevision extends LitElement {
     return bundled && packageFacts(bundled);
   }
 
-  #action(label: string, ...request: Parameters<Send>) {
-    return button(label, () => this.#working.run(() => this.send(...request)), this.#working.busy);
+  #action(label: string, request: ServerRequest) {
+    return button(label, () => this.#working.run(() => this.send(request)), this.#working.busy);
   }
 
   static override styles = extensionStyles;

@@ -6,6 +6,7 @@ import { labelled, typed } from '../../components/fields.ts';
 import { spinner } from '../../components/icon.ts';
 import { Unsaved } from '../../components/unsaved.ts';
 import type { Capabilities, McpPackage, McpServer, NewMcpPackageServer } from '../../data/contract.ts';
+import { addPackageServer } from '../../data/mcp.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { packageFacts } from './package-facts.ts';
@@ -70,7 +71,7 @@ class Packages extends LitElement {
 
   #add(server: NewMcpPackageServer): void {
     this.#working.run(async () => {
-      await this.session.api.send('POST', 'mcp/package-servers', server).finally(this.reload);
+      await addPackageServer(this.session.api, server).finally(this.reload);
       await this.#show(undefined);
     });
   }

@@ -6,6 +6,7 @@ import { Action } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
 import { spinner } from '../../components/icon.ts';
 import type { PluginInstall, PluginReview } from '../../data/contract.ts';
+import { fetchPluginReview } from '../../data/extensions.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { formatSize } from '../files/size.ts';
@@ -68,7 +69,7 @@ class Review extends LitElement {
     const { marketplace_id, name } = this.source;
     this.review = undefined;
     this.#working.run(async () => {
-      this.review = await this.session.api.get(`marketplaces/${marketplace_id}/plugins/${name}`);
+      this.review = await fetchPluginReview(this.session.api, marketplace_id, name);
     });
   }
 

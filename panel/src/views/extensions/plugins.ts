@@ -7,6 +7,7 @@ import { revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { iconButton } from '../../components/icon.ts';
 import type { InstalledPlugin, PluginInstall } from '../../data/contract.ts';
+import { fetchPlugins, installPlugin, removePlugin } from '../../data/extensions.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import './catalogue.ts';
@@ -19,12 +20,8 @@ import type { PluginSource } from './plugin-review.ts';
 class Plugins extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) projectId = '';
-  readonly #installed = fetched(this, () => this.session.api.items<InstalledPlugin>(this.#path), 'extensions.changed');
+  readonly #installed = fetched(this, () => fetchPlugins(this.session.api, this.projectId), 'extensions.changed');
   readonly #removing = new Action(this);
-
-  get #path(): string {
-    return `projects/${this.projectId}/plugins`;
-  }
 
   override render() {
     return html`<section class="card" aria-label=${t('plugins.installed')}>
@@ -58,15 +55,13 @@ class Plugins extends LitElement {
   #review(source: PluginSource): void {
     const { session } = this;
     const install = (plugin: PluginInstall) =>
-      session.api.send('POST', this.#path, plugin).then(() => this.#installed.load());
+      installPlugin(session.api, this.projectId, plugin).then(() => this.#installed.load());
     this.renderRoot.append(Object.assign(document.createElement('cb-plugin-review'), { session, source, install }));
   }
 
   async #remove(name: string): Promise<void> {
     if (!(await confirmRemoval(this, name, t('plugins.remove_help')))) return;
-    this.#removing.queue(() =>
-      this.session.api.send('DELETE', `${this.#path}/${name}`).then(() => this.#installed.load()),
-    );
+    this.#removing.queue(() => removePlugin(this.session.api, this.projectId, name).then(() => this.#installed.load()));
   }
 
   static override styles = extensionStyles;

@@ -7,12 +7,14 @@ import { labelled, tick } from '../../components/fields.ts';
 import { spinner } from '../../components/icon.ts';
 import { Unsaved } from '../../components/unsaved.ts';
 import { problemOf } from '../../data/api.ts';
-import type { McpPackage, McpRevisionChoice, McpServer, McpServerPatch, McpSignInStart } from '../../data/contract.ts';
+import type { McpPackage, McpServer, McpServerPatch, McpSignInStart } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
+import { removeServer, testServer, updateServer } from '../../data/mcp.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { CredentialFields, secretField, takeSecrets } from './credential.ts';
 import './package-revision.ts';
+import type { ServerRequest } from './package-revision.ts';
 import { button, confirmRemoval, extensionStyles, submitted, warningsOf } from './parts.ts';
 import './server-tools.ts';
 import './sign-in-paste.ts';
@@ -47,7 +49,7 @@ class ServerCard extends LitElement {
       health.checked_at && t('servers.checked', { when: formatDateTime(health.checked_at, this.session.hass()) }),
     ];
     const awaitsSignIn = credential === 'oauth' && status === 'needs_sign_in';
-    const save = (chosen: McpServerPatch['tools']) => this.#send('PATCH', '', { tools: chosen });
+    const save = (chosen: McpServerPatch['tools']) => this.#update({ tools: chosen });
     return html`<section class="card" aria-label=${name}>
       <div>
         <div class="row"><h2 class="grow" dir="auto">${name}</h2><span class="tag ${TONES[status]}">${t(`servers.status.${status}`)}</span></div>
@@ -82,7 +84,7 @@ class ServerCard extends LitElement {
     const signIn = html`<button class="button ${awaitsSignIn ? 'primary' : ''}" ?disabled=${busy || paused} @click=${() => this.#signIn(false)}>
       ${t(awaitsSignIn ? 'oauth.start' : 'oauth.again')}
     </button>`;
-    const togglePause = () => this.#run(() => this.#send('PATCH', '', { paused: !paused }));
+    const togglePause = () => this.#run(() => this.#update({ paused: !paused }));
     return html`<div class="actions start">
       ${credential === 'oauth' ? signIn : nothing}
       ${awaitsSignIn ? nothing : button(t('servers.test'), () => this.#test(), this.#isOutOfReach || this.#testing.busy)}
@@ -159,22 +161,26 @@ class ServerCard extends LitElement {
     return this.#working.run(work);
   }
 
-  #send(method: 'POST' | 'PATCH' | 'DELETE', suffix: string, body?: McpServerPatch | McpRevisionChoice) {
-    return this.session.api.send(method, `mcp/servers/${this.server.id}${suffix}`, body).finally(this.reload);
+  #update(patch: McpServerPatch) {
+    return this.#send((api, id) => updateServer(api, id, patch));
+  }
+
+  #send(request: ServerRequest) {
+    return request(this.session.api, this.server.id).finally(this.reload);
   }
 
   #test(): void {
     this.tested = false;
     this.#working.problem = undefined;
     this.#testing.run(async () => {
-      await this.#send('POST', '/test');
+      await this.#send(testServer);
       this.tested = true;
     });
   }
 
   #replaceCredential(form: HTMLFormElement): void {
     const credential = this.#credential.take(form);
-    this.#run(() => this.#send('PATCH', '', { credential }).then(() => this.#show(undefined)));
+    this.#run(() => this.#update({ credential }).then(() => this.#show(undefined)));
   }
 
   #signInAsClient(form: HTMLFormElement): void {
@@ -199,7 +205,7 @@ class ServerCard extends LitElement {
 
   async #remove(): Promise<void> {
     const help = this.server.package ? t('packages.remove_help') : t('servers.remove_help');
-    if (await confirmRemoval(this, this.server.name, help)) this.#run(() => this.#send('DELETE', ''));
+    if (await confirmRemoval(this, this.server.name, help)) this.#run(() => this.#send(removeServer));
   }
 
   static override styles = extensionStyles;

@@ -5,7 +5,8 @@ import { repeat } from 'lit/directives/repeat.js';
 import { watch } from '../../components/element.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
-import type { McpPackage, McpServer } from '../../data/contract.ts';
+import type { McpServer } from '../../data/contract.ts';
+import { fetchPackages, fetchServers } from '../../data/mcp.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import './isolation.ts';
@@ -18,8 +19,8 @@ import './server.ts';
 class Servers extends LitElement {
   @property({ attribute: false }) session!: Session;
   @state() private adding = Boolean(unsavedServer(this).value);
-  readonly #servers = fetched(this, () => this.session.api.items<McpServer>('mcp/servers'), 'mcp.changed');
-  readonly #packages = fetched(this, () => this.session.api.items<McpPackage>('mcp/packages'));
+  readonly #servers = fetched(this, () => fetchServers(this.session.api), 'mcp.changed');
+  readonly #packages = fetched(this, () => fetchPackages(this.session.api));
   readonly #reload = () => this.#servers.load();
 
   constructor() {

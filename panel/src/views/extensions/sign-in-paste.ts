@@ -4,6 +4,7 @@ import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { externalLink } from '../../components/external-link.ts';
 import { labelled } from '../../components/fields.ts';
+import { finishServerSignIn } from '../../data/mcp.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { button, extensionStyles, submitted } from './parts.ts';
@@ -47,7 +48,7 @@ class SignInPaste extends LitElement {
   #finish(form: HTMLFormElement): void {
     const answer = pastedAnswer(String(new FormData(form).get('address')));
     this.isNoAnswer = !answer;
-    if (answer) this.#finishing.run(() => this.session.api.send('POST', 'mcp/sign-in', answer).then(this.close));
+    if (answer) this.#finishing.run(() => finishServerSignIn(this.session.api, answer).then(this.close));
   }
 
   static override styles = [

@@ -3,6 +3,7 @@ import { customElement, property } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { spinner } from '../../components/icon.ts';
+import { finishServerSignIn } from '../../data/mcp.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -13,7 +14,7 @@ import { answerIn } from './sign-in-answer.ts';
  * A browser that first had to log in to Home Assistant comes back with Home Assistant's own code and state after the
  * provider's, and the frontend then drops both pairs. So the answer is read from the address that the page was loaded at.
  */
-function providersAnswer(): Record<string, string> {
+function providersAnswer() {
   const [arrival] = performance.getEntriesByType('navigation');
   const [query] = new URL(arrival?.name ?? location.href).search.split(/[?&]auth_callback=/);
   return answerIn(query);
@@ -28,9 +29,10 @@ class SignInReturn extends LitElement {
 
   override firstUpdated(): void {
     history.replaceState(history.state, '', location.pathname);
-    if (!this.#answer.state) return;
+    const { state } = this.#answer;
+    if (!state) return;
     this.#finishing.run(async () => {
-      await this.session.api.send('POST', 'mcp/sign-in', this.#answer);
+      await finishServerSignIn(this.session.api, { ...this.#answer, state });
       if (this.isConnected) navigate(paths.extensions(), { replace: true });
     });
   }

@@ -1,5 +1,6 @@
 import { type Api, problemOf } from '../../data/api.ts';
-import type { McpSignInLink, McpSignInStart } from '../../data/contract.ts';
+import type { McpSignInStart } from '../../data/contract.ts';
+import { startServerSignIn } from '../../data/mcp.ts';
 import { paths } from '../../data/routes.ts';
 
 /**
@@ -17,10 +18,7 @@ export async function startSignIn(api: Api, serverId: string, byPasting: boolean
   let rejection: unknown;
   for (const redirect_uri of returnAddresses(byPasting)) {
     try {
-      const { url } = await api.send<McpSignInLink>('POST', `mcp/servers/${serverId}/sign-in`, {
-        redirect_uri,
-        client,
-      });
+      const { url } = await startServerSignIn(api, serverId, { redirect_uri, client });
       return { url, returns: new URL(redirect_uri).origin === location.origin };
     } catch (error) {
       if (problemOf(error).code !== 'oauth_return_rejected') throw error;

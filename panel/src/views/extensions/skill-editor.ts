@@ -7,7 +7,8 @@ import { revealed } from '../../components/exact-text.ts';
 import { labelled, typed } from '../../components/fields.ts';
 import { Unsaved } from '../../components/unsaved.ts';
 import { problemOf } from '../../data/api.ts';
-import type { ManagedSkill, NewSkill, SkillDetail } from '../../data/contract.ts';
+import type { NewSkill, SkillDetail } from '../../data/contract.ts';
+import { createSkill, deleteSkill, fetchSkill, fetchSkills, restoreSkill, saveSkill } from '../../data/extensions.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { earlierVersions } from './earlier-versions.ts';
@@ -16,15 +17,18 @@ import { button, conflict, extensionStyles, sourceText, submitted } from './part
 const textOf = ({ description, body }: NewSkill) => `${description}\n\n${body}`;
 
 /** One for each project. `skill` is what the edit began from, and null for a new one. */
-export const unsavedSkill = (host: LitElement & { session: Session }, path: () => string) =>
-  new Unsaved<{ skill: SkillDetail | null; changes: Partial<NewSkill> }>(host, 'browser', path);
+export const unsavedSkill = (host: LitElement & { session: Session }, projectId: () => string) =>
+  new Unsaved<{ skill: SkillDetail | null; changes: Partial<NewSkill> }>(
+    host,
+    'browser',
+    () => `projects/${projectId()}/skills`,
+  );
 
 /** Writes a skill of the project's own, and only shows any other. */
 @customElement('cb-skill-editor')
 class SkillEditor extends LitElement {
   @property({ attribute: false }) session!: Session;
-  /** Of the project's skills. */
-  @property({ attribute: false }) path = '';
+  @property({ attribute: false }) projectId = '';
   @property({ attribute: false }) skill: SkillDetail | null = null;
   @property({ attribute: false }) close!: () => unknown;
   @state() private changes: Partial<NewSkill> = {};
@@ -32,7 +36,7 @@ class SkillEditor extends LitElement {
   @state() private newer: SkillDetail | undefined;
   /** Whether someone else deleted it. */
   @state() private gone = false;
-  readonly #unsaved = unsavedSkill(this, () => this.path);
+  readonly #unsaved = unsavedSkill(this, () => this.projectId);
   readonly #saving = new Action(this);
   readonly #finish = () => {
     this.#unsaved.drop();
@@ -72,7 +76,7 @@ class SkillEditor extends LitElement {
 
   #earlier({ id, revision, snapshots = [] }: SkillDetail) {
     const restore = (snapshot_id: string) =>
-      this.#write(() => this.session.api.send('POST', `${this.path}/${id}/rollback`, { snapshot_id, revision }));
+      this.#write(() => restoreSkill(this.session.api, this.projectId, id, { snapshot_id, revision }));
     const editing = Boolean(this.#unsaved.value);
     return earlierVersions(this.session, { snapshots, restore, editing, busy: this.#saving.busy });
   }
@@ -108,8 +112,8 @@ class SkillEditor extends LitElement {
     const { api } = this.session;
     this.#write(() =>
       known
-        ? api.send('PUT', `${this.path}/${known.id}`, { ...text, revision: known.revision })
-        : api.send('POST', this.path, { ...text, name: name.trim().replace(/\s+/g, '-') }),
+        ? saveSkill(api, this.projectId, known.id, { ...text, revision: known.revision })
+        : createSkill(api, this.projectId, { ...text, name: name.trim().replace(/\s+/g, '-') }),
     );
   }
 
@@ -126,9 +130,9 @@ class SkillEditor extends LitElement {
       } catch (error) {
         const { code } = problemOf(error);
         if (!known || (code !== 'stale' && code !== 'not_found')) throw error;
-        const present = await this.session.api.items<ManagedSkill>(this.path);
+        const present = await fetchSkills(this.session.api, this.projectId);
         this.gone = !present.some(({ id }) => id === known.id);
-        this.newer = this.gone ? undefined : await this.session.api.get(`${this.path}/${known.id}`);
+        this.newer = this.gone ? undefined : await fetchSkill(this.session.api, this.projectId, known.id);
       }
     });
   }
@@ -140,7 +144,7 @@ class SkillEditor extends LitElement {
       action: t('skills.delete'),
     };
     if (await confirm(this, prompt))
-      this.#saving.run(() => this.session.api.send('DELETE', `${this.path}/${id}`).then(this.#finish));
+      this.#saving.run(() => deleteSkill(this.session.api, this.projectId, id).then(this.#finish));
   }
 
   static override styles = extensionStyles;

@@ -9,6 +9,7 @@ import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon, iconButton } from '../../components/icon.ts';
 import { switchStyles } from '../../components/switch.ts';
 import type { DeletedSkill, ManagedSkill, SkillDetail } from '../../data/contract.ts';
+import { fetchDeletedSkills, fetchSkill, fetchSkills, restoreSkill, switchSkill } from '../../data/extensions.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { versionRows } from './earlier-versions.ts';
@@ -24,18 +25,10 @@ class Skills extends LitElement {
   @property({ attribute: false }) projectId = '';
   /** Null for a new skill. */
   @state() private opened: SkillDetail | null | undefined;
-  readonly #skills = fetched(this, () => this.session.api.items<ManagedSkill>(this.#path), 'extensions.changed');
-  readonly #deleted = fetched(
-    this,
-    () => this.session.api.items<DeletedSkill>(`projects/${this.projectId}/deleted-skills`),
-    'extensions.changed',
-  );
-  readonly #unsaved = unsavedSkill(this, () => this.#path);
+  readonly #skills = fetched(this, () => fetchSkills(this.session.api, this.projectId), 'extensions.changed');
+  readonly #deleted = fetched(this, () => fetchDeletedSkills(this.session.api, this.projectId), 'extensions.changed');
+  readonly #unsaved = unsavedSkill(this, () => this.projectId);
   readonly #working = new Action(this);
-
-  get #path(): string {
-    return `projects/${this.projectId}/skills`;
-  }
 
   override willUpdate(): void {
     if (!this.hasUpdated) this.opened = this.#unsaved.value?.skill;
@@ -44,7 +37,7 @@ class Skills extends LitElement {
   override render() {
     const close = () => this.#skills.load().then(() => this.#open(undefined));
     if (this.opened !== undefined)
-      return html`<cb-skill-editor .session=${this.session} .path=${this.#path} .skill=${this.opened} .close=${close}></cb-skill-editor>`;
+      return html`<cb-skill-editor .session=${this.session} .projectId=${this.projectId} .skill=${this.opened} .close=${close}></cb-skill-editor>`;
     return html`<section class="card">
       <p class="muted">${t('skills.help')}</p>
       <div><button class="button primary" @click=${() => this.#open(null)}>${icon(mdiPlus)} ${t('skills.new')}</button></div>
@@ -57,7 +50,7 @@ class Skills extends LitElement {
   #deletedSkill({ id, name, snapshots }: DeletedSkill) {
     const { session } = this;
     const restore = (snapshot_id: string) =>
-      this.#working.run(() => session.api.send('POST', `${this.#path}/${id}/rollback`, { snapshot_id }));
+      this.#working.run(() => restoreSkill(session.api, this.projectId, id, { snapshot_id }));
     return html`<details>
       <summary>${revealed(name)}</summary>
       ${versionRows(session, { snapshots, restore, busy: this.#working.busy })}
@@ -66,10 +59,9 @@ class Skills extends LitElement {
 
   #row({ id, name, description, source, enabled, problem }: ManagedSkill) {
     const { api } = this.session;
-    const path = `${this.#path}/${id}`;
-    const open = () => this.#working.queue(async () => this.#open(await api.get<SkillDetail>(path)));
+    const open = () => this.#working.queue(async () => this.#open(await fetchSkill(api, this.projectId, id)));
     const turn = () =>
-      this.#working.run(() => api.send('PATCH', path, { enabled: !enabled }).then(() => this.#skills.load()));
+      this.#working.run(() => switchSkill(api, this.projectId, id, !enabled).then(() => this.#skills.load()));
     return html`<li class="tight">
       <div class="row">
         <div class="grow">

@@ -26,6 +26,7 @@ import { Unsaved } from '../../components/unsaved.ts';
 import { whileShown } from '../../components/while-shown.ts';
 import { problemOf } from '../../data/api.ts';
 import type { FileEntry, Page } from '../../data/contract.ts';
+import { deleteFile, downloadFile, downloadFolder, listFolder, moveFile } from '../../data/files.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
 import { trayOf } from '../../data/upload-tray.ts';
@@ -34,8 +35,8 @@ import './attachments.ts';
 import type { PaneView } from './beside.ts';
 import { filesIn, subfolderOf } from './folders.ts';
 import { acceptFiles, pickerButton } from './intake.ts';
+import { folderOf, nameOf } from './path-parts.ts';
 import { formatSize } from './size.ts';
-import { folderOf, nameOf, workspaceOf } from './workspace.ts';
 
 const MAX_FILES_AT_ONCE = 500;
 const LIST_AGAIN_MS = 3000;
@@ -58,16 +59,16 @@ class FileBrowser extends LitElement {
   #pages = 1;
   readonly #renaming = new Unsaved<{ path: string; name: string }>(this, 'page', () => `rename/${this.chatId}`);
   readonly #action = new Action(this);
-  readonly #listing = fetched(this, () => this.#workspace.list(this.folder, this.#pages), 'turn.updated');
+  readonly #listing = fetched(
+    this,
+    () => listFolder(this.session.api, this.chatId, this.folder, this.#pages),
+    'turn.updated',
+  );
 
   constructor() {
     super();
     acceptFiles(this, (files, entries) => this.#uploadAll(files, entries));
     whileShown(this, LIST_AGAIN_MS, () => this.file || this.#listing.isLoading || this.#listing.load());
-  }
-
-  get #workspace() {
-    return workspaceOf(this.session, this.chatId);
   }
 
   get #tray() {
@@ -157,7 +158,8 @@ class FileBrowser extends LitElement {
       this.notice = wanted.includes('/') ? t('files.no_slash') : '';
       if (this.notice) return;
       this.#action.run(async () => {
-        if (wanted !== name) await this.#workspace.rename(path, wanted);
+        if (wanted !== name)
+          await moveFile(this.session.api, this.chatId, path, path.slice(0, -nameOf(path).length) + wanted);
         await this.#listing.load();
         stop();
       });
@@ -201,7 +203,10 @@ class FileBrowser extends LitElement {
   }
 
   #download(path: string, type: FileEntry['type']): void {
-    this.#action.queue(() => this.#workspace.download(path, type));
+    const { session, chatId } = this;
+    this.#action.queue(() =>
+      type === 'folder' ? downloadFolder(session.hass(), chatId, path) : downloadFile(session.hass(), { chatId, path }),
+    );
   }
 
   async #delete({ name, path, type }: FileEntry): Promise<void> {
@@ -210,7 +215,7 @@ class FileBrowser extends LitElement {
       !(await confirm(this, { heading: t('files.delete_heading', { name }), text, action: t('files.delete_action') }))
     )
       return;
-    await this.#action.queue(() => this.#workspace.remove(path));
+    await this.#action.queue(() => deleteFile(this.session.api, this.chatId, path));
     await this.#listing.load();
     this.#keepFocus();
   }

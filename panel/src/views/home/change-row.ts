@@ -15,8 +15,9 @@ import { whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
-import type { HomeChange, HomeChangeOutcome, HomeChangeSummary, HomeUndo } from '../../data/contract.ts';
+import type { HomeChangeSummary, HomeUndo } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
+import { fetchHomeChange, fetchOutcome, undoHomeChange } from '../../data/home.ts';
 import { Resource } from '../../data/resource.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
@@ -41,8 +42,8 @@ class ChangeRow extends LitElement {
   @property({ attribute: false }) change!: HomeChangeSummary;
   /** Undo met later edits, and a person has to choose. */
   @state() private choosing = false;
-  readonly #whole = new Resource(() => this.session.api.get<HomeChange>(this.#path));
-  readonly #outcome = new Resource(() => this.session.api.get<HomeChangeOutcome>(`${this.#path}/outcome`));
+  readonly #whole = new Resource(() => fetchHomeChange(this.session.api, this.change.id));
+  readonly #outcome = new Resource(() => fetchOutcome(this.session.api, this.change.id));
   readonly #undoing = new Action(this);
   /** An outcome costs Home Assistant some reading, so only rows in view ask for it. */
   readonly #view = new IntersectionObserver((entries) => {
@@ -56,10 +57,6 @@ class ChangeRow extends LitElement {
   constructor() {
     super();
     watch(this, () => [this.#whole, this.#outcome]);
-  }
-
-  get #path(): string {
-    return `home/changes/${this.change.id}`;
   }
 
   override connectedCallback(): void {
@@ -152,7 +149,7 @@ class ChangeRow extends LitElement {
   }
 
   async #undo(request: HomeUndo): Promise<void> {
-    await this.#undoing.run(() => this.session.api.send('POST', `${this.#path}/undo`, request));
+    await this.#undoing.run(() => undoHomeChange(this.session.api, this.change.id, request));
     const wasEdited = this.#undoing.problem?.code === 'edited_since';
     if (wasEdited) {
       this.#undoing.problem = undefined;

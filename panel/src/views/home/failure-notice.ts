@@ -4,6 +4,7 @@ import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { base } from '../../components/styles.ts';
 import type { InboxEntry } from '../../data/contract.ts';
+import { dismissFailure } from '../../data/home.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -17,8 +18,7 @@ class FailureNotice extends LitElement {
 
   override render() {
     const { api, inbox } = this.session;
-    const dismiss = () =>
-      this.#dismissing.run(() => api.send('DELETE', `home/changes/${this.entry.id}/notice`).then(() => inbox.load()));
+    const dismiss = () => this.#dismissing.run(() => dismissFailure(api, this.entry.id).then(() => inbox.load()));
     return html`<cb-callout level="warning">
         ${this.entry.title}
         <button slot="action" class="button" ?disabled=${this.#dismissing.busy} @click=${dismiss}>${t('home_changes.dismiss')}</button>

@@ -10,7 +10,8 @@ import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
 import { whileShown } from '../../components/while-shown.ts';
 import { createChat, startTurn, updateChat } from '../../data/chats.ts';
-import type { Finding, HomeStatus, NewChat } from '../../data/contract.ts';
+import type { Finding, NewChat } from '../../data/contract.ts';
+import { fetchFindings, fetchHome, ignoreFinding } from '../../data/home.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -41,9 +42,9 @@ class Findings extends LitElement {
     async () => {
       const { api, hass } = this.session;
       this.#asked = { at: Date.now(), states: hass().states };
-      const { connected, access } = await api.get<HomeStatus>('home');
+      const { connected, access } = await fetchHome(api);
       const isOff = connected && access === 'off';
-      return { isOff, findings: connected && !isOff ? await api.items<Finding>('home/findings') : [] };
+      return { isOff, findings: connected && !isOff ? await fetchFindings(api) : [] };
     },
     'home.changed',
     'home_change.changed',
@@ -91,8 +92,7 @@ class Findings extends LitElement {
 
   #row({ id, kind, title, detail, prompt }: Finding) {
     const { busy } = this.#acting;
-    const ignore = () =>
-      this.#acting.run(() => this.session.api.send('POST', `home/findings/${id}/ignore`).then(() => this.#home.load()));
+    const ignore = () => this.#acting.run(() => ignoreFinding(this.session.api, id).then(() => this.#home.load()));
     return html`<li class="row">
       ${icon(ICONS[kind])}
       <div class="grow" dir="auto">${title}<small>${detail}</small></div>

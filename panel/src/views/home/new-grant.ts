@@ -4,7 +4,8 @@ import { confirm } from '../../components/confirm.ts';
 import { fetched } from '../../components/fetched.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
-import type { HomeStatus } from '../../data/contract.ts';
+import { fetchHome } from '../../data/home.ts';
+import { addGrant } from '../../data/security.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import './grant-picker.ts';
@@ -14,7 +15,7 @@ import type { PickedGrant } from './grant-picker.ts';
 @customElement('cb-new-home-grant')
 class NewHomeGrant extends LitElement {
   @property({ attribute: false }) session!: Session;
-  readonly #home = fetched(this, () => this.session.api.get<HomeStatus>('home'), 'home.changed');
+  readonly #home = fetched(this, () => fetchHome(this.session.api), 'home.changed');
 
   override render() {
     const access = this.#home.value?.access ?? 'off';
@@ -31,7 +32,7 @@ class NewHomeGrant extends LitElement {
       text: t('home_grant.confirm_help'),
       action: t('home_grant.add'),
     });
-    if (confirmed) await this.session.api.send('POST', 'grants', { scope: { kind: 'home' }, key });
+    if (confirmed) await addGrant(this.session.api, { scope: { kind: 'home' }, key });
     return confirmed;
   };
 

@@ -6,8 +6,10 @@ import { Action } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon, spinner } from '../../components/icon.ts';
-import type { Decision, HomeChange, InboxEntry } from '../../data/contract.ts';
+import type { Decision, InboxEntry } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
+import { fetchHomeChange } from '../../data/home.ts';
+import { decideApproval } from '../../data/inbox.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -19,12 +21,8 @@ import { changedItem, changedItemStyles } from './changed-items.ts';
 class ProposedChange extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) entry!: InboxEntry;
-  readonly #change = fetched(this, () => this.#fetch());
+  readonly #change = fetched(this, () => fetchHomeChange(this.session.api, this.entry.id));
   readonly #deciding = new Action(this);
-
-  #fetch(): Promise<HomeChange> {
-    return this.session.api.get(`home/changes/${this.entry.id}`);
-  }
 
   override render() {
     return whenLoaded(this.#change, ({ summary, items, hash, expires_at }) => {
@@ -49,7 +47,7 @@ class ProposedChange extends LitElement {
 
   async #decide(decision: Decision): Promise<void> {
     const { api, inbox } = this.session;
-    await this.#deciding.run(() => api.send('POST', `approvals/${this.entry.id}`, decision));
+    await this.#deciding.run(() => decideApproval(api, this.entry.id, decision));
     await Promise.all([inbox.load(), this.#change.load()]);
     // The card is gone by now. A chat shows the outcome in its place; an empty inbox would pass for success.
     const status = this.#change.value?.status;

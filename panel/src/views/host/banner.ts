@@ -6,6 +6,7 @@ import { exactTextStyles } from '../../components/exact-text.ts';
 import { base } from '../../components/styles.ts';
 import type { HostSelection, Schedule } from '../../data/contract.ts';
 import { hostSelectionOf } from '../../data/host.ts';
+import { removeHostSelection } from '../../data/host-access.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -36,7 +37,7 @@ class HostBanner extends LitElement {
 
   #marker({ kind, id, asks, problem }: HostSelection) {
     const { session } = this;
-    const turnOff = () => this.#acting.run(() => session.api.send('DELETE', `host/selections/${kind}/${id}`));
+    const turnOff = () => this.#acting.run(() => removeHostSelection(session.api, kind, id));
     const isAllowed = session.can('host');
     const wayBack = isAllowed
       ? this.#turnOn(t('host.turn_on_again'))

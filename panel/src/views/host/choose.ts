@@ -1,11 +1,12 @@
 import type { LitElement } from 'lit';
 import { confirm } from '../../components/confirm.ts';
 import type { NewHostSelection } from '../../data/contract.ts';
+import { addHostSelection } from '../../data/host-access.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
 export async function selectHost({ api, host }: Session, choice: NewHostSelection): Promise<void> {
-  await api.send('POST', 'host/selections', choice);
+  await addHostSelection(api, choice);
   await host.load();
 }
 

@@ -3,6 +3,7 @@ import '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
 import type { HostRevocation } from '../../data/contract.ts';
+import { revokeHost } from '../../data/host-access.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
@@ -25,7 +26,7 @@ export class Revocation extends Action {
 
   button() {
     const revoke = async () => {
-      this.result = await this.#element.session.api.send('DELETE', 'host/grant');
+      this.result = await revokeHost(this.#element.session.api);
     };
     return html`<button class="button" title=${t('host.revoke_hint')} @click=${() => this.run(revoke)}>${t('host.revoke')}</button>`;
   }

@@ -9,9 +9,11 @@ import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
-import type { Chat, HostSelection, HostStatus, HostWarning } from '../../data/contract.ts';
+import { createChat } from '../../data/chats.ts';
+import type { HostSelection, HostStatus, HostWarning } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import { hasApps } from '../../data/hass.ts';
+import { allowHost, fetchHostStatus, pairHost, removeHostSelection, unpairHost } from '../../data/host-access.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -33,7 +35,7 @@ class HostSetUp extends LitElement {
   @property({ attribute: false }) session!: Session;
   /** The id of the warning whose box is ticked. */
   @state() private understood = '';
-  readonly #status = fetched(this, () => this.session.api.get<HostStatus>('host'), 'host.changed');
+  readonly #status = fetched(this, () => fetchHostStatus(this.session.api), 'host.changed');
   readonly #acting = new Action(this);
   readonly #revocation = new Revocation(this);
 
@@ -81,9 +83,9 @@ class HostSetUp extends LitElement {
     const { api } = this.session;
     const row = (slug: string, button: unknown) =>
       html`<div class="row"><code class="grow">${slug}</code>${button}</div>`;
-    const unpair = () => api.send('DELETE', 'host/pairing');
+    const unpair = () => unpairHost(api);
     if (paired) return row(paired, this.#button(t('host.unpair'), unpair));
-    const pair = (slug: string) => () => api.send('POST', 'host/pairing', { slug });
+    const pair = (slug: string) => () => pairHost(api, slug);
     return html`${offers.length > 0 ? html`<p class="muted">${t('host.pair_help')}</p>` : nothing}
       ${offers.map((slug) => row(slug, this.#button(t('host.pair_action'), pair(slug))))}`;
   }
@@ -95,7 +97,7 @@ class HostSetUp extends LitElement {
       this.understood = (event.target as HTMLInputElement).checked ? id : '';
     };
     const allow = async () => {
-      await this.session.api.send('POST', 'host/grant', { warning_id: id });
+      await allowHost(this.session.api, id);
       this.understood = '';
       this.#revocation.result = undefined;
     };
@@ -112,7 +114,7 @@ class HostSetUp extends LitElement {
     const { session } = this;
     const selections = session.host.value ?? [];
     const newChat = async () => {
-      const { id } = await session.api.send<Chat>('POST', 'chats', {});
+      const { id } = await createChat(session.api, {});
       await selectHost(session, { kind: 'chat', id, asks: 'always' });
       navigate(paths.chat(id));
     };
@@ -137,7 +139,7 @@ class HostSetUp extends LitElement {
           ? html`<label class="row"><input type="checkbox" .checked=${live(asks === 'always')} @change=${askEach}>${t('host.ask_each')}</label>`
           : nothing
       }
-      ${this.#button(t('host.turn_off'), () => session.api.send('DELETE', `host/selections/${kind}/${id}`))}
+      ${this.#button(t('host.turn_off'), () => removeHostSelection(session.api, kind, id))}
     </li>`;
   }
 

@@ -7,6 +7,7 @@ import { icon } from '../../components/icon.ts';
 import type { Approval, Decision } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import { hasHidden } from '../../data/hidden-characters.ts';
+import { decideApproval, fetchApprovals } from '../../data/inbox.ts';
 import { t } from '../../strings/index.ts';
 import { WaitingCard } from './waiting-card.ts';
 
@@ -18,8 +19,9 @@ const detailOf = ({ format, text }: Approval['detail']) =>
   </figure>`;
 
 @customElement('cb-approval')
-class ApprovalCard extends WaitingCard<Approval> {
-  protected readonly route = 'approvals';
+class ApprovalCard extends WaitingCard<Approval, Decision> {
+  protected readonly fetchAll = fetchApprovals;
+  protected readonly settle = decideApproval;
   @state() private remember = false;
 
   protected content({ title, reasons, detail, image, hash, rememberable, expires_at }: Approval) {

@@ -5,15 +5,17 @@ import { live } from 'lit/directives/live.js';
 import { icon } from '../../components/icon.ts';
 import { radios } from '../../components/radios.ts';
 import { Unsaved } from '../../components/unsaved.ts';
-import type { Question } from '../../data/contract.ts';
+import type { Answers, Question } from '../../data/contract.ts';
+import { answerQuestion, fetchQuestions } from '../../data/inbox.ts';
 import { t } from '../../strings/index.ts';
 import { WaitingCard } from './waiting-card.ts';
 
 const MAX_ANSWER_LENGTH = 10_000;
 
 @customElement('cb-question')
-class QuestionCard extends WaitingCard<Question> {
-  protected readonly route = 'questions';
+class QuestionCard extends WaitingCard<Question, Answers> {
+  protected readonly fetchAll = fetchQuestions;
+  protected readonly settle = answerQuestion;
   readonly #answers = new Unsaved<Map<string, { text: string; typed: boolean }>>(
     this,
     'page',

@@ -6,17 +6,19 @@ import { exactTextStyles } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
+import type { Api } from '../../data/api.ts';
 import type { InboxEntry } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 
-/** An inbox entry whose details are listed at `route`, and which a POST to `route/id` settles. */
-export abstract class WaitingCard<T extends { id: string }> extends LitElement {
+/** An inbox entry whose details are fetched with all of its kind, and which one reply settles. */
+export abstract class WaitingCard<T extends { id: string }, Reply> extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) entry!: InboxEntry;
-  protected abstract readonly route: string;
+  protected abstract readonly fetchAll: (api: Api) => Promise<T[]>;
+  protected abstract readonly settle: (api: Api, id: string, reply: Reply) => Promise<unknown>;
   protected readonly replying = new Action(this);
   readonly #details = fetched(this, async () => {
-    const all = await this.session.api.items<T>(this.route);
+    const all = await this.fetchAll(this.session.api);
     return all.find(({ id }) => id === this.entry.id) ?? null;
   });
 
@@ -32,10 +34,10 @@ export abstract class WaitingCard<T extends { id: string }> extends LitElement {
     );
   }
 
-  protected reply(body: object): void {
+  protected reply(body: Reply): void {
     const { api, inbox } = this.session;
     this.replying.run(async () => {
-      await api.send('POST', `${this.route}/${this.entry.id}`, body);
+      await this.settle(api, this.entry.id, body);
       await inbox.load();
     });
   }

@@ -15,6 +15,7 @@ import { base } from '../../components/styles.ts';
 import { Unsaved } from '../../components/unsaved.ts';
 import type { Note } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
+import { addNote, deleteNote, editNote, fetchNotes } from '../../data/notes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
@@ -30,7 +31,7 @@ class NotesScreen extends LitElement {
   readonly #bases = new Unsaved<Record<string, string | undefined>>(this, 'browser', () => 'notes/bases');
   /** The note beside which a failure shows. */
   #submitted = NEW;
-  readonly #notes = fetched(this, () => this.session.api.items<Note>('notes'), 'notes.changed');
+  readonly #notes = fetched(this, () => fetchNotes(this.session.api), 'notes.changed');
   readonly #saving = new Action(this);
 
   override render() {
@@ -104,14 +105,12 @@ class NotesScreen extends LitElement {
 
   #submit(event: Event, id: string, note?: Note): void {
     event.preventDefault();
-    const body = { text: this.#texts.value?.[id] };
+    const body = { text: this.#texts.value?.[id] ?? '' };
     this.#submitted = id;
     const { api } = this.session;
     this.#saving.run(async () => {
       // The note's text is on screen, either as the edit's start or as the conflict.
-      const saved = note
-        ? api.send('PATCH', `notes/${id}`, { ...body, base_text: note.text })
-        : api.send('POST', 'notes', body);
+      const saved = note ? editNote(api, id, { ...body, base_text: note.text }) : addNote(api, body);
       await saved.finally(() => this.#notes.load());
       this.#keep(id, undefined);
     });
@@ -120,7 +119,7 @@ class NotesScreen extends LitElement {
   async #delete({ id, text }: Note): Promise<void> {
     if (!(await confirm(this, { heading: t('notes.confirm'), text, action: t('notes.delete') }))) return;
     this.#submitted = NEW;
-    this.#saving.queue(() => this.session.api.send('DELETE', `notes/${id}`).then(() => this.#notes.load()));
+    this.#saving.queue(() => deleteNote(this.session.api, id).then(() => this.#notes.load()));
   }
 
   static override styles = [

@@ -19,8 +19,8 @@ import { base } from '../../components/styles.ts';
 import { problemOf } from '../../data/api.ts';
 import { updateChat } from '../../data/chats.ts';
 import type { Chat, ChatPatch } from '../../data/contract.ts';
-import { download } from '../../data/download.ts';
 import { hostSelectionOf } from '../../data/host.ts';
+import { deleteChat, exportChat, forkChat } from '../../data/organise.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -58,7 +58,7 @@ class ChatMenu extends LitElement {
         ${this.#entry(mdiPinOutline, t(pinned ? 'organise.unpin' : 'organise.pin'), () => this.#toggle('pinned', !pinned))}
         ${canMove ? this.#entry(mdiFolderMoveOutline, t('organise.move'), () => this.#move(chat)) : nothing}
         ${this.#entry(mdiSourceFork, t('organise.fork'), () => this.#fork(chat))}
-        ${this.#entry(mdiDownloadOutline, t('organise.export'), () => download(this.session.hass(), `chats/${id}/export`))}
+        ${this.#entry(mdiDownloadOutline, t('organise.export'), () => exportChat(this.session.hass(), id))}
         <a href=${paths.chatTools(id)}>${icon(mdiTuneVariant)} ${t('policy.chat_title')}</a>
         ${offersHost ? this.#entry(mdiServerSecurity, t('host.turn_on'), () => turnOnHost(this, id)) : nothing}
         <hr>
@@ -121,14 +121,14 @@ class ChatMenu extends LitElement {
   }
 
   #fork({ id }: Chat): void {
-    const run = async () => navigate(paths.chat((await this.session.api.send<Chat>('POST', `chats/${id}/fork`)).id));
+    const run = async () => navigate(paths.chat((await forkChat(this.session.api, id)).id));
     const action = { label: t('organise.fork_action'), run };
     openForm(this, { heading: t('organise.fork'), body: helpText(t('organise.fork_help')), action });
   }
 
   async #delete({ id, title, project_id }: Chat): Promise<void> {
     const run = async () => {
-      await this.session.api.send('DELETE', `chats/${id}`);
+      await deleteChat(this.session.api, id);
       if (this.isConnected) navigate(project_id ? paths.project(project_id) : paths.newChat, { replace: true });
     };
     const help = helpText(t(project_id ? 'organise.delete_shared' : 'organise.delete_own'));

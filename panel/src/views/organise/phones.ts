@@ -7,6 +7,7 @@ import { tick } from '../../components/fields.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
 import type { Phone } from '../../data/contract.ts';
+import { fetchPhones, testPhone } from '../../data/phones.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
@@ -19,7 +20,7 @@ class Phones extends LitElement {
   @property({ attribute: false }) choose!: (ids: string[]) => Promise<void>;
   @state() private unsaved: string[] | undefined;
   @state() private outcome = '';
-  readonly #phones = fetched(this, () => this.session.api.items<Phone>('phones'), 'home.changed');
+  readonly #phones = fetched(this, () => fetchPhones(this.session.api), 'home.changed');
   readonly #testing = new Action(this);
 
   override render() {
@@ -45,7 +46,7 @@ class Phones extends LitElement {
     const test = () =>
       this.#testing.run(async () => {
         this.outcome = '';
-        await this.session.api.send('POST', `phones/${id}/test`);
+        await testPhone(this.session.api, id);
         this.outcome = t('phones.sent', { name });
       });
     return html`<li class="row">

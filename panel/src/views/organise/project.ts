@@ -12,6 +12,7 @@ import { selectStyles } from '../../components/select.ts';
 import { base } from '../../components/styles.ts';
 import { createChat } from '../../data/chats.ts';
 import type { Project, ProjectPatch, ToolPolicy } from '../../data/contract.ts';
+import { deleteProjectAndChats, fetchProject, updateProject } from '../../data/organise.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -27,7 +28,7 @@ class ProjectScreen extends LitElement {
   @property({ attribute: false }) projectId = '';
   readonly #project = fetched(
     this,
-    () => this.session.api.get<Project>(`projects/${this.projectId}`),
+    () => fetchProject(this.session.api, this.projectId),
     'project.updated',
     'project.deleted',
   );
@@ -80,7 +81,7 @@ class ProjectScreen extends LitElement {
   }
 
   async #update(patch: ProjectPatch): Promise<void> {
-    this.#project.set(await this.session.api.send<Project>('PATCH', `projects/${this.projectId}`, patch));
+    this.#project.set(await updateProject(this.session.api, this.projectId, patch));
   }
 
   #choose(patch: ProjectPatch): void {
@@ -108,7 +109,7 @@ class ProjectScreen extends LitElement {
 
   async #delete({ id, workspace }: Project): Promise<void> {
     const run = async () => {
-      await this.session.api.send('DELETE', `projects/${id}?chats=delete`);
+      await deleteProjectAndChats(this.session.api, id);
       if (this.isConnected) navigate(paths.projects, { replace: true });
     };
     const warning = await strandedSchedules(this.session.api, 'project', id);

@@ -6,7 +6,7 @@ import { watch } from '../../components/element.ts';
 import { icon } from '../../components/icon.ts';
 import { pageStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
-import type { Project } from '../../data/contract.ts';
+import { createProject } from '../../data/organise.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -35,8 +35,7 @@ class ProjectsScreen extends LitElement {
   }
 
   #create(): void {
-    const run = async (name: string) =>
-      navigate(paths.project((await this.session.api.send<Project>('POST', 'projects', { name })).id));
+    const run = async (name: string) => navigate(paths.project((await createProject(this.session.api, { name })).id));
     openForm(this, { heading: t('project.new'), body: nameField(), action: { label: t('project.create'), run } });
   }
 

@@ -6,14 +6,15 @@ import { pageStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
 import type { Page, SearchHit } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
+import { searchChats } from '../../data/organise.ts';
 import { Resource } from '../../data/resource.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
-import { textQuery } from '../../data/text-query.ts';
 import { t } from '../../strings/index.ts';
 import { linkRow, linkRowStyles } from './link-rows.ts';
 
 const TYPING_PAUSE_MS = 250;
+const PAGE_SIZE = 30;
 
 @customElement('cb-search')
 class SearchScreen extends LitElement {
@@ -73,9 +74,7 @@ class SearchScreen extends LitElement {
   }
 
   #fetch(cursor?: string | null): Promise<Page<SearchHit>> {
-    return this.session.api.get(
-      `search?${textQuery('q', this.#words)}&${new URLSearchParams({ limit: '30', ...(cursor && { cursor }) })}`,
-    );
+    return searchChats(this.session.api, this.#words, PAGE_SIZE, cursor ?? undefined);
   }
 
   #more(shown: Page<SearchHit>): void {

@@ -3,6 +3,7 @@ import '../../components/callout.ts';
 import type { Api } from '../../data/api.ts';
 import { fetchChat } from '../../data/chats.ts';
 import type { Schedule } from '../../data/contract.ts';
+import { fetchSchedules } from '../../data/schedules.ts';
 import { t } from '../../strings/index.ts';
 
 /** Warns of the schedules that would have nowhere to run once this chat or project is deleted. */
@@ -13,7 +14,7 @@ export async function strandedSchedules(api: Api, kind: 'chat' | 'project', id: 
     // Its chat may be gone already.
     return (await fetchChat(api, target.chat_id).catch(() => undefined))?.project_id;
   };
-  const live = (await api.items<Schedule>('schedules')).filter(({ next_at, paused }) => next_at || paused);
+  const live = (await fetchSchedules(api)).filter(({ next_at, paused }) => next_at || paused);
   const places = await Promise.all(live.map(placeOf));
   const names = live.filter((_, at) => places[at] === id).map(({ name }) => `“${name}”`);
   if (names.length === 0) return nothing;

@@ -3,7 +3,7 @@ import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import type { PDFDocumentLoadingTask, PDFPageProxy, RenderTask } from 'pdfjs-dist';
 import { GlobalWorkerOptions, getDocument, version } from 'pdfjs-dist/legacy/build/pdf.mjs';
-import { fire } from '../../components/element.ts';
+import { fire, watchWidth } from '../../components/element.ts';
 import { iconButton, spinner } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
 import { t } from '../../strings/index.ts';
@@ -32,18 +32,16 @@ class Pdf extends LitElement {
   #loading: Promise<PDFDocumentLoadingTask> | undefined;
   #task: RenderTask | undefined;
   #version = 0;
-  readonly #resizes = new ResizeObserver(() => {
-    this.width = this.clientWidth;
-  });
 
-  override connectedCallback(): void {
-    super.connectedCallback();
-    this.#resizes.observe(this);
+  constructor() {
+    super();
+    watchWidth(this, (width) => {
+      this.width = width;
+    });
   }
 
   override disconnectedCallback(): void {
     super.disconnectedCallback();
-    this.#resizes.disconnect();
     this.#version++;
     this.#close();
     this.width = 0;

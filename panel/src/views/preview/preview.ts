@@ -8,8 +8,7 @@ import { base } from '../../components/styles.ts';
 import { whileShown } from '../../components/while-shown.ts';
 import { problemOf } from '../../data/api.ts';
 import type { FileVersion, TextPreview } from '../../data/contract.ts';
-import { download } from '../../data/download.ts';
-import { fileRoute } from '../../data/files.ts';
+import { downloadFile, fetchFileVersion, fetchPreview } from '../../data/files.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { renderText, textStyles } from './text.ts';
@@ -48,10 +47,6 @@ class Preview extends LitElement {
     if (changed.has('path') || changed.has('chatId') || changed.has('turnId')) this.#load();
   }
 
-  #route(name: 'preview' | 'file'): string {
-    return fileRoute(name, this);
-  }
-
   #load(): void {
     this.shown = { kind: 'loading' };
     this.#version = undefined;
@@ -63,7 +58,7 @@ class Preview extends LitElement {
     const request = ++this.#requests;
     let version: FileVersion['version'] | undefined;
     try {
-      ({ version } = await this.session.api.get<FileVersion>(fileRoute('file/version', this)));
+      ({ version } = await fetchFileVersion(this.session.api, this));
       if (version === this.#version) return;
       const shown = await this.#fetch();
       if (request !== this.#requests) return;
@@ -81,9 +76,9 @@ class Preview extends LitElement {
   }
 
   async #fetch(): Promise<Shown> {
-    const file = await this.session.api.blob(this.#route('preview'));
+    const file = await fetchPreview(this.session.api, this);
+    if (!(file instanceof Blob)) return { kind: 'text', preview: file };
     if (file.type.startsWith('image/')) return { kind: 'image', url: URL.createObjectURL(file) };
-    if (file.type !== 'application/pdf') return { kind: 'text', preview: JSON.parse(await file.text()) };
     // An old browser cannot run PDF.js.
     return import('./pdf.ts').then(
       () => ({ kind: 'pdf', file }),
@@ -114,7 +109,7 @@ class Preview extends LitElement {
       case 'pdf':
         return html`<cb-pdf .file=${shown.file} @preview-failed=${({ detail }: CustomEvent<string>) => this.#refuse(detail)}></cb-pdf>`;
       case 'refused': {
-        const save = () => this.#saving.run(() => download(this.session.hass(), this.#route('file')));
+        const save = () => this.#saving.run(() => downloadFile(this.session.hass(), this));
         return html`<cb-callout role="status">
             ${shown.why}<button slot="action" class="button" @click=${save}>${t('preview.download')}</button>
           </cb-callout>

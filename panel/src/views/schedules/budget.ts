@@ -4,16 +4,11 @@ import { fetched } from '../../components/fetched.ts';
 import type { BudgetReport } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import type { Session } from '../../data/session.ts';
+import { fetchBudget } from '../../data/system.ts';
 import { t } from '../../strings/index.ts';
 
 export const budgetFor = (host: LitElement & { session: Session }) =>
-  fetched(
-    host,
-    () => host.session.api.get<BudgetReport>('budget'),
-    'usage.changed',
-    'settings.updated',
-    'account.changed',
-  );
+  fetched(host, () => fetchBudget(host.session.api), 'usage.changed', 'settings.updated', 'account.changed');
 
 /** Why unattended work is held back, if it is. */
 export function budgetWarning(budget: BudgetReport | undefined, session: Session, action?: unknown) {

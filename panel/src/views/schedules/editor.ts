@@ -10,7 +10,9 @@ import '../../components/policy-editor.ts';
 import { base } from '../../components/styles.ts';
 import { Unsaved } from '../../components/unsaved.ts';
 import { problemOf } from '../../data/api.ts';
-import type { HomeStatus, Phone, Schedule, ToolPolicy } from '../../data/contract.ts';
+import type { Schedule, ToolPolicy } from '../../data/contract.ts';
+import { fetchHome } from '../../data/home.ts';
+import { fetchPhones } from '../../data/phones.ts';
 import { Resource } from '../../data/resource.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import {
@@ -23,6 +25,7 @@ import {
   shownPolicy,
   storedPolicy,
 } from '../../data/schedule-draft.ts';
+import { createSchedule, fetchSchedule, updateSchedule } from '../../data/schedules.ts';
 import type { Session } from '../../data/session.ts';
 import { missingFrom, type TimingForm } from '../../data/timing.ts';
 import { t } from '../../strings/index.ts';
@@ -64,8 +67,8 @@ class ScheduleEditor extends LitElement {
     return left ? left.original : schedule;
   });
   readonly #place = new Resource(() => placeOf(this.session, this.draft.target));
-  readonly #phones = fetched(this, () => this.session.api.items<Phone>('phones'), 'home.changed');
-  readonly #home = fetched(this, () => this.session.api.get<HomeStatus>('home'), 'home.changed');
+  readonly #phones = fetched(this, () => fetchPhones(this.session.api), 'home.changed');
+  readonly #home = fetched(this, () => fetchHome(this.session.api), 'home.changed');
   readonly #settings = settingsFor(this);
   readonly #saving = new Action(this);
 
@@ -218,7 +221,7 @@ class ScheduleEditor extends LitElement {
   }
 
   #fetch(): Promise<Schedule> {
-    return this.session.api.get<Schedule>(`schedules/${this.scheduleId}`);
+    return fetchSchedule(this.session.api, this.scheduleId ?? '');
   }
 
   #fetchUnlessDeleted(): Promise<Schedule | null> {
@@ -253,11 +256,11 @@ class ScheduleEditor extends LitElement {
   async #store(base: Schedule | null): Promise<Schedule> {
     const { api } = this.session;
     const original = this.#original.value;
-    if (!base || !original) return api.send('POST', 'schedules', requestOf(this.draft));
+    if (!base || !original) return createSchedule(api, requestOf(this.draft));
     // Naming the target accepts it as it is now.
     const patch = { revision: base.revision, target: base.target, ...changesOf(draftOf(original), this.draft) };
     if (patch.grants) patch.grants = mergedGrants(original, patch.grants, await this.#fetch());
-    return api.send('PATCH', `schedules/${base.id}`, patch);
+    return updateSchedule(api, base.id, patch);
   }
 
   static override styles = [

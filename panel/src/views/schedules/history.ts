@@ -6,6 +6,7 @@ import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
 import type { Page, Schedule, ScheduleRun } from '../../data/contract.ts';
 import { paths } from '../../data/routes.ts';
+import { fetchRuns } from '../../data/schedules.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { lackedBy } from './lacked.ts';
@@ -19,11 +20,7 @@ class ScheduleHistory extends LitElement {
   @property({ attribute: false }) schedule!: Schedule;
   /** The Bridge keeps few enough runs for one request to fetch all that are shown. */
   #limit = PAGE;
-  readonly #runs = fetched(
-    this,
-    () => this.session.api.get<Page<ScheduleRun>>(`schedules/${this.schedule.id}/runs?limit=${this.#limit}`),
-    'schedules.changed',
-  );
+  readonly #runs = fetched(this, () => fetchRuns(this.session.api, this.schedule.id, this.#limit), 'schedules.changed');
 
   override render() {
     return html`<section class="card" aria-labelledby="heading">

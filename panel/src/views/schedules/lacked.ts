@@ -6,7 +6,9 @@ import { exactTextStyles, revealed } from '../../components/exact-text.ts';
 import { fetched } from '../../components/fetched.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
-import type { Schedule, ScheduleRun } from '../../data/contract.ts';
+import type { ScheduleRun } from '../../data/contract.ts';
+import { fetchSchedule } from '../../data/schedules.ts';
+import { addGrant } from '../../data/security.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
@@ -18,11 +20,7 @@ export const lackedBy = (session: Session, run: ScheduleRun | null | undefined) 
 class Lacked extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) run!: ScheduleRun;
-  readonly #schedule = fetched(
-    this,
-    () => this.session.api.get<Schedule>(`schedules/${this.run.schedule_id}`),
-    'grants.changed',
-  );
+  readonly #schedule = fetched(this, () => fetchSchedule(this.session.api, this.run.schedule_id), 'grants.changed');
   readonly #allowing = new Action(this);
 
   override render() {
@@ -31,9 +29,8 @@ class Lacked extends LitElement {
   }
 
   #row({ key, label }: ScheduleRun['lacked'][number]) {
-    const grant = { scope: { kind: 'schedule', id: this.run.schedule_id }, key };
-    const allow = () =>
-      this.#allowing.run(() => this.session.api.send('POST', 'grants', grant).then(() => this.#schedule.load()));
+    const grant = { scope: { kind: 'schedule', id: this.run.schedule_id }, key } as const;
+    const allow = () => this.#allowing.run(() => addGrant(this.session.api, grant).then(() => this.#schedule.load()));
     const control = this.#schedule.value?.grants.some((held) => held.key === key)
       ? html`<span class="tag good">${t('schedule.allowed')}</span>`
       : html`<button class="button" aria-label=${t('schedule.allow_named', { label })} ?disabled=${this.#allowing.busy} @click=${allow}>${t('schedule.allow')}</button>`;

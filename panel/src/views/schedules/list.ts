@@ -7,8 +7,10 @@ import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { pageStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
+import type { Api } from '../../data/api.ts';
 import type { Schedule } from '../../data/contract.ts';
 import { paths } from '../../data/routes.ts';
+import { fetchSchedules, pauseAllSchedules, resumeAllSchedules } from '../../data/schedules.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { hostTag, hostTagStyles } from '../host/tag.ts';
@@ -22,7 +24,7 @@ const newButton = () =>
 @customElement('cb-schedules')
 class SchedulesScreen extends LitElement {
   @property({ attribute: false }) session!: Session;
-  readonly #schedules = fetched(this, () => this.session.api.items<Schedule>('schedules'), 'schedules.changed');
+  readonly #schedules = fetched(this, () => fetchSchedules(this.session.api), 'schedules.changed');
   readonly #budget = budgetFor(this);
   readonly #pausing = new Action(this);
 
@@ -50,14 +52,14 @@ class SchedulesScreen extends LitElement {
   #list(all: Schedule[]) {
     // An automation can still run a schedule that a person has paused.
     const canRun = ({ next_at, paused, paused_by_all }: Schedule) => next_at || (paused === 'person' && !paused_by_all);
-    const button = (route: string, label: string) => {
-      const send = () => this.session.api.send('POST', `schedules/${route}`).then(() => this.#schedules.load());
+    const button = (change: (api: Api) => Promise<unknown>, label: string) => {
+      const send = () => change(this.session.api).then(() => this.#schedules.load());
       return html`<button class="button" @click=${() => this.#pausing.run(send)}>${label}</button>`;
     };
     return html`<div class="actions">
         ${newButton()}
-        ${all.some(({ paused_by_all }) => paused_by_all) ? button('resume-all', t('schedules.resume_all')) : nothing}
-        ${all.some(canRun) ? button('pause-all', t('schedules.pause_all')) : nothing}
+        ${all.some(({ paused_by_all }) => paused_by_all) ? button(resumeAllSchedules, t('schedules.resume_all')) : nothing}
+        ${all.some(canRun) ? button(pauseAllSchedules, t('schedules.pause_all')) : nothing}
       </div>
       ${problemCallout(this.#pausing.problem)}
       <section class="card"><ul class="links">${all.map((schedule) => this.#row(schedule))}</ul></section>`;

@@ -3,7 +3,7 @@ import { customElement, property } from 'lit/decorators.js';
 import '../../components/callout.ts';
 import { fetched } from '../../components/fetched.ts';
 import { base } from '../../components/styles.ts';
-import type { SchedulePreview } from '../../data/contract.ts';
+import { previewTiming } from '../../data/schedules.ts';
 import type { Session } from '../../data/session.ts';
 import { missingFrom, type TimingForm, timingOf } from '../../data/timing.ts';
 import { t } from '../../strings/index.ts';
@@ -20,7 +20,7 @@ class TimingPreview extends LitElement {
   readonly #preview = fetched(this, async () => {
     if (missingFrom(this.form)) return undefined;
     const request = { ...timingOf(this.form), count: 4, upcoming: true };
-    return this.session.api.send<SchedulePreview>('POST', 'schedules/preview', request);
+    return previewTiming(this.session.api, request);
   });
 
   override willUpdate(changed: PropertyValues<this>): void {

@@ -5,8 +5,9 @@ import { Action } from '../../components/element.ts';
 import { fetched } from '../../components/fetched.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
-import type { InboxEntry, ScheduleRun } from '../../data/contract.ts';
+import type { InboxEntry } from '../../data/contract.ts';
 import { paths } from '../../data/routes.ts';
+import { dismissRun, fetchRun } from '../../data/schedules.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { lackedBy } from './lacked.ts';
@@ -17,16 +18,14 @@ import { statusTag } from './words.ts';
 class ScheduleResult extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) entry!: InboxEntry;
-  readonly #run = fetched(this, () => this.session.api.get<ScheduleRun>(`schedule-runs/${this.entry.id}`));
+  readonly #run = fetched(this, () => fetchRun(this.session.api, this.entry.id));
   readonly #dismissing = new Action(this);
 
   override render() {
     const { session, entry } = this;
     const run = this.#run.value;
     const dismiss = () =>
-      this.#dismissing.run(() =>
-        session.api.send('POST', `schedule-runs/${entry.id}/dismiss`).then(() => session.inbox.load()),
-      );
+      this.#dismissing.run(() => dismissRun(session.api, entry.id).then(() => session.inbox.load()));
     return html`<section class="card" aria-label=${entry.title}>
       <header><p class="grow" dir="auto">${entry.title}</p>${run && statusTag(run)}</header>
       ${lackedBy(session, run)}

@@ -9,10 +9,12 @@ import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { pageStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
+import type { Api } from '../../data/api.ts';
 import type { Schedule } from '../../data/contract.ts';
 import { hostSelectionOf } from '../../data/host.ts';
 import { navigate, paths } from '../../data/routes.ts';
 import { conditionText } from '../../data/schedule-draft.ts';
+import { deleteSchedule, fetchSchedule, pauseSchedule, resumeSchedule, runSchedule } from '../../data/schedules.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../host/banner.ts';
@@ -28,7 +30,7 @@ class ScheduleScreen extends LitElement {
   readonly #shown = fetched(
     this,
     async () => {
-      const schedule = await this.session.api.get<Schedule>(`schedules/${this.scheduleId}`);
+      const schedule = await fetchSchedule(this.session.api, this.scheduleId);
       return { schedule, place: await placeOf(this.session, schedule.target) };
     },
     'schedules.changed',
@@ -59,7 +61,7 @@ class ScheduleScreen extends LitElement {
   #card(schedule: Schedule, { name: where, href }: Place) {
     const { id, name, prompt, timing, description, paused, next_at, mode, grants, condition, last_run } = schedule;
     const hass = this.session.hass();
-    const pausing = paused ? 'resume' : 'pause';
+    const pausing = paused ? resumeSchedule : pauseSchedule;
     const fact = (term: string, value: unknown) => html`<dt>${term}</dt><dd>${value}</dd>`;
     const allowed = grants.map(({ label }) => html`<p>${revealed(label)}</p>`);
     if (hostSelectionOf(this.session, id)?.problem === null) allowed.push(html`<p>${t('host.unasked')}</p>`);
@@ -80,7 +82,7 @@ class ScheduleScreen extends LitElement {
       <div class="actions">
         <a class="button" href=${paths.editSchedule(id)}>${t('schedule.edit')}</a>
         ${paused || next_at ? html`<button class="button" ?disabled=${this.#acting.busy} @click=${() => this.#act(pausing)}>${t(paused ? 'schedule.resume' : 'schedule.pause')}</button>` : nothing}
-        <button class="button primary" ?disabled=${this.#acting.busy || last_run?.ended_at === null} @click=${() => this.#act('run')}>
+        <button class="button primary" ?disabled=${this.#acting.busy || last_run?.ended_at === null} @click=${() => this.#act(runSchedule)}>
           ${icon(mdiPlayOutline)} ${t('schedule.run_now')}
         </button>
       </div>
@@ -96,9 +98,9 @@ class ScheduleScreen extends LitElement {
     return eachEntry(waiting, (entry) => cardFor(session, entry));
   }
 
-  #act(action: 'pause' | 'resume' | 'run'): void {
+  #act(action: (api: Api, id: string) => Promise<unknown>): void {
     this.#acting.run(async () => {
-      await this.session.api.send('POST', `schedules/${this.scheduleId}/${action}`);
+      await action(this.session.api, this.scheduleId);
       await this.#shown.load();
     });
   }
@@ -111,7 +113,7 @@ class ScheduleScreen extends LitElement {
     };
     if (!(await confirm(this, prompt))) return;
     await this.#acting.queue(async () => {
-      await this.session.api.send('DELETE', `schedules/${this.scheduleId}`);
+      await deleteSchedule(this.session.api, this.scheduleId);
       if (this.isConnected) navigate(paths.schedules, { replace: true });
     });
   }

@@ -1,7 +1,9 @@
 import { html, nothing } from 'lit';
 import { type Choice, labelled, optionsOf, typed } from '../../components/fields.ts';
 import { problemOf } from '../../data/api.ts';
-import type { Chat, Project, ScheduleTarget, ToolPolicy } from '../../data/contract.ts';
+import { fetchChat } from '../../data/chats.ts';
+import type { ScheduleTarget, ToolPolicy } from '../../data/contract.ts';
+import { fetchProject } from '../../data/organise.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -16,7 +18,7 @@ export interface Place {
 
 async function projectPlace({ api }: Session, id: string | null): Promise<Place> {
   if (!id) return { name: t('schedule.target.own'), policies: [] };
-  const { name, tool_policy } = await api.get<Project>(`projects/${id}`);
+  const { name, tool_policy } = await fetchProject(api, id);
   return { name, href: paths.project(id), policies: tool_policy ? [tool_policy] : [] };
 }
 
@@ -24,7 +26,7 @@ async function projectPlace({ api }: Session, id: string | null): Promise<Place>
 export async function placeOf(session: Session, target: ScheduleTarget): Promise<Place> {
   try {
     if (target.kind === 'new_chat') return await projectPlace(session, target.project_id);
-    const { id, title, project_id, tool_policy } = await session.api.get<Chat>(`chats/${target.chat_id}`);
+    const { id, title, project_id, tool_policy } = await fetchChat(session.api, target.chat_id);
     const { policies } = await projectPlace(session, project_id);
     return { name: title || t('chat.untitled'), href: paths.chat(id), policies: policies.concat(tool_policy ?? []) };
   } catch (error) {

@@ -9,9 +9,8 @@ import { whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
-import { AuditEntries, type Filters, queryOf } from '../../data/audit.ts';
+import { AuditEntries, exportAudit, type Filters, isFiltered } from '../../data/audit.ts';
 import type { AuditKind, AuditRow } from '../../data/contract.ts';
-import { download } from '../../data/download.ts';
 import { formatDateTime } from '../../data/format.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
@@ -76,14 +75,14 @@ class AuditLog extends LitElement {
 
   override render() {
     const { session } = this;
-    const query = queryOf(this.#chosen);
-    const save = () => this.#working.queue(() => download(session.hass(), `audit/export${query && `?${query}`}`));
+
+    const save = () => this.#working.queue(() => exportAudit(session.hass(), this.#chosen));
     const more = () => this.#working.run(() => this.#log.addOlder());
     const chats = session.chats.items.map(({ id, title }) => [id, title || t('chat.untitled')]);
     return html`<section class="card">
       <div class="row">
         <h2 class="grow">${t('audit.title')}</h2>
-        <button class="button" @click=${save}>${icon(mdiDownload)}${t(query ? 'audit.export_matches' : 'audit.export')}</button>
+        <button class="button" @click=${save}>${icon(mdiDownload)}${t(isFiltered(this.#chosen) ? 'audit.export_matches' : 'audit.export')}</button>
       </div>
       <div class="filters" @input=${this.#filtered}>
         <input class="field" type="search" name="q" maxlength=${MAX_SEARCH_LENGTH} aria-label=${t('audit.search')} placeholder=${t('audit.search')}>
@@ -134,7 +133,7 @@ class AuditLog extends LitElement {
 
   #filtered(event: Event): void {
     const { name, value } = event.target as HTMLInputElement;
-    this.#chosen[name as keyof Filters] = value.trim();
+    Object.assign(this.#chosen, { [name]: value.trim() });
     this.requestUpdate();
     clearTimeout(this.#typing);
     this.#typing = setTimeout(() => this.#log.show({ ...this.#chosen }), name === 'q' ? TYPING_PAUSE_MS : 0);

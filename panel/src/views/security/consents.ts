@@ -3,21 +3,17 @@ import type { LitElement } from 'lit';
 import { watch } from '../../components/element.ts';
 import { fetched } from '../../components/fetched.ts';
 import type { Api } from '../../data/api.ts';
-import type {
-  HomeStatus,
-  HostStatus,
-  McpServer,
-  Page,
-  Phone,
-  Project,
-  Schedule,
-  Settings,
-} from '../../data/contract.ts';
+import type { HostStatus, McpServerPatch } from '../../data/contract.ts';
+import { fetchHome } from '../../data/home.ts';
+import { fetchHostStatus, removeHostSelection, revokeHost, unpairHost } from '../../data/host-access.ts';
+import { fetchServers, updateServer } from '../../data/mcp.ts';
+import { fetchProjects, updateProject } from '../../data/organise.ts';
+import { fetchPhones } from '../../data/phones.ts';
 import { paths } from '../../data/routes.ts';
+import { fetchSchedules, pauseSchedule } from '../../data/schedules.ts';
 import type { Session } from '../../data/session.ts';
+import { fetchSettings, updateSettings } from '../../data/system.ts';
 import { t } from '../../strings/index.ts';
-
-const INTEGRATION = '/config/integrations/integration/codex_bridge';
 
 export interface Consent {
   id: string;
@@ -30,8 +26,8 @@ export interface Consent {
   end: string | (() => Promise<unknown>);
 }
 
-async function openProjects(api: Api, query = ''): Promise<Consent[]> {
-  const { items, next_cursor } = await api.get<Page<Project>>(`projects${query}`);
+async function openProjects(api: Api, query?: { cursor: string }): Promise<Consent[]> {
+  const { items, next_cursor } = await fetchProjects(api, query);
   const open = items
     .filter(({ open_to_automations }) => open_to_automations)
     .map(({ id, name }) => ({
@@ -39,26 +35,26 @@ async function openProjects(api: Api, query = ''): Promise<Consent[]> {
       name,
       allows: t('consents.project'),
       ending: t('consents.close'),
-      end: () => api.send('PATCH', `projects/${id}`, { open_to_automations: false }),
+      end: () => updateProject(api, id, { open_to_automations: false }),
     }));
-  return next_cursor ? [...open, ...(await openProjects(api, `?cursor=${next_cursor}`))] : open;
+  return next_cursor ? [...open, ...(await openProjects(api, { cursor: next_cursor }))] : open;
 }
 
 async function runningSchedules(api: Api): Promise<Consent[]> {
-  return (await api.items<Schedule>('schedules'))
+  return (await fetchSchedules(api))
     .filter(({ paused }) => !paused)
     .map(({ id, name, description }) => ({
       id,
       name,
       allows: t('consents.schedule', { when: description }),
       ending: t('consents.pause'),
-      end: () => api.send('POST', `schedules/${id}/pause`),
+      end: () => pauseSchedule(api, id),
     }));
 }
 
 async function connectedServices(api: Api): Promise<Consent[]> {
-  return (await api.items<McpServer>('mcp/servers')).flatMap(({ id, name: server, origin, paused, tools }) => {
-    const change = (patch: object) => () => api.send('PATCH', `mcp/servers/${id}`, patch);
+  return (await fetchServers(api)).flatMap(({ id, name: server, origin, paused, tools }) => {
+    const change = (patch: McpServerPatch) => () => updateServer(api, id, patch);
     const connection = {
       id,
       name: server,
@@ -81,27 +77,27 @@ async function connectedServices(api: Api): Promise<Consent[]> {
 }
 
 async function approvingPhones(api: Api): Promise<Consent[]> {
-  const chosen = async () => (await api.get<Settings>('settings')).phones;
+  const chosen = async () => (await fetchSettings(api)).phones;
   const ids = await chosen();
   // Only their names need the link to Home Assistant.
-  const phones = ids.length > 0 ? await api.items<Phone>('phones').catch(() => []) : [];
+  const phones = ids.length > 0 ? await fetchPhones(api).catch(() => []) : [];
   return ids.map((id) => ({
     id,
     name: phones.find((phone) => phone.id === id)?.name ?? t('consents.phone_unknown'),
     allows: t('consents.phone'),
     ending: t('consents.remove'),
-    end: async () => api.send('PATCH', 'settings', { phones: (await chosen()).filter((other) => other !== id) }),
+    end: async () => updateSettings(api, { phones: (await chosen()).filter((other) => other !== id) }),
   }));
 }
 
 async function homeAccess(api: Api): Promise<Consent[]> {
-  const { connected, access, app_logs, assist } = await api.get<HomeStatus>('home');
+  const { connected, access, app_logs, assist } = await fetchHome(api);
   const row = (id: string, name: string, allows: string) => ({
     id,
     name,
     allows,
     ending: t('consents.change'),
-    end: INTEGRATION,
+    end: paths.integration,
   });
   if (!connected) return [row('home', t('consents.home'), t('consents.home.unknown'))];
   return [
@@ -113,17 +109,21 @@ async function homeAccess(api: Api): Promise<Consent[]> {
 
 function hostAccess({ api, host }: Session, status: HostStatus | undefined): Consent[] {
   const { paired, grant } = status ?? {};
-  const whole = (id: 'pairing' | 'grant', name: string | null | undefined, ending: string) =>
-    name ? [{ id, name, allows: t(`consents.host.${id}`), ending, end: () => api.send('DELETE', `host/${id}`) }] : [];
+  const whole = (
+    id: 'pairing' | 'grant',
+    name: string | null | undefined,
+    ending: string,
+    end: (api: Api) => Promise<unknown>,
+  ) => (name ? [{ id, name, allows: t(`consents.host.${id}`), ending, end: () => end(api) }] : []);
   return [
-    ...whole('pairing', paired, t('host.unpair')),
-    ...whole('grant', grant?.machine, t('host.revoke')),
+    ...whole('pairing', paired, t('host.unpair'), unpairHost),
+    ...whole('grant', grant?.machine, t('host.revoke'), revokeHost),
     ...(host.value ?? []).map(({ kind, id, name, problem }) => ({
       id: `host/${id}`,
       name: name || t('chat.untitled'),
       allows: `${t(`consents.host.${kind}`)}${problem ? ` · ${t('host.ended')}` : ''}`,
       ending: t('host.turn_off'),
-      end: () => api.send('DELETE', `host/selections/${kind}/${id}`),
+      end: () => removeHostSelection(api, kind, id),
     })),
   ];
 }
@@ -144,7 +144,7 @@ export function consentsFor(element: LitElement & { session: Session }) {
     fetched(element, () => connectedServices(api()), 'mcp.changed'),
     fetched(element, () => approvingPhones(api()), 'settings.updated', 'home.changed'),
   ];
-  const host = fetched(element, () => api().get<HostStatus>('host'), 'host.changed');
+  const host = fetched(element, () => fetchHostStatus(api()), 'host.changed');
   watch(element, () => [element.session.host, element.session.account]);
   return {
     host,

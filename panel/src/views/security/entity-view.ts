@@ -6,6 +6,7 @@ import { exactTextStyles, revealed } from '../../components/exact-text.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
 import type { EntityView } from '../../data/contract.ts';
+import { fetchEntityView } from '../../data/home.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
@@ -46,7 +47,7 @@ class EntityViewer extends LitElement {
     this.view = undefined;
     if (/^\w+\.\w+$/.test(id)) {
       this.#reading.queue(async () => {
-        this.view = await this.session.api.get<EntityView>(`home/entities/${id}`);
+        this.view = await fetchEntityView(this.session.api, id);
       });
       return;
     }

@@ -9,6 +9,7 @@ import { base } from '../../components/styles.ts';
 import type { Grant } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import { paths } from '../../data/routes.ts';
+import { addGrant, fetchGrants, revokeGrant } from '../../data/security.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import '../home/new-grant.ts';
@@ -19,7 +20,7 @@ import './site-picker.ts';
 @customElement('cb-grants')
 class Grants extends LitElement {
   @property({ attribute: false }) session!: Session;
-  readonly #grants = fetched(this, () => this.session.api.items<Grant>('grants'), 'grants.changed');
+  readonly #grants = fetched(this, () => fetchGrants(this.session.api), 'grants.changed');
   readonly #revoking = new Action(this);
 
   constructor() {
@@ -42,13 +43,11 @@ class Grants extends LitElement {
     <cb-new-home-grant .session=${this.session}></cb-new-home-grant>`;
   }
 
-  readonly #addSite = ({ key }: { key: string }) =>
-    this.session.api.send('POST', 'grants', { scope: { kind: 'home' }, key });
+  readonly #addSite = ({ key }: { key: string }) => addGrant(this.session.api, { scope: { kind: 'home' }, key });
 
   #row({ id, label, scope, suspended, created_by, created_at }: Grant) {
     const { session } = this;
-    const revoke = () =>
-      this.#revoking.run(() => session.api.send('DELETE', `grants/${id}`).then(() => this.#grants.load()));
+    const revoke = () => this.#revoking.run(() => revokeGrant(session.api, id).then(() => this.#grants.load()));
     return html`<li class="row">
       <div class="grow">
         ${revealed(label)} ${suspended ? html`<span class="tag">${t('grants.suspended')}</span>` : nothing}

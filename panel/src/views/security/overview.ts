@@ -9,9 +9,10 @@ import { icon } from '../../components/icon.ts';
 import { cardStyles } from '../../components/page.ts';
 import { radios } from '../../components/radios.ts';
 import { base } from '../../components/styles.ts';
-import type { CheckResult, CheckupReport, Grant, GuardianCost, Settings } from '../../data/contract.ts';
+import type { CheckResult, CheckupReport, Settings } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import { paths } from '../../data/routes.ts';
+import { acknowledgeAudit, fetchCheckup, fetchGrants, fetchGuardianCost, fixCheck } from '../../data/security.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { consentsFor } from './consents.ts';
@@ -27,15 +28,10 @@ const needingAttention = (checks: CheckResult[]) =>
 class Overview extends LitElement {
   @property({ attribute: false }) session!: Session;
   readonly #settings = settingsFor(this);
-  readonly #checkup = fetched(
-    this,
-    () => this.session.api.get<CheckupReport>('checkup'),
-    'settings.updated',
-    'checkup.changed',
-  );
-  readonly #grants = fetched(this, () => this.session.api.items<Grant>('grants'), 'grants.changed');
+  readonly #checkup = fetched(this, () => fetchCheckup(this.session.api), 'settings.updated', 'checkup.changed');
+  readonly #grants = fetched(this, () => fetchGrants(this.session.api), 'grants.changed');
   readonly #consents = consentsFor(this);
-  readonly #cost = fetched(this, () => this.session.api.get<GuardianCost>('guardian'));
+  readonly #cost = fetched(this, () => fetchGuardianCost(this.session.api));
   readonly #checking = new Action(this);
   readonly #choosing = new Action(this);
 
@@ -77,8 +73,7 @@ class Overview extends LitElement {
   }
 
   #check({ id, title, status, message, fixable, acknowledgeable }: CheckResult) {
-    const fix = () =>
-      this.#checking.run(async () => this.#checkup.set(await this.session.api.send('POST', `checkup/${id}/fix`)));
+    const fix = () => this.#checking.run(async () => this.#checkup.set(await fixCheck(this.session.api, id)));
     return html`<li class="row">
       <span class="status ${status}" role="img" aria-label=${t(`security.status.${status}`)}>${icon(ICONS[status])}</span>
       <span class="grow">${title}<small>${message}</small></span>
@@ -94,7 +89,7 @@ class Overview extends LitElement {
       action: t('security.acknowledge'),
     };
     this.#checking.run(async () => {
-      if (await confirm(this, prompt)) this.#checkup.set(await this.session.api.send('POST', 'audit/acknowledge'));
+      if (await confirm(this, prompt)) this.#checkup.set(await acknowledgeAudit(this.session.api));
     });
   }
 

@@ -5,7 +5,8 @@ import { cardStyles, pageStyles } from '../../components/page.ts';
 import '../../components/policy-editor.ts';
 import { base } from '../../components/styles.ts';
 import { fetchChat, updateChat } from '../../data/chats.ts';
-import type { Project, ToolPolicy } from '../../data/contract.ts';
+import type { ToolPolicy } from '../../data/contract.ts';
+import { fetchProjects } from '../../data/organise.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
@@ -37,7 +38,7 @@ class ChatTools extends LitElement {
   @property({ attribute: false }) chatId = '';
   readonly #settings = settingsFor(this);
   readonly #chat = fetched(this, () => fetchChat(this.session.api, this.chatId), 'chat.updated');
-  readonly #projects = fetched(this, () => this.session.api.items<Project>('projects'), 'project.updated');
+  readonly #projects = fetched(this, () => fetchProjects(this.session.api), 'project.updated');
 
   override render() {
     const { session, chatId } = this;
@@ -46,7 +47,7 @@ class ChatTools extends LitElement {
     return html`<div class="page"><section class="card">
       <p class="muted">${t('policy.chat_help')}</p>
       ${whenLoaded(this.#chat, (chat) => {
-        const project = this.#projects.value?.find(({ id }) => id === chat.project_id);
+        const project = this.#projects.value?.items.find(({ id }) => id === chat.project_id);
         const within = [this.#settings.value?.tool_policy, project?.tool_policy].flatMap((policy) => policy ?? []);
         return html`<cb-policy-editor .session=${session} .policy=${chat.tool_policy} .within=${within} .save=${save}></cb-policy-editor>`;
       })}

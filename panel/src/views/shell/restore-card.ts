@@ -3,7 +3,7 @@ import { customElement, property } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
 import { Action, watch } from '../../components/element.ts';
 import { base } from '../../components/styles.ts';
-import type { RestoreState } from '../../data/contract.ts';
+import { reviewRestore } from '../../data/restore.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
@@ -42,8 +42,10 @@ class RestoreCard extends LitElement {
     const { api, restore } = this.session;
     const ticked = new FormData(event.target as HTMLFormElement);
     const held = restore.value?.held ?? [];
-    const decisions = Object.fromEntries(held.map(({ kind }) => [kind, ticked.has(kind) ? 'resume' : 'discard']));
-    this.#review.run(async () => restore.set(await api.send<RestoreState>('POST', 'restore/review', { decisions })));
+    const decisions = Object.fromEntries(
+      held.map(({ kind }) => [kind, ticked.has(kind) ? 'resume' : 'discard'] as const),
+    );
+    this.#review.run(async () => restore.set(await reviewRestore(api, { decisions })));
   }
 
   static override styles = [

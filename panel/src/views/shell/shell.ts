@@ -1,19 +1,24 @@
 import { mdiClose, mdiForumOutline, mdiInboxOutline, mdiMenu, mdiSquareEditOutline } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, query, state } from 'lit/decorators.js';
-import { fire, watch } from '../../components/element.ts';
+import { fire, watch, watchWidth } from '../../components/element.ts';
 import { iconButton, iconLink } from '../../components/icon.ts';
+import { lazy } from '../../components/lazy.ts';
 import { base } from '../../components/styles.ts';
 import { parseRoute, paths, type Route } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
-import './restore-card.ts';
 import { screenFor } from './screens.ts';
 import './sidebar.ts';
 import { statusBanner, statusOf, statusPage } from './status.ts';
 
 /** Below this width the chat list becomes a drawer. */
 const COMPACT_WIDTH = 760;
+
+const restoreCard = lazy(
+  () => import('./restore-card.ts'),
+  (session: Session) => html`<cb-restore-card .session=${session}></cb-restore-card>`,
+);
 
 @customElement('cb-shell')
 class Shell extends LitElement {
@@ -25,26 +30,15 @@ class Shell extends LitElement {
   /** Once a screen has been usable it stays through an outage, and with it focus, selection and scroll position. */
   #wasReady = false;
 
-  readonly #resizes = new ResizeObserver(() => {
-    this.compact = this.clientWidth < COMPACT_WIDTH;
-  });
-
   constructor() {
     super();
-    watch(this, () => {
-      const { feed, health, account, capabilities, chats, projects, inbox } = this.session;
-      return [feed, health, account, capabilities, chats, projects, inbox];
+    watchWidth(this, (width) => {
+      this.compact = width < COMPACT_WIDTH;
     });
-  }
-
-  override connectedCallback(): void {
-    super.connectedCallback();
-    this.#resizes.observe(this);
-  }
-
-  override disconnectedCallback(): void {
-    super.disconnectedCallback();
-    this.#resizes.disconnect();
+    watch(this, () => {
+      const { feed, health, account, capabilities, chats, projects, inbox, restore } = this.session;
+      return [feed, health, account, capabilities, chats, projects, inbox, restore];
+    });
   }
 
   override render() {
@@ -59,7 +53,7 @@ class Shell extends LitElement {
       <main>
         ${blocking ? this.#header(t('shell.name')) : this.#header(screen.title(session, route), screen.actions?.(route, session))}
         ${session.health.value?.scripted ? html`<p class="scripted">${t('shell.scripted')}</p>` : nothing}
-        <cb-restore-card .session=${session}></cb-restore-card>
+        ${session.restore.value?.restored_at ? restoreCard(session) : nothing}
         ${blocking ? statusPage(session, blocking) : html`${statusBanner(session, status)}${screen.render(session, route)}`}
       </main>`;
   }
