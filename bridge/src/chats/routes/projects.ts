@@ -1,7 +1,7 @@
 import { NewProject, Project, ProjectDeletion, ProjectPatch } from '../../contract/chats.ts';
 import { IdParams, listOf, PageQuery } from '../../contract/common.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { actorOf } from '../../server/access.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 export function projectRoutes(server: Server, { projects, feed, catalogue, audit, models, removal }: Services): void {
   const response = { 200: Project };

@@ -1,9 +1,9 @@
-import { retryTurn } from '../../chats/retry.ts';
+import { retryTurn } from '../retry.ts';
 import { NewTurn, Turn } from '../../contract/chats.ts';
 import { IdParams } from '../../contract/common.ts';
 import { checkAttachments } from '../../workspaces/attachments.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { actorOf } from '../../server/access.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 export function turnRoutes(server: Server, { audit, chats, turns, transcript, queue, workspaces }: Services): void {
   const schema = { params: IdParams, response: { 200: Turn } };

@@ -1,6 +1,6 @@
 import { EntityParams, EntityView } from '../../contract/home-privacy.ts';
-import { entityView } from '../../home/read/entity-view.ts';
-import type { Server, Services } from '../services.ts';
+import { entityView } from './entity-view.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 export function homeEntityRoutes(server: Server, { home }: Services): void {
   server.get(

@@ -1,6 +1,6 @@
 import type { FastifyRequest } from 'fastify';
-import { Refusal } from '../contract/refusal.ts';
-import type { Server, Services } from './services.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 /** Where requests name a chat. */
 interface Body {

@@ -1,6 +1,6 @@
-import { WorkersStatus } from '../../contract/workers.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { WorkersStatus } from '../contract/workers.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 export function workerRoutes(server: Server, { workers, audit }: Services): void {
   const schema = { response: { 200: WorkersStatus } };

@@ -1,7 +1,7 @@
-import { IdParams, listOf } from '../../contract/common.ts';
-import { Phone, PhoneAnswer, Viewing } from '../../contract/phones.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { IdParams, listOf } from '../contract/common.ts';
+import { Phone, PhoneAnswer, Viewing } from '../contract/phones.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 const TEST = { title: 'Codex', message: 'This is a test. Codex can reach this phone.', screen: 'settings' };
 

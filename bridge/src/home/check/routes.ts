@@ -1,6 +1,6 @@
 import { IdParams, listOf } from '../../contract/common.ts';
 import { Finding } from '../../contract/home-insight.ts';
-import type { Server, Services } from '../services.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 export function findingRoutes(server: Server, { feed, findings }: Services): void {
   server.get('/v1/home/findings', { schema: { response: { 200: listOf(Finding) } } }, async () =>

@@ -1,8 +1,8 @@
-import { IdParams } from '../../contract/common.ts';
-import { Schedule } from '../../contract/schedules.ts';
-import { ActionCall, ActionResult, ActionRun, ActionWait } from '../../contract/unattended.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { IdParams } from '../contract/common.ts';
+import { Schedule } from '../contract/schedules.ts';
+import { ActionCall, ActionResult, ActionRun, ActionWait } from '../contract/unattended.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 export function actionRoutes(server: Server, { actions, scheduling }: Services): void {
   const response = { 200: ActionResult };

@@ -1,9 +1,9 @@
-import { commandOutput } from '../../chats/command-output.ts';
+import { commandOutput } from '../command-output.ts';
 import { Chat, ChatPatch, ChatQuery, NewChat } from '../../contract/chats.ts';
 import { IdParams, listOf } from '../../contract/common.ts';
 import { CommandOutput, ItemList, ItemsQuery } from '../../contract/items.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { actorOf } from '../../server/access.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 export function chatRoutes(server: Server, services: Services): void {
   const { chats, chatFiles, transcript, feed, grants } = services;

@@ -16,8 +16,8 @@ import {
 import { listFolder } from '../../files/listing.ts';
 import { searchPaths } from '../../files/search.ts';
 import { removeEntry, renameEntry } from '../../files/write.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { actorOf } from '../../server/access.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 /** Whatever a file holds, a browser only saves it. */
 export function asAttachment(reply: FastifyReply, name: string): FastifyReply {

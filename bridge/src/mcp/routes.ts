@@ -1,11 +1,11 @@
 import type { FastifySchemaValidationError } from 'fastify';
-import { IdParams, listOf } from '../../contract/common.ts';
-import { McpEndpoint, McpPreview, McpServer, McpServerPatch, NewMcpServer } from '../../contract/mcp.ts';
-import { McpPackage, McpRevisionChoice, NewMcpPackageServer } from '../../contract/mcp-packages.ts';
-import { McpSignInLink, McpSignInReturn, McpSignInStart } from '../../contract/mcp-sign-in.ts';
-import { Refusal } from '../../contract/refusal.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { IdParams, listOf } from '../contract/common.ts';
+import { McpEndpoint, McpPreview, McpServer, McpServerPatch, NewMcpServer } from '../contract/mcp.ts';
+import { McpPackage, McpRevisionChoice, NewMcpPackageServer } from '../contract/mcp-packages.ts';
+import { McpSignInLink, McpSignInReturn, McpSignInStart } from '../contract/mcp-sign-in.ts';
+import { Refusal } from '../contract/refusal.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 /** The usual message would repeat an unknown key, which could be a credential in the wrong place. */
 function schemaErrorFormatter([issue]: FastifySchemaValidationError[]): Refusal {

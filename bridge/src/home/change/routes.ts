@@ -1,7 +1,7 @@
 import { Id, IdParams, listOf, PageQuery } from '../../contract/common.ts';
 import { HomeChange, HomeChangeOutcome, HomeChangeSummary, HomeUndo } from '../../contract/home-changes.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { actorOf } from '../../server/access.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 const ChangesQuery = PageQuery.extend({ chat_id: Id.optional() });
 

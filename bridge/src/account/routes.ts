@@ -1,7 +1,7 @@
-import { Account, Model, Usage } from '../../contract/account.ts';
-import { listOf } from '../../contract/common.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { Account, Model, Usage } from '../contract/account.ts';
+import { listOf } from '../contract/common.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 export function accountRoutes(server: Server, { account, models, feed, signInAudit }: Services): void {
   const schema = { response: { 200: Account } };

@@ -1,11 +1,11 @@
-import { LINK_VERSIONS } from '../../contract/common.ts';
-import { HomeStatus } from '../../contract/home.ts';
-import { MAX_DEPTH, withinDepth } from '../../contract/json.ts';
-import { LinkInfo } from '../../contract/link.ts';
-import { LinkSession } from '../../link/link.ts';
-import { VERSION } from '../../settings/version.ts';
-import type { Server, Services } from '../services.ts';
-import { senderFor, socketOnly } from '../socket.ts';
+import { LINK_VERSIONS } from '../contract/common.ts';
+import { HomeStatus } from '../contract/home.ts';
+import { MAX_DEPTH, withinDepth } from '../contract/json.ts';
+import { LinkInfo } from '../contract/link.ts';
+import { LinkSession } from './link.ts';
+import { VERSION } from '../settings/version.ts';
+import type { Server, Services } from '../server/services.ts';
+import { senderFor, socketOnly } from '../server/socket.ts';
 
 const POLICY_VIOLATION = 1008;
 

@@ -2,8 +2,8 @@ import { uncommittedIn } from '../../codex/uncommitted.ts';
 import { ChangedTurn, DiffQuery, FileDiff, TurnChanges, Uncommitted, UndoRequest } from '../../contract/changes.ts';
 import { IdParams, listOf } from '../../contract/common.ts';
 import { listNames } from '../../files/confined.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { actorOf } from '../../server/access.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 const NO_REPOSITORY: Uncommitted = { repository: false, diff: '', untracked: [], truncated: false };
 

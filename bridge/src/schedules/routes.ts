@@ -1,4 +1,4 @@
-import { IdParams, listOf, PageQuery } from '../../contract/common.ts';
+import { IdParams, listOf, PageQuery } from '../contract/common.ts';
 import {
   NewSchedule,
   Occurrence,
@@ -8,10 +8,10 @@ import {
   SchedulePatch,
   SchedulePreview,
   ScheduleRun,
-} from '../../contract/schedules.ts';
-import { occurrences, preview } from '../../schedules/calendar.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+} from '../contract/schedules.ts';
+import { occurrences, preview } from './calendar.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 export function scheduleRoutes(server: Server, { feed, home, scheduling }: Services): void {
   const { schedules, store, history } = scheduling;

@@ -1,6 +1,6 @@
-import type { Assist } from '../../assist/assist.ts';
-import type { Server, Services } from '../services.ts';
-import { senderFor, socketOnly } from '../socket.ts';
+import type { Assist } from './assist.ts';
+import type { Server, Services } from '../server/services.ts';
+import { senderFor, socketOnly } from '../server/socket.ts';
 
 export function assistRoutes(server: Server, services: Services): void {
   let assist: Assist | undefined;
@@ -11,7 +11,7 @@ export function assistRoutes(server: Server, services: Services): void {
     {
       ...socketOnly,
       async onRequest() {
-        const module = await import('../../assist/assist.ts');
+        const module = await import('./assist.ts');
         assist ??= new module.Assist({ ...services, log: server.log });
       },
     },

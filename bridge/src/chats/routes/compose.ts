@@ -1,8 +1,8 @@
 import { Turn } from '../../contract/chats.ts';
 import { IdParams, listOf } from '../../contract/common.ts';
 import { ContextUse, QueuedMessage, QueuedPatch, Skill, Steer } from '../../contract/compose.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { actorOf } from '../../server/access.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 export function composeRoutes(server: Server, services: Services): void {
   const { feed, chats, turns, queue, steering, queuedMessages, contextMeter, skills } = services;

@@ -2,8 +2,8 @@ import { Readable } from 'node:stream';
 import { Chat } from '../../contract/chats.ts';
 import { IdParams, listOf } from '../../contract/common.ts';
 import { SearchHit, SearchQuery } from '../../contract/search.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { actorOf } from '../../server/access.ts';
+import type { Server, Services } from '../../server/services.ts';
 import { asAttachment } from './files.ts';
 
 export function organiseRoutes(server: Server, { chats, feed, organiser, removal, search }: Services): void {

@@ -1,8 +1,8 @@
-import { Answers, Approval, Decision, Grant, InboxEntry, NewGrant, Question } from '../../contract/approvals.ts';
-import { IdParams, listOf } from '../../contract/common.ts';
-import { ToolInfo } from '../../contract/policy.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { Answers, Approval, Decision, Grant, InboxEntry, NewGrant, Question } from '../contract/approvals.ts';
+import { IdParams, listOf } from '../contract/common.ts';
+import { ToolInfo } from '../contract/policy.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 export function approvalRoutes(server: Server, services: Services): void {
   const { feed, inbox, approvals, questions, grants, catalogue, queue } = services;

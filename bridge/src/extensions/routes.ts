@@ -1,4 +1,4 @@
-import { IdParams, listOf } from '../../contract/common.ts';
+import { IdParams, listOf } from '../contract/common.ts';
 import {
   CataloguePlugin,
   CatalogueQuery,
@@ -20,10 +20,10 @@ import {
   SkillParams,
   SkillRollback,
   SkillSwitch,
-} from '../../contract/extensions.ts';
-import { reviewOf } from '../../extensions/plugins/stage.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+} from '../contract/extensions.ts';
+import { reviewOf } from './plugins/stage.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 export function skillRoutes(server: Server, { feed, projectSkills: skills }: Services): void {
   const [all, one] = ['/v1/projects/:id/skills', '/v1/projects/:id/skills/:skill'];

@@ -1,8 +1,8 @@
 import type { FastifyRequest } from 'fastify';
-import { IdParams, listOf } from '../../contract/common.ts';
-import { Note, NoteEdit, NoteText } from '../../contract/notes.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { IdParams, listOf } from '../contract/common.ts';
+import { Note, NoteEdit, NoteText } from '../contract/notes.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 export function noteRoutes(server: Server, { feed, notes, audit }: Services): void {
   const response = { 200: Note };

@@ -1,6 +1,6 @@
-import { Capabilities, type Capability, Health, Settings, SettingsPatch } from '../../contract/system.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { Capabilities, type Capability, Health, Settings, SettingsPatch } from '../contract/system.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 const unless = (reason: string | null): Capability => ({ available: reason === null, reason });
 

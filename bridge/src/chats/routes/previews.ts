@@ -2,7 +2,7 @@ import { IdParams } from '../../contract/common.ts';
 import { ReadQuery } from '../../contract/files.ts';
 import { FileVersion } from '../../contract/previews.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import type { Server, Services } from '../services.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 export function previewRoutes(server: Server, { chats, chatFiles }: Services): void {
   const schema = { params: IdParams, querystring: ReadQuery };

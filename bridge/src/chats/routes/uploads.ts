@@ -1,7 +1,7 @@
 import { IdParams } from '../../contract/common.ts';
 import { ChunkQuery, NewUpload, Upload } from '../../contract/files.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import type { Server, Services } from '../services.ts';
+import type { Server, Services } from '../../server/services.ts';
 
 const BYTES = 'application/octet-stream';
 

@@ -1,11 +1,11 @@
 import { Readable } from 'node:stream';
-import { exportLines, listEntries } from '../../audit/audit-reader.ts';
-import type { Names } from '../../audit/wording.ts';
-import { IdParams, listOf } from '../../contract/common.ts';
-import { Refusal } from '../../contract/refusal.ts';
-import { AuditFilter, AuditPage, AuditQuery, CheckupReport } from '../../contract/security.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { exportLines, listEntries } from './audit-reader.ts';
+import type { Names } from './wording.ts';
+import { IdParams, listOf } from '../contract/common.ts';
+import { Refusal } from '../contract/refusal.ts';
+import { AuditFilter, AuditPage, AuditQuery, CheckupReport } from '../contract/security.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 /** Looks each name up once, however many entries hold it. */
 function remembered(find: (id: string) => string | null | undefined) {

@@ -1,6 +1,6 @@
-import { RestoreReview, RestoreState } from '../../contract/restore.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+import { RestoreReview, RestoreState } from '../contract/restore.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 export function restoreRoutes(server: Server, { restore, audit }: Services): void {
   const response = { 200: RestoreState };

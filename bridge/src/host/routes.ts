@@ -1,4 +1,4 @@
-import { listOf } from '../../contract/common.ts';
+import { listOf } from '../contract/common.ts';
 import {
   HostAcknowledgement,
   HostOffer,
@@ -8,9 +8,9 @@ import {
   HostStatus,
   HostUser,
   NewHostSelection,
-} from '../../contract/host.ts';
-import { actorOf } from '../access.ts';
-import type { Server, Services } from '../services.ts';
+} from '../contract/host.ts';
+import { actorOf } from '../server/access.ts';
+import type { Server, Services } from '../server/services.ts';
 
 export function hostRoutes(server: Server, { feed, host }: Services): void {
   const { access, selections } = host;
