@@ -1,39 +1,18 @@
-import { ChatGptAccount } from './account/account.ts';
-import { Budget, budgetSchema } from './account/budget.ts';
-import { Models } from './account/models.ts';
-import { ProviderTools } from './account/provider-tools.ts';
-import { Actions } from './actions/actions.ts';
-import { actionsSchema } from './actions/runs.ts';
-import { wireAudit } from './app/audit.ts';
-import { wireBrowser } from './app/browser.ts';
-import { wireCheckup } from './app/checkup.ts';
-import { wireCompose } from './app/compose.ts';
-import { wireEntities } from './app/entities.ts';
-import { wireExtensions } from './app/extensions.ts';
-import { wireFiles } from './app/files.ts';
-import { wireGate } from './app/gate.ts';
-import { wireHome } from './app/home.ts';
-import { wireMemory } from './app/memory.ts';
-import { wireOrganise } from './app/organise.ts';
-import { wirePhones } from './app/phones.ts';
-import { wireSchedules } from './app/schedules.ts';
-import { wireUndo } from './app/undo.ts';
-import { wireWorkers } from './app/workers.ts';
+import { budgetSchema } from './account/budget.ts';
+import { openAccount } from './account/index.ts';
+import { actionsFeature } from './actions/index.ts';
+import { assistFeature } from './assist/index.ts';
 import { AuditLog } from './audit/audit-log.ts';
 import { auditSchema } from './audit/head.ts';
 import { reachesHead } from './audit/reaches-head.ts';
-import { ChatFiles } from './chats/chat-files.ts';
-import { Chats } from './chats/chats.ts';
+import { auditRoutes } from './audit/routes.ts';
+import type { Names } from './audit/wording.ts';
+import { browserFeature } from './browser/index.ts';
 import { contextSchema } from './chats/context-meter.ts';
-import { TurnQueue } from './chats/queue.ts';
-import { TurnRunner } from './chats/runner.ts';
+import { openChats } from './chats/index.ts';
 import { chatsSchema } from './chats/schema.ts';
 import { searchSchema } from './chats/search.ts';
-import { Transcript } from './chats/transcript.ts';
-import type { InstructionSource, TurnCheck } from './chats/turn-context.ts';
-import { Turns } from './chats/turns.ts';
-import { checkupSchema } from './checkup/checkup.ts';
-import { CodexAccountApi } from './codex/account-api.ts';
+import { checkupFeature } from './checkup/index.ts';
 import { APP_GATE_PORT } from './codex/image.ts';
 import { installedCodexFolder } from './codex/launch.ts';
 import { OneOffThreads } from './codex/one-off.ts';
@@ -43,63 +22,51 @@ import { Watchdog } from './codex/runaway/watchdog.ts';
 import { CodexRuntime } from './codex/runtime.ts';
 import { Threads } from './codex/threads.ts';
 import type { SettingsPatch } from './contract/system.ts';
+import { entitiesFeature } from './entities/index.ts';
 import { Feed } from './events/feed.ts';
-import { extensionsSchema } from './extensions/schema.ts';
+import { extensionsFeature } from './extensions/index.ts';
+import type { Allowed, Contributed, Contribution } from './feature/feature.ts';
+import { gathered } from './feature/feature.ts';
+import { FeatureList } from './feature/list.ts';
 import { privateFolder } from './files/private.ts';
 import { grantsSchema } from './gate/grants.ts';
 import { guardianSchema } from './gate/guardian/guardian.ts';
+import { openGate } from './gate/index.ts';
+import type { McpService } from './gate/mcp-endpoint.ts';
 import { serveMcp } from './gate/mcp-endpoint.ts';
-import { homeChangesSchema } from './home/change/records.ts';
-import { findingsSchema } from './home/check/findings.ts';
-import { openHost } from './host/host.ts';
-import { hostSchema } from './host/store.ts';
-import { announce, type Supervisor } from './link/discovery.ts';
+import type { TurnContext } from './gate/turn-context.ts';
+import { homeFeature } from './home/index.ts';
+import { hostFeature } from './host/index.ts';
+import type { Supervisor } from './link/discovery.ts';
+import { announce } from './link/discovery.ts';
+import { Home } from './link/home.ts';
 import { HouseAddresses, houseAddressesSchema } from './link/house-addresses.ts';
-import { openMcp } from './mcp/mcp.ts';
-import { notesSchema } from './notes/notes.ts';
-import { pushesSchema } from './phones/pushes.ts';
+import { linkRoutes } from './link/routes.ts';
+import { mcpFeature } from './mcp/index.ts';
+import { notesFeature } from './notes/index.ts';
+import { phonesFeature } from './phones/index.ts';
 import type { AppStart } from './sandbox/start-record.ts';
-import { schedulesSchema } from './schedules/store.ts';
-import { addRoutes, createServer, type ServerOptions } from './server/server.ts';
+import { schedulesFeature } from './schedules/index.ts';
+import type { ServerOptions } from './server/server.ts';
+import { createServer, guardRoutes } from './server/server.ts';
 import { APP, preparePaths } from './settings/paths.ts';
 import { instanceId, SettingsStore, settingsSchema } from './settings/settings.ts';
 import { loadToken } from './settings/token.ts';
 import { BackupGuard } from './store/backup-guard.ts';
 import { lockData } from './store/lock.ts';
-import { openDatabase, refuseEmptied } from './store/migrate.ts';
+import type { Schema } from './store/migrate.ts';
+import { inMigrationOrder, openDatabase, refuseEmptied } from './store/migrate.ts';
 import { Restore, restoreSchema } from './store/restore.ts';
-import { adoptSnapshot, emptySpool, isTornJson, sweepSnapshots } from './store/snapshot.ts';
+import { adoptSnapshot, emptySpool, sweepSnapshots } from './store/snapshot.ts';
 import { StateFiles } from './store/state-files.ts';
 import { keepSteadyForBackups } from './store/steady-copy.ts';
+import { systemFeature } from './system/index.ts';
+import { workersFeature } from './workers/index.ts';
+import type { WorkerKind } from './workers/kind.ts';
 import { checkpointsSchema } from './workspaces/checkpoints/schema.ts';
-import { Projects, projectsSchema } from './workspaces/projects.ts';
+import { openWorkspaces } from './workspaces/index.ts';
+import { projectsSchema } from './workspaces/projects.ts';
 import { uploadsSchema } from './workspaces/uploads.ts';
-import { Workspaces } from './workspaces/workspaces.ts';
-
-export const SCHEMAS = [
-  settingsSchema,
-  projectsSchema,
-  chatsSchema,
-  searchSchema,
-  restoreSchema,
-  auditSchema,
-  checkupSchema,
-  grantsSchema,
-  guardianSchema,
-  notesSchema,
-  homeChangesSchema,
-  findingsSchema,
-  checkpointsSchema,
-  uploadsSchema,
-  contextSchema,
-  schedulesSchema,
-  pushesSchema,
-  houseAddressesSchema,
-  budgetSchema,
-  actionsSchema,
-  hostSchema,
-  extensionsSchema,
-];
 
 export interface BridgeOptions extends ServerOptions {
   data: string;
@@ -107,8 +74,7 @@ export interface BridgeOptions extends ServerOptions {
   host: string;
   port: number;
   settings: SettingsPatch;
-  /** What the owner permits. A feature also has to exist, and to pass its proof. */
-  features: Record<'mcp' | 'local_mcp' | 'stdio_mcp' | 'browser', boolean>;
+  features: Allowed;
   /** The folder of the stdio MCP packages, outside the App. */
   mcpPackages?: string | undefined;
   /** In place of a quarter of the machine's. */
@@ -120,131 +86,227 @@ export interface BridgeOptions extends ServerOptions {
   supervisor?: Supervisor | undefined;
 }
 
-/** Wires the Bridge together and starts it. What started last stops first. */
-export async function startBridge(options: BridgeOptions) {
-  await using started = new AsyncDisposableStack();
+/** What every feature can count on, lowest floor first. */
+async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, contributed: Contributed) {
   const paths = preparePaths(options.data, options.workspaces);
-  started.defer(lockData(paths.lock));
+  opened.defer(lockData(paths.lock));
   const stateFiles = new StateFiles(paths.data);
   adoptSnapshot(stateFiles, SCHEMAS, (copy) => reachesHead(paths.data, copy));
   if (stateFiles.marked) refuseEmptied(paths.database);
   const db = openDatabase(paths.database, SCHEMAS);
-  started.defer(() => db.close());
-  started.defer(keepSteadyForBackups(db, stateFiles));
+  opened.defer(() => db.close());
+  opened.defer(keepSteadyForBackups(db, stateFiles));
   const token = await loadToken(paths.token);
 
   const server = createServer(options);
   const { log } = server;
   const backups = new BackupGuard(stateFiles, log);
-  started.defer(() => backups.catchUp());
+  opened.defer(() => backups.catchUp());
   const feed = new Feed((send) => db.afterCommit(send));
-  const restore = new Restore(db, () => feed.publish({ type: 'restore.changed' }));
+  const holds = () => contributed('holds');
+  const restore = new Restore(db, () => feed.publish({ type: 'restore.changed' }), holds);
   const settings = new SettingsStore(db, feed, options.settings);
-
-  const { scriptedService, appStart } = options;
-  const audit = new AuditLog(paths.data, db, log);
+  const audit = new AuditLog(paths.data, db, log, () => feed.publish({ type: 'audit.appended' }));
   privateFolder(audit.segments.folder);
-  const commandLimits = new CommandLimits(settings, paths.workspaces, options.commandMemoryBytes);
-  const gating = wireGate({ db, paths, feed, settings, audit, commandLimits });
-  restore.register(gating.grants.hold);
-  const instructionSources: InstructionSource[] = [];
-  const notes = wireMemory({ ...gating, db, feed, instructionSources });
-  const endpoint = await serveMcp(gating.mcpServices, appStart ? APP_GATE_PORT : 0, log);
-  started.defer(endpoint.close);
+  const home = new Home(feed);
+  const houseAddresses = new HouseAddresses(db);
 
+  // Codex needs the gate's address, and the gate's guardian needs Codex. Nothing is awaited between the two.
+  const { scriptedService, appStart } = options;
+  const endpoint = await serveMcp(() => mcpServices, appStart ? APP_GATE_PORT : 0, log);
+  opened.defer(endpoint.close);
   const packageFolder = appStart ? APP.codex : installedCodexFolder();
   const setting = { packageFolder, gateOrigin: endpoint.origin, scriptedService, appStart };
   const runtime = new CodexRuntime({ paths, setting, feed, log });
   const threads = new Threads(runtime, new Placeholders(backups));
-  const accountApi = new CodexAccountApi(runtime);
-  const isSignInDamaged = () => isTornJson(stateFiles.signIn);
-  if (isSignInDamaged()) log.error({ code: 'sign_in_damaged' }, `${stateFiles.signIn} is damaged. Sign in again.`);
-  const account = new ChatGptAccount(accountApi, feed, restore, isSignInDamaged);
-  const models = new Models(accountApi, feed);
   const oneOffs = new OneOffThreads(runtime);
-  const budget = new Budget(db, account, settings);
-  gating.guardian.connect({ classifier: oneOffs, models, budget });
+  const commandLimits = new CommandLimits(settings, paths.workspaces, options.commandMemoryBytes);
+  const watchdog = new Watchdog({ runtime, limits: commandLimits, log });
 
-  const workspaces = new Workspaces(paths);
-  const projects = new Projects(db, feed, workspaces);
-  const chats = new Chats({ ...gating, db, feed, projects, workspaces, models });
-  const transcript = new Transcript(db, feed, paths.spool);
-  const turns = new Turns({ db, feed, chats, transcript });
-  const parts = {
-    ...gating,
-    ...wireFiles(db, paths, settings),
-    backups,
-    projects,
+  const accounting = openAccount({ db, feed, log, audit, settings, restore, runtime, signInFile: stateFiles.signIn });
+  const { account, models, budget, providerTools } = accounting;
+  const { workspaces, projects, quota, uploads, attachments } = openWorkspaces({ db, feed, paths, settings });
+
+  const beforeWrite = (turn: TurnContext): Promise<void> => checkpoints.beforeWrite(turn);
+  const gating = openGate({
+    db,
+    feed,
+    audit,
+    paths,
+    settings,
+    commandLimits,
+    oneOffs,
+    models,
+    budget,
+    contributed,
+    beforeWrite,
+  });
+  const { gate, catalogue, grants, approvals, questions, inbox, guardian, checkMessage, checkInstructions } = gating;
+  const mcpServices: Record<string, McpService> = gating.mcpServices;
+
+  const chatting = openChats({
+    db,
     feed,
     log,
+    audit,
+    paths,
+    backups,
     settings,
     runtime,
     threads,
-    watchdog: new Watchdog({ runtime, limits: commandLimits, log }),
+    watchdog,
+    account,
+    models,
+    budget,
+    providerTools,
+    workspaces,
+    projects,
+    quota,
+    uploads,
+    attachments,
+    gate,
+    catalogue,
+    grants,
+    questions,
+    checkMessage,
+    checkInstructions,
+    contributed,
+  });
+  const { chats, turns, transcript, checkpoints, queue, search, removal, organiser } = chatting;
+
+  const find: Names = {
+    chat: (id) => chats.row(id).title,
+    project: (id) => projects.get(id).name,
+    grant: (key) => grants.describe(key),
+  };
+  const users = () => contributed('link');
+  const contribution: Contribution = {
+    routes: [
+      (server) => linkRoutes(server, { feed, home, houseAddresses, instanceId: instanceId(db), users }),
+      (server) => auditRoutes(server, { feed, auditLog: audit, find }),
+      accounting.routes,
+      gating.routes,
+      chatting.routes,
+    ],
+    holds: [grants.hold],
+    grantHolders: [{ kind: 'chat', find: (id) => chats.row(id) }],
+  };
+  const gives = {
+    allowed: options.features,
+    appStart,
+    packagesFolder: options.mcpPackages,
+    workerKinds: (): Promise<WorkerKind[]> => FEATURES.workerKinds(options.features),
+    contributed,
+    db,
+    feed,
+    log,
+    paths,
+    backups,
+    restore,
+    settings,
+    audit,
+    auditLog: audit,
+    home,
+    houseAddresses,
+    setting,
+    runtime,
     oneOffs,
     account,
-    budget,
     models,
-    providerTools: new ProviderTools(accountApi, feed),
-    houseAddresses: new HouseAddresses(db),
-    instructionSources,
-    turnChecks: [] as TurnCheck[],
-    notes,
+    budget,
+    providerTools,
     workspaces,
+    projects,
+    quota,
+    uploads,
+    gate,
+    catalogue,
+    grants,
+    approvals,
+    questions,
+    inbox,
+    guardian,
+    checkMessage,
     chats,
     turns,
     transcript,
-    chatFiles: new ChatFiles({ db, paths, chats, workspaces }),
-    ...wireUndo({ ...gating, db, log, backups, paths, workspaces, chats, turns, transcript }),
-    ...wireCompose({ ...gating, db, feed, runtime, account, chats, turns, transcript }),
+    checkpoints,
+    queue,
+    removal,
+    organiser,
   };
-  const homeParts = { ...parts, db, paths, restore, started };
-  const homeServices = wireHome(homeParts);
-  const auditing = wireAudit({ ...homeParts, ...homeServices, audit });
-  const phoning = wirePhones({ ...homeParts, ...homeServices });
-  const workers = await wireWorkers(homeParts, options.features, appStart);
-  const mcp = await openMcp({ ...homeParts, workers, appStart, packagesFolder: options.mcpPackages }, options.features);
-  const extensions = wireExtensions(homeParts);
-  const queue = new TurnQueue({ ...parts, runner: new TurnRunner(parts) });
-  const organising = wireOrganise({ ...parts, db });
-  started.defer(() => organising.search.close());
-  const scheduling = wireSchedules({ ...homeParts, ...homeServices, ...phoning, ...organising, queue });
-  const host = await openHost(homeParts, (id) => scheduling.store.get(id));
+  return { server, token, stateFiles, search, contribution, gives };
+}
+
+/** They open in this order and close in the reverse. It is also the order of their tools and instructions. */
+export const FEATURES = new FeatureList<Awaited<ReturnType<typeof openCore>>['gives']>()
+  .with(systemFeature)
+  .with(extensionsFeature)
+  .with(notesFeature)
+  .with(homeFeature)
+  .with(phonesFeature)
+  .with(workersFeature)
+  .with(mcpFeature)
+  .with(schedulesFeature)
+  .with(hostFeature)
+  .with(checkupFeature)
+  .with(browserFeature)
+  .with(entitiesFeature)
+  .with(actionsFeature)
+  .with(assistFeature);
+
+export const SCHEMAS: Schema[] = inMigrationOrder([
+  settingsSchema,
+  restoreSchema,
+  auditSchema,
+  houseAddressesSchema,
+  budgetSchema,
+  projectsSchema,
+  uploadsSchema,
+  checkpointsSchema,
+  grantsSchema,
+  guardianSchema,
+  chatsSchema,
+  searchSchema,
+  contextSchema,
+  ...FEATURES.schemas,
+]);
+
+/** Builds the core and the features. No stored work is taken up yet, and Codex is not started. */
+export async function openBridge(options: BridgeOptions, opened: AsyncDisposableStack) {
+  const contributed: Contributed = gathered(() => contributions);
+  const { server, token, stateFiles, search, contribution, gives: core } = await openCore(options, opened, contributed);
+  const contributions: Contribution[] = [contribution, ...(await FEATURES.open(core, opened))];
+  opened.defer(() => search.close());
+
+  async function addRoutes(): Promise<void> {
+    await guardRoutes(server, token);
+    for (const routes of contributed('routes')) routes(server);
+  }
+  return { server, token, stateFiles, core, contributions, addRoutes };
+}
+
+/** What started last stops first. */
+export async function startBridge(options: BridgeOptions) {
+  await using started = new AsyncDisposableStack();
+  const { server, token, stateFiles, core, contributions, addRoutes } = await openBridge(options, started);
+  const { log, paths, restore, checkpoints, queue, runtime } = core;
 
   restore.start(stateFiles, () => queue.dropRestored());
   started.defer(sweepSnapshots(stateFiles));
-  await parts.checkpoints.recover();
-  scheduling.launcher.recover();
+  await checkpoints.recover();
+  for (const { recover } of contributions) recover?.();
   queue.start();
   emptySpool(stateFiles);
   runtime.start();
   started.defer(() => runtime.stop());
   started.defer(() => queue.close());
+  for (const { start } of contributions) {
+    const stop = start?.();
+    if (stop) started.defer(stop);
+  }
 
-  const checkup = wireCheckup({ ...parts, mcp, db, paths, setting, audit });
-  checkup.start();
-  started.defer(() => checkup.stop());
-
-  await addRoutes(server, token, {
-    ...parts,
-    ...organising,
-    ...homeServices,
-    ...phoning,
-    ...auditing,
-    ...extensions,
-    queue,
-    mcp,
-    workers,
-    browserUnavailable: await wireBrowser(homeParts, options.features.browser, workers),
-    scheduling,
-    host,
-    restore,
-    checkup,
-    entities: wireEntities({ ...parts, started, checkup, scheduleStates: scheduling.states }),
-    actions: new Actions({ ...parts, ...organising, db, queue, schedules: scheduling.schedules }),
-    auditLog: audit,
-    instanceId: instanceId(db),
-  });
+  await addRoutes();
   started.defer(() => server.close());
   const url = await server.listen({ host: options.host, port: options.port });
   if (options.supervisor) started.defer(announce(options.supervisor, { port: Number(new URL(url).port), token }, log));

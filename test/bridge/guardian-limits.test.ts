@@ -26,7 +26,7 @@ const paths = preparePaths(mkdtempSync(join(tmpdir(), 'guardian-')), undefined);
 const db = openDatabase(paths.database, [guardianSchema]);
 const model = await startModel();
 const service = { tools: vi.fn(() => []), call: vi.fn() };
-const endpoint = await serveMcp({ gate: service, tools: service }, 0, log);
+const endpoint = await serveMcp(() => ({ gate: service, tools: service }), 0, log);
 await saveSignIn(model, paths.codexHome);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService: model.url };
 const feed = new Feed();
@@ -44,8 +44,8 @@ afterAll(async () => {
 });
 
 function scheduled({ setting = 'unattended', origin = 'schedule', timeoutMs = undefined, budget = undefined } = {}) {
-  const guardian = new Guardian({ db, settings: { current: { guardian: setting } } }, timeoutMs);
-  guardian.connect({ ...source, budget: { record() {} } });
+  const settings = { current: { guardian: setting } };
+  const guardian = new Guardian({ ...source, db, settings, budget: { record() {} } }, timeoutMs);
   const flag = vi.fn();
   const parts = {
     guardian,

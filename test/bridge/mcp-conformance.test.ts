@@ -78,7 +78,7 @@ describe('as a client', () => {
 
 test.each(['server-initialize', 'ping', 'tools-list'])('as the server that Codex sees: %s', async (name) => {
   const tools = () => [{ name: 'lamp', description: 'A lamp', inputSchema: { type: 'object' } }];
-  const endpoint = await serveMcp({ tools: { tools, call: async () => ({ content: [] }) } }, 0, console);
+  const endpoint = await serveMcp(() => ({ tools: { tools, call: async () => ({ content: [] }) } }), 0, console);
   onTestFinished(endpoint.close);
   expect(await runConformance('server', '--url', `${endpoint.origin}/tools`, '--scenario', name)).toMatch(ALL_PASSED);
 });

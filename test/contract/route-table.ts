@@ -1,8 +1,12 @@
 // The Bridge's routes as the server registers them, so that no test needs a list of its own.
+
+import { mkdtempDisposableSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { FastifySchema } from 'fastify';
 import type * as z from 'zod';
-import { addRoutes, createServer } from '../../bridge/src/server/server.ts';
-import type { Server, Services } from '../../bridge/src/server/services.ts';
+import { type BridgeOptions, openBridge } from '../../bridge/src/app.ts';
+import type { Server } from '../../bridge/src/server/server.ts';
 
 export interface Route {
   /** As in `GET /v1/chats/:id`. */
@@ -13,14 +17,24 @@ export interface Route {
   schema: Partial<Record<'params' | 'querystring' | 'body', z.ZodType>> & FastifySchema;
 }
 
-/** Has every service, so that no route is left out. No handler runs. */
-const everyService: Services = new Proxy({} as Services, { get: () => everyService });
-
-/** A server that has its routes and never listens. `prepare` runs before they are added. */
+/** The server of a Bridge that never started, and is closed again. `prepare` runs before its routes are added. */
 export async function idleServer(prepare: (server: Server) => unknown): Promise<Server> {
-  const server = createServer({ logLevel: 'silent', tls: undefined });
+  using data = mkdtempDisposableSync(join(tmpdir(), 'routes-'));
+  await using opened = new AsyncDisposableStack();
+  const options: BridgeOptions = {
+    data: data.path,
+    workspaces: undefined,
+    host: '127.0.0.1',
+    port: 0,
+    settings: {},
+    features: { mcp: false, local_mcp: false, stdio_mcp: false, browser: false },
+    scriptedService: undefined,
+    logLevel: 'silent',
+    tls: undefined,
+  };
+  const { server, addRoutes } = await openBridge(options, opened);
   await prepare(server);
-  await addRoutes(server, 'unused', everyService);
+  await addRoutes();
   await server.ready();
   return server;
 }

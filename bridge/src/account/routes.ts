@@ -1,9 +1,23 @@
+import type { SignInAudit } from '../audit/sign-ins.ts';
 import { Account, Model, Usage } from '../contract/account.ts';
 import { listOf } from '../contract/common.ts';
+import { BudgetReport } from '../contract/unattended.ts';
+import type { Feed } from '../events/feed.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import type { ChatGptAccount } from './account.ts';
+import type { Budget } from './budget.ts';
+import type { Models } from './models.ts';
 
-export function accountRoutes(server: Server, { account, models, feed, signInAudit }: Services): void {
+interface Needs {
+  feed: Feed;
+  account: ChatGptAccount;
+  models: Models;
+  budget: Budget;
+  signInAudit: SignInAudit;
+}
+
+export function accountRoutes(server: Server, { feed, account, models, budget, signInAudit }: Needs): void {
   const schema = { response: { 200: Account } };
   server.get('/v1/account', { schema }, () => account.current);
   server.post('/v1/account/login', { schema }, (request) =>
@@ -19,4 +33,6 @@ export function accountRoutes(server: Server, { account, models, feed, signInAud
   server.get('/v1/models', { schema: { response: { 200: listOf(Model) } } }, async () =>
     feed.whole(await models.list()),
   );
+
+  server.get('/v1/budget', { schema: { response: { 200: BudgetReport } } }, () => budget.report());
 }

@@ -25,6 +25,15 @@ import { projectFor, type TargetParts } from './targets.ts';
 /** A busy camera must not fill the list of chats, or the disk. */
 const KEPT_RUNS = 200;
 
+/** Schedules are on the same floor, so they are passed in. */
+export interface ScheduleControl {
+  readonly areAllPaused: boolean;
+  get(id: string): Schedule;
+  runNow(id: string, actor: Actor): Promise<ScheduleRun>;
+  pause(id: string, actor: Actor): Schedule | Promise<Schedule>;
+  resumeOwnPause(id: string, actor: Actor): Schedule | Promise<Schedule>;
+}
+
 interface Parts extends TargetParts, ResultParts {
   audit: Audit;
   backups: BackupGuard;
@@ -33,11 +42,7 @@ interface Parts extends TargetParts, ResultParts {
   log: Log;
   queue: TurnQueue;
   removal: Removal;
-  schedules: {
-    readonly areAllPaused: boolean;
-    get(id: string): Schedule;
-    runNow(id: string, actor: Actor): Promise<ScheduleRun>;
-  };
+  schedules: ScheduleControl;
   uploads: Uploads;
   workspaces: Workspaces;
 }
@@ -65,6 +70,10 @@ export class Actions {
       clearTimeout(this.#timeLimits.get(turn.id));
       this.#timeLimits.delete(turn.id);
     });
+  }
+
+  /** Call once the queue has ended the turns that a crash left open. */
+  start(): void {
     for (const run of this.#runs.open()) this.#limitTime(run);
   }
 

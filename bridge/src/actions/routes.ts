@@ -2,9 +2,15 @@ import { IdParams } from '../contract/common.ts';
 import { Schedule } from '../contract/schedules.ts';
 import { ActionCall, ActionResult, ActionRun, ActionWait } from '../contract/unattended.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import type { Actions, ScheduleControl } from './actions.ts';
 
-export function actionRoutes(server: Server, { actions, scheduling }: Services): void {
+interface Needs {
+  actions: Actions;
+  schedules: ScheduleControl;
+}
+
+export function actionRoutes(server: Server, { actions, schedules }: Needs): void {
   const response = { 200: ActionResult };
   const schema = { params: IdParams, response };
 
@@ -24,10 +30,10 @@ export function actionRoutes(server: Server, { actions, scheduling }: Services):
 
   const switched = { schema: { params: IdParams, response: { 200: Schedule } } };
   server.post('/link/actions/schedules/:id/pause', switched, (request) =>
-    scheduling.schedules.pause(request.params.id, actorOf(request)),
+    schedules.pause(request.params.id, actorOf(request)),
   );
 
   server.post('/link/actions/schedules/:id/resume', switched, (request) =>
-    scheduling.schedules.resumeOwnPause(request.params.id, actorOf(request)),
+    schedules.resumeOwnPause(request.params.id, actorOf(request)),
   );
 }

@@ -17,7 +17,7 @@ function logOf(count) {
   const data = mkdtempSync(join(tmpdir(), 'audit-'));
   onTestFinished(() => rmSync(data, { recursive: true }));
   const db = openDatabase(':memory:', [auditSchema]);
-  const log = new AuditLog(data, db, { error() {} }, { segmentBytes: 650, segments: 2 });
+  const log = new AuditLog(data, db, { error() {} }, () => {}, { segmentBytes: 650, segments: 2 });
   const add = (more) => {
     for (let n = 0; n < more; n++) log.record(event());
   };

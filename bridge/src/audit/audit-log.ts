@@ -27,17 +27,18 @@ export class AuditLog implements Audit {
   readonly segments: Segments;
   /** Why the last entry could not be written. */
   writeFailure: string | undefined;
-  onAppended: (() => void) | undefined;
+  readonly #onAppended: () => void;
   readonly #snapshot: string;
   readonly #db: Database;
   readonly #log: Pick<Log, 'error'>;
   readonly #rotation: typeof ROTATION;
 
-  constructor(data: string, db: Database, log: Pick<Log, 'error'>, rotation = ROTATION) {
+  constructor(data: string, db: Database, log: Pick<Log, 'error'>, onAppended: () => void, rotation = ROTATION) {
     this.segments = new Segments(data);
     this.#snapshot = new StateFiles(data).snapshot;
     this.#db = db;
     this.#log = log;
+    this.#onAppended = onAppended;
     this.#rotation = rotation;
   }
 
@@ -106,7 +107,7 @@ export class AuditLog implements Audit {
         'The audit log cannot be written, so this was not done. Check the free disk space.',
       );
     }
-    this.onAppended?.();
+    this.#onAppended();
   }
 
   /** Synced before the head moves, so a power cut never leaves the head ahead of the log. */

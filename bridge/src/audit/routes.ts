@@ -1,18 +1,25 @@
 import { Readable } from 'node:stream';
+import { Refusal } from '../contract/refusal.ts';
+import { AuditFilter, AuditPage, AuditQuery } from '../contract/security.ts';
+import type { Feed } from '../events/feed.ts';
+import type { Server } from '../server/server.ts';
+import type { AuditLog } from './audit-log.ts';
 import { exportLines, listEntries } from './audit-reader.ts';
 import type { Names } from './wording.ts';
-import { IdParams, listOf } from '../contract/common.ts';
-import { Refusal } from '../contract/refusal.ts';
-import { AuditFilter, AuditPage, AuditQuery, CheckupReport } from '../contract/security.ts';
-import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+
+interface Needs {
+  feed: Feed;
+  auditLog: AuditLog;
+  /** Each may throw a `Refusal` for a thing that is gone. */
+  find: Names;
+}
 
 /** Looks each name up once, however many entries hold it. */
-function remembered(find: (id: string) => string | null | undefined) {
+function remembered(find: (id: string) => string | undefined) {
   const known = new Map<string, string | undefined>();
   return (id: string) => {
     try {
-      if (!known.has(id)) known.set(id, find(id) ?? undefined);
+      if (!known.has(id)) known.set(id, find(id));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       known.set(id, undefined);
@@ -21,13 +28,12 @@ function remembered(find: (id: string) => string | null | undefined) {
   };
 }
 
-export function auditRoutes(server: Server, { feed, auditLog, checkup, chats, projects, grants }: Services): void {
+export function auditRoutes(server: Server, { feed, auditLog, find }: Needs): void {
   const names = (): Names => ({
-    chat: remembered((id) => chats.row(id).title),
-    project: remembered((id) => projects.get(id).name),
-    grant: remembered((key) => grants.describe(key)),
+    chat: remembered(find.chat),
+    project: remembered(find.project),
+    grant: remembered(find.grant),
   });
-  const response = { 200: CheckupReport };
 
   server.get('/v1/audit', { schema: { querystring: AuditQuery, response: { 200: AuditPage } } }, async ({ query }) => {
     const { newest } = auditLog;
@@ -39,20 +45,5 @@ export function auditRoutes(server: Server, { feed, auditLog, checkup, chats, pr
       .type('application/x-ndjson')
       .header('content-disposition', 'attachment; filename="codex-bridge-audit.jsonl"')
       .send(Readable.from(exportLines(auditLog.segments, query, names()), { objectMode: false })),
-  );
-
-  server.post('/v1/audit/acknowledge', { schema: { response } }, async (request) => {
-    await auditLog.acknowledge(actorOf(request));
-    return checkup.run();
-  });
-
-  server.get('/v1/checkup', { schema: { response } }, () => checkup.run());
-
-  server.post('/v1/checkup/:id/fix', { schema: { params: IdParams, response } }, (request) =>
-    checkup.fix(request.params.id, actorOf(request)),
-  );
-
-  server.get('/v1/checkup/reports', { schema: { response: { 200: listOf(CheckupReport) } } }, () =>
-    feed.whole(checkup.reports()),
   );
 }

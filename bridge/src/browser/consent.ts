@@ -1,5 +1,5 @@
 // What a person is shown. Titles name only the site, since they reach phones and the audit log.
-import type { Grants } from '../gate/grants.ts';
+import type { GrantKind } from '../gate/grants.ts';
 import type { ConsentRequest, Need } from '../gate/tool.ts';
 import type { Target } from './page.ts';
 import { isWeb, type Sites, siteOf } from './sites.ts';
@@ -9,15 +9,16 @@ const PICTURE = 'The site draws this picture and names its own buttons, so appro
 
 export const needOf = (site: string): Need => ({ keys: [`${KIND}:${site}`], offer: `${KIND}:${site}` });
 
-export function defineSiteGrants(grants: Grants, sites: Sites): void {
-  grants.defineKind(KIND, (site) => {
+export const siteGrants = (sites: Sites): GrantKind => ({
+  kind: KIND,
+  describe(site) {
     try {
       return siteOf(sites.parse(site)) === site && /^[\w.-]+$/.test(site) ? `Open pages on ${site}` : undefined;
     } catch {
       return undefined;
     }
-  });
-}
+  },
+});
 
 export function consentToOpen(url: URL): ConsentRequest {
   const site = siteOf(url);

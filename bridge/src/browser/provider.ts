@@ -1,9 +1,10 @@
 // The browser's tools. This is the root of everything that loads only while the browser is on.
+
 import * as z from 'zod';
 import type { Transcript } from '../chats/transcript.ts';
 import { addFile } from '../files/write.ts';
-import type { Catalogue } from '../gate/catalogue.ts';
 import type { Grants } from '../gate/grants.ts';
+import type { ToolProvider } from '../gate/tool.ts';
 import { defineTool, type PreparedCall, textResult } from '../gate/tool.ts';
 import type { TurnContext } from '../gate/turn-context.ts';
 import type { HouseAddresses } from '../link/house-addresses.ts';
@@ -11,14 +12,14 @@ import { AddressRules } from '../net/rules.ts';
 import type { Workers } from '../workers/workers.ts';
 import { checkImage } from '../workspaces/preview.ts';
 import type { Quota } from '../workspaces/quota.ts';
-import { consentToClick, consentToOpen, consentToType, defineSiteGrants, type Entry, siteAfter } from './consent.ts';
+import { consentToClick, consentToOpen, consentToType, type Entry, siteAfter, siteGrants } from './consent.ts';
 import { refuse } from './refusals.ts';
 import { reportOf } from './report.ts';
 import { Sites, siteOf } from './sites.ts';
 import { type Tab, Visit } from './visit.ts';
 
-export interface BrowserParts {
-  catalogue: Catalogue;
+interface Parts {
+  workers: Workers;
   grants: Grants;
   houseAddresses: HouseAddresses;
   quota: Quota;
@@ -42,7 +43,7 @@ async function settledReport(tab: Tab, onScreen = false) {
   return textResult(await reportOf(tab, { onScreen }));
 }
 
-export function offerBrowser({ catalogue, grants, houseAddresses, quota, transcript }: BrowserParts, workers: Workers) {
+export function openBrowser({ workers, grants, houseAddresses, quota, transcript }: Parts) {
   const sites = new Sites(new AddressRules(houseAddresses.current), houseAddresses);
   const visits = new WeakMap<TurnContext, Visit>();
 
@@ -193,6 +194,6 @@ export function offerBrowser({ catalogue, grants, houseAddresses, quota, transcr
   void workers.unavailable('browser').then((refusal) => {
     unproven = !!refusal;
   });
-  defineSiteGrants(grants, sites);
-  catalogue.register({ tools: (turn) => (turn && unproven ? [] : tools) });
+  const provider: ToolProvider = { tools: (turn) => (turn && unproven ? [] : tools) };
+  return { provider, grantKind: siteGrants(sites) };
 }

@@ -27,7 +27,7 @@ test('a chat that version 0.1.0 moved finds its files on both sides of the move'
     rmSync(paths.data, { recursive: true });
   });
   const workspaces = new Workspaces(paths);
-  const chats = { row: () => db.get('SELECT * FROM chats'), onDelete() {} } as unknown as Chats;
+  const chats = { row: () => db.get('SELECT * FROM chats') } as unknown as Chats;
   const files = new ChatFiles({ db, paths, chats, workspaces });
 
   for (const folder of ['own', 'shared']) {

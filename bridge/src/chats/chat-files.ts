@@ -22,7 +22,10 @@ export class ChatFiles {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    parts.chats.onDelete(({ id }) => rm(this.imagesOf(id), { recursive: true, force: true }));
+  }
+
+  forget(chatId: string): Promise<void> {
+    return rm(this.imagesOf(chatId), { recursive: true, force: true });
   }
 
   /** Holds the images of turns that could not write. */

@@ -78,8 +78,7 @@ test('an old token warns; a stored API key or a linked sign-in fails', async () 
 });
 
 function selfAudit(db, ...checks) {
-  const checkup = new Checkup({ db, feed: new Feed(), audit: { note() {} }, log: console });
-  checkup.register(...checks);
+  const checkup = new Checkup({ db, feed: new Feed(), audit: { note() {} }, log: console, checks: () => checks });
   const repairs = [];
   checkup.watchRepairs((items) => repairs.push(items.map(({ id }) => id)));
   checkup.start();

@@ -37,12 +37,12 @@ interface Parts {
   feed: Feed;
   audit: Audit;
   log: Pick<Log, 'error'>;
+  checks(): Check[];
 }
 
 /** Runs the checks on request and in the background, and knows which failures have lasted. */
 export class Checkup {
   readonly #parts: Parts;
-  readonly #checks: Check[] = [];
   readonly #watchers = new Set<(repairs: CheckResult[]) => void>();
   #repairs: CheckResult[] | undefined;
   #lastRun: Promise<unknown> = Promise.resolve();
@@ -51,10 +51,6 @@ export class Checkup {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-  }
-
-  register(...checks: Check[]): void {
-    this.#checks.push(...checks);
   }
 
   start(): void {
@@ -67,11 +63,11 @@ export class Checkup {
   }
 
   run(): Promise<CheckupReport> {
-    return this.#run(this.#checks);
+    return this.#run(this.#parts.checks());
   }
 
   async fix(id: string, actor: AuditEvent['actor']): Promise<CheckupReport> {
-    const check = this.#checks.find((candidate) => candidate.id === id);
+    const check = this.#parts.checks().find((candidate) => candidate.id === id);
     if (!check) throw notFound('check');
     if (!(await applyFix(check, this.#parts.audit, actor))) {
       throw new Refusal(409, 'nothing_to_fix', 'This check has found nothing that the Bridge can fix by itself.');
@@ -99,10 +95,10 @@ export class Checkup {
 
   async #selfAudit(): Promise<void> {
     const { audit, log } = this.#parts;
-    for (const check of this.#checks.filter(({ housekeeping }) => housekeeping)) {
+    for (const check of this.#parts.checks().filter(({ housekeeping }) => housekeeping)) {
       await applyFix(check, audit, 'bridge').catch((err) => log.error({ err, check: check.id }, 'Housekeeping failed'));
     }
-    const { checks } = await this.#run(this.#checks.filter(({ onRequestOnly }) => !onRequestOnly));
+    const { checks } = await this.#run(this.#parts.checks().filter(({ onRequestOnly }) => !onRequestOnly));
     this.#schedule(checks.some(({ status }) => status === 'fail') ? FAILING_INTERVAL_MS : HEALTHY_INTERVAL_MS);
   }
 
@@ -137,7 +133,7 @@ export class Checkup {
 
   /** Judged from the stored reports, so that a restart neither clears a repair nor delays it. */
   #needsRepair({ id, status }: CheckResult, earlier: CheckupReport[]): boolean {
-    if (status !== 'fail' || this.#checks.some((check) => check.id === id && check.beyondRepair)) return false;
+    if (status !== 'fail' || this.#parts.checks().some((check) => check.id === id && check.beyondRepair)) return false;
     for (const report of earlier) {
       if (!report.checks.some((result) => result.id === id && result.status === 'fail')) return false;
       if (ageOf(report) >= LASTING_MS) return true;

@@ -1,11 +1,13 @@
 // The App's entry point: the only code that runs as root.
+
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { workerProofs } from '../app/workers.ts';
+import { FEATURES } from '../app.ts';
 import { imageFiles, proveImage, writeImageFiles } from '../codex/image.ts';
 import { Refusal } from '../contract/refusal.ts';
 import { newStart, recordProofs } from '../sandbox/start-record.ts';
 import { APP } from '../settings/paths.ts';
+import { workerProofs } from '../workers/index.ts';
 import { readAppOptions } from './app-options.ts';
 import { parseFlags, ScriptedService } from './flags.ts';
 import { claimVolume, repairOwnership } from './ownership.ts';
@@ -36,7 +38,10 @@ export async function app(args: string[]): Promise<void> {
     stdio_mcp: options.enable_stdio_mcp,
     browser: options.enable_browser,
   };
-  await recordProofs(appStart, { image: proveImage, ...(await workerProofs(features, APP_USER)) });
+  await recordProofs(appStart, {
+    image: proveImage,
+    ...(await workerProofs(await FEATURES.workerKinds(features), APP_USER)),
+  });
   dropRoot();
 
   await serveUntilSignalled({

@@ -57,7 +57,7 @@ export async function audit(args: string[]): Promise<void> {
   actAsOwnerOf(data);
   const state = openState(data, flags.fix || flags.acknowledge);
   using db = state.db;
-  const log = new AuditLog(data, db, { error: (_details, message) => console.error(message) });
+  const log = new AuditLog(data, db, { error: (_details, message) => console.error(message) }, () => {});
   const checks = securityChecks({
     data,
     env: process.env,

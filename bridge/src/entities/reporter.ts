@@ -43,13 +43,16 @@ export class EntityReporter {
   #pending: NodeJS.Immediate | undefined;
 
   constructor(parts: ReporterParts) {
-    const { feed, account } = parts;
     this.#parts = parts;
-    this.#usage = new UsageWatch(account, () => this.#changed());
-    this.#checkup = parts.lastCheckup();
+    this.#usage = new UsageWatch(parts.account, () => this.#changed());
+  }
+
+  start(): void {
+    const { feed, lastCheckup } = this.#parts;
+    this.#checkup = lastCheckup();
     for (const type of CAUSES) feed.on(type, () => this.#changed());
     feed.on('checkup.changed', () => {
-      this.#checkup = parts.lastCheckup();
+      this.#checkup = lastCheckup();
       this.#changed();
     });
     feed.on('account.changed', () => this.#readUsage(0));

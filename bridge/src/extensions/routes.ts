@@ -21,11 +21,16 @@ import {
   SkillRollback,
   SkillSwitch,
 } from '../contract/extensions.ts';
-import { reviewOf } from './plugins/stage.ts';
+import type { Feed } from '../events/feed.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import type { InstructionFiles } from './instructions.ts';
+import type { Marketplaces } from './plugins/marketplaces.ts';
+import type { Plugins } from './plugins/plugins.ts';
+import { reviewOf } from './plugins/stage.ts';
+import type { ProjectSkills } from './skills.ts';
 
-export function skillRoutes(server: Server, { feed, projectSkills: skills }: Services): void {
+export function skillRoutes(server: Server, feed: Feed, skills: ProjectSkills): void {
   const [all, one] = ['/v1/projects/:id/skills', '/v1/projects/:id/skills/:skill'];
   const detail = { params: SkillParams, response: { 200: SkillDetail } };
   const brief = { params: SkillParams, response: { 200: ManagedSkill } };
@@ -64,7 +69,7 @@ export function skillRoutes(server: Server, { feed, projectSkills: skills }: Ser
   );
 }
 
-export function instructionRoutes(server: Server, { instructionFiles: files }: Services): void {
+export function instructionRoutes(server: Server, files: InstructionFiles): void {
   const schema = { querystring: InstructionsQuery, response: { 200: Instructions } };
 
   server.get('/v1/instructions', { schema }, ({ query }) => files.read(query.project_id ?? null));
@@ -78,7 +83,7 @@ export function instructionRoutes(server: Server, { instructionFiles: files }: S
   );
 }
 
-export function pluginRoutes(server: Server, { feed, marketplaces, plugins }: Services): void {
+export function pluginRoutes(server: Server, feed: Feed, marketplaces: Marketplaces, plugins: Plugins): void {
   const marketplace = { params: IdParams, response: { 200: Marketplace } };
   const installed = { 200: InstalledPlugin };
 

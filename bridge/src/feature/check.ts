@@ -5,7 +5,7 @@ export interface Finding extends Pick<CheckResult, 'status' | 'message' | 'ackno
   fix?: () => unknown;
 }
 
-/** One thing to look at. A feature adds its own with `Checkup.register`. */
+/** One thing to look at. A feature contributes its own as `checks`. */
 export interface Check {
   id: string;
   title: string;

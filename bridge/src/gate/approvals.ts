@@ -22,6 +22,9 @@ const DENIALS = {
 };
 type Ending = keyof typeof DENIALS | 'approved';
 
+/** Told which needs no grant met, before a person is asked. */
+export type UnmetListener = (needs: Need[], turn: TurnContext) => void;
+
 interface Pending {
   approval: Approval;
   offers: string[];
@@ -35,13 +38,13 @@ export class Approvals implements InboxSource {
   readonly #grants: Grants;
   readonly #pending = new Map<string, Pending>();
   readonly #ended = new Set<string>();
-  /** Told which needs no grant met, before a person is asked. */
-  onUnmet: ((needs: Need[], turn: TurnContext) => void) | undefined;
+  readonly #onUnmet: UnmetListener;
 
-  constructor(feed: Feed, audit: Audit, grants: Grants) {
+  constructor(feed: Feed, audit: Audit, grants: Grants, onUnmet: UnmetListener) {
     this.#feed = feed;
     this.#audit = audit;
     this.#grants = grants;
+    this.#onUnmet = onUnmet;
     feed.on('flag.changed', () => this.#pending.size > 0 && feed.publish({ type: 'inbox.changed' }));
   }
 
@@ -49,7 +52,7 @@ export class Approvals implements InboxSource {
   async obtain({ needs = [], ...ask }: ConsentRequest, action: unknown, turn: TurnContext, signal = turn.signal) {
     const unmet = this.#grants.unmet(needs, turn);
     if (needs.length > 0 && unmet.length === 0) return 'granted';
-    this.onUnmet?.(unmet, turn);
+    this.#onUnmet(unmet, turn);
 
     const offerable = turn.origin.kind === 'chat' && unmet.every(({ offer }) => offer);
     const offers = offerable ? [...new Set(unmet.flatMap(({ offer }) => offer ?? []))] : [];

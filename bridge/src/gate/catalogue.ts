@@ -11,15 +11,12 @@ const namesIn = (policy: ToolPolicy | null | undefined) => (policy ? [...policy.
 /** Which tools exist, and which of them a turn may use. */
 export class Catalogue {
   readonly #settings: SettingsStore;
-  readonly #providers: ToolProvider[] = [];
+  readonly #providers: () => ToolProvider[];
   readonly #lent = new WeakMap<TurnContext, Tool[]>();
 
-  constructor(settings: SettingsStore) {
+  constructor(settings: SettingsStore, providers: () => ToolProvider[]) {
     this.#settings = settings;
-  }
-
-  register(provider: ToolProvider): void {
-    this.#providers.push(provider);
+    this.#providers = providers;
   }
 
   /** Gives a chatless turn its tools. */
@@ -63,6 +60,6 @@ export class Catalogue {
 
   #provided(turn?: TurnContext): Tool[] {
     if (turn?.chatless) return this.#lent.get(turn) ?? [];
-    return this.#providers.flatMap((provider) => provider.tools(turn));
+    return this.#providers().flatMap((provider) => provider.tools(turn));
   }
 }

@@ -15,6 +15,8 @@ interface Parts {
   catalogue: Catalogue;
   approvals: Approvals;
   audit: Audit;
+  /** Awaited before each call that may write in the workspace is let through. */
+  beforeWrite(turn: TurnContext): Promise<void>;
 }
 
 export const noLiveTurn = () => new Refusal(409, 'no_live_turn', 'This call does not belong to a running turn.');
@@ -24,8 +26,6 @@ export class Gate {
   readonly #parts: Parts;
   readonly #key = randomBytes(32);
   readonly #turns = new Map<string, TurnContext>();
-  /** Awaited before each call that may write in the workspace is let through. */
-  beforeWrite: ((turn: TurnContext) => Promise<void>) | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -67,7 +67,7 @@ export class Gate {
         throw new Refusal(403, 'read_only', 'Nothing was changed, because this chat is read-only.');
       }
       const outcome = call.consent ? await approvals.obtain(call.consent, [tool.name, input], turn, signal) : null;
-      if (call.writes && !signal.aborted) await this.beforeWrite?.(turn);
+      if (call.writes && !signal.aborted) await this.#parts.beforeWrite(turn);
       // Either may have changed while a person was deciding.
       if (signal.aborted) throw noLiveTurn();
       this.#checkPolicy(tool, turn);

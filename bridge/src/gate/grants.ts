@@ -39,8 +39,24 @@ interface GrantRow extends Omit<Grant, 'scope' | 'suspended'> {
   suspended: number;
 }
 
-/** Says in words what a grant of its kind allows, or nothing when there can be no such grant. */
-type Describe = (subject: string) => string | undefined;
+/** Makes keys of the form `kind:subject` grantable. */
+export interface GrantKind {
+  kind: string;
+  /** Says in words what such a grant allows, or nothing when there can be none. */
+  describe(subject: string): string | undefined;
+}
+
+/** Lets grants be given to things of this kind. */
+export interface GrantHolder {
+  kind: GrantScope['kind'];
+  /** Throws when there is none with the id. */
+  find(id: string): unknown;
+}
+
+interface Grantable {
+  kinds(): GrantKind[];
+  holders(): GrantHolder[];
+}
 
 const columnsOf = ({ kind, id }: GrantScope) => ({ scope_kind: kind, scope_id: id ?? '' });
 const chatOf = (scope: GrantScope) => (scope.kind === 'chat' ? scope.id : null);
@@ -50,23 +66,13 @@ export class Grants {
   readonly #db: Database;
   readonly #feed: Feed;
   readonly #audit: Audit;
-  readonly #kinds = new Map<string, Describe>();
-  readonly #scopes = new Map<GrantScope['kind'], (id: string) => unknown>();
+  readonly #grantable: Grantable;
 
-  constructor(db: Database, feed: Feed, audit: Audit) {
+  constructor(db: Database, feed: Feed, audit: Audit, grantable: Grantable) {
     this.#db = db;
     this.#feed = feed;
     this.#audit = audit;
-  }
-
-  /** Makes keys of the form `kind:subject` grantable. */
-  defineKind(kind: string, describe: Describe): void {
-    this.#kinds.set(kind, describe);
-  }
-
-  /** Lets grants be given to things of this kind. `find` throws when there is none with the id. */
-  defineScope(kind: GrantScope['kind'], find: (id: string) => unknown): void {
-    this.#scopes.set(kind, find);
+    this.#grantable = grantable;
   }
 
   /** A backup may hold grants that were revoked since. */
@@ -88,7 +94,10 @@ export class Grants {
   /** Gives nothing when there can be no such grant. */
   describe(key: string): string | undefined {
     const [kind = '', ...subject] = key.split(':');
-    return this.#kinds.get(kind)?.(subject.join(':'));
+    return this.#grantable
+      .kinds()
+      .find((each) => each.kind === kind)
+      ?.describe(subject.join(':'));
   }
 
   labelOf(key: string): string {
@@ -99,7 +108,8 @@ export class Grants {
 
   add({ scope, key }: NewGrant, actor: Actor): Grant {
     const label = this.labelOf(key);
-    if (scope.id !== null && !this.#scopes.get(scope.kind)?.(scope.id)) throw notFound(scope.kind);
+    const holder = this.#grantable.holders().find(({ kind }) => kind === scope.kind);
+    if (scope.id !== null && !holder?.find(scope.id)) throw notFound(scope.kind);
     this.#audit.record({ actor, chat_id: chatOf(scope), action: 'grant.add', subject: `${key} (${scope.kind})` });
     const id = randomUUID();
     this.#db.run(

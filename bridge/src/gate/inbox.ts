@@ -6,13 +6,15 @@ export interface InboxSource {
 
 /** Everything that waits for a person, newest first. A source publishes `inbox.changed` when its entries change. */
 export class Inbox {
-  readonly #sources: InboxSource[] = [];
+  readonly #sources: () => InboxSource[];
 
-  register(source: InboxSource): void {
-    this.#sources.push(source);
+  constructor(sources: () => InboxSource[]) {
+    this.#sources = sources;
   }
 
   entries(): InboxEntry[] {
-    return this.#sources.flatMap((source) => source.entries()).sort((a, b) => b.created_at.localeCompare(a.created_at));
+    return this.#sources()
+      .flatMap((source) => source.entries())
+      .sort((a, b) => b.created_at.localeCompare(a.created_at));
   }
 }

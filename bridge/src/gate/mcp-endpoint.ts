@@ -33,9 +33,9 @@ export interface McpService {
  * Serves each service at `/<name>` on loopback. Codex is the only client and needs a few stateless methods,
  * which is too little to justify the memory of an MCP library.
  */
-export async function serveMcp(services: Record<string, McpService>, port: number, log: Log) {
+export async function serveMcp(services: () => Record<string, McpService>, port: number, log: Log) {
   const server = process.getBuiltinModule('node:http').createServer((request, response) => {
-    handle(services, request, response).catch((err) => {
+    handle(services(), request, response).catch((err) => {
       log.error({ err }, 'The gate failed, so a tool call was blocked');
       response.writeHead(500).end();
     });

@@ -1,17 +1,47 @@
-import { Answers, Approval, Decision, Grant, InboxEntry, NewGrant, Question } from '../contract/approvals.ts';
+import type { Actor } from '../contract/actor.ts';
+import { Approval, Decision, Grant, InboxEntry, NewGrant } from '../contract/approvals.ts';
 import { IdParams, listOf } from '../contract/common.ts';
 import { ToolInfo } from '../contract/policy.ts';
+import { ExplainRequest, Explanation, GuardianCost } from '../contract/security.ts';
+import type { Feed } from '../events/feed.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import type { Approvals } from './approvals.ts';
+import type { Catalogue } from './catalogue.ts';
+import { IN_SANDBOX, judge } from './commands/findings.ts';
+import { readCommand } from './commands/reader.ts';
+import type { Grants } from './grants.ts';
+import type { Guardian } from './guardian/guardian.ts';
+import type { Inbox } from './inbox.ts';
+import { asDoubt, scanLongText } from './scan/rules.ts';
 
-export function approvalRoutes(server: Server, services: Services): void {
-  const { feed, inbox, approvals, questions, grants, catalogue, queue } = services;
-  const { records, proposals } = services.homeChanges;
+/** Approvals that a feature keeps itself, because they outlive their turn. */
+export interface StoredApprovals {
+  list(): Approval[];
+  has(id: string): boolean;
+  decide(id: string, decision: Decision, actor: Actor): Promise<Approval>;
+}
+
+interface Needs {
+  feed: Feed;
+  inbox: Inbox;
+  approvals: Approvals;
+  grants: Grants;
+  catalogue: Catalogue;
+  guardian: Guardian;
+  storedApprovals(): StoredApprovals[];
+}
+
+/** The request names no chat, so only relative paths are in the workspace. */
+const NO_WORKSPACE = '\0';
+
+export function gateRoutes(server: Server, needs: Needs): void {
+  const { feed, inbox, approvals, grants, catalogue, guardian, storedApprovals } = needs;
 
   server.get('/v1/inbox', { schema: { response: { 200: listOf(InboxEntry) } } }, () => feed.whole(inbox.entries()));
 
   server.get('/v1/approvals', { schema: { response: { 200: listOf(Approval) } } }, () =>
-    feed.whole([...approvals.list(), ...proposals.approvals()]),
+    feed.whole([...approvals.list(), ...storedApprovals().flatMap((source) => source.list())]),
   );
 
   server.post(
@@ -19,19 +49,9 @@ export function approvalRoutes(server: Server, services: Services): void {
     { schema: { params: IdParams, body: Decision, response: { 200: Approval } } },
     (request) => {
       const { id } = request.params;
-      return (records.has(id) ? proposals : approvals).decide(id, request.body, actorOf(request));
+      const owner = storedApprovals().find((source) => source.has(id)) ?? approvals;
+      return owner.decide(id, request.body, actorOf(request));
     },
-  );
-
-  server.get('/v1/questions', { schema: { response: { 200: listOf(Question) } } }, () => feed.whole(questions.list()));
-
-  server.post(
-    '/v1/questions/:id',
-    { schema: { params: IdParams, body: Answers, response: { 200: Question } } },
-    (request) =>
-      questions.answer(request.params.id, request.body, (chatId, text) =>
-        queue.send(chatId, { text }, actorOf(request)),
-      ),
   );
 
   server.get('/v1/grants', { schema: { response: { 200: listOf(Grant) } } }, () => feed.whole(grants.list()));
@@ -45,4 +65,15 @@ export function approvalRoutes(server: Server, services: Services): void {
   );
 
   server.get('/v1/tools', { schema: { response: { 200: listOf(ToolInfo) } } }, () => feed.whole(catalogue.all()));
+
+  server.post(
+    '/v1/gate/explain',
+    { schema: { body: ExplainRequest, response: { 200: Explanation } } },
+    async ({ body }) =>
+      'command' in body
+        ? judge(readCommand(body.command, NO_WORKSPACE).findings, IN_SANDBOX)
+        : asDoubt(await scanLongText(body.text)),
+  );
+
+  server.get('/v1/guardian', { schema: { response: { 200: GuardianCost } } }, () => guardian.cost());
 }

@@ -24,7 +24,7 @@ test.each([
   [false, 10],
 ])('an approval (attended: %s) becomes a denial after %i minutes', async (attended, minutes) => {
   const audit = { record: vi.fn(), note: vi.fn() };
-  const approvals = new Approvals(feed, audit, { unmet: () => [], isFlagged: () => false } as never);
+  const approvals = new Approvals(feed, audit, { unmet: () => [], isFlagged: () => false } as never, () => {});
   const ending = approvals
     .obtain(
       { kind: 'command', title: 'Run', reasons: [], detail: { format: 'command', text: 'ls' } },

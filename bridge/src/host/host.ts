@@ -2,25 +2,19 @@ import { hash } from 'node:crypto';
 import type { Audit } from '../audit/audit.ts';
 import type { Chats } from '../chats/chats.ts';
 import type { Transcript } from '../chats/transcript.ts';
-import type { InstructionSource, TurnCheck } from '../chats/turn-context.ts';
 import type { Actor } from '../contract/actor.ts';
 import type { HostRevocation, HostStatus, HostUser } from '../contract/host.ts';
 import type { ScheduleTarget } from '../contract/schedules.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Approvals } from '../gate/approvals.ts';
-import type { Catalogue } from '../gate/catalogue.ts';
 import type { Grants } from '../gate/grants.ts';
 import type { Tool } from '../gate/tool.ts';
 import type { TurnContext } from '../gate/turn-context.ts';
 import type { Database } from '../store/database.ts';
-import type { Restore } from '../store/restore.ts';
 import { HostAccess } from './access.ts';
 import { HostCommands } from './commands.ts';
 import { HostSelections, type Subject } from './selections.ts';
 import { HostStore } from './store.ts';
-
-const ADVICE = `The tool host_command runs on the machine that hosts Home Assistant. Your other commands run in a sandbox, \
-which is a different system. Never use one in place of the other: if the host refuses, say so and stop.`;
 
 interface Parts {
   db: Database;
@@ -28,25 +22,20 @@ interface Parts {
   audit: Audit;
   chats: Chats;
   transcript: Transcript;
-  catalogue: Catalogue;
   approvals: Approvals;
   grants: Grants;
-  restore: Restore;
-  instructionSources: InstructionSource[];
-  turnChecks: TurnCheck[];
+  findSchedule: FindSchedule;
 }
 
-/** Schedules are on the same floor, so they are passed in. */
-type FindSchedule = (id: string) => {
+/** Schedules are on a higher floor, so they are passed in. */
+export type FindSchedule = (id: string) => {
   revision: number;
   target_mark: string;
   choices: { name: string; prompt: string; target: ScheduleTarget };
 };
 
 /** Only the record of consent is loaded until an App is paired. */
-export async function openHost(parts: Parts, findSchedule: FindSchedule) {
-  const { db, feed, audit, chats, transcript, approvals } = parts;
-
+export async function openHost({ db, feed, audit, chats, transcript, approvals, grants, findSchedule }: Parts) {
   function subjectOf({ kind, id }: HostUser): Subject {
     if (kind === 'chat') {
       const { title, folder } = chats.row(id);
@@ -67,17 +56,10 @@ export async function openHost(parts: Parts, findSchedule: FindSchedule) {
 
   let tools: Tool[] = [];
   async function loadTool(): Promise<void> {
-    tools = [(await import('./tool.ts')).hostTool({ ...parts, access, selections, commands })];
+    tools = [(await import('./tool.ts')).hostTool({ grants, access, selections, commands })];
   }
   if (store.consent.paired) await loadTool();
 
-  parts.restore.register(access.hold);
-  parts.catalogue.register({ tools: (turn) => (!turn || selections.isAdmitted(turn) ? tools : []) });
-  parts.turnChecks.push((turn) => selections.admit(turn));
-  parts.instructionSources.push({
-    name: 'The advice on host access',
-    read: (turn) => (selections.isAdmitted(turn) ? ADVICE : ''),
-  });
   feed.on('host.changed', () => void commands.stopForbidden());
   feed.on('schedules.changed', () => selections.reconcile());
   feed.on('chat.deleted', ({ chat_id }) => store.deselect({ kind: 'chat', id: chat_id }));
@@ -86,6 +68,7 @@ export async function openHost(parts: Parts, findSchedule: FindSchedule) {
   return {
     access,
     selections,
+    tools: () => tools,
     status: async (): Promise<HostStatus> => ({ ...(await access.status()), unconfirmed: commands.unconfirmed }),
     async pair(slug: string, actor: Actor): Promise<void> {
       await loadTool();

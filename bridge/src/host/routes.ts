@@ -9,10 +9,17 @@ import {
   HostUser,
   NewHostSelection,
 } from '../contract/host.ts';
+import type { Feed } from '../events/feed.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import type { Host } from './host.ts';
 
-export function hostRoutes(server: Server, { feed, host }: Services): void {
+interface Needs {
+  feed: Feed;
+  host: Host;
+}
+
+export function hostRoutes(server: Server, { feed, host }: Needs): void {
   const { access, selections } = host;
   const response = { 200: HostStatus };
   const revoked = { schema: { response: { 200: HostRevocation } } };

@@ -1,23 +1,20 @@
 import type { Log } from '../contract/log.ts';
 import { installationOf, switchedOff } from '../settings/installation.ts';
-import type { Restore } from '../store/restore.ts';
 import { isHttp, Registry } from './registry.ts';
 import type { RelayParts } from './start.ts';
 
-interface Parts extends RelayParts {
+export interface McpParts extends RelayParts {
   paths: { data: string };
-  restore: Restore;
   log: Log;
 }
 
 export type Mcp = Awaited<ReturnType<typeof openMcp>>;
 
 /** Keeps the saved servers whether MCP is on or off, and loads the relay only when it is on. */
-export async function openMcp(parts: Parts, allowed: Record<'mcp' | 'local_mcp' | 'stdio_mcp', boolean>) {
+export async function openMcp(parts: McpParts, allowed: Record<'mcp' | 'local_mcp' | 'stdio_mcp', boolean>) {
   const registry = new Registry(parts.paths.data, () => parts.feed.publish({ type: 'mcp.changed' }));
   if (registry.damage) parts.log.error({ code: registry.damage.code }, registry.damage.message);
   registry.dropDrafts();
-  parts.restore.register(registry.hold);
   const installation = installationOf(parts.appStart);
   const off = switchedOff('mcp', installation);
   const noLocal = allowed.local_mcp ? undefined : switchedOff('local_mcp', installation);

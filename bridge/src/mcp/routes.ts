@@ -4,8 +4,15 @@ import { McpEndpoint, McpPreview, McpServer, McpServerPatch, NewMcpServer } from
 import { McpPackage, McpRevisionChoice, NewMcpPackageServer } from '../contract/mcp-packages.ts';
 import { McpSignInLink, McpSignInReturn, McpSignInStart } from '../contract/mcp-sign-in.ts';
 import { Refusal } from '../contract/refusal.ts';
+import type { Feed } from '../events/feed.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import type { Mcp } from './mcp.ts';
+
+interface Needs {
+  feed: Feed;
+  mcp: Mcp;
+}
 
 /** The usual message would repeat an unknown key, which could be a credential in the wrong place. */
 function schemaErrorFormatter([issue]: FastifySchemaValidationError[]): Refusal {
@@ -13,7 +20,7 @@ function schemaErrorFormatter([issue]: FastifySchemaValidationError[]): Refusal 
   return new Refusal(400, 'invalid_request', `${field} is missing, too long or not as expected.`);
 }
 
-export function mcpRoutes(server: Server, { feed, mcp }: Services): void {
+export function mcpRoutes(server: Server, { feed, mcp }: Needs): void {
   const secret = { bodyLimit: 256 * 1024, schemaErrorFormatter };
   const one = { params: IdParams, response: { 200: McpServer } };
 

@@ -2,7 +2,6 @@
 import type { Audit } from '../audit/audit.ts';
 import type { Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
-import type { Catalogue } from '../gate/catalogue.ts';
 import type { Grants } from '../gate/grants.ts';
 import type { HouseAddresses } from '../link/house-addresses.ts';
 import { AddressRules } from '../net/rules.ts';
@@ -20,11 +19,9 @@ import type { PackagesPlace } from './stdio/start.ts';
 export interface RelayParts extends PackagesPlace {
   feed: Feed;
   audit: Audit;
-  catalogue: Catalogue;
   grants: Grants;
   houseAddresses: HouseAddresses;
   workers: Workers | undefined;
-  started: AsyncDisposableStack;
 }
 
 /** Why a kind of server is not allowed, where it is not. */
@@ -36,7 +33,7 @@ interface Limits {
 export async function startRelay(parts: RelayParts, registry: Registry, limits: Limits) {
   const rules = new AddressRules(parts.houseAddresses.current);
   const tokens = new Tokens(registry, rules);
-  const { workers } = parts;
+  const { feed, audit, grants, workers } = parts;
   const stdio =
     workers && !limits.noPackages ? (await import('./stdio/start.ts')).openStdio(parts, workers) : undefined;
 
@@ -47,10 +44,16 @@ export async function startRelay(parts: RelayParts, registry: Registry, limits: 
     return stdio.connect(destination.revision);
   }
 
-  const relay = new Relay({ ...parts, registry, connect });
-  parts.started.defer(() => relay.close());
-  parts.catalogue.register(mcpTools({ ...parts, registry, relay }));
-  const shared = { ...parts, registry, relay, rules };
-  const servers = new McpServers({ ...shared, ...limits, bundled: stdio?.packages.list() ?? [] });
-  return { servers, signIns: new SignIns(shared), stdio, revisions: stdio?.revisions({ ...shared, servers }) };
+  const relay = new Relay({ feed, audit, registry, connect });
+  const { noLocal, noPackages } = limits;
+  const bundled = stdio?.packages.list() ?? [];
+  const servers = new McpServers({ audit, registry, relay, rules, noLocal, noPackages, bundled });
+  return {
+    servers,
+    signIns: new SignIns({ audit, registry, relay, rules }),
+    stdio,
+    revisions: stdio?.revisions({ feed, audit, registry, relay, servers }),
+    tools: mcpTools({ registry, relay, grants }),
+    close: () => relay.close(),
+  };
 }

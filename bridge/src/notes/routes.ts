@@ -1,10 +1,19 @@
 import type { FastifyRequest } from 'fastify';
+import type { Audit } from '../audit/audit.ts';
 import { IdParams, listOf } from '../contract/common.ts';
 import { Note, NoteEdit, NoteText } from '../contract/notes.ts';
+import type { Feed } from '../events/feed.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import type { Notes } from './notes.ts';
 
-export function noteRoutes(server: Server, { feed, notes, audit }: Services): void {
+interface Needs {
+  feed: Feed;
+  notes: Notes;
+  audit: Audit;
+}
+
+export function noteRoutes(server: Server, { feed, notes, audit }: Needs): void {
   const response = { 200: Note };
 
   function save(request: FastifyRequest, draft: NoteEdit & { id?: string }): Note {

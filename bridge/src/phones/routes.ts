@@ -1,11 +1,22 @@
+import type { TurnQueue } from '../chats/queue.ts';
 import { IdParams, listOf } from '../contract/common.ts';
 import { Phone, PhoneAnswer, Viewing } from '../contract/phones.ts';
+import type { Feed } from '../events/feed.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import type { Phones } from './phones.ts';
+import type { Pushes } from './pushes.ts';
+
+interface Needs {
+  feed: Feed;
+  phones: Phones;
+  pushes: Pushes;
+  queue: TurnQueue;
+}
 
 const TEST = { title: 'Codex', message: 'This is a test. Codex can reach this phone.', screen: 'settings' };
 
-export function phoneRoutes(server: Server, { feed, phones, pushes, queue }: Services): void {
+export function phoneRoutes(server: Server, { feed, phones, pushes, queue }: Needs): void {
   server.get('/v1/phones', { schema: { response: { 200: listOf(Phone) } } }, async () =>
     feed.whole(await phones.list()),
   );

@@ -9,12 +9,24 @@ import {
   SchedulePreview,
   ScheduleRun,
 } from '../contract/schedules.ts';
-import { occurrences, preview } from './calendar.ts';
+import type { Feed } from '../events/feed.ts';
+import type { Home } from '../link/home.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import { occurrences, preview } from './calendar.ts';
+import type { History } from './history.ts';
+import type { Schedules } from './schedules.ts';
+import type { ScheduleStore } from './store.ts';
 
-export function scheduleRoutes(server: Server, { feed, home, scheduling }: Services): void {
-  const { schedules, store, history } = scheduling;
+interface Needs {
+  feed: Feed;
+  home: Home;
+  schedules: Schedules;
+  store: ScheduleStore;
+  history: History;
+}
+
+export function scheduleRoutes(server: Server, { feed, home, schedules, store, history }: Needs): void {
   const response = { 200: Schedule };
   const one = { schema: { params: IdParams, response } };
   const oneRun = { schema: { params: IdParams, response: { 200: ScheduleRun } } };

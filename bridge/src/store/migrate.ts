@@ -10,6 +10,16 @@ export interface Schema {
   verify?(db: Database): void;
 }
 
+/** The order in which the tables of 0.1.0 are made, whatever the order in which their features open. */
+const FIRST = `settings projects chats search restore audit checkup grants guardian notes home_changes home_findings
+  checkpoints uploads context schedules phones house_addresses budget actions host extensions`.split(/\s+/);
+
+/** A newer schema comes after those, so it may refer to their tables. */
+export function inMigrationOrder(schemas: Schema[]): Schema[] {
+  const place = ({ feature }: Schema) => (FIRST.includes(feature) ? FIRST.indexOf(feature) : FIRST.length);
+  return schemas.toSorted((a, b) => place(a) - place(b));
+}
+
 /** Opens the database and brings it up to date. One that is damaged or too new is refused and left as it is. */
 export function openDatabase(path: string, schemas: Schema[]): Database {
   const versions = readUsableVersions(path, schemas);

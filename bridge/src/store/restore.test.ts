@@ -18,15 +18,19 @@ function dataFolder() {
   const db = openDatabase(files.database, [restoreSchema, GRANTS]);
   const states = () => db.all('SELECT state FROM grants').map(({ state }) => state);
   function start(dropStaleWork = () => {}) {
-    const restore = new Restore(db, () => {});
-    restore.register({
+    const hold = {
       kind: 'grants',
       title: 'Grants',
       count: () => states().filter((state) => state === 'held').length,
       suspend: () => db.run("UPDATE grants SET state = 'held'"),
       resume: () => db.run("UPDATE grants SET state = 'on'"),
       discard: () => db.run("DELETE FROM grants WHERE state = 'held'"),
-    });
+    };
+    const restore = new Restore(
+      db,
+      () => {},
+      () => [hold],
+    );
     restore.start(files, dropStaleWork);
     return restore;
   }

@@ -33,16 +33,12 @@ interface Row {
 export class Restore {
   readonly #db: Database;
   readonly #changed: () => void;
-  readonly #holds: Hold[] = [];
+  readonly #holds: () => Hold[];
 
-  constructor(db: Database, changed: () => void) {
+  constructor(db: Database, changed: () => void, holds: () => Hold[]) {
     this.#db = db;
     this.#changed = changed;
-  }
-
-  /** Call before `start`. */
-  register(hold: Hold): void {
-    this.#holds.push(hold);
+    this.#holds = holds;
   }
 
   /**
@@ -54,7 +50,7 @@ export class Restore {
     if (known && !files.marked) {
       this.#db.transaction(() => {
         this.#db.run('UPDATE restore SET restored_at = :now, sign_in_unchecked = 1', { now: new Date().toISOString() });
-        for (const hold of this.#holds) hold.suspend();
+        for (const hold of this.#holds()) hold.suspend();
         dropStaleWork();
       });
       this.#db.exec('PRAGMA wal_checkpoint(FULL)');
@@ -64,7 +60,7 @@ export class Restore {
   }
 
   get current(): RestoreState {
-    const held = this.#holds.map((hold) => ({ kind: hold.kind, title: hold.title, count: hold.count() }));
+    const held = this.#holds().map((hold) => ({ kind: hold.kind, title: hold.title, count: hold.count() }));
     return { restored_at: this.#row()?.restored_at ?? null, held: held.filter(({ count }) => count > 0) };
   }
 
@@ -76,7 +72,7 @@ export class Restore {
       throw new Refusal(400, 'invalid_request', `decisions: choose resume or discard for ${undecided.join(', ')}.`);
     }
     this.#db.transaction(() => {
-      for (const hold of this.#holds) {
+      for (const hold of this.#holds()) {
         const decision = decisions[hold.kind];
         if (decision) hold[decision]();
       }

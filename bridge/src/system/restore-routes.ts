@@ -1,8 +1,15 @@
+import type { Audit } from '../audit/audit.ts';
 import { RestoreReview, RestoreState } from '../contract/restore.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import type { Restore } from '../store/restore.ts';
 
-export function restoreRoutes(server: Server, { restore, audit }: Services): void {
+interface Needs {
+  restore: Restore;
+  audit: Audit;
+}
+
+export function restoreRoutes(server: Server, { restore, audit }: Needs): void {
   const response = { 200: RestoreState };
   server.get('/v1/restore', { schema: { response } }, () => restore.current);
   server.post('/v1/restore/review', { schema: { body: RestoreReview, response } }, (request) => {

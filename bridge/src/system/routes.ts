@@ -1,11 +1,28 @@
+import type { ChatGptAccount } from '../account/account.ts';
+import type { ProviderTools } from '../account/provider-tools.ts';
+import type { Audit } from '../audit/audit.ts';
+import type { CodexRuntime } from '../codex/runtime.ts';
 import { Capabilities, type Capability, Health, Settings, SettingsPatch } from '../contract/system.ts';
+import type { Option } from '../feature/feature.ts';
+import type { Catalogue } from '../gate/catalogue.ts';
 import { actorOf } from '../server/access.ts';
-import type { Server, Services } from '../server/services.ts';
+import type { Server } from '../server/server.ts';
+import type { SettingsStore } from '../settings/settings.ts';
+
+interface Needs {
+  runtime: CodexRuntime;
+  account: ChatGptAccount;
+  providerTools: ProviderTools;
+  settings: SettingsStore;
+  catalogue: Catalogue;
+  audit: Audit;
+  options(): Option[];
+}
 
 const unless = (reason: string | null): Capability => ({ available: reason === null, reason });
 
-export function systemRoutes(server: Server, services: Services): void {
-  const { runtime, account, providerTools, settings, catalogue, audit } = services;
+export function systemRoutes(server: Server, needs: Needs): void {
+  const { runtime, account, providerTools, settings, catalogue, audit, options } = needs;
 
   server.get('/live', () => ({ live: true }));
 
@@ -19,17 +36,16 @@ export function systemRoutes(server: Server, services: Services): void {
     const has = noChat ? undefined : await providerTools.read(account.current.plan);
     const ofAccount = (present = false) =>
       unless(present ? null : (noChat ?? 'This ChatGPT account does not have it.'));
+    const offered = await Promise.all(
+      options().map(async ({ name, unavailable }) => [name, unless((await unavailable())?.message ?? null)]),
+    );
     return {
       sign_in: unless(notReady),
       chat: unless(noChat),
       web_search: ofAccount(has?.web_search),
       image_generation: ofAccount(has?.image_generation),
-      mcp: unless(services.mcp.unavailable()?.message ?? null),
-      local_mcp: unless(services.mcp.localUnavailable()?.message ?? null),
-      stdio_mcp: unless((await services.mcp.stdioUnavailable())?.message ?? null),
-      browser: unless((await services.browserUnavailable())?.message ?? null),
-      host: unless(services.host.access.unavailable?.message ?? null),
-    };
+      ...Object.fromEntries(offered),
+    } as Capabilities;
   });
 
   server.get('/v1/settings', { schema: { response: { 200: Settings } } }, () => settings.current);

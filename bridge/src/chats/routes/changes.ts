@@ -1,13 +1,26 @@
+import type { CodexRuntime } from '../../codex/runtime.ts';
 import { uncommittedIn } from '../../codex/uncommitted.ts';
 import { ChangedTurn, DiffQuery, FileDiff, TurnChanges, Uncommitted, UndoRequest } from '../../contract/changes.ts';
 import { IdParams, listOf } from '../../contract/common.ts';
+import type { Feed } from '../../events/feed.ts';
 import { listNames } from '../../files/confined.ts';
 import { actorOf } from '../../server/access.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import type { Workspaces } from '../../workspaces/workspaces.ts';
+import type { Chats } from '../chats.ts';
+import type { Undo } from '../undo.ts';
+
+interface Needs {
+  feed: Feed;
+  undo: Undo;
+  chats: Chats;
+  workspaces: Workspaces;
+  runtime: CodexRuntime;
+}
 
 const NO_REPOSITORY: Uncommitted = { repository: false, diff: '', untracked: [], truncated: false };
 
-export function changeRoutes(server: Server, { feed, undo, chats, workspaces, runtime }: Services): void {
+export function changeRoutes(server: Server, { feed, undo, chats, workspaces, runtime }: Needs): void {
   const params = IdParams;
   const response = { 200: TurnChanges };
 

@@ -1,12 +1,31 @@
-import { commandOutput } from '../command-output.ts';
+import type { Threads } from '../../codex/threads.ts';
 import { Chat, ChatPatch, ChatQuery, NewChat } from '../../contract/chats.ts';
 import { IdParams, listOf } from '../../contract/common.ts';
 import { CommandOutput, ItemList, ItemsQuery } from '../../contract/items.ts';
+import type { Feed } from '../../events/feed.ts';
+import type { Grants } from '../../gate/grants.ts';
 import { actorOf } from '../../server/access.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import type { ChatFiles } from '../chat-files.ts';
+import type { Chats } from '../chats.ts';
+import { commandOutput } from '../command-output.ts';
+import type { Organiser } from '../organiser.ts';
+import type { Transcript } from '../transcript.ts';
+import type { Turns } from '../turns.ts';
 
-export function chatRoutes(server: Server, services: Services): void {
-  const { chats, chatFiles, transcript, feed, grants } = services;
+interface Needs {
+  feed: Feed;
+  grants: Grants;
+  threads: Threads;
+  chats: Chats;
+  chatFiles: ChatFiles;
+  turns: Turns;
+  transcript: Transcript;
+  organiser: Organiser;
+}
+
+export function chatRoutes(server: Server, needs: Needs): void {
+  const { chats, chatFiles, turns, transcript, organiser, feed, grants, threads } = needs;
   const response = { 200: Chat };
 
   server.get('/v1/chats', { schema: { querystring: ChatQuery, response: { 200: listOf(Chat) } } }, ({ query }) =>
@@ -20,7 +39,7 @@ export function chatRoutes(server: Server, services: Services): void {
   server.get('/v1/chats/:id', { schema: { params: IdParams, response } }, ({ params }) => chats.get(params.id));
 
   server.patch('/v1/chats/:id', { schema: { params: IdParams, body: ChatPatch, response } }, (request) =>
-    services.organiser.update(request.params.id, request.body, actorOf(request)),
+    organiser.update(request.params.id, request.body, actorOf(request)),
   );
 
   server.delete('/v1/chats/:id/flag', { schema: { params: IdParams, response } }, (request) => {
@@ -41,6 +60,6 @@ export function chatRoutes(server: Server, services: Services): void {
   server.get(
     '/v1/items/:id/output',
     { schema: { params: IdParams, response: { 200: CommandOutput } } },
-    async ({ params }) => ({ output: await commandOutput(services, params.id) }),
+    async ({ params }) => ({ output: await commandOutput({ transcript, turns, threads }, params.id) }),
   );
 }

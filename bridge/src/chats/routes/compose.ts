@@ -1,11 +1,30 @@
 import { Turn } from '../../contract/chats.ts';
 import { IdParams, listOf } from '../../contract/common.ts';
 import { ContextUse, QueuedMessage, QueuedPatch, Skill, Steer } from '../../contract/compose.ts';
+import type { Feed } from '../../events/feed.ts';
 import { actorOf } from '../../server/access.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import type { Chats } from '../chats.ts';
+import type { ContextMeter } from '../context-meter.ts';
+import type { TurnQueue } from '../queue.ts';
+import type { QueuedMessages } from '../queued-messages.ts';
+import type { Skills } from '../skills.ts';
+import type { Steering } from '../steering.ts';
+import type { Turns } from '../turns.ts';
 
-export function composeRoutes(server: Server, services: Services): void {
-  const { feed, chats, turns, queue, steering, queuedMessages, contextMeter, skills } = services;
+interface Needs {
+  feed: Feed;
+  chats: Chats;
+  turns: Turns;
+  queue: TurnQueue;
+  steering: Steering;
+  queuedMessages: QueuedMessages;
+  contextMeter: ContextMeter;
+  skills: Skills;
+}
+
+export function composeRoutes(server: Server, needs: Needs): void {
+  const { feed, chats, turns, queue, steering, queuedMessages, contextMeter, skills } = needs;
   const params = IdParams;
   const queued = { params, response: { 200: QueuedMessage } };
 

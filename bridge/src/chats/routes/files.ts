@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { FastifyReply } from 'fastify';
+import type { Audit } from '../../audit/audit.ts';
 import { IdParams } from '../../contract/common.ts';
 import {
   FileMatches,
@@ -17,7 +18,21 @@ import { listFolder } from '../../files/listing.ts';
 import { searchPaths } from '../../files/search.ts';
 import { removeEntry, renameEntry } from '../../files/write.ts';
 import { actorOf } from '../../server/access.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import type { Uploads } from '../../workspaces/uploads.ts';
+import type { Workspaces } from '../../workspaces/workspaces.ts';
+import type { ChatFiles } from '../chat-files.ts';
+import type { Chats } from '../chats.ts';
+import type { Checkpoints } from '../checkpoints.ts';
+
+interface Needs {
+  audit: Audit;
+  chats: Chats;
+  chatFiles: ChatFiles;
+  checkpoints: Checkpoints;
+  uploads: Uploads;
+  workspaces: Workspaces;
+}
 
 /** Whatever a file holds, a browser only saves it. */
 export function asAttachment(reply: FastifyReply, name: string): FastifyReply {
@@ -28,8 +43,8 @@ export function asAttachment(reply: FastifyReply, name: string): FastifyReply {
     .header('content-disposition', `attachment; filename="${plain}"; filename*=UTF-8''${exact}`);
 }
 
-export function fileRoutes(server: Server, services: Services): void {
-  const { audit, chats, chatFiles, checkpoints, uploads, workspaces } = services;
+export function fileRoutes(server: Server, needs: Needs): void {
+  const { audit, chats, chatFiles, checkpoints, uploads, workspaces } = needs;
   const params = IdParams;
   const rootOf = (chat: { id: string }) => workspaces.open(chats.row(chat.id).folder);
 

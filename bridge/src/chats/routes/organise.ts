@@ -2,11 +2,24 @@ import { Readable } from 'node:stream';
 import { Chat } from '../../contract/chats.ts';
 import { IdParams, listOf } from '../../contract/common.ts';
 import { SearchHit, SearchQuery } from '../../contract/search.ts';
+import type { Feed } from '../../events/feed.ts';
 import { actorOf } from '../../server/access.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import type { Chats } from '../chats.ts';
+import type { Organiser } from '../organiser.ts';
+import type { Removal } from '../removal.ts';
+import type { Search } from '../search.ts';
 import { asAttachment } from './files.ts';
 
-export function organiseRoutes(server: Server, { chats, feed, organiser, removal, search }: Services): void {
+interface Needs {
+  feed: Feed;
+  chats: Chats;
+  organiser: Organiser;
+  removal: Removal;
+  search: Search;
+}
+
+export function organiseRoutes(server: Server, { chats, feed, organiser, removal, search }: Needs): void {
   server.post('/v1/chats/:id/fork', { schema: { params: IdParams, response: { 200: Chat } } }, (request) =>
     organiser.fork(request.params.id, actorOf(request)),
   );

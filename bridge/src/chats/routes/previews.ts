@@ -2,9 +2,16 @@ import { IdParams } from '../../contract/common.ts';
 import { ReadQuery } from '../../contract/files.ts';
 import { FileVersion } from '../../contract/previews.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import type { ChatFiles } from '../chat-files.ts';
+import type { Chats } from '../chats.ts';
 
-export function previewRoutes(server: Server, { chats, chatFiles }: Services): void {
+interface Needs {
+  chats: Chats;
+  chatFiles: ChatFiles;
+}
+
+export function previewRoutes(server: Server, { chats, chatFiles }: Needs): void {
   const schema = { params: IdParams, querystring: ReadQuery };
   server.get('/v1/chats/:id/preview', { schema }, async ({ params, query }, reply) => {
     await using file = await chatFiles.open(params.id, query.path, query.turn_id);

@@ -1,9 +1,24 @@
+import type { Models } from '../../account/models.ts';
+import type { Audit } from '../../audit/audit.ts';
 import { NewProject, Project, ProjectDeletion, ProjectPatch } from '../../contract/chats.ts';
 import { IdParams, listOf, PageQuery } from '../../contract/common.ts';
+import type { Feed } from '../../events/feed.ts';
+import type { Catalogue } from '../../gate/catalogue.ts';
 import { actorOf } from '../../server/access.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import type { Projects } from '../../workspaces/projects.ts';
+import type { Removal } from '../removal.ts';
 
-export function projectRoutes(server: Server, { projects, feed, catalogue, audit, models, removal }: Services): void {
+interface Needs {
+  feed: Feed;
+  audit: Audit;
+  catalogue: Catalogue;
+  models: Models;
+  projects: Projects;
+  removal: Removal;
+}
+
+export function projectRoutes(server: Server, { projects, feed, catalogue, audit, models, removal }: Needs): void {
   const response = { 200: Project };
 
   server.get('/v1/projects', { schema: { querystring: PageQuery, response: { 200: listOf(Project) } } }, ({ query }) =>

@@ -1,6 +1,13 @@
 import type { FastifyRequest } from 'fastify';
 import { Refusal } from '../../contract/refusal.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import type { Chats } from '../chats.ts';
+import type { Turns } from '../turns.ts';
+
+interface Needs {
+  chats: Chats;
+  turns: Turns;
+}
 
 /** Where requests name a chat. */
 interface Body {
@@ -11,7 +18,7 @@ interface Body {
 }
 
 /** Any request that acts on a chat marks it as touched, so a new route needs no code of its own for that. */
-export function noteTouches(server: Server, { chats, turns }: Services): void {
+export function noteTouches(server: Server, { chats, turns }: Needs): void {
   function chatOf({ method, routeOptions: { url = '' }, params, body }: FastifyRequest) {
     if (method === 'GET' || !url.startsWith('/v1/') || url.startsWith('/v1/viewers/')) return undefined;
     const { id = '' } = params as { id?: string };

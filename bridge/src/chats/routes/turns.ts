@@ -1,11 +1,27 @@
-import { retryTurn } from '../retry.ts';
+import type { Audit } from '../../audit/audit.ts';
 import { NewTurn, Turn } from '../../contract/chats.ts';
 import { IdParams } from '../../contract/common.ts';
-import { checkAttachments } from '../../workspaces/attachments.ts';
 import { actorOf } from '../../server/access.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import { checkAttachments } from '../../workspaces/attachments.ts';
+import type { Workspaces } from '../../workspaces/workspaces.ts';
+import type { Chats } from '../chats.ts';
+import { overrideBlock } from '../override.ts';
+import type { TurnQueue } from '../queue.ts';
+import { retryTurn } from '../retry.ts';
+import type { Transcript } from '../transcript.ts';
+import type { Turns } from '../turns.ts';
 
-export function turnRoutes(server: Server, { audit, chats, turns, transcript, queue, workspaces }: Services): void {
+interface Needs {
+  audit: Audit;
+  chats: Chats;
+  turns: Turns;
+  transcript: Transcript;
+  queue: TurnQueue;
+  workspaces: Workspaces;
+}
+
+export function turnRoutes(server: Server, { audit, chats, turns, transcript, queue, workspaces }: Needs): void {
   const schema = { params: IdParams, response: { 200: Turn } };
 
   server.post('/v1/chats/:id/turns', { schema: { ...schema, body: NewTurn } }, async (request) => {
@@ -27,4 +43,8 @@ export function turnRoutes(server: Server, { audit, chats, turns, transcript, qu
     if (!ended_at) audit.note({ actor: actorOf(request), chat_id, action: 'turn.stop', subject: id });
     return queue.stop(id);
   });
+
+  server.post('/v1/turns/:id/override', { schema }, (request) =>
+    overrideBlock({ turns, transcript, queue, audit }, request.params.id, actorOf(request)),
+  );
 }

@@ -1,11 +1,20 @@
 import { IdParams } from '../../contract/common.ts';
 import { ChunkQuery, NewUpload, Upload } from '../../contract/files.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import type { Uploads } from '../../workspaces/uploads.ts';
+import type { Workspaces } from '../../workspaces/workspaces.ts';
+import type { Chats } from '../chats.ts';
+
+interface Needs {
+  chats: Chats;
+  uploads: Uploads;
+  workspaces: Workspaces;
+}
 
 const BYTES = 'application/octet-stream';
 
-export function uploadRoutes(server: Server, { chats, uploads, workspaces }: Services): void {
+export function uploadRoutes(server: Server, { chats, uploads, workspaces }: Needs): void {
   const response = { 200: Upload };
   const schema = { params: IdParams, response };
 

@@ -1,6 +1,5 @@
 import type { Budget } from '../../account/budget.ts';
 import { type Models, type Settled, standInNotice } from '../../account/models.ts';
-import { codexGone } from '../../codex/connection.ts';
 import type { OneOffThreads } from '../../codex/one-off.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { GuardianCost } from '../../contract/security.ts';
@@ -27,7 +26,9 @@ export const guardianSchema: Schema = {
   ],
 };
 
-interface Source {
+interface Parts {
+  db: Database;
+  settings: SettingsStore;
   classifier: OneOffThreads;
   models: Models;
   budget: Pick<Budget, 'record'>;
@@ -39,41 +40,31 @@ export class Guardian {
   failuresInARow = 0;
   /** When the hour ends in which a review was last refused for want of budget, by `performance.now()`. */
   budgetReturnsAt = 0;
-  readonly #db: Database;
-  readonly #settings: SettingsStore;
+  readonly #parts: Parts;
   readonly #timeoutMs: number;
-  #source: Source | undefined;
 
-  constructor({ db, settings }: { db: Database; settings: SettingsStore }, timeoutMs = TIMEOUT_MS) {
-    this.#db = db;
-    this.#settings = settings;
+  constructor(parts: Parts, timeoutMs = TIMEOUT_MS) {
+    this.#parts = parts;
     this.#timeoutMs = timeoutMs;
-  }
-
-  /** Codex needs the gate's address before it starts, so it is handed over afterwards. */
-  connect(source: Source): void {
-    this.#source = source;
   }
 
   /** Assist is left to the rules unless it asks for more, because someone is waiting for a spoken answer. */
   watches(turn: TurnContext): boolean {
-    const { guardian } = this.#settings.current;
+    const { guardian } = this.#parts.settings.current;
     if (turn.origin.kind === 'assist' && !turn.wantsGuardian) return false;
     return guardian === 'all' || (guardian === 'unattended' && !hasPerson(turn));
   }
 
   /** One rating for each passage. Throws when the model is down, slow or makes no sense. */
   async rate(passages: Passage[], turn: TurnContext): Promise<Rating[]> {
-    const source = this.#source;
-    if (!source) throw codexGone();
-    const { models } = source;
+    const { models } = this.#parts;
     let tries = 0;
     try {
       const ratings = await models.withFallback(
         () => models.smallest(),
         (choice) => {
           if (tries++ > 0 && choice.insteadOf) turn.report(standInNotice(choice, ' as the guardian'));
-          return this.#ask(source, choice, passages, turn);
+          return this.#ask(choice, passages, turn);
         },
       );
       this.failuresInARow = 0;
@@ -84,7 +75,8 @@ export class Guardian {
     }
   }
 
-  async #ask({ classifier, budget }: Source, { model, effort }: Settled, passages: Passage[], turn: TurnContext) {
+  async #ask({ model, effort }: Settled, passages: Passage[], turn: TurnContext) {
+    const { db, classifier, budget } = this.#parts;
     const late = AbortSignal.timeout(this.#timeoutMs);
     let tokens = 0;
     let retrying: Refusal | undefined;
@@ -107,7 +99,7 @@ export class Guardian {
     } catch (error) {
       throw late.aborted ? (retrying ?? new Refusal(504, 'guardian_slow', 'It did not answer in time.')) : error;
     } finally {
-      this.#db.run(
+      db.run(
         `INSERT INTO guardian_cost VALUES (1, :model, :now, 1, :tokens)
          ON CONFLICT DO UPDATE SET model = :model, requests = requests + 1, tokens = tokens + :tokens`,
         { model, now: new Date().toISOString(), tokens },
@@ -117,7 +109,7 @@ export class Guardian {
   }
 
   cost(): GuardianCost {
-    const stored = this.#db.get<GuardianCost>('SELECT model, since, requests, tokens FROM guardian_cost');
+    const stored = this.#parts.db.get<GuardianCost>('SELECT model, since, requests, tokens FROM guardian_cost');
     return stored ?? { model: null, since: new Date().toISOString(), requests: 0, tokens: 0 };
   }
 }

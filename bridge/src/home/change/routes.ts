@@ -1,12 +1,24 @@
 import { Id, IdParams, listOf, PageQuery } from '../../contract/common.ts';
 import { HomeChange, HomeChangeOutcome, HomeChangeSummary, HomeUndo } from '../../contract/home-changes.ts';
+import type { Feed } from '../../events/feed.ts';
 import { actorOf } from '../../server/access.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Server } from '../../server/server.ts';
+import type { Outcomes } from './outcomes.ts';
+import type { Proposals } from './proposals.ts';
+import type { Records } from './records.ts';
+import type { HomeUndoer } from './undo.ts';
+
+interface Needs {
+  feed: Feed;
+  records: Records;
+  proposals: Proposals;
+  outcomes: Outcomes;
+  undoer: HomeUndoer;
+}
 
 const ChangesQuery = PageQuery.extend({ chat_id: Id.optional() });
 
-export function homeChangeRoutes(server: Server, { feed, homeChanges }: Services): void {
-  const { records, proposals, outcomes, undoer } = homeChanges;
+export function homeChangeRoutes(server: Server, { feed, records, proposals, outcomes, undoer }: Needs): void {
   const one = { params: IdParams, response: { 200: HomeChange } };
 
   server.get(

@@ -1,8 +1,15 @@
 import { IdParams, listOf } from '../../contract/common.ts';
 import { Finding } from '../../contract/home-insight.ts';
-import type { Server, Services } from '../../server/services.ts';
+import type { Feed } from '../../events/feed.ts';
+import type { Server } from '../../server/server.ts';
+import type { Findings } from './findings.ts';
 
-export function findingRoutes(server: Server, { feed, findings }: Services): void {
+interface Needs {
+  feed: Feed;
+  findings: Findings;
+}
+
+export function findingRoutes(server: Server, { feed, findings }: Needs): void {
   server.get('/v1/home/findings', { schema: { response: { 200: listOf(Finding) } } }, async () =>
     feed.whole(await findings.list()),
   );

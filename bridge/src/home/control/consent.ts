@@ -1,4 +1,4 @@
-import type { Grants } from '../../gate/grants.ts';
+import type { GrantKind } from '../../gate/grants.ts';
 import type { ConsentRequest, Need } from '../../gate/tool.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
 import { domainOf, someOf } from '../model/config.ts';
@@ -24,16 +24,19 @@ const spoken = (name: string) => name.replaceAll('_', ' ');
 
 export const isOwnAction = (action: string) => domainOf(action) === 'codex_bridge';
 
-export function defineHomeGrants(grants: Grants): void {
-  grants.defineKind('home_domain', (domain) => {
-    // A grant that could never count would only mislead.
-    if (RELAY_DOMAINS.has(domain) || riskOfAction(`${domain}.`) || isOwnAction(`${domain}.`)) return undefined;
-    if (domain === 'cover') return 'Control every blind, curtain, shutter, awning, damper and window';
-    return /^[a-z\d_]+$/.test(domain) ? `Control every ${spoken(domain)}` : undefined;
-  });
-  grants.defineKind('home_entity', (id) => (ID.test(id) ? `Control ${id}` : undefined));
-  grants.defineKind('home_action', (id) => (ID.test(id) && !isOwnAction(id) ? `Run the action ${id}` : undefined));
-}
+export const CONTROL_GRANTS: GrantKind[] = [
+  {
+    kind: 'home_domain',
+    describe(domain) {
+      // A grant that could never count would only mislead.
+      if (RELAY_DOMAINS.has(domain) || riskOfAction(`${domain}.`) || isOwnAction(`${domain}.`)) return undefined;
+      if (domain === 'cover') return 'Control every blind, curtain, shutter, awning, damper and window';
+      return /^[a-z\d_]+$/.test(domain) ? `Control every ${spoken(domain)}` : undefined;
+    },
+  },
+  { kind: 'home_entity', describe: (id) => (ID.test(id) ? `Control ${id}` : undefined) },
+  { kind: 'home_action', describe: (id) => (ID.test(id) && !isOwnAction(id) ? `Run the action ${id}` : undefined) },
+];
 
 /** What a call touches, each with the reason, if any, why only its exact name can stand in for a person. */
 function risksOf(call: ResolvedCall, snapshot: HomeSnapshot): Map<string, Risk | undefined> {

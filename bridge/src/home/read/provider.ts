@@ -1,12 +1,12 @@
 import type { Catalogue } from '../../gate/catalogue.ts';
-import type { Grants } from '../../gate/grants.ts';
+import type { ToolProvider } from '../../gate/tool.ts';
 import type { TurnContext } from '../../gate/turn-context.ts';
 import type { Home } from '../../link/home.ts';
 import type { Quota } from '../../workspaces/quota.ts';
 import { actionsTool } from './actions.ts';
 import { agendaTool } from './agenda.ts';
 import { briefings } from './briefing.ts';
-import { cameraTool, defineReadGrants, templateTool } from './consented.ts';
+import { cameraTool, templateTool } from './consented.ts';
 import { energyTool } from './energy.ts';
 import { healthTools } from './health.ts';
 import { historyTool } from './history.ts';
@@ -18,12 +18,11 @@ import { statisticsTool } from './statistics.ts';
 interface Parts {
   home: Home;
   catalogue: Catalogue;
-  grants: Grants;
   quota: Quota;
 }
 
-/** Offers the tools that look at the home, and gives the briefing that goes with them. */
-export function offerReading({ home, catalogue, grants, quota }: Parts) {
+/** The tools that look at the home, and the briefing that goes with them. */
+export function reading({ home, catalogue, quota }: Parts) {
   const appLog = appLogTool(home);
   const all = [
     ...searchTools(home),
@@ -41,14 +40,14 @@ export function offerReading({ home, catalogue, grants, quota }: Parts) {
   ];
   const working = () =>
     all.filter((each) => home.works('snapshot', ...each.uses) && (each !== appLog || home.status.app_logs.length));
-  defineReadGrants(grants);
-  catalogue.register({ tools: (turn) => (turn ? working() : all).map(({ tool }) => tool) });
+  const tools: ToolProvider = { tools: (turn) => (turn ? working() : all).map(({ tool }) => tool) };
 
   const briefingFor = briefings(home);
   const maySearch = (turn: TurnContext) =>
     working().some(({ tool }) => tool.name === 'home_search' && catalogue.permits(tool, turn));
-  return {
+  const briefing = {
     name: 'The briefing on the home',
     read: (turn: TurnContext) => (maySearch(turn) ? briefingFor(turn) : ''),
   };
+  return { tools, briefing };
 }

@@ -1,8 +1,9 @@
 import { EntityParams, EntityView } from '../../contract/home-privacy.ts';
+import type { Home } from '../../link/home.ts';
+import type { Server } from '../../server/server.ts';
 import { entityView } from './entity-view.ts';
-import type { Server, Services } from '../../server/services.ts';
 
-export function homeEntityRoutes(server: Server, { home }: Services): void {
+export function homeEntityRoutes(server: Server, home: Home): void {
   server.get(
     '/v1/home/entities/:entity_id',
     { schema: { params: EntityParams, response: { 200: EntityView } } },

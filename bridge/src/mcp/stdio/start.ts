@@ -22,6 +22,7 @@ export function openStdio({ appStart, packagesFolder = IN_CHECKOUT }: PackagesPl
     packages,
     unavailable: async () => packages.damage ?? (await workers.unavailable('stdio')),
     connect: (revision: string) => connectToPackage({ packages, workers }, revision),
-    revisions: (parts: Omit<RevisionParts, 'packages'>) => new Revisions({ ...parts, packages }),
+    revisions: ({ feed, audit, registry, relay, servers }: Omit<RevisionParts, 'packages'>) =>
+      new Revisions({ feed, audit, registry, relay, servers, packages }),
   };
 }

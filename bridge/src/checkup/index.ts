@@ -1,52 +1,80 @@
 import type { ChatGptAccount } from '../account/account.ts';
 import type { AuditLog } from '../audit/audit-log.ts';
 import type { Chats } from '../chats/chats.ts';
-import { Checkup } from '../checkup/checkup.ts';
-import { healthChecks } from '../checkup/health-checks.ts';
-import { rotationCheck, staleDataCheck } from '../checkup/housekeeping-checks.ts';
-import { securityChecks } from '../checkup/security-checks.ts';
 import type { CodexSetting } from '../codex/configuration.ts';
 import { alteredFiles, codexVersions } from '../codex/installation.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import { verifyCodex } from '../codex/verify.ts';
 import type { Log } from '../contract/log.ts';
+import type { CheckupReport } from '../contract/security.ts';
 import type { Feed } from '../events/feed.ts';
+import type { Check } from '../feature/check.ts';
+import type { Contributed, Feature } from '../feature/feature.ts';
 import { freeBytes } from '../files/disk.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
 import type { Guardian } from '../gate/guardian/guardian.ts';
-import { mcpConfigurationCheck, mcpHealthCheck } from '../mcp/checks.ts';
-import type { Mcp } from '../mcp/mcp.ts';
 import type { Paths } from '../settings/paths.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Database } from '../store/database.ts';
+import { Checkup, checkupSchema } from './checkup.ts';
+import { healthChecks } from './health-checks.ts';
+import { rotationCheck, staleDataCheck } from './housekeeping-checks.ts';
+import { checkupRoutes } from './routes.ts';
+import { securityChecks } from './security-checks.ts';
 
-interface Parts {
+interface Needs {
   db: Database;
   feed: Feed;
   log: Log;
+  auditLog: AuditLog;
   paths: Paths;
   setting: CodexSetting;
   settings: SettingsStore;
-  audit: AuditLog;
   catalogue: Catalogue;
   guardian: Guardian;
   runtime: CodexRuntime;
   account: ChatGptAccount;
   chats: Chats;
-  mcp: Mcp;
+  contributed: Contributed;
 }
+
+export const checkupFeature: Feature<Needs, { lastCheckup(): CheckupReport | undefined }> = {
+  schemas: [checkupSchema],
+  open(needs) {
+    const { db, feed, log, auditLog, contributed } = needs;
+    const own = ownChecks(needs);
+    const checkup = new Checkup({ db, feed, log, audit: auditLog, checks: () => [...own, ...contributed('checks')] });
+    return {
+      gives: { lastCheckup: () => checkup.reports()[0] },
+      routes: [(server) => checkupRoutes(server, { feed, auditLog, checkup })],
+      link: [{ watch: (send) => checkup.watchRepairs((items) => send({ type: 'repairs', items })) }],
+      start() {
+        checkup.start();
+        return () => checkup.stop();
+      },
+    };
+  },
+};
 
 const lasting = (names: string[]) => names.filter((name) => !name.startsWith('mcp_'));
 
-export function wireCheckup(parts: Parts): Checkup {
-  const { paths, setting, settings, audit, catalogue, runtime, account, chats } = parts;
-  const checkup = new Checkup(parts);
-  checkup.register(
+function ownChecks({
+  paths,
+  setting,
+  settings,
+  auditLog,
+  catalogue,
+  guardian,
+  runtime,
+  account,
+  chats,
+}: Needs): Check[] {
+  return [
     ...securityChecks({
       data: paths.data,
       env: process.env,
-      guardian: parts.guardian,
-      audit,
+      guardian,
+      audit: auditLog,
       settings: () => settings.current,
       // A policy may outlive an MCP server, or the option.
       checkNames: (policy) => catalogue.checkNames({ allow: lasting(policy.allow), deny: lasting(policy.deny) }),
@@ -67,9 +95,6 @@ export function wireCheckup(parts: Parts): Checkup {
       codexVersions: () => codexVersions(paths, setting),
     }),
     staleDataCheck(paths.scratch, (id) => chats.lastUsed(id)),
-    rotationCheck(audit),
-    mcpConfigurationCheck(parts.mcp.registry),
-    mcpHealthCheck(parts.mcp.running?.servers),
-  );
-  return checkup;
+    rotationCheck(auditLog),
+  ];
 }
