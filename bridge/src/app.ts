@@ -2,6 +2,7 @@ import { budgetSchema } from './account/budget.ts';
 import { openAccount } from './account/index.ts';
 import { actionsFeature } from './actions/index.ts';
 import { assistFeature } from './assist/index.ts';
+import { titlesOf } from './audit/actions.ts';
 import { AuditLog } from './audit/audit-log.ts';
 import { auditSchema } from './audit/head.ts';
 import { reachesHead } from './audit/reaches-head.ts';
@@ -175,6 +176,7 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
   const { chats, turns, transcript, checkpoints, queue, search, removal, organiser } = chatting;
 
   const find: Names = {
+    titles: titlesOf(FEATURES.auditWords),
     chat: (id) => chats.row(id).title,
     project: (id) => projects.get(id).name,
     grant: (key) => grants.describe(key),

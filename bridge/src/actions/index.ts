@@ -16,6 +16,7 @@ import type { Uploads } from '../workspaces/uploads.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 import type { ScheduleControl } from './actions.ts';
 import { Actions } from './actions.ts';
+import { ACTION_WORDS } from './audit-words.ts';
 import { actionRoutes } from './routes.ts';
 import { actionsSchema } from './runs.ts';
 
@@ -40,6 +41,7 @@ interface Needs {
 
 export const actionsFeature: Feature<Needs> = {
   schemas: [actionsSchema],
+  auditWords: ACTION_WORDS,
   open(needs) {
     const { db, feed, log, audit, backups, budget, projects, workspaces, uploads } = needs;
     const { chats, turns, transcript, checkpoints, queue, removal, schedules } = needs;

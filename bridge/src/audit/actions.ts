@@ -1,6 +1,6 @@
 import type { AuditKind } from '../contract/security.ts';
 
-/** Every action that can be audited, with its title, by the kind under which the filter finds it. */
+/** The core's actions, with their titles, by the kind under which the filter finds them. */
 const KINDS = {
   tool: { 'tool.call': 'Tool use', 'tool.result': 'Tool result' },
   approval: { approval: 'Approval' },
@@ -23,32 +23,6 @@ const KINDS = {
     'account.lapse': 'Sign-in expired',
     'account.switch': 'Account switched',
   },
-  home: { 'home.change': 'Home change', 'home.undo': 'Home change undone' },
-  schedule: {
-    'schedule.create': 'Schedule added',
-    'schedule.edit': 'Schedule edited',
-    'schedule.delete': 'Schedule deleted',
-    'schedule.pause': 'Schedule paused',
-    'schedule.resume': 'Schedule resumed',
-    'schedule.run': 'Schedule run by hand',
-    'action.run': 'Work started by an action',
-  },
-  mcp: {
-    'mcp.add': 'MCP server added',
-    'mcp.change': 'MCP server changed',
-    'mcp.remove': 'MCP server removed',
-    'mcp.tool_changed': 'MCP tool changed by its server',
-  },
-  host: {
-    'host.pair': 'Host Access App paired',
-    'host.unpair': 'Host Access App unpaired',
-    'host.acknowledge': 'Host access allowed',
-    'host.revoke': 'Host access revoked',
-    'host.lapse': 'Host access lapsed',
-    'host.select': 'Host access turned on',
-    'host.deselect': 'Host access turned off',
-    'host.command': 'Command on the host',
-  },
   guard: {
     'content.flag': 'Suspicious content',
     'flag.clear': 'Warning cleared',
@@ -67,36 +41,40 @@ const KINDS = {
     'file.rename': 'File renamed',
     'file.delete': 'File deleted',
     'turn.undo': 'File changes undone',
-    'note.save': 'Note saved',
-    'note.delete': 'Note deleted',
-  },
-  extension: {
-    'skill.save': 'Skill saved',
-    'skill.delete': 'Skill deleted',
-    'skill.enable': 'Skill switched on',
-    'skill.disable': 'Skill switched off',
-    'instructions.save': 'Instructions saved',
-    'marketplace.add': 'Marketplace added',
-    'marketplace.upgrade': 'Marketplace upgraded',
-    'marketplace.remove': 'Marketplace removed',
-    'plugin.install': 'Plugin installed',
-    'plugin.remove': 'Plugin removed',
-    'plugin.strip': 'Unsafe parts of a plugin removed',
   },
   settings: { 'settings.change': 'Settings changed', 'policy.change': 'Tools or mode changed' },
   upkeep: {
-    'checkup.fix': 'Check fixed',
     'workers.recover': 'Workers recovered',
     'audit.rotate': 'Old entries dropped',
     'audit.acknowledge': 'Damage to the log acknowledged',
   },
-} satisfies Record<AuditKind, Record<string, string>>;
+} satisfies Partial<Record<AuditKind, Record<string, string>>>;
 
-export type AuditAction = { [Kind in AuditKind]: keyof (typeof KINDS)[Kind] }[AuditKind];
+/** A feature's actions with their titles, and those of its tools whose names do not say what they do. */
+export interface Wording {
+  kind: AuditKind;
+  actions: Record<string, string>;
+  tools?: Record<string, string>;
+}
+
+/** Each feature declares its own actions here, beside their titles, so one without a title is a type error. */
+export interface Audited {
+  core: { [Kind in keyof typeof KINDS]: keyof (typeof KINDS)[Kind] }[keyof typeof KINDS];
+}
+
+export type AuditAction = Audited[keyof Audited];
+
+const CODEX_TOOLS = { exec_command: 'Command', apply_patch: 'File edit' };
+
+export type Titles = ReturnType<typeof titlesOf>;
 
 /** Keyed by any text, since a restored or exported log may come from another version. */
-export const ACTIONS = new Map(
-  Object.entries(KINDS).flatMap(([kind, titles]) =>
-    Object.entries(titles).map(([action, title]) => [action, { kind, title }]),
-  ),
-);
+export function titlesOf(features: Wording[]) {
+  const all = [...Object.entries(KINDS).map(([kind, actions]) => ({ kind, actions })), ...features];
+  return {
+    actions: new Map(
+      all.flatMap(({ kind, actions }) => Object.entries(actions).map(([action, title]) => [action, { kind, title }])),
+    ),
+    tools: new Map([CODEX_TOOLS, ...features.map(({ tools = {} }) => tools)].flatMap((each) => Object.entries(each))),
+  };
+}

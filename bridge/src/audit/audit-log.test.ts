@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { rotationCheck } from '../checkup/housekeeping-checks.ts';
 import { openDatabase } from '../store/migrate.ts';
+import { titlesOf } from './actions.ts';
 import { AuditLog } from './audit-log.ts';
 import { listEntries } from './audit-reader.ts';
 import { seal, unseal } from './chain.ts';
 import { auditSchema, readHead, writeHead } from './head.ts';
 
-const names = { chat() {}, project() {}, grant() {} };
+const names = { titles: titlesOf([]), chat() {}, project() {}, grant() {} };
 const event = (subject = 'x') => ({ actor: 'bridge', action: 'tool.call', subject });
 
 /** Three entries fill a file. */

@@ -1,7 +1,6 @@
 import type { Page } from '../contract/common.ts';
 import type { AuditEntry, AuditFilter, AuditQuery, AuditRow } from '../contract/security.ts';
 import { keyBefore } from '../store/paging.ts';
-import { ACTIONS } from './actions.ts';
 import { type Segments, unseal } from './chain.ts';
 import { inWords, type Names } from './wording.ts';
 
@@ -13,7 +12,7 @@ function matches(entry: AuditEntry, { chat_id, action = '', kind, verdict, q }: 
     [entry.actor, entry.action, entry.subject, entry.outcome, ...Object.values(inWords(entry, names))].join('\n');
   return (
     entry.action.startsWith(action) &&
-    (!kind || ACTIONS.get(entry.action)?.kind === kind) &&
+    (!kind || names.titles.actions.get(entry.action)?.kind === kind) &&
     (!chat_id || entry.chat_id === chat_id) &&
     (!verdict || entry.verdict === verdict) &&
     (!q || words().toLowerCase().includes(q.toLowerCase()))

@@ -30,6 +30,7 @@ function remembered(find: (id: string) => string | undefined) {
 
 export function auditRoutes(server: Server, { feed, auditLog, find }: Needs): void {
   const names = (): Names => ({
+    titles: find.titles,
     chat: remembered(find.chat),
     project: remembered(find.project),
     grant: remembered(find.grant),

@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
-import { ACTIONS } from './actions.ts';
+import { FEATURES } from '../app.ts';
+import { titlesOf } from './actions.ts';
 import { inWords } from './wording.ts';
 
 const ID = '0b9f2c1e-1111-4222-8333-444455556666';
 const names = {
+  titles: titlesOf(FEATURES.auditWords),
   chat: () => 'Garden',
   project: (id) => (id === ID ? 'Shed' : undefined),
   grant: (key) => (key === 'home_domain:light' ? 'Control every light' : undefined),
@@ -15,7 +17,7 @@ const wordsOf = (entry) =>
   );
 
 test('every action has a title of its own, and one from another version is still put in words', () => {
-  const titles = [...ACTIONS.keys()].map((action) => wordsOf({ action }).title);
+  const titles = [...names.titles.actions.keys()].map((action) => wordsOf({ action }).title);
   expect(titles.filter((title) => !/^[A-Z][A-Za-z' -]+$/.test(title))).toEqual([]);
   expect(new Set(titles).size).toBe(titles.length);
   expect(wordsOf({ action: 'garden.water_plants' }).title).toBe('Garden water plants');

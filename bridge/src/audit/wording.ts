@@ -1,9 +1,10 @@
 // An entry is stored in codes and put in words when it is read, so a search sees what a row shows.
 import type { AuditEntry, AuditWords } from '../contract/security.ts';
-import { ACTIONS } from './actions.ts';
+import type { Titles } from './actions.ts';
 
-/** What things are called now. Each gives nothing for one that is gone. */
+/** What things are called now. Each look-up gives nothing for one that is gone. */
 export interface Names {
+  titles: Titles;
   chat(id: string): string | undefined;
   project(id: string): string | undefined;
   grant(key: string): string | undefined;
@@ -19,18 +20,6 @@ const CODE = /^[a-z]+(?:[_.][a-z]+)*$/;
 const ID = /^(?:turn |from chat )?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?:: |$)/;
 
 const SPELLINGS = { mcp: 'MCP', api: 'API', mib: 'MiB' };
-/** Tools whose names do not say what they do. */
-const TOOLS = new Map([
-  ['exec_command', 'Command'],
-  ['apply_patch', 'File edit'],
-  ['home_call', 'Action in the home'],
-  ['home_config', 'Home configuration'],
-  ['home_propose', 'Proposal for the home'],
-  ['schedule_propose', 'Proposal for a schedule'],
-  ['memory_save', 'Save a note'],
-  ['memory_forget', 'Forget a note'],
-  ['memory_list', 'Read the notes'],
-]);
 const LEADING_TOOL = /^[\w-]+(?=: |$)/;
 
 const spaced = (code: string) =>
@@ -39,9 +28,9 @@ const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 const decoded = (text: string) => (CODE.test(text) ? sentence(spaced(text)) : text);
 
 /** An MCP server's tools are named like `mcp_nas__list_files`, and Assist's like `HassTurnOn`. */
-function toolInWords(name: string): string {
+function toolInWords(name: string, { titles }: Names): string {
   const words = name.replaceAll('__', ', ').replaceAll(/(?<=[a-z])(?=[A-Z])/g, ' ');
-  return TOOLS.get(name) ?? sentence(spaced(words.toLowerCase()));
+  return titles.tools.get(name) ?? sentence(spaced(words.toLowerCase()));
 }
 
 function valueInWords(value: unknown): string {
@@ -67,7 +56,8 @@ function choicesInWords(subject: string): string {
 
 function subjectInWords({ action, subject }: AuditEntry, names: Names): string {
   if (['settings.change', 'policy.change', 'restore.review'].includes(action)) return choicesInWords(subject);
-  if (['tool.call', 'tool.result', 'content.flag'].includes(action)) return subject.replace(LEADING_TOOL, toolInWords);
+  if (['tool.call', 'tool.result', 'content.flag'].includes(action))
+    return subject.replace(LEADING_TOOL, (tool) => toolInWords(tool, names));
   if (action === 'checkup.fix') return decoded(subject);
   if (action === 'instructions.save') return names.project(subject) ?? decoded(subject.replace(ID, ''));
   if (action.startsWith('grant.')) {
@@ -80,7 +70,7 @@ function subjectInWords({ action, subject }: AuditEntry, names: Names): string {
 export function inWords(entry: AuditEntry, names: Names): AuditWords {
   const { action, actor, chat_id, verdict, outcome } = entry;
   return {
-    title: ACTIONS.get(action)?.title ?? sentence(spaced(action)),
+    title: names.titles.actions.get(action)?.title ?? sentence(spaced(action)),
     subject: subjectInWords(entry, names),
     actor: ACTORS.get(actor) ?? actor,
     chat: (chat_id && names.chat(chat_id)) || null,

@@ -16,6 +16,7 @@ import type { Guardian } from '../gate/guardian/guardian.ts';
 import type { Paths } from '../settings/paths.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Database } from '../store/database.ts';
+import { CHECKUP_WORDS } from './audit-words.ts';
 import { Checkup, checkupSchema } from './checkup.ts';
 import { healthChecks } from './health-checks.ts';
 import { rotationCheck, staleDataCheck } from './housekeeping-checks.ts';
@@ -40,6 +41,7 @@ interface Needs {
 
 export const checkupFeature: Feature<Needs, { lastCheckup(): CheckupReport | undefined }> = {
   schemas: [checkupSchema],
+  auditWords: CHECKUP_WORDS,
   open(needs) {
     const { db, feed, log, auditLog, contributed } = needs;
     const own = ownChecks(needs);

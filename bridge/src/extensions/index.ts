@@ -10,6 +10,7 @@ import type { Database } from '../store/database.ts';
 import type { Projects } from '../workspaces/projects.ts';
 import type { Quota } from '../workspaces/quota.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
+import { EXTENSION_WORDS } from './audit-words.ts';
 import { InstructionFiles } from './instructions.ts';
 import { Marketplaces } from './plugins/marketplaces.ts';
 import { Plugins } from './plugins/plugins.ts';
@@ -34,6 +35,7 @@ interface Needs {
 
 export const extensionsFeature: Feature<Needs> = {
   schemas: [extensionsSchema],
+  auditWords: EXTENSION_WORDS,
   open({ db, feed, log, audit, paths, backups, runtime, houseAddresses, projects, workspaces, quota }) {
     const skillSwitches = new SkillSwitches(db);
     const instructionFiles = new InstructionFiles({ db, feed, audit, paths, projects, workspaces });

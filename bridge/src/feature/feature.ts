@@ -1,3 +1,4 @@
+import type { Wording } from '../audit/actions.ts';
 import type { SkillsOff } from '../chats/skills.ts';
 import type { InstructionSource, TurnCheck } from '../chats/turn-context.ts';
 import type { Capabilities } from '../contract/system.ts';
@@ -57,6 +58,7 @@ export type Contributed = <Kind extends keyof Contributions>(kind: Kind) => Cont
 export interface Feature<Needs, Gives = unknown> {
   /** Apart from `open`, because the database is migrated before anything opens. */
   schemas?: Schema[];
+  auditWords?: Wording;
   /** Apart too, because the App proves a worker as root, before there is a Bridge. */
   workerKind?(allowed: Allowed): Promise<WorkerKind | undefined>;
   /** `gives` is what later features may need. */

@@ -1,3 +1,4 @@
+import type { Wording } from '../audit/actions.ts';
 import type { Schema } from '../store/migrate.ts';
 import type { WorkerKind } from '../workers/kind.ts';
 import type { Allowed, Contribution, Feature } from './feature.ts';
@@ -16,6 +17,10 @@ export class FeatureList<Core extends object, Given = Core> {
 
   get schemas(): Schema[] {
     return this.#features.flatMap(({ schemas = [] }) => schemas);
+  }
+
+  get auditWords(): Wording[] {
+    return this.#features.flatMap(({ auditWords }) => auditWords ?? []);
   }
 
   /** Loads only the kinds that are switched on. */

@@ -7,6 +7,7 @@ import type { Catalogue } from '../gate/catalogue.ts';
 import type { Home } from '../link/home.ts';
 import type { Database } from '../store/database.ts';
 import type { Quota } from '../workspaces/quota.ts';
+import { HOME_WORDS } from './audit-words.ts';
 import { Batches } from './change/batches.ts';
 import { proposalNews } from './change/news.ts';
 import { Outcomes } from './change/outcomes.ts';
@@ -38,6 +39,7 @@ interface Needs {
 
 export const homeFeature: Feature<Needs> = {
   schemas: [homeChangesSchema, findingsSchema],
+  auditWords: HOME_WORDS,
   open({ db, feed, log, audit, home, catalogue, quota }) {
     const files = new HomeFiles(home);
     const { tools, briefing } = reading({ home, catalogue, quota });

@@ -6,6 +6,7 @@ import type { Feature } from '../feature/feature.ts';
 import type { Approvals } from '../gate/approvals.ts';
 import type { Grants } from '../gate/grants.ts';
 import type { Database } from '../store/database.ts';
+import { HOST_WORDS } from './audit-words.ts';
 import type { FindSchedule } from './host.ts';
 import { openHost } from './host.ts';
 import { hostRoutes } from './routes.ts';
@@ -27,6 +28,7 @@ interface Needs {
 
 export const hostFeature: Feature<Needs> = {
   schemas: [hostSchema],
+  auditWords: HOST_WORDS,
   async open({ db, feed, audit, chats, transcript, approvals, grants, findSchedule }) {
     const host = await openHost({ db, feed, audit, chats, transcript, approvals, grants, findSchedule });
     const { access, selections } = host;

@@ -1,4 +1,5 @@
 import type { Allowed, Feature } from '../feature/feature.ts';
+import { MCP_WORDS } from './audit-words.ts';
 import { mcpConfigurationCheck, mcpHealthCheck } from './checks.ts';
 import type { McpParts } from './mcp.ts';
 import { openMcp } from './mcp.ts';
@@ -9,6 +10,7 @@ interface Needs extends McpParts {
 }
 
 export const mcpFeature: Feature<Needs> = {
+  auditWords: MCP_WORDS,
   workerKind: async ({ mcp, stdio_mcp }) =>
     mcp && stdio_mcp ? (await import('../workers/kinds/stdio.ts')).STDIO : undefined,
   async open({ feed, log, audit, paths, grants, houseAddresses, workers, appStart, packagesFolder, allowed }) {

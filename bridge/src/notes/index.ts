@@ -4,6 +4,7 @@ import type { Feature } from '../feature/feature.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
 import type { Grants } from '../gate/grants.ts';
 import type { Database } from '../store/database.ts';
+import { NOTE_WORDS } from './audit-words.ts';
 import { Notes, notesSchema } from './notes.ts';
 import { listingOf, memoryTools } from './provider.ts';
 import { noteRoutes } from './routes.ts';
@@ -18,6 +19,7 @@ interface Needs {
 
 export const notesFeature: Feature<Needs> = {
   schemas: [notesSchema],
+  auditWords: NOTE_WORDS,
   open({ db, feed, audit, catalogue, grants }) {
     const notes = new Notes(db, feed);
     const tools = memoryTools(notes, grants);

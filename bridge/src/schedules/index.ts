@@ -18,6 +18,7 @@ import type { Home } from '../link/home.ts';
 import type { Phones } from '../phones/phones.ts';
 import type { Database } from '../store/database.ts';
 import type { Projects } from '../workspaces/projects.ts';
+import { SCHEDULE_WORDS } from './audit-words.ts';
 import { Clock } from './clock.ts';
 import { History } from './history.ts';
 import { Launcher } from './launcher.ts';
@@ -59,6 +60,7 @@ interface Gives {
 
 export const schedulesFeature: Feature<Needs, Gives> = {
   schemas: [schedulesSchema],
+  auditWords: SCHEDULE_WORDS,
   open(needs) {
     const { db, feed, log, audit, runtime, home, budget, catalogue, grants, phones } = needs;
     const { projects, chats, turns, transcript, queue, organiser, removal } = needs;
