@@ -42,12 +42,17 @@ interface Parts {
   audit: Audit;
 }
 
+/** Removes what a feature keeps for a chat. It runs once the chat's rows have gone. */
+type CleanUp = (chat: ChatRow) => unknown;
+
 export class Chats {
   readonly #parts: Parts;
+  readonly cleanUps: CleanUp[] = [];
 
   constructor(parts: Parts) {
     this.#parts = parts;
     parts.feed.on('flag.changed', ({ chat_id }) => this.announce(chat_id));
+    parts.grants.defineScope('chat', (id) => this.row(id));
   }
 
   async create(
@@ -89,6 +94,10 @@ export class Chats {
 
   touch(id: string): void {
     markTouched(this.#parts.db, id);
+  }
+
+  onDelete(cleanUp: CleanUp): void {
+    this.cleanUps.push(cleanUp);
   }
 
   lastUsed(id: string): string | undefined {

@@ -36,7 +36,6 @@ import { ContextMeter } from './context-meter.ts';
 import { Organiser } from './organiser.ts';
 import { TurnQueue } from './queue.ts';
 import { QueuedMessages } from './queued-messages.ts';
-import type { RemovalParts } from './removal.ts';
 import { Removal } from './removal.ts';
 import { changeRoutes } from './routes/changes.ts';
 import { chatRoutes } from './routes/chats.ts';
@@ -148,13 +147,17 @@ export function openChats(needs: Needs) {
     skills,
     steering,
     contextMeter,
-    instructionSources: () => contributed('instructions'),
-    turnChecks: () => contributed('turnChecks'),
+    get instructionSources() {
+      return contributed('instructions');
+    },
+    get turnChecks() {
+      return contributed('turnChecks');
+    },
   });
   const queue = new TurnQueue({ feed, log, settings, runtime, account, chats, turns, runner, checkpoints });
 
   const search = new Search(db, feed, log);
-  const cleanUps: RemovalParts['cleanUps'] = [
+  const cleanUps: Chats['cleanUps'] = [
     ({ id }) => chatFiles.forget(id),
     forgetCheckpoints,
     ({ id }) => questions.withdraw(id),
@@ -170,8 +173,8 @@ export function openChats(needs: Needs) {
     projects,
     workspaces,
     chats,
-    cleanUps,
   });
+  for (const cleanUp of cleanUps) chats.onDelete(cleanUp);
   runtime.on('ready', () => void removal.sweep());
   const organiser = new Organiser({
     db,

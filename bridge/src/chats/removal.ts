@@ -22,8 +22,6 @@ export interface RemovalParts {
   projects: Projects;
   threads: Threads;
   workspaces: Workspaces;
-  /** Each removes something that is kept for a chat, once its rows have gone. */
-  cleanUps: ((chat: ChatRow) => unknown)[];
 }
 
 /** Deletes chats and projects. Rows go first and at once, so that no turn can start in what is being removed. */
@@ -89,10 +87,10 @@ export class Removal {
   }
 
   async #cleanUp(rows: ChatRow[]): Promise<void> {
-    const { cleanUps, log } = this.#parts;
+    const { chats, log } = this.#parts;
     await this.sweep();
     for (const chat of rows) {
-      for (const cleanUp of [...cleanUps, () => this.#removeFolders(chat)]) {
+      for (const cleanUp of [...chats.cleanUps, () => this.#removeFolders(chat)]) {
         try {
           await cleanUp(chat);
         } catch (err) {

@@ -49,8 +49,8 @@ interface Parts extends ContextParts, ImageParts {
   catalogue: Catalogue;
   questions: Questions;
   providerTools: ProviderTools;
-  instructionSources(): InstructionSource[];
-  turnChecks(): TurnCheck[];
+  instructionSources: InstructionSource[];
+  turnChecks: TurnCheck[];
   chats: Chats;
   undo: Undo;
   skills: Skills;
@@ -87,7 +87,7 @@ export class TurnRunner {
     const { overridden, outputSchema, origin }: Terms = JSON.parse(turn.terms);
     // Whoever sent it has asked already, but the turns before it in the queue may have spent the rest.
     if (origin.kind === 'schedule' || origin.kind === 'action') await this.#parts.budget.require();
-    for (const check of this.#parts.turnChecks()) await check(context);
+    for (const check of this.#parts.turnChecks) await check(context);
     const whole = withAttachments(prompt.text, attachmentsOf(prompt));
     if (!overridden && whole) await this.#parts.checkMessage(whole, context);
     gate.admit(context);
@@ -157,7 +157,7 @@ export class TurnRunner {
     const { instructionSources, skills, checkInstructions } = this.#parts;
     const [listing, ...added] = await Promise.all([
       skills.listing(context),
-      ...instructionSources().map(async ({ read, ...source }) => ({ ...source, text: await read(context) })),
+      ...instructionSources.map(async ({ read, ...source }) => ({ ...source, text: await read(context) })),
     ]);
     const own = { name: 'AGENTS.md', text: text && `The workspace's AGENTS.md says:\n\n${text}` };
     const pieces = [...added, own].filter((piece) => piece.text);

@@ -4,6 +4,7 @@ import type { Log } from '../contract/log.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Feature } from '../feature/feature.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
+import type { Grants } from '../gate/grants.ts';
 import type { Home } from '../link/home.ts';
 import type { Database } from '../store/database.ts';
 import type { Quota } from '../workspaces/quota.ts';
@@ -23,7 +24,7 @@ import { findingRoutes } from './check/routes.ts';
 import { CONTROL_GRANTS } from './control/consent.ts';
 import { controlTools } from './control/tool.ts';
 import { HomeFiles } from './model/home-files.ts';
-import { READ_GRANTS } from './read/consented.ts';
+import { defineReadGrants } from './read/consented.ts';
 import { reading } from './read/provider.ts';
 import { homeEntityRoutes } from './read/routes.ts';
 
@@ -35,12 +36,14 @@ interface Needs {
   home: Home;
   catalogue: Catalogue;
   quota: Quota;
+  grants: Grants;
 }
 
 export const homeFeature: Feature<Needs> = {
   schemas: [homeChangesSchema, findingsSchema],
   auditWords: HOME_WORDS,
-  open({ db, feed, log, audit, home, catalogue, quota }) {
+  open({ db, feed, log, audit, home, catalogue, quota, grants }) {
+    defineReadGrants(grants);
     const files = new HomeFiles(home);
     const { tools, briefing } = reading({ home, catalogue, quota });
     const findings = new Findings(db, { home, files });
@@ -66,7 +69,7 @@ export const homeFeature: Feature<Needs> = {
         controlTools(home),
         changeProvider(home, files, proposals),
       ],
-      grantKinds: [...READ_GRANTS, ...CONTROL_GRANTS],
+      grantKinds: CONTROL_GRANTS,
       storedApprovals: [
         {
           list: () => proposals.approvals(),
