@@ -37,17 +37,27 @@ export interface Asked {
   units?: Record<string, string>;
 }
 
-type Send = (command: { type: string }) => Promise<Record<string, Bucket[]>>;
+/** A figure that equals a secret reaches the tools as a mask, and does not count. */
+type Row = Period & { [Name in keyof Figures]?: Figures[Name] | string | undefined };
+
+type Command = ReturnType<typeof between> & {
+  type: typeof STATISTICS;
+  statistic_ids: string[];
+  period: Step;
+  types: string[];
+  units?: Record<string, string>;
+};
+type Send = (command: Command) => Promise<Record<string, Row[]>>;
 
 function tally(isCircular: boolean) {
   const mean = new Mean(isCircular);
   const figures: Figures = {};
   return {
-    add(row: Bucket) {
-      if (row.mean != null) mean.add(row.mean, row.end - row.start);
-      if (row.min != null) figures.min = Math.min(row.min, figures.min ?? Infinity);
-      if (row.max != null) figures.max = Math.max(row.max, figures.max ?? -Infinity);
-      if (row.change != null) figures.change = row.change + (figures.change ?? 0);
+    add(row: Row) {
+      if (typeof row.mean === 'number') mean.add(row.mean, row.end - row.start);
+      if (typeof row.min === 'number') figures.min = Math.min(row.min, figures.min ?? Infinity);
+      if (typeof row.max === 'number') figures.max = Math.max(row.max, figures.max ?? -Infinity);
+      if (typeof row.change === 'number') figures.change = row.change + (figures.change ?? 0);
     },
     figures: (): Figures => ({ ...figures, mean: mean.value }),
   };
@@ -78,7 +88,7 @@ export async function readStatistics(send: Send, metadata: Metadata, { period, s
   const close = () => open && buckets.push({ ...open.shown, ...open.sums.figures() });
 
   for (const [piece, rows] of piecesOf(period, finest, step !== finest && !mean_type, timeZone)) {
-    const command = {
+    const command: Command = {
       type: STATISTICS,
       // Home Assistant would add the whole day that begins at the very end.
       ...between(rows === 'day' ? { ...piece, end: piece.end - 1 } : piece),

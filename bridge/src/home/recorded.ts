@@ -1,6 +1,8 @@
 // Recorded states, in pieces of bounded size. A piece is asked for only when the one before has been used.
+
 import type { Period } from '../figures/periods.ts';
 import type { Home } from '../link/home.ts';
+import type { Result } from '../link/wire/requests.ts';
 
 export const HISTORY = 'history';
 const ENTITIES_AT_ONCE = 100;
@@ -14,11 +16,7 @@ export interface Sample<Value = unknown> {
 /** Samples in order. It can be read once. */
 export type Pieces<Value = unknown> = AsyncIterable<Sample<Value>[]> | Iterable<Sample<Value>[]>;
 
-interface Piece {
-  times: number[];
-  values: unknown[];
-  after: unknown;
-}
+type Piece = Result<typeof HISTORY>[number];
 
 interface Choices {
   attribute?: string | undefined;
@@ -27,9 +25,9 @@ interface Choices {
 
 /** Each entity with all its rows, even those in which only another attribute changed. */
 export async function* historiesOf(home: Home, ids: string[], period: Period, { attribute, signal }: Choices = {}) {
-  function read(entity_ids: string[], after?: unknown) {
+  function read(entity_ids: string[], after?: number[]) {
     signal?.throwIfAborted();
-    return home.operation<Piece[]>(HISTORY, { entity_ids, ...period, attribute: attribute || undefined, after });
+    return home.operation(HISTORY, { entity_ids, ...period, attribute: attribute || undefined, after });
   }
   async function* from(id: string, piece: Piece | undefined): AsyncGenerator<Sample[]> {
     while (piece) {

@@ -1,7 +1,8 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { Feed } from '../events/feed.ts';
 import { Home } from './home.ts';
-import { applyDelta, type SnapshotDelta } from './home-snapshot.ts';
+import { applyDelta } from './home-snapshot.ts';
+import type { SnapshotDelta } from './wire/snapshot.ts';
 
 afterEach(() => void vi.useRealTimers());
 
@@ -26,17 +27,17 @@ test('a dropped link fails what is pending, and offers nothing', async () => {
 test('an old link that closes late leaves the new one working', async () => {
   const old = link();
   const { home, wire } = link(old.home);
-  const pending = home.command({ type: 'get_states' });
-  home.receive(old.wire, { type: 'home_result', id: 1, result: 'old' });
+  const pending = home.operation('app_log', { slug: 'mosquitto' });
+  home.receive(old.wire, { type: 'home_result', id: 1, result: { text: 'old' } });
   home.disconnect(old.wire);
-  home.receive(wire, { type: 'home_result', id: 1, result: 'new' });
-  expect(await pending).toBe('new');
+  home.receive(wire, { type: 'home_result', id: 1, result: { text: 'new' } });
+  expect(await pending).toEqual({ text: 'new' });
 });
 
 test('a request that gets no answer is withdrawn', async () => {
   vi.useFakeTimers();
   const { home, sent } = link();
-  const pending = home.operation('snapshot');
+  const pending = home.operation('snapshot', { since: null });
   vi.runAllTimers();
   await expect(pending).rejects.toMatchObject({ code: 'home_timeout' });
   expect(sent.at(-1)).toEqual({ type: 'home_cancel', id: 1 });
@@ -44,7 +45,9 @@ test('a request that gets no answer is withdrawn', async () => {
 
 test('a request past the limit is not sent', async () => {
   const { home, sent } = link();
-  await expect(home.operation('write', { text: 'é'.repeat(5_000_000) })).rejects.toMatchObject({ code: 'too_large' });
+  await expect(home.operation('yaml_state', { sealed: 'é'.repeat(5_000_000) })).rejects.toMatchObject({
+    code: 'too_large',
+  });
   expect(sent).toEqual([]);
 });
 

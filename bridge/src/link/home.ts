@@ -2,7 +2,9 @@ import type { HomeStatus } from '../contract/home.ts';
 import type { HomeMessage } from '../contract/link.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
-import { applyDelta, type HomeSnapshot, joinParts, type SnapshotDelta } from './home-snapshot.ts';
+import { applyDelta, type HomeSnapshot, joinParts } from './home-snapshot.ts';
+import type { Args, Command, Operation, PhoneAction, RequestName, Result } from './wire/requests.ts';
+import type { SnapshotDelta } from './wire/snapshot.ts';
 
 export type { HomeSnapshot };
 
@@ -52,23 +54,23 @@ export class Home {
   }
 
   /** Whether the link is up, and each command or operation is within the ceiling and not broken. */
-  works(...names: string[]): boolean {
+  works(...names: (Command | Operation)[]): boolean {
     return this.#status.access !== 'off' && names.every((name) => this.#offered.has(name));
   }
 
   /** Runs one of Home Assistant's WebSocket commands, if the integration's allow-list has it. */
-  command<T = unknown>(command: { type: string; [field: string]: unknown }, timeoutMs = TIMEOUT_MS): Promise<T> {
-    return this.#request({ command }, timeoutMs) as Promise<T>;
+  command<Name extends Command>(command: { type: Name } & Args<Name>, timeoutMs = TIMEOUT_MS): Promise<Result<Name>> {
+    return this.#ask(command.type, { command }, timeoutMs);
   }
 
   /** Runs one of the integration's named operations. */
-  operation<T = unknown>(operation: string, args: object = {}, timeoutMs = TIMEOUT_MS): Promise<T> {
-    return this.#request({ operation, args }, timeoutMs) as Promise<T>;
+  operation<Name extends Operation>(operation: Name, args: Args<Name>, timeoutMs = TIMEOUT_MS): Promise<Result<Name>> {
+    return this.#ask(operation, { operation, args }, timeoutMs);
   }
 
   /** Lists or notifies phones. This reveals nothing of the home to Codex, so it works under any ceiling. */
-  phones<T>(args: object, timeoutMs: number): Promise<T> {
-    return this.#request({ type: 'phone_request', args }, timeoutMs) as Promise<T>;
+  phones<Name extends PhoneAction>(args: { action: Name } & Args<Name>, timeoutMs: number): Promise<Result<Name>> {
+    return this.#ask(args.action, { type: 'phone_request', args }, timeoutMs);
   }
 
   /** The home as it is now. Only what changed since the last call crosses the link. */
@@ -104,7 +106,7 @@ export class Home {
   }
 
   async #deltaSince(revision: string | null): Promise<SnapshotDelta> {
-    const partSince = (since: string | null) => this.operation<SnapshotDelta>('snapshot', { since });
+    const partSince = (since: string | null) => this.operation('snapshot', { since });
     let delta = await partSince(revision);
     let restarts = 0;
     while (delta.more) {
@@ -130,6 +132,12 @@ export class Home {
     this.#offered = new Set(offered);
     this.#feed.publish({ type: 'home.changed' });
     for (const listener of this.#listeners) listener(status);
+  }
+
+  async #ask<Name extends RequestName>(name: Name, body: object, timeoutMs: number): Promise<Result<Name>> {
+    const answer = await this.#request(body, timeoutMs);
+    const { checked } = await import('./wire/requests.ts');
+    return checked(name, answer);
   }
 
   async #request(body: object, timeoutMs: number): Promise<unknown> {

@@ -1,20 +1,13 @@
 import type { Phone } from '../contract/phones.ts';
 import type { Home } from '../link/home.ts';
+import type { Args } from '../link/wire/requests.ts';
 import { redact } from '../secrets/redact.ts';
 
 const MAX_TITLE = 100;
 export const MAX_MESSAGE = 500;
 const TIMEOUT_MS = 20_000;
 
-export interface Notice {
-  title: string;
-  message: string;
-  /** The panel's screen that a tap opens, such as `inbox` or `chat/ID`. */
-  screen: string;
-  /** A later notice with the same tag replaces this one. */
-  tag?: string;
-  buttons?: { title: string; nonce: string; takes_text: boolean }[];
-}
+export type Notice = Omit<Args<'notify'>, 'phone'>;
 
 /** Notices pass through Apple's or Google's push service, so they are short and hold no credential. */
 function fit(text: string, max: number): string {
@@ -34,12 +27,12 @@ export class Phones {
     return this.#home.phones({ action: 'list' }, TIMEOUT_MS);
   }
 
-  notify(phone: string, notice: Notice): Promise<void> {
+  async notify(phone: string, notice: Notice): Promise<void> {
     const texts = { title: fit(notice.title, MAX_TITLE), message: fit(notice.message, MAX_MESSAGE) };
-    return this.#home.phones({ action: 'notify', phone, ...notice, ...texts }, TIMEOUT_MS);
+    await this.#home.phones({ action: 'notify', phone, ...notice, ...texts }, TIMEOUT_MS);
   }
 
-  clear(phone: string, tag: string): Promise<void> {
-    return this.#home.phones({ action: 'clear', phone, tag }, TIMEOUT_MS);
+  async clear(phone: string, tag: string): Promise<void> {
+    await this.#home.phones({ action: 'clear', phone, tag }, TIMEOUT_MS);
   }
 }

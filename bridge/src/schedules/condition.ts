@@ -29,7 +29,7 @@ export async function holds(home: Home, given: Condition): Promise<boolean> {
   if (home.status.connected && !home.works('test_condition')) {
     throw invalid("Codex may not read the home. Allow that in the integration's options.");
   }
-  return home.operation<boolean>('test_condition', { condition }, TIMEOUT_MS).catch((error: Refusal) => {
+  return home.operation('test_condition', { condition }, TIMEOUT_MS).catch((error: Refusal) => {
     throw error.status === 409 ? invalid(error.message.replace(/\s+/g, ' ').slice(0, 300)) : error;
   });
 }

@@ -1,19 +1,15 @@
 import { parseDocument } from 'yaml';
 import { MASK } from '../../secrets/redact.ts';
 import type { Config } from '../model/config.ts';
-import type { ItemKind, SourceItem } from '../model/home-files.ts';
+import type { SourceItem } from '../model/home-files.ts';
+import { makes, registeredEntityOf } from '../model/item-entities.ts';
+import { HELPER_KINDS } from '../model/items.ts';
+import { readStored } from '../model/stored.ts';
 import { type Draft, type Sources, type StoredDraft, slip, verbOf, withoutNulls, type YamlDraft } from './drafts.ts';
 import type { HelperChange, YamlChange } from './input.ts';
 
-export const YAML_HELPERS: ItemKind[] = [
-  ...(['input_boolean', 'input_button', 'input_datetime', 'input_number', 'input_select', 'input_text'] as const),
-  ...(['counter', 'timer', 'schedule'] as const),
-];
-
 export function editOf({ kind, ref }: SourceItem, text: string | null, { snapshot }: Sources): YamlDraft {
-  const platform = kind === 'scene' ? 'homeassistant' : kind;
-  const entity = snapshot.entities.values().find((entry) => entry.platform === platform && entry.unique_id === ref);
-  return { address: [kind, ref], entityId: entity?.entity_id, request: { kind, ref, text } };
+  return { address: [kind, ref], entityId: registeredEntityOf(kind, ref, snapshot), request: { kind, ref, text } };
 }
 
 function replaced(text: string, replacements: NonNullable<YamlChange['replace']>): string {
@@ -33,19 +29,13 @@ export async function draftYaml(change: YamlChange, sources: Sources): Promise<D
     if (yaml === undefined) throw slip('Give the ref of the item.');
     return { address: [kind, null, yaml], request: { kind, text: yaml, file } };
   }
-  const { entities, states } = sources.snapshot;
   const items = await sources.files.list(kind);
-  const uniqueId = ref.startsWith(`${kind}.`) ? entities.get(ref)?.unique_id : undefined;
-  const name = uniqueId ? undefined : states.get(ref)?.attributes.friendly_name;
-  const [item, twin] = items.filter(
-    (each) => [ref, uniqueId].includes(each.ref) || (name && (each.config.alias ?? each.config.name) === name),
-  );
+  const [item, twin] = items.filter((each) => each.ref === ref || makes(each, ref, sources.snapshot));
   if (!item || twin) throw slip(`No single ${kind} in the YAML files has the ref ${ref}. To create one, omit ref.`);
   return editOf(item, replace ? replaced(item.text, replace) : (yaml ?? null), sources);
 }
 
-export const readHelper = (target: Config, { home }: Sources) =>
-  home.operation<Config | null>('stored_read', { store: 'helper', target, before: null, after: null });
+export const readHelper = (target: Config, { home }: Sources) => readStored(home, { store: 'helper', target });
 
 export const helperDraft = (target: Config, before: Config | null, after: Config | null): StoredDraft => ({
   address: ['helper', target.domain, target.id],
@@ -67,7 +57,7 @@ function withSettings(text: string, settings: Config): string {
 export async function draftHelper(change: HelperChange, sources: Sources): Promise<Draft> {
   const { entity_id: entityId, config } = change;
   const check = (domain: string, settings: Config) =>
-    sources.home.operation<{ id: string; config: Config }>('helper_check', { domain, config: withoutNulls(settings) });
+    sources.home.operation('helper_check', { domain, config: withoutNulls(settings) });
   if (!config === !change.delete) throw slip('Give either config or delete.');
   if (!entityId) {
     if (!change.domain || !config)
@@ -77,7 +67,7 @@ export async function draftHelper(change: HelperChange, sources: Sources): Promi
   }
 
   const entry = sources.snapshot.entities.get(entityId);
-  const kind = YAML_HELPERS.find((each) => each === entry?.platform);
+  const kind = HELPER_KINDS.find((each) => each === entry?.platform);
   const id = kind ? entry?.unique_id : entry?.config_entry_id;
   if (!entry || !id) throw slip(`${entityId} is not a helper. A template entity in YAML has the kind "template".`);
   const target = { domain: entry.platform, id };

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Config, domainOf } from '../model/config.ts';
+import { readStored } from '../model/stored.ts';
 import { type Sources, type StoredDraft, slip } from './drafts.ts';
 import type { DeviceChange, EntityChange } from './input.ts';
 
@@ -29,7 +30,7 @@ function placed({ area, labels }: EntityChange | DeviceChange, { snapshot }: Sou
 
 /** A step of only those fields that really change, or none. */
 async function differences(store: 'entity' | 'device', target: Config, wanted: Config, { home }: Sources) {
-  const now = await home.operation<Config>('stored_read', { store, target, before: null, after: null });
+  const now = (await readStored(home, { store, target })) ?? {};
   const names = Object.keys(wanted).filter(
     (name) => wanted[name] !== undefined && !isDeepStrictEqual(wanted[name], now[name]),
   );

@@ -1,12 +1,11 @@
 import { Refusal } from '../../contract/refusal.ts';
-import type { Home, HomeSnapshot } from '../../link/home.ts';
+import type { HomeSnapshot } from '../../link/home.ts';
 import type { Config } from '../model/config.ts';
-import type { HomeFiles, ItemRequest } from '../model/home-files.ts';
-import type { StoredStep } from './steps.ts';
+import type { ItemRequest } from '../model/home-files.ts';
+import type { Sources as HomeSources } from '../model/items.ts';
+import type { StoredStep } from '../model/stored.ts';
 
-export interface Sources {
-  home: Home;
-  files: HomeFiles;
+export interface Sources extends HomeSources {
   snapshot: HomeSnapshot;
 }
 

@@ -1,23 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../../contract/refusal.ts';
+import type { Result } from '../../link/wire/requests.ts';
 import { type Config, isConfig, listed } from '../model/config.ts';
-import type { ItemKind } from '../model/home-files.ts';
-import { type Dashboard, dashboardsOf } from '../model/items.ts';
+import { type Dashboard, dashboardsOf, isAmong, YAML_KINDS } from '../model/items.ts';
 import { dashboardDraft } from './draft-dashboard.ts';
 import { editOf, helperDraft, readHelper } from './draft-items.ts';
 import { covers, type Draft, type Sources } from './drafts.ts';
 import { type Renames, renamedConfig, renamedText } from './renames.ts';
 
-const KINDS: ItemKind[] = ['automation', 'script', 'scene', 'template'];
-
-interface Mentions {
-  entries: { domain: string; id: string; title: string; helper: boolean; ids: string[] }[];
-  lines: { file: string; line: number; ids: string[] }[];
-  in_hidden: string[];
-}
+type Mentions = Result<'entity_mentions'>;
 
 export const mentionsOf = (entity_ids: string[], { home }: Sources) =>
-  home.operation<Mentions>('entity_mentions', { entity_ids });
+  home.operation('entity_mentions', { entity_ids });
 
 /** The drafts that carry renames into whatever names the old ids, and the places that they cannot reach. */
 export class Followers {
@@ -75,16 +69,9 @@ export class Followers {
   }
 
   async #inFiles({ lines }: Mentions): Promise<Draft[]> {
-    const items = (await Promise.all(KINDS.map((kind) => this.#sources.files.list(kind)))).flat();
-    const spans = items.map(({ file, line, text }) => ({
-      file,
-      from: line,
-      to: line + text.trimEnd().split('\n').length,
-    }));
-    for (const { file, line, ids } of lines) {
-      const isInItem = spans.some((span) => span.file === file && span.from <= line && line <= span.to);
-      if (!isInItem) this.#miss(`${file}, line ${line}`, ids);
-    }
+    const items = (await Promise.all(YAML_KINDS.map((kind) => this.#sources.files.list(kind)))).flat();
+    const isInItem = isAmong(items);
+    for (const { ids, ...place } of lines) if (!isInItem(place)) this.#miss(`${place.file}, line ${place.line}`, ids);
     return items.flatMap((item) => {
       const text = renamedText(item.text, this.#renames);
       if (text === item.text) return [];

@@ -4,6 +4,7 @@ import type { Log } from '../../contract/log.ts';
 import type { InboxSource } from '../../gate/inbox.ts';
 import type { Home } from '../../link/home.ts';
 import { runsOf } from '../check/runs.ts';
+import { registeredEntityOf } from '../model/item-entities.ts';
 import type { Records } from './records.ts';
 import { type Mover, nameOf, type Step } from './steps.ts';
 import type { HomeUndoer } from './undo.ts';
@@ -44,18 +45,20 @@ export class Outcomes implements InboxSource {
     if (status !== 'applied') return { edited: [], runs: [] };
     const since = new Date(decided_at ?? 0);
     const steps = await undoer.standing(id);
-    const { states, entities } = await home.snapshot();
+    const snapshot = await home.snapshot();
+    const { states } = snapshot;
     const runs: HomeChangeOutcome['runs'] = [];
     for (const { kind, id: itemId, name } of steps.flatMap(({ step }) => runnableOf(step) ?? [])) {
-      const entity = itemId
-        ? entities.values().find(({ platform, unique_id }) => platform === kind && unique_id === itemId)
-        : states.values().find((state) => state.entity_id.startsWith(kind) && state.attributes.friendly_name === name);
+      const entityId = itemId
+        ? registeredEntityOf(kind, itemId, snapshot)
+        : states.values().find((state) => state.entity_id.startsWith(kind) && state.attributes.friendly_name === name)
+            ?.entity_id;
       const [run] = itemId ? await runsOf(home, kind, itemId, since) : [];
       // This is all that there is to go by when no trace was kept.
-      const last = new Date(states.get(entity?.entity_id ?? '')?.attributes.last_triggered ?? 0);
+      const last = new Date(states.get(entityId ?? '')?.attributes.last_triggered ?? 0);
       const at = run?.at ?? (last >= since ? last.toISOString() : null);
       const state = at ? STATES[run?.outcome ?? 'ran'] : 'not_triggered';
-      runs.push({ name, entity_id: entity?.entity_id ?? null, state, at, error: run?.error ?? null });
+      runs.push({ name, entity_id: entityId ?? null, state, at, error: run?.error ?? null });
     }
     if (runs.some(({ state }) => state === 'failed')) await this.#check(id, since);
     return { edited: steps.filter(({ state }) => state !== 'after').map(({ title }) => title), runs };
@@ -95,7 +98,12 @@ export class Outcomes implements InboxSource {
       const name = item.name.replace(/[^\p{L}\p{N} ,'-]/gu, ' ');
       const message = `The ${item.kind} “${name}” failed after Codex changed it. See why, or undo it, under [Changes](/codex/changes).`;
       const service_data = { notification_id: `codex_change_${id}`, title: 'A change by Codex has failed', message };
-      const notice = { type: 'call_service', domain: 'persistent_notification', service: 'create', service_data };
+      const notice = {
+        type: 'call_service',
+        domain: 'persistent_notification',
+        service: 'create',
+        service_data,
+      } as const;
       return void (await home.command(notice).catch((err) => log.warn({ err }, 'A failure was not announced')));
     }
   }

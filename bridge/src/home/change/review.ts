@@ -3,14 +3,16 @@ import { stringify } from 'yaml';
 import type { ChangedItem } from '../../contract/home-changes.ts';
 import { replay } from '../check/replay.ts';
 import { sensitiveIn } from '../check/sensitive.ts';
+import { descriptionOf } from '../model/actions.ts';
 import { type Config, domainOf, someOf } from '../model/config.ts';
+import { entitiesOf, makes } from '../model/item-entities.ts';
+import { HELPER_KINDS } from '../model/items.ts';
 import { referencesIn } from '../model/references.ts';
-import { YAML_HELPERS } from './draft-items.ts';
 import { type Draft, type Sources, verbOf } from './drafts.ts';
 import { mentionsOf, unlessRefused } from './follow-renames.ts';
 import type { Planned } from './proposals.ts';
 import { type Renames, renamedConfig } from './renames.ts';
-import { entitiesOf, nameOf, type Step } from './steps.ts';
+import { nameOf, type Step } from './steps.ts';
 
 export interface Checked {
   draft: Draft;
@@ -41,7 +43,9 @@ function diffOf(before: string | null, after: string | null, firstLine = 1): str
 function headingOf({ draft, step }: Checked): Pick<ChangedItem, 'kind' | 'title' | 'file' | 'line' | 'diff'> {
   if (step.store === 'yaml') {
     const { file, line, before, after, beforeConfig, afterConfig } = step.edit;
-    const kind = (YAML_HELPERS.includes(step.edit.kind) ? 'helper' : step.edit.kind) as ChangedItem['kind'];
+    const kind = (
+      HELPER_KINDS.some((each) => each === step.edit.kind) ? 'helper' : step.edit.kind
+    ) as ChangedItem['kind'];
     const title = `${verbOf(beforeConfig, afterConfig)} the ${kind} “${nameOf(step.edit)}”`;
     return { kind, title, file, line, diff: diffOf(before, after, line) };
   }
@@ -70,7 +74,7 @@ function newcomersOf(steps: Step[]): Set<string | undefined> {
 /** What a person should know about each step before deciding. */
 export async function review(checked: Checked[], renames: Renames, sources: Sources): Promise<Planned[]> {
   const { home, files, snapshot } = sources;
-  const actions = await home.command<Record<string, Config>>({ type: 'get_services' });
+  const actions = await home.command({ type: 'get_services' });
   const newcomers = newcomersOf(checked.map(({ step }) => step));
   // The home and its history still know the old ids.
   const oldIds = new Map([...renames].map(([old, fresh]) => [fresh, old]));
@@ -80,7 +84,7 @@ export async function review(checked: Checked[], renames: Renames, sources: Sour
     const used = referencesIn(config);
     const entities = used.entities.filter((id) => !snapshot.states.has(id) && !newcomers.has(lastPart(id)));
     const isAction = (id: string) =>
-      actions[domainOf(id)]?.[lastPart(id)] || (domainOf(id) === 'script' && newcomers.has(lastPart(id)));
+      descriptionOf(actions, id) || (domainOf(id) === 'script' && newcomers.has(lastPart(id)));
     return [
       ...entities.map((id) =>
         snapshot.entities.get(id)?.disabled_by ? `${id} is disabled.` : `There is no entity ${id}.`,
@@ -104,10 +108,8 @@ export async function review(checked: Checked[], renames: Renames, sources: Sour
     if (step.store === 'entity' && draft.entityId && step.after && 'enabled' in step.after) {
       if (!step.after.enabled) return { warnings: await usersOf(draft.entityId) };
       if (domainOf(draft.entityId) !== 'automation') return {};
-      const { id, friendly_name: name } = snapshot.states.get(draft.entityId)?.attributes ?? {};
-      const woken = (await files.list('automation')).find(({ ref, config }) =>
-        id ? ref === id : config.alias === name,
-      );
+      const { entityId } = draft;
+      const woken = (await files.list('automation')).find((item) => makes(item, entityId, snapshot));
       return { sensitive: sensitiveIn(woken?.config, snapshot) };
     }
     if (!configs || draft.follows) return {};

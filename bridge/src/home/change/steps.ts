@@ -1,21 +1,12 @@
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home } from '../../link/home.ts';
-import { type Config, isConfig, isTemplate, listed } from '../model/config.ts';
 import type { HomeFiles, ItemEdit } from '../model/home-files.ts';
-
-const NOT_ENTITIES = /^(?:triggers?|conditions?|actions?|variables|use_blueprint)$/;
+import { entitiesOf } from '../model/item-entities.ts';
+import { readStored, type StoredStep } from '../model/stored.ts';
 
 interface YamlStep {
   store: 'yaml';
   edit: ItemEdit;
-}
-
-/** An edit to something that Home Assistant stores itself. Null means that it does not exist. */
-export interface StoredStep {
-  store: 'helper' | 'dashboard' | 'entity' | 'device' | 'area' | 'label';
-  target: Config;
-  before: Config | null;
-  after: Config | null;
 }
 
 /** One item's old and new content, as plain JSON. */
@@ -29,22 +20,6 @@ export interface Move {
 
 export const reversed = (moves: Move[]): Move[] =>
   moves.map(({ step, to }): Move => ({ step, to: to === 'after' ? 'before' : 'after' })).reverse();
-
-type Made = { id: string | null; name: string };
-
-/** The entities that an item's configuration makes, each known by its id or else by its name. */
-export function entitiesOf({ kind, ref }: ItemEdit, config: Config): Made[] {
-  const entity = (id: unknown, name: unknown): Made[] => {
-    if (id != null) return [{ id: String(id), name: String(name ?? id) }];
-    return typeof name === 'string' && !isTemplate(name) ? [{ id: null, name }] : [];
-  };
-  if (kind === 'automation' || kind === 'scene') return entity(config.id, config.alias ?? config.name);
-  if (kind !== 'template') return entity(ref, config.alias ?? config.name);
-  const prefix = config.unique_id ? `${config.unique_id}-` : '';
-  return Object.entries(config)
-    .flatMap(([key, value]) => (NOT_ENTITIES.test(key) ? [] : listed(value).filter(isConfig)))
-    .flatMap(({ unique_id, name }) => entity(unique_id == null ? null : prefix + unique_id, name));
-}
 
 export const nameOf = (edit: ItemEdit): string =>
   entitiesOf(edit, edit.afterConfig ?? edit.beforeConfig ?? {})[0]?.name ?? `${edit.file}, line ${edit.line}`;
@@ -60,7 +35,7 @@ export class Mover {
   }
 
   stateOf(step: Step): Promise<Side | 'changed'> {
-    return step.store === 'yaml' ? this.#files.stateOf(step.edit) : this.#home.operation('stored_state', { ...step });
+    return step.store === 'yaml' ? this.#files.stateOf(step.edit) : this.#home.operation('stored_state', step);
   }
 
   async move({ step, to }: Move): Promise<void> {
@@ -98,7 +73,7 @@ export class Mover {
       const message = 'A card or view that was edited since cannot be recognised. Undo the rest, or edit it by hand.';
       throw new Refusal(409, 'cannot_overwrite', message);
     }
-    const after = await this.#home.operation<Config | null>('stored_read', { ...step });
+    const after = await readStored(this.#home, step);
     return { step: { ...step, after }, to: 'before' };
   }
 }

@@ -1,23 +1,12 @@
 // A trace holds the whole configuration and every variable. Nearly always, one step explains it.
 
-import { type Config, isConfig, listed } from '../model/config.ts';
+import type { Result } from '../../link/wire/requests.ts';
+import { isConfig, listed } from '../model/config.ts';
 import { bounded, compact } from '../results.ts';
 import type { TraceSummary } from './runs.ts';
 
-interface Step {
-  path: string;
-  timestamp: string;
-  result?: Config;
-  error?: string;
-  template_errors?: string[];
-  changed_variables?: { trigger?: { entity_id?: string; id?: string; from_state?: Config; to_state?: Config } };
-  child_id?: { domain: string; item_id: string; run_id: string };
-}
-
-export interface Trace extends TraceSummary {
-  trace: Record<string, Step[]>;
-  config: Config | null;
-}
+export type Trace = Result<'trace/get'>;
+type Step = Trace['trace'][string][number];
 
 const MAX_STEPS = 25;
 

@@ -4,22 +4,19 @@ import { defineTool } from '../../gate/tool.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { type Config, domainOf, isConfig, listed } from '../model/config.ts';
 import { DIALOG_HELPERS, settingsOf } from '../model/dialog-helpers.ts';
-import { dashboardsOf, type Item, itemsIn, type Sources, whereIs, YAML_KINDS, type YamlKind } from '../model/items.ts';
+import {
+  dashboardsOf,
+  HELPER_KINDS,
+  type Item,
+  itemsIn,
+  type Sources,
+  whereIs,
+  YAML_KINDS,
+  type YamlKind,
+} from '../model/items.ts';
 import { look, type ReadTool } from '../read/tool.ts';
 import { matcher } from '../read/words.ts';
 import { bounded, compact, MAX_RESULT_CHARS, Offset, pageOf, withLocalTimes } from '../results.ts';
-
-const HELPERS = [
-  'input_boolean',
-  'input_button',
-  'input_datetime',
-  'input_number',
-  'input_select',
-  'input_text',
-  'counter',
-  'timer',
-  'schedule',
-] as const;
 
 /** One thing to list: the row that stands for it, and the whole of it. */
 interface Entry {
@@ -59,19 +56,22 @@ async function yamlListing({ home, files }: Sources, kind: YamlKind, snapshot: H
     .map(({ entity_id, attributes }) => ({
       row: { name: attributes.friendly_name, ...stateFacts(entity_id, snapshot), source: 'not in a readable file' },
       whole: async () =>
-        kind === 'scene' ? { attributes } : bounded(await home.command({ type: `${kind}/config`, entity_id })),
+        kind === 'scene' || kind === 'template'
+          ? { attributes }
+          : bounded(await home.command({ type: `${kind}/config`, entity_id })),
     }));
   return { entries: [...written.map((item) => sourceEntry(item, snapshot)), ...others], problems };
 }
 
 function helperEntries({ home, files }: Sources, snapshot: HomeSnapshot): Entry[] {
   const isHelper = (id: string) =>
-    HELPERS.some((domain) => domain === domainOf(id)) || DIALOG_HELPERS.has(snapshot.entities.get(id)?.platform ?? '');
+    HELPER_KINDS.some((domain) => domain === domainOf(id)) ||
+    DIALOG_HELPERS.has(snapshot.entities.get(id)?.platform ?? '');
   return [...snapshot.states.values()]
     .filter(({ entity_id }) => isHelper(entity_id))
     .map(({ entity_id, state, attributes }) => {
       const entry = snapshot.entities.get(entity_id);
-      const domain = HELPERS.find((each) => each === domainOf(entity_id));
+      const domain = HELPER_KINDS.find((each) => each === domainOf(entity_id));
       const id = domain && entry?.unique_id;
       async function whole(offset: number) {
         if (!domain) {
@@ -80,7 +80,7 @@ function helperEntries({ home, files }: Sources, snapshot: HomeSnapshot): Entry[
         }
         const written = (await files.list(domain)).find(({ ref }) => ref === id);
         if (written) return { source: whereIs(written), ...textPage(written.text, offset) };
-        const stored = await home.command<Config[]>({ type: `${domain}/list` });
+        const stored = await home.command({ type: `${domain}/list` });
         return { config: bounded(stored.find((each) => each.id === id)) };
       }
       return { row: { id, entity_id, name: attributes.friendly_name, type: entry?.platform, state }, whole };
@@ -88,14 +88,11 @@ function helperEntries({ home, files }: Sources, snapshot: HomeSnapshot): Entry[
 }
 
 async function blueprintEntries(home: Home): Promise<Entry[]> {
-  type Blueprints = Record<string, { metadata?: Config; error?: string }>;
   const lists = ['automation', 'script', 'template'].map(async (domain) =>
-    Object.entries(await home.command<Blueprints>({ type: 'blueprint/list', domain })).map(
-      ([id, { metadata, error }]) => ({
-        row: { id, name: metadata?.name, domain, error },
-        whole: () => bounded(metadata),
-      }),
-    ),
+    Object.entries(await home.command({ type: 'blueprint/list', domain })).map(([id, { metadata, error }]) => ({
+      row: { id, name: metadata?.name, domain, error },
+      whole: () => bounded(metadata),
+    })),
   );
   return (await Promise.all(lists)).flat();
 }

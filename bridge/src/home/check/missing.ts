@@ -1,6 +1,6 @@
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
-import { type Actions, descriptionOf } from '../control/targets.ts';
+import { descriptionOf } from '../model/actions.ts';
 import type { Config } from '../model/config.ts';
 import { activeReferencesOf } from '../model/items.ts';
 
@@ -11,8 +11,7 @@ import { activeReferencesOf } from '../model/items.ts';
 async function goneAmong(home: Home, key: 'entity_id' | 'device_id', ids: string[]): Promise<string[]> {
   if (ids.length === 0) return [];
   try {
-    const message = { type: 'extract_from_target', target: { [key]: ids } };
-    const { missing_devices } = await home.command<{ missing_devices: string[] }>(message);
+    const { missing_devices } = await home.command({ type: 'extract_from_target', target: { [key]: ids } });
     return key === 'device_id' ? missing_devices : ids;
   } catch (error) {
     if (!(error instanceof Refusal) || !['hidden_entity', 'invalid_format'].includes(error.code)) throw error;
@@ -28,7 +27,7 @@ const scenesMadeBy = (configs: Config[]) =>
 
 /** For each piece of configuration, what it names that the home does not have, such as "entity light.old". */
 export async function missingIn(home: Home, snapshot: HomeSnapshot, configs: Config[]): Promise<string[][]> {
-  const actions = await home.command<Actions>({ type: 'get_services' });
+  const actions = await home.command({ type: 'get_services' });
   const references = configs.map(activeReferencesOf);
   const absent = new Set(references.flatMap(({ entities }) => entities).filter((id) => !snapshot.states.has(id)));
   if (absent.size > 0) for (const id of scenesMadeBy(configs)) absent.delete(id);

@@ -3,14 +3,14 @@ import { hash } from 'node:crypto';
 import type { HassEntity } from 'home-assistant-js-websocket';
 import type { Finding } from '../../contract/home-insight.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
-import { nameOf } from '../control/risk.ts';
 import { domainOf, someOf } from '../model/config.ts';
 import { dialogHelpers } from '../model/dialog-helpers.ts';
+import { nameOf, nameOfDevice } from '../model/entities.ts';
 import { allItems, type Sources, whereIs } from '../model/items.ts';
 import { HISTORY, historiesOf, type Pieces } from '../recorded.ts';
 import { clip, localTime } from '../results.ts';
 import { missingIn } from './missing.ts';
-import { runsIn, type TraceSummary } from './runs.ts';
+import { runsIn } from './runs.ts';
 
 const DAY_MS = 86_400_000;
 const LOW_BATTERY = 15;
@@ -50,7 +50,7 @@ export async function brokenReferences(sources: Sources, snapshot: HomeSnapshot)
 }
 
 export async function failingAutomations(home: Home, snapshot: HomeSnapshot): Promise<Finding[]> {
-  const listed = await home.command<TraceSummary[]>({ type: 'trace/list', domain: 'automation' });
+  const listed = await home.command({ type: 'trace/list', domain: 'automation' });
   const traces = Map.groupBy(listed, ({ item_id }) => item_id);
   return statesOf(snapshot, 'automation').flatMap(({ entity_id: id, state, attributes }) => {
     const name = quoted(nameOf(id, snapshot));
@@ -73,11 +73,6 @@ export async function failingAutomations(home: Home, snapshot: HomeSnapshot): Pr
       prompt: `The automation ${id} failed the last time it ran. Find out why from its trace, and propose a fix.`,
     });
   });
-}
-
-function deviceName({ devices }: HomeSnapshot, id: string | null | undefined): string | undefined {
-  const device = devices.get(id ?? '');
-  return device?.name_by_user ?? device?.name ?? undefined;
 }
 
 async function isDownSince(start: number, pieces: Pieces): Promise<boolean> {
@@ -113,7 +108,7 @@ export async function unavailableDevices(home: Home, snapshot: HomeSnapshot, now
     .map(({ device, entity_id }) =>
       finding('unavailable_device', [device], {
         subject: entity_id,
-        title: `${quoted(deviceName(snapshot, device) ?? nameOf(entity_id, snapshot))} is not responding`,
+        title: `${quoted(nameOfDevice(snapshot, device) ?? nameOf(entity_id, snapshot))} is not responding`,
         detail: 'It has been unavailable for more than a day.',
         prompt: `The device of ${entity_id} has been unavailable for more than a day. Find out why, and what depends on it.`,
       }),
@@ -143,7 +138,7 @@ export function lowBatteries(snapshot: HomeSnapshot): Finding[] {
   const byDevice = Map.groupBy(low, ({ entity_id }) => snapshot.entities.get(entity_id)?.device_id ?? entity_id);
   return [...byDevice].flatMap(([device, [first]]) => {
     if (!first) return [];
-    const name = deviceName(snapshot, device);
+    const name = nameOfDevice(snapshot, device);
     return finding('low_battery', [device], {
       subject: first.entity_id,
       title: name ? `The battery of ${quoted(name)} is low` : `${quoted(nameOf(first.entity_id, snapshot))} is low`,

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
-import { membersOf, nameOf } from '../control/risk.ts';
 import { type Config, isConfig, listed } from '../model/config.ts';
-import { allItems, dashboardsOf, type Item, type Sources, whereIs } from '../model/items.ts';
+import { membersOf, nameOf } from '../model/entities.ts';
+import { allItems, dashboardsOf, type Item, isAmong, type Sources, whereIs } from '../model/items.ts';
 import { referencesIn } from '../model/references.ts';
 import { look, type ReadTool } from '../read/tool.ts';
 import { bounded, compact, Offset, pageOf } from '../results.ts';
@@ -25,23 +25,16 @@ function usesOf(id: string, { entities }: HomeSnapshot): (config: Config) => boo
 /** What Home Assistant itself knows to use an entity, which adds groups, people and the insides of blueprints. */
 async function relatedTo(home: Home, id: string, snapshot: HomeSnapshot) {
   if (!snapshot.states.has(id) || !home.works('search/related')) return [];
-  const message = { type: 'search/related', item_type: 'entity', item_id: id };
-  const related = await home.command<Record<string, string[]>>(message);
+  const related = await home.command({ type: 'search/related', item_type: 'entity', item_id: id });
   return ['automation', 'script', 'scene', 'group', 'person'].flatMap((kind) =>
     (related[kind] ?? []).map((entity_id) => ({ kind, entity_id, name: nameOf(entity_id, snapshot) })),
   );
 }
 
-interface Mentions {
-  entries: { domain: string; title: string }[];
-  lines: { file: string; line: number }[];
-}
-
 /** Where else an entity's id is written: in the settings of a helper or an integration, or in any other YAML. */
 async function mentionsOf(home: Home, id: string, items: Item[]) {
-  const { entries, lines } = await home.operation<Mentions>('entity_mentions', { entity_ids: [id] });
-  const isListed = ({ file, line }: Mentions['lines'][number]) =>
-    items.some((item) => item.file === file && line >= item.line && line <= item.line + item.text.split('\n').length);
+  const { entries, lines } = await home.operation('entity_mentions', { entity_ids: [id] });
+  const isListed = isAmong(items);
   return [
     ...entries.map(({ domain, title }) => ({ kind: 'settings', integration: domain, name: title })),
     ...lines.filter((each) => !isListed(each)).map(({ file, line }) => ({ kind: 'yaml', source: `${file}:${line}` })),

@@ -1,20 +1,9 @@
 import type { Home } from '../../link/home.ts';
+import type { Result } from '../../link/wire/requests.ts';
 
 type TraceDomain = 'automation' | 'script';
 
-/** An entry of `trace/list`. */
-export interface TraceSummary {
-  item_id: string;
-  run_id: string;
-  state: string;
-  script_execution: string | null;
-  timestamp: { start: string };
-  last_step: string | null;
-  trigger?: string | null;
-  error?: string;
-  /** A trigger looked at a change and did not fire. That is no run. */
-  not_triggered?: boolean;
-}
+export type TraceSummary = Result<'trace/list'>[number];
 
 interface Run {
   run_id: string;
@@ -46,6 +35,6 @@ export const runsIn = (traces: TraceSummary[]): Run[] =>
 
 /** Newest first. `id` is an automation's id or a script's key. Home Assistant keeps five runs unless told otherwise. */
 export async function runsOf(home: Home, domain: TraceDomain, id: string, since: string | number | Date = 0) {
-  const traces = await home.command<TraceSummary[]>({ type: 'trace/list', domain, item_id: id });
+  const traces = await home.command({ type: 'trace/list', domain, item_id: id });
   return runsIn(traces).filter(({ at }) => new Date(at) >= new Date(since));
 }

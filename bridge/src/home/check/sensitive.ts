@@ -1,6 +1,7 @@
 import type { HomeSnapshot } from '../../link/home.ts';
-import { isGeneric, isRelay, membersOf, nameOf, type Risk, riskOfAction, riskOfEntity } from '../control/risk.ts';
+import { isGeneric, isRelay, type Risk, riskOfAction, riskOfEntity } from '../control/risk.ts';
 import { type Config, domainOf, idsIn, isConfig, isTemplate, listed, someOf } from '../model/config.ts';
+import { areaIdOf, membersOf, nameOf } from '../model/entities.ts';
 import { ENTITY_DOMAINS, referencesIn } from '../model/references.ts';
 
 const SENTENCES: Record<Exclude<Risk, 'group'>, (what: string) => string> = {
@@ -34,7 +35,7 @@ function entitiesOf(target: Config, snapshot: HomeSnapshot): string[] {
   const named = idsIn(target.entity_id);
   const reached = [...snapshot.entities.values()].filter((entity) => {
     const device = snapshot.devices.get(entity.device_id ?? '');
-    const area = snapshot.areas.get(entity.area_id ?? device?.area_id ?? '');
+    const area = snapshot.areas.get(areaIdOf(entity.entity_id, snapshot) ?? '');
     return (
       // Device actions name an entity by its id in the registry.
       named.includes(entity.id) ||

@@ -3,19 +3,20 @@ import { Refusal } from '../../contract/refusal.ts';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { domainOf } from '../model/config.ts';
+import { itemIdOf } from '../model/item-entities.ts';
 import { look, type ReadTool } from '../read/tool.ts';
 import { bounded, compact, withLocalTimes } from '../results.ts';
-import { condense, outcomeOf, type Trace } from './condense.ts';
+import { condense, outcomeOf } from './condense.ts';
 import { replay } from './replay.ts';
-import { newestFirst, type TraceSummary } from './runs.ts';
+import { newestFirst } from './runs.ts';
 
 const MAX_RUNS = 20;
 
-function findTraced(given: string, { states, entities }: HomeSnapshot) {
-  for (const state of states.values()) {
+function findTraced(given: string, snapshot: HomeSnapshot) {
+  for (const state of snapshot.states.values()) {
     const domain = domainOf(state.entity_id);
     if (domain !== 'automation' && domain !== 'script') continue;
-    const item_id: string | undefined = entities.get(state.entity_id)?.unique_id ?? state.attributes.id;
+    const item_id = itemIdOf(state.entity_id, snapshot);
     if (state.entity_id === given || item_id === given) return { ...state, domain, item_id };
   }
   throw new Refusal(404, 'not_found', `There is no automation or script ${given}. List them with home_config.`);
@@ -30,7 +31,7 @@ async function whyNoTrace(home: Home, { entity_id, state, domain, item_id }: Ret
     ? 'No run is stored, so its triggers may never have matched. Compare them with the history of their entities.'
     : 'It has no id, so Home Assistant stores no traces of it. Use the logbook and history.';
   if (!home.works('automation/config')) return { note };
-  const { config } = await home.command<{ config: unknown }>({ type: 'automation/config', entity_id });
+  const { config } = await home.command({ type: 'automation/config', entity_id });
   const { days, after, skipped } = await replay(home, null, config);
   return { note, in_history: compact({ days, trigger_matches: after, skipped }) };
 }
@@ -39,15 +40,15 @@ async function tracesOf(home: Home, id: string, runId: string | undefined) {
   const traced = findTraced(id, await home.snapshot());
   const { entity_id, state, attributes, domain, item_id } = traced;
   const about = compact({ entity_id, state, last_triggered: attributes.last_triggered });
-  const runs = item_id ? newestFirst(await home.command<TraceSummary[]>({ type: 'trace/list', domain, item_id })) : [];
+  const runs = item_id ? newestFirst(await home.command({ type: 'trace/list', domain, item_id })) : [];
   const run_id = runId ?? (runs.find((run) => !run.not_triggered) ?? runs[0])?.run_id;
   if (!run_id) return { ...about, runs, ...(await whyNoTrace(home, traced)) };
-  if (!runs.some((run) => run.run_id === run_id)) {
+  if (!item_id || !runs.some((run) => run.run_id === run_id)) {
     throw new Refusal(404, 'not_found', 'That run is no longer stored. Leave out run_id to list those that are.');
   }
   return {
     ...about,
-    trace: condense(await home.command<Trace>({ type: 'trace/get', domain, item_id, run_id })),
+    trace: condense(await home.command({ type: 'trace/get', domain, item_id, run_id })),
     runs: runs
       .slice(0, MAX_RUNS)
       .map((run) => ({ run_id: run.run_id, at: run.timestamp.start, outcome: outcomeOf(run) })),

@@ -3,7 +3,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { domainOf } from '../model/config.ts';
-import { membersOf } from './risk.ts';
+import { membersOf } from '../model/entities.ts';
 import type { ResolvedCall } from './targets.ts';
 
 /** Between looks. A radio device takes a moment to report back. */

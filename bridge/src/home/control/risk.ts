@@ -1,6 +1,8 @@
 // Which actions and entities are sensitive. Control asks for these every time, and a proposal calls them out.
+
 import type { HomeSnapshot } from '../../link/home.ts';
-import { domainOf, idsIn } from '../model/config.ts';
+import { domainOf } from '../model/config.ts';
+import { directMembersOf } from '../model/entities.ts';
 
 export type Risk = 'lock' | 'alarm' | 'door' | 'message' | 'system' | 'capture' | 'indirect' | 'group';
 
@@ -39,21 +41,6 @@ export const RELAY_DOMAINS = new Set(['switch', 'valve']);
 /** These work on an entity of any domain, as that domain's own action would. */
 export const isGeneric = (action: string) => /^homeassistant\.(?:turn_on|turn_off|toggle)$/.test(action);
 
-export const nameOf = (id: string, { states }: HomeSnapshot): string =>
-  String(states.get(id)?.attributes.friendly_name ?? id);
-
-function directMembersOf(id: string, { states }: HomeSnapshot): string[] {
-  const attributes = states.get(id)?.attributes;
-  return idsIn(attributes?.entity_id ?? attributes?.group_entities);
-}
-
-/** What is in a group or a scene, at any depth. */
-export function membersOf(id: string, snapshot: HomeSnapshot): string[] {
-  const found = new Set([id]);
-  for (const each of found) for (const member of directMembersOf(each, snapshot)) found.add(member);
-  return [...found].slice(1);
-}
-
 export const riskOfAction = (action: string) => ACTION_RISKS.get(action) ?? DOMAIN_RISKS.get(domainOf(action));
 
 /** It may be wired to anything, a garage door or the water main included, and no name can rule that out. */
@@ -69,3 +56,4 @@ export function riskOfEntity(id: string, snapshot: HomeSnapshot): Risk | undefin
   const isGroup = snapshot.entities.get(id)?.platform === 'group' || directMembersOf(id, snapshot).length > 0;
   return DOMAIN_RISKS.get(domain) ?? (isGroup ? 'group' : undefined);
 }
+export { membersOf, nameOf } from '../model/entities.ts';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
+import { type Actions, descriptionOf } from '../model/actions.ts';
 import { type Config, domainOf, idsIn, isConfig, listed, someOf } from '../model/config.ts';
 import { referencesIn } from '../model/references.ts';
 import { isGeneric } from './risk.ts';
@@ -32,19 +33,6 @@ export interface ResolvedCall {
   wantsResponse: boolean;
 }
 
-interface Description {
-  target?: { entity?: { domain?: string[]; supported_features?: number[]; integration?: string }[] };
-  response?: unknown;
-}
-
-export type Actions = Record<string, Record<string, Description>>;
-
-export function descriptionOf(actions: Actions, action: string): Description | undefined {
-  const [domain = '', name = ''] = action.split('.');
-  const offered = Object.hasOwn(actions, domain) ? actions[domain] : undefined;
-  return offered && Object.hasOwn(offered, name) ? offered[name] : undefined;
-}
-
 /** Whether the action applies to an entity, which is how Home Assistant picks from an area or a device. */
 function appliesTo(id: string, action: string, actions: Actions, snapshot: HomeSnapshot): boolean {
   if (isGeneric(action)) {
@@ -58,7 +46,7 @@ function appliesTo(id: string, action: string, actions: Actions, snapshot: HomeS
       ({ domain, integration, supported_features: sets }) =>
         (domain?.includes(domainOf(id)) ?? true) &&
         (!integration || integration === snapshot.entities.get(id)?.platform) &&
-        (sets?.some((set) => (features & set) === set) ?? true),
+        (sets?.some((set) => typeof set === 'number' && (features & set) === set) ?? true),
     )
   );
 }
@@ -66,13 +54,13 @@ function appliesTo(id: string, action: string, actions: Actions, snapshot: HomeS
 async function entitiesOf(home: Home, action: string, target: Config, actions: Actions, snapshot: HomeSnapshot) {
   const given = idsIn(target.entity_id);
   const named = given.filter((id) => id !== 'all');
-  const found = await home.command<Record<string, string[]>>({
+  const found = await home.command({
     type: 'extract_from_target',
     target: { ...target, entity_id: named },
   });
   const unknown = [
     ...named.filter((id) => !snapshot.states.has(id)),
-    ...Object.entries(found).flatMap(([key, ids]) => (key.startsWith('missing_') ? ids : [])),
+    ...[found.missing_devices, found.missing_areas, found.missing_floors, found.missing_labels].flat(),
   ];
   if (unknown.length > 0) {
     throw new Refusal(404, 'unknown_target', `There is no ${someOf(unknown)}. Find the right id with home_search.`);
@@ -81,7 +69,7 @@ async function entitiesOf(home: Home, action: string, target: Config, actions: A
   const unfit = named.filter((id) => domainOf(id) !== 'group' && !applies(id));
   if (unfit.length > 0) throw new Refusal(400, 'unfit_target', `${action} does not work on ${someOf(unfit)}.`);
 
-  const reached = given.includes('all') ? [...snapshot.states.keys()] : (found.referenced_entities ?? []);
+  const reached = given.includes('all') ? [...snapshot.states.keys()] : found.referenced_entities;
   const entities = [...new Set([...named, ...reached.filter(applies)])].sort();
   if (entities.length === 0) throw new Refusal(400, 'no_target', `Give ${action} a target that it works on.`);
   if (entities.length > MAX_ENTITIES) {
@@ -99,7 +87,7 @@ function wordsIn(value: unknown): string[] {
 /** Turns areas, floors, labels, devices and `all` into entities, so that what is approved is what runs. */
 export async function resolveCall(home: Home, request: CallRequest): Promise<ResolvedCall> {
   const { action } = request;
-  const [actions, snapshot] = await Promise.all([home.command<Actions>({ type: 'get_services' }), home.snapshot()]);
+  const [actions, snapshot] = await Promise.all([home.command({ type: 'get_services' }), home.snapshot()]);
   const description = descriptionOf(actions, action);
   if (!description) throw new Refusal(404, 'unknown_action', `There is no action ${action}. See home_actions.`);
 

@@ -24,7 +24,7 @@ function refusalIn(error: unknown): Refusal {
 
 async function perform(home: Home, call: ResolvedCall, signal: AbortSignal): Promise<ToolResult> {
   const before = await home.snapshot();
-  const [domain, service] = call.action.split('.');
+  const [domain = '', service = ''] = call.action.split('.');
   const message = {
     domain,
     service,
@@ -32,9 +32,7 @@ async function perform(home: Home, call: ResolvedCall, signal: AbortSignal): Pro
     service_data: call.data,
     return_response: call.wantsResponse,
   };
-  const answer = await home
-    .command<{ response?: unknown }>({ type: 'call_service', ...message }, CALL_TIMEOUT_MS)
-    .catch(refusalIn);
+  const answer = await home.command({ type: 'call_service', ...message }, CALL_TIMEOUT_MS).catch(refusalIn);
   const failure = answer instanceof Refusal ? answer : undefined;
 
   // A call that failed may have got part of the way, which one look shows.

@@ -1,7 +1,9 @@
 // Helpers that are set up in a dialog, and keep their settings in a config entry.
+
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import type { Config } from './config.ts';
+import { readStored } from './stored.ts';
 
 export const DIALOG_HELPERS = new Set(
   `derivative filter generic_hygrostat generic_thermostat group history_stats integration min_max mold_indicator random
@@ -12,8 +14,7 @@ export const DIALOG_HELPERS = new Set(
 export async function settingsOf(home: Home, entityId: string, { entities }: HomeSnapshot): Promise<Config | null> {
   const { platform: domain, config_entry_id: id } = entities.get(entityId) ?? {};
   if (!id || !home.works('stored_read')) return null;
-  const step = { store: 'helper', target: { domain, id }, before: null, after: null };
-  return home.operation<Config | null>('stored_read', step).catch((error) => {
+  return readStored(home, { store: 'helper', target: { domain, id } }).catch((error) => {
     if (error instanceof Refusal && ['unsupported_helper', 'hidden_entity'].includes(error.code)) return null;
     throw error;
   });

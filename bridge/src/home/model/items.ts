@@ -1,11 +1,14 @@
 // The things that configure the home, each with the entity that it makes.
+
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
+import { HELPER_KINDS, YAML_KINDS } from '../../link/wire/kinds.ts';
 import { type Config, isConfig, listed } from './config.ts';
 import type { HomeFiles, SourceItem } from './home-files.ts';
+import { entityIndex } from './item-entities.ts';
 import { referencesIn } from './references.ts';
 
-export const YAML_KINDS = ['automation', 'script', 'scene', 'template'] as const;
+export { HELPER_KINDS, YAML_KINDS };
 export type YamlKind = (typeof YAML_KINDS)[number];
 
 export interface Sources {
@@ -17,17 +20,6 @@ export interface Item extends SourceItem {
   name: string;
   /** Absent for a template block, and when Home Assistant has not loaded the item. */
   entity_id: string | undefined;
-}
-
-/** Ids of one domain's entities, by what their YAML calls them: an id or a key, or else a name. */
-function entityIndex(domain: string, { states, entities }: HomeSnapshot): Map<unknown, string> {
-  const index = new Map<unknown, string>();
-  for (const [id, { attributes }] of states) {
-    if (!id.startsWith(`${domain}.`)) continue;
-    const unique = entities.get(id)?.unique_id ?? attributes.id;
-    index.set(unique === undefined ? `name ${attributes.friendly_name}` : `id ${unique}`, id);
-  }
-  return index;
 }
 
 /** A template block can hold several entities. */
@@ -55,6 +47,17 @@ export async function allItems({ files }: Sources, snapshot: HomeSnapshot) {
 
 export const whereIs = ({ file, line }: SourceItem) => `${file}:${line}`;
 
+/** Whether a line of a file lies in one of these items. A line whose number is masked lies in none. */
+export function isAmong(items: SourceItem[]) {
+  const spans = items.map(({ file, line, text }) => ({
+    file,
+    from: line,
+    to: line + text.trimEnd().split('\n').length,
+  }));
+  return ({ file, line }: { file: string; line: number | string }) =>
+    typeof line === 'number' && spans.some((span) => span.file === file && span.from <= line && line <= span.to);
+}
+
 export interface Dashboard {
   id: string;
   name: string;
@@ -65,14 +68,13 @@ export interface Dashboard {
 
 export async function dashboardsOf(home: Home): Promise<Dashboard[]> {
   if (!home.works('lovelace/dashboards/list', 'lovelace/config')) return [];
-  type Entry = { url_path: string; title: string; mode: string };
-  const entries = await home.command<Entry[]>({ type: 'lovelace/dashboards/list' });
+  const entries = await home.command({ type: 'lovelace/dashboards/list' });
   const hasDefault = entries.some(({ url_path }) => url_path === 'lovelace');
   const all = hasDefault ? entries : [{ url_path: 'lovelace', title: 'Overview', mode: 'storage' }, ...entries];
   return Promise.all(
     all.map(async ({ url_path: id, title, mode }) => {
       const url_path = id === 'lovelace' && !hasDefault ? null : id;
-      const config = await home.command<Config>({ type: 'lovelace/config', url_path }).catch((error) => {
+      const config = await home.command({ type: 'lovelace/config', url_path }).catch((error) => {
         if (error instanceof Refusal && !error.code.startsWith('home_')) return null;
         throw error;
       });

@@ -1,23 +1,12 @@
 import * as z from 'zod';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
+import type { Action, ActionField } from '../../link/wire/commands.ts';
 import { bounded, compact, Offset, pageOf } from '../results.ts';
 import { look, type ReadTool } from './tool.ts';
 import { matcher } from './words.ts';
 
-interface Field {
-  description?: string;
-  /** Set on a section, which only groups fields on the screen. */
-  fields?: Record<string, Field>;
-}
-
-interface Action extends Field {
-  name?: string;
-  target?: unknown;
-  response?: unknown;
-}
-
-const fieldsOf = ({ fields = {} }: Field): [string, Field][] =>
+const fieldsOf = ({ fields = {} }: ActionField): [string, ActionField][] =>
   Object.entries(fields).flatMap(([name, field]) => (field.fields ? fieldsOf(field) : [[name, field]]));
 
 /** Home Assistant keeps the words for its own actions apart from their schemas. */
@@ -37,8 +26,7 @@ async function schemaOf(home: Home, id: string, action: Action) {
 export async function translations(home: Home, category: string, integration: string[]) {
   const type = 'frontend/get_translations';
   if (!integration.length || !home.works(type)) return {};
-  const message = { type, language: 'en', category, integration };
-  return (await home.command<{ resources: Record<string, string> }>(message)).resources;
+  return (await home.command({ type, language: 'en', category, integration })).resources;
 }
 
 export const actionsTool = (home: Home): ReadTool => ({
@@ -51,7 +39,7 @@ export const actionsTool = (home: Home): ReadTool => ({
     input: z.strictObject({ query: z.string().max(200), offset: Offset }),
     prepare: ({ query, offset }) =>
       look(query, async () => {
-        const domains = await home.command<Record<string, Record<string, Action>>>({ type: 'get_services' });
+        const domains = await home.command({ type: 'get_services' });
         const all = Object.entries(domains)
           .filter(([domain]) => domain !== 'codex_bridge')
           .flatMap(([domain, actions]) =>

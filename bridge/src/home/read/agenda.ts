@@ -3,8 +3,8 @@ import { Refusal } from '../../contract/refusal.ts';
 import { between } from '../../figures/periods.ts';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
+import { type Config, domainOf, isConfig, listed } from '../model/config.ts';
 import { localTime, Offset, pageOf, parseTime, periodOf, withLocalTimes } from '../results.ts';
-import { domainOf } from './directory.ts';
 import { shownPeriod, Times } from './period.ts';
 import { look, type ReadTool, stateOf } from './tool.ts';
 
@@ -23,8 +23,8 @@ async function read(home: Home, { entity_id, start, end, forecast, offset }: z.i
   const { attributes } = stateOf(await home.snapshot(), entity_id);
   const domain = domainOf(entity_id);
 
-  async function listed(service: string, service_data: object, list: string) {
-    const { response } = await home.command<{ response: Record<string, Record<string, unknown[]>> }>({
+  async function ask(service: string, service_data: Config, list: string) {
+    const { response } = await home.command({
       type: 'call_service',
       domain,
       service,
@@ -32,17 +32,18 @@ async function read(home: Home, { entity_id, start, end, forecast, offset }: z.i
       target: { entity_id },
       return_response: true,
     });
-    const page = pageOf(response[entity_id]?.[list] ?? [], { offset, show: (item) => withLocalTimes(item, zone) });
+    const own = isConfig(response) && response[entity_id];
+    const page = pageOf(isConfig(own) ? listed(own[list]) : [], { offset, show: (item) => withLocalTimes(item, zone) });
     return { now: localTime(Date.now(), zone), ...page };
   }
 
-  if (domain === 'todo') return listed('get_items', { status: ['needs_action', 'completed'] }, 'items');
+  if (domain === 'todo') return ask('get_items', { status: ['needs_action', 'completed'] }, 'items');
   if (domain === 'calendar') {
     const from = start || 'now';
     const until = end || localTime(parseTime('+7d', zone, parseTime(from, zone)), zone);
     const period = periodOf(from, until, zone);
     const { start_time, end_time } = between(period);
-    const events = await listed('get_events', { start_date_time: start_time, end_date_time: end_time }, 'events');
+    const events = await ask('get_events', { start_date_time: start_time, end_date_time: end_time }, 'events');
     return { ...shownPeriod(period, zone), ...events };
   }
   if (domain !== 'weather') throw new Refusal(400, 'invalid_arguments', 'Give a calendar, todo or weather entity.');
@@ -52,7 +53,7 @@ async function read(home: Home, { entity_id, start, end, forecast, offset }: z.i
     throw new Refusal(400, 'no_forecast', `${entity_id} has these forecasts: ${offered.join(', ') || 'none'}.`);
   }
   const units = Object.fromEntries(Object.entries(attributes).filter(([key]) => key.endsWith('_unit')));
-  return { forecast: type, ...units, ...(await listed('get_forecasts', { type }, 'forecast')) };
+  return { forecast: type, ...units, ...(await ask('get_forecasts', { type }, 'forecast')) };
 }
 
 export const agendaTool = (home: Home): ReadTool => ({

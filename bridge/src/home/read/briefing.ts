@@ -3,7 +3,8 @@ import { problemOf } from '../../contract/refusal.ts';
 import type { TurnContext } from '../../gate/turn-context.ts';
 import type { Home } from '../../link/home.ts';
 import type { HomeSnapshot } from '../../link/home-snapshot.ts';
-import { domainOf, listingsOf } from './directory.ts';
+import { domainOf } from '../model/config.ts';
+import { listingsOf } from './directory.ts';
 import { largestFirst } from './tool.ts';
 
 const REMEMBERED_CHATS = 50;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
 import { type Period, STEP_MS } from '../../figures/periods.ts';
-import { type Bucket, type Figures, METADATA, type Metadata, readStatistics } from '../../figures/statistics.ts';
+import { type Bucket, type Figures, METADATA, readStatistics } from '../../figures/statistics.ts';
 import type { Home } from '../../link/home.ts';
 import { compact } from '../results.ts';
 import { rounded } from './tool.ts';
@@ -29,7 +29,7 @@ export async function seriesOf(home: Home, ids: string[], period: Period, step: 
     const message = `That is more than ${MAX_BUCKETS} values. Ask for a shorter time or a longer period.`;
     throw new Refusal(400, 'too_many_values', message);
   }
-  const known = await home.command<Metadata[]>({ type: METADATA, statistic_ids: ids });
+  const known = await home.command({ type: METADATA, statistic_ids: ids });
   return Array.fromAsync(known, async (metadata) => {
     const converted = inKwh && metadata.unit_class === 'energy';
     const asked = { period, step, timeZone: home.status.time_zone, ...(converted && { units: { energy: 'kWh' } }) };

@@ -4,8 +4,8 @@ import { Refusal } from '../../contract/refusal.ts';
 import type { Grants } from '../../gate/grants.ts';
 import { defineTool, textResult } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
+import { domainOf } from '../model/config.ts';
 import { clip, localTime } from '../results.ts';
-import { domainOf } from './directory.ts';
 import { type ReadTool, stateOf } from './tool.ts';
 
 export function defineReadGrants(grants: Grants): void {
@@ -37,7 +37,7 @@ export const cameraTool = (home: Home): ReadTool => ({
           needs: [{ keys: [grant], offer: grant }],
         },
         async run() {
-          const still = await home.operation<{ data: string; content_type: string }>('camera_still', { entity_id });
+          const still = await home.operation('camera_still', { entity_id });
           const caption = textResult({ entity_id, taken: localTime(Date.now(), home.status.time_zone) });
           return { content: [...caption.content, { type: 'image', data: still.data, mimeType: still.content_type }] };
         },
@@ -65,7 +65,7 @@ export const templateTool = (home: Home): ReadTool => ({
       },
       async run() {
         const args = { template, variables: variables ?? {} };
-        const { result, ...rest } = await home.operation<{ result: string }>('render_template', args);
+        const { result, ...rest } = await home.operation('render_template', args);
         return textResult({ result: clip(result), ...rest });
       },
     }),

@@ -1,5 +1,8 @@
 // Joins the registries, so that each thing in the home can be found by what a person would call it.
+
 import type { HomeSnapshot } from '../../link/home-snapshot.ts';
+import { domainOf } from '../model/config.ts';
+import { areaIdOf, nameOfDevice } from '../model/entities.ts';
 import { compact } from '../results.ts';
 
 export const KINDS = ['entity', 'device', 'area', 'floor', 'label'] as const;
@@ -20,19 +23,15 @@ export interface Listing {
   more?: Record<string, string | null | undefined>;
 }
 
-export const domainOf = (entityId: string) => entityId.slice(0, entityId.indexOf('.'));
-
-export function deviceName({ devices }: HomeSnapshot, id: string | null | undefined): string | undefined {
-  const device = devices.get(id ?? '');
-  return device && (device.name_by_user ?? device.name ?? device.id);
-}
+export const deviceName = (home: HomeSnapshot, id: string | null | undefined) =>
+  nameOfDevice(home, id) ?? home.devices.get(id ?? '')?.id;
 
 const floorOf = ({ areas }: HomeSnapshot, areaId: string | null | undefined) => areas.get(areaId ?? '')?.floor_id;
 
 export function entityListing(home: HomeSnapshot, id: string): Listing {
   const state = home.states.get(id);
   const entry = home.entities.get(id);
-  const areaId = entry?.area_id ?? home.devices.get(entry?.device_id ?? '')?.area_id;
+  const areaId = areaIdOf(id, home);
   return {
     id,
     name: String(state?.attributes.friendly_name ?? entry?.name ?? entry?.original_name ?? id),

@@ -4,6 +4,7 @@ import { stepFor } from '../../figures/periods.ts';
 import { METADATA, STATISTICS } from '../../figures/statistics.ts';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
+import type { Result } from '../../link/wire/requests.ts';
 import type { Quota } from '../../workspaces/quota.ts';
 import { compact, localTime, MAX_RESULT_CHARS, Offset, pageOf } from '../results.ts';
 import { coveredBy, type Series, Step, seriesOf } from './buckets.ts';
@@ -16,21 +17,11 @@ const INFO = 'energy/info';
 const MAX_DEVICES = 25;
 const MAX_CHARTED = 4;
 
-interface Device {
-  stat_consumption: string;
-  name?: string;
-  included_in_stat?: string;
-}
-
-export interface Preferences {
-  energy_sources: ({ type: string } & Record<string, string | null>)[];
-  device_consumption: Device[];
-  device_consumption_water?: Device[];
-  device_consumption_gas?: Device[];
-}
+export type Preferences = Result<typeof PREFERENCES>;
+type MeterKey = keyof Preferences['energy_sources'][number];
 
 /** What each meter of a source in the energy dashboard counts. Of a battery's, the first that are set count. */
-const FLOWS: [source: string, flow: string, ...meters: string[][]][] = [
+const FLOWS: [source: string, flow: string, ...meters: MeterKey[][]][] = [
   ['grid', 'grid_import', ['stat_energy_from']],
   ['grid', 'grid_export', ['stat_energy_to']],
   ['solar', 'solar', ['stat_energy_from']],
@@ -95,10 +86,10 @@ function tableOf(flows: Map<string, Map<number, number>>, timeZone: string): Tab
 const isShown = (id: string) => /^\w+[.:]\w+$/.test(id);
 
 async function dashboardOf(home: Home) {
-  const preferences = await home.command<Preferences>({ type: PREFERENCES }).catch((error) => {
+  const preferences = await home.command({ type: PREFERENCES }).catch((error) => {
     if (!(error instanceof Refusal && error.code === 'not_found')) throw error;
   });
-  const { cost_sensors } = await home.command<{ cost_sensors: Record<string, string> }>({ type: INFO });
+  const { cost_sensors } = await home.command({ type: INFO });
   const meters = preferences ? metersOf(preferences, cost_sensors).filter(({ id }) => isShown(id)) : [];
   const lists = [
     preferences?.device_consumption,

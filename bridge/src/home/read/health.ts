@@ -2,9 +2,10 @@ import * as z from 'zod';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
 import type { HomeSnapshot } from '../../link/home-snapshot.ts';
+import { domainOf } from '../model/config.ts';
 import { bounded, clip, compact, localTime, Offset, pageOf, withLocalTimes } from '../results.ts';
 import { translations } from './actions.ts';
-import { deviceName, domainOf } from './directory.ts';
+import { deviceName } from './directory.ts';
 import { largestFirst, look, type ReadTool, stateOf } from './tool.ts';
 
 const MAX_DEVICES = 20;
@@ -12,20 +13,8 @@ const MAX_ENTITIES = 5;
 /** The bit of `supported_features` that an update with release notes has. */
 const RELEASE_NOTES = 16;
 
-interface Repair {
-  domain: string;
-  issue_id: string;
-  translation_key: string | null;
-  translation_placeholders: Record<string, string> | null;
-  severity: string;
-  ignored: boolean;
-  is_fixable: boolean;
-  created: string;
-  breaks_in_ha_version: string | null;
-}
-
 async function repairs(home: Home) {
-  const { issues } = await home.command<{ issues: Repair[] }>({ type: 'repairs/list_issues' });
+  const { issues } = await home.command({ type: 'repairs/list_issues' });
   const words = await translations(home, 'issues', [...new Set(issues.map(({ domain }) => domain))]);
   const open = issues.toSorted((a, b) => Number(a.ignored) - Number(b.ignored));
   return open.map(({ domain, issue_id, translation_key, translation_placeholders: values, ...repair }) => {
@@ -48,12 +37,10 @@ async function repairs(home: Home) {
   });
 }
 
-type Entry = Record<'domain' | 'title' | 'state' | 'source', string> & Record<'reason' | 'disabled_by', string | null>;
-
 /** Those that failed come first. */
 async function integrations(home: Home) {
-  const entries = await home.command<Entry[]>({ type: 'config_entries/get' });
-  const isFine = ({ state, disabled_by }: Entry) => Number(state === 'loaded' || !!disabled_by);
+  const entries = await home.command({ type: 'config_entries/get' });
+  const isFine = ({ state, disabled_by }: (typeof entries)[number]) => Number(state === 'loaded' || !!disabled_by);
   return entries
     .filter(({ source }) => source !== 'ignore')
     .sort((a, b) => isFine(a) - isFine(b))
@@ -115,7 +102,7 @@ async function updates(home: Home) {
 async function releaseNotes(home: Home, entity_id: string) {
   const snapshot = await home.snapshot();
   const hasNotes = (stateOf(snapshot, entity_id).attributes.supported_features ?? 0) & RELEASE_NOTES;
-  const notes = hasNotes ? await home.command<object>({ type: 'update/release_notes', entity_id }) : {};
+  const notes = hasNotes ? await home.command({ type: 'update/release_notes', entity_id }) : {};
   return bounded({ ...updateOf(snapshot, entity_id), release_notes: null, ...notes });
 }
 

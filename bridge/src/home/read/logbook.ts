@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Period } from '../../figures/periods.ts';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
+import type { Result } from '../../link/wire/requests.ts';
 import type { Quota } from '../../workspaces/quota.ts';
 import { localTime, Offset, pageFrom, withLocalTimes } from '../results.ts';
 import { exportCall } from './csv.ts';
@@ -10,14 +11,8 @@ import { Ids, look, type ReadTool } from './tool.ts';
 
 const LOGBOOK = 'logbook';
 
-interface Happening extends Record<string, unknown> {
-  when: number;
-}
-
-interface Piece {
-  entries: Happening[];
-  rest: Period | null;
-}
+type Piece = Result<typeof LOGBOOK>;
+type Happening = Piece['entries'][number];
 
 function causeOf(entry: Happening): string {
   const action = entry.context_service && `action ${entry.context_domain}.${entry.context_service}`;

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
+import type { Result } from '../../link/wire/requests.ts';
+import { MASK } from '../../secrets/redact.ts';
 import { clip, compact, localTime, Offset, pageOf } from '../results.ts';
 import { look, type ReadTool, sum } from './tool.ts';
 import { matcher } from './words.ts';
@@ -10,16 +12,7 @@ const LEVELS = ['CRITICAL', 'ERROR', 'WARNING'];
 const MAX_EXAMPLES = 4;
 const TRACEBACK_CHARS = 2500;
 
-/** Home Assistant keeps one for each line of code that logs, with its last few messages. */
-export interface LogEntry {
-  name: string;
-  message: string[];
-  level: string;
-  exception: string;
-  count: number;
-  timestamp: number;
-  first_occurred: number;
-}
+export type LogEntry = Result<typeof SYSTEM_LOG>[number];
 
 /** The first exception of a chain, which the others only wrap. */
 const rootException = (traceback: string) =>
@@ -59,9 +52,10 @@ export function groupByCause(entries: LogEntry[], timeZone: string, withTracebac
     const cause = causeOf(latest);
     const messages = [...new Set(group.flatMap(({ message }) => message))].filter((message) => message !== cause);
     const traceback = withTracebacks && latest.exception;
+    const counts = group.map(({ count }) => count);
     return {
       level: LEVELS.find((level) => group.some((entry) => entry.level === level)) ?? latest.level,
-      count: sum(group.map(({ count }) => count)),
+      count: counts.every((count) => typeof count === 'number') ? sum(counts) : MASK,
       ...compact({
         cause: clip(cause, 600),
         integrations: [...new Set(group.map(integrationOf))],
@@ -74,7 +68,7 @@ export function groupByCause(entries: LogEntry[], timeZone: string, withTracebac
       }),
     };
   });
-  return groups.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level) || b.count - a.count);
+  return groups.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level) || Number(b.count) - Number(a.count));
 }
 
 const Query = z.string().max(200).optional();
@@ -89,7 +83,7 @@ export const systemLogTool = (home: Home): ReadTool => ({
     prepare: ({ query, offset }) =>
       look(query ?? 'everything', async () => {
         const matches = matcher(query);
-        const entries = await home.command<LogEntry[]>({ type: SYSTEM_LOG });
+        const entries = await home.command({ type: SYSTEM_LOG });
         const found = entries.filter(({ name, level, message, exception }) =>
           matches([name, level, ...message, exception].join(' ')),
         );
@@ -107,7 +101,7 @@ export const appLogTool = (home: Home): ReadTool => ({
     input: z.strictObject({ app: z.string(), query: Query, offset: Offset }),
     prepare: ({ app, query, offset }) =>
       look(app, async () => {
-        const { text } = await home.operation<{ text: string }>('app_log', { slug: app });
+        const { text } = await home.operation('app_log', { slug: app });
         const lines = text.split('\n').filter(Boolean).filter(matcher(query));
         return pageOf(lines.reverse(), { offset, show: (line) => clip(line, 1000) });
       }),

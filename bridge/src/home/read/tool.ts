@@ -2,11 +2,12 @@ import * as z from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
 import { type PreparedCall, type Tool, textResult } from '../../gate/tool.ts';
 import type { HomeSnapshot } from '../../link/home-snapshot.ts';
+import type { Command, Operation } from '../../link/wire/requests.ts';
 
 /** A tool, and the commands and operations of Home Assistant without which it is of no use. */
 export interface ReadTool {
   tool: Tool;
-  uses: string[];
+  uses: (Command | Operation)[];
 }
 
 export const Ids = z.array(z.string()).min(1).max(20);

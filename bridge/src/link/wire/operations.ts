@@ -1,0 +1,117 @@
+// The integration's named operations, as its `operations.py` lists them.
+import * as z from 'zod';
+import { LogbookEntry } from './commands.ts';
+import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
+import { Config, Hidden, Maskable, request, TextOrNull, Texts, written } from './parts.ts';
+import { SnapshotDelta } from './snapshot.ts';
+
+const ItemKind = z.enum([...YAML_KINDS, ...HELPER_KINDS]);
+
+/** As Home Assistant reads it. A tag stays a string, such as `!secret wifi`. */
+const ItemConfig = written<z.infer<typeof Config>>();
+
+const SourceItem = z.object({
+  kind: ItemKind,
+  /** Its id, or a script's or helper's key. Without one of its own, `@POSITION-HASH`. */
+  ref: z.string(),
+  /** Relative to the configuration folder. */
+  file: z.string(),
+  line: z.number(),
+  /** Its own keys and comments, unindented, with no dash or script key in front, and with secrets redacted. */
+  text: z.string(),
+  hash: z.string(),
+  config: ItemConfig,
+});
+
+const itemRequest = {
+  kind: ItemKind,
+  /** Absent for a new item, which gets `new_id` whatever its text says. */
+  ref: z.string().optional(),
+  new_id: z.string(),
+  /** In the form of an item's `text`; null deletes. A redacted line that is left as it is keeps its real value. */
+  text: TextOrNull,
+  /** For a new item: the key of a script or helper (else made from its name), and a file that holds its kind. */
+  name: z.string().optional(),
+  file: z.string().optional(),
+};
+
+/** Plain JSON, bound to one item's old and new content. Edits elsewhere in the file leave it valid. */
+const ItemEdit = z.object({
+  kind: ItemKind,
+  /** The item's ref once applied; for a deletion, the one that it had. */
+  ref: z.string(),
+  file: z.string(),
+  line: z.number(),
+  before: TextOrNull,
+  after: TextOrNull,
+  beforeConfig: ItemConfig.nullable(),
+  afterConfig: ItemConfig.nullable(),
+  /** The exact bytes, encrypted by the integration because they may hold secrets. Of no use to a model or a person. */
+  sealed: z.string(),
+});
+
+/** An edit to something that Home Assistant stores itself. Null means that it does not exist. */
+const storedStep = {
+  store: z.enum(['helper', 'dashboard', 'entity', 'device', 'area', 'label']),
+  target: Config,
+  before: Config.nullable(),
+  after: Config.nullable(),
+};
+
+const Side = z.enum(['before', 'after']);
+const Standing = z.enum([...Side.options, 'changed']);
+const Done = z.null();
+const period = { start: z.number(), end: z.number() };
+/** The row after which the next piece begins. */
+const Place = z.array(z.number());
+
+const Mentions = z.object({
+  entries: z.array(
+    z.object({ domain: z.string(), id: z.string(), title: written<string>(), helper: z.boolean(), ids: Texts }),
+  ),
+  lines: z.array(z.object({ file: z.string(), line: Maskable, ids: Texts })),
+  in_hidden: Texts,
+});
+
+// The two largest answers are compiled, so that checking them copies nothing.
+export const OPERATIONS = {
+  app_log: request({ slug: z.string() }, z.object({ text: z.string() })),
+  camera_still: request({ entity_id: z.string() }, z.object({ data: z.string(), content_type: z.string() })),
+  entity_mentions: request({ entity_ids: Texts }, Mentions),
+  helper_check: request({ domain: z.string(), config: Config }, z.object({ id: z.string(), config: Config })),
+  history: request(
+    { entity_ids: Texts, ...period, attribute: z.string().optional(), after: Place.optional() },
+    z.compile(z.array(z.object({ times: z.array(z.number()), values: z.array(z.unknown()), after: Place.nullable() }))),
+  ),
+  logbook: request(
+    { entity_ids: Texts.optional(), ...period, newest_first: z.boolean() },
+    z.object({ entries: z.array(LogbookEntry), rest: z.object(period).nullable() }),
+  ),
+  reload_items: request(
+    { kind: ItemKind, gone: Texts, expected: z.array(z.object({ id: TextOrNull, name: z.string() })) },
+    Done,
+  ),
+  render_template: request(
+    { template: z.string(), variables: Config },
+    z.object({ result: z.string(), warnings: Texts }),
+  ),
+  snapshot: request({ since: TextOrNull }, z.compile(SnapshotDelta)),
+  stored_read: request(storedStep, z.union([Config, Hidden]).nullable()),
+  stored_state: request(storedStep, Standing),
+  stored_swap: request({ ...storedStep, to: Side }, Done),
+  test_condition: request({ condition: z.unknown() }, z.boolean()),
+  yaml_list: request(
+    { kind: ItemKind, offset: z.number(), known: z.string().optional() },
+    z.object({
+      version: z.string(),
+      total: z.number(),
+      items: z.array(SourceItem),
+      /** A sentence for each file that had to be left out. */
+      problems: Texts,
+    }),
+  ),
+  yaml_plan: request(itemRequest, ItemEdit),
+  yaml_state: request({ sealed: z.string() }, Standing),
+  yaml_validate: request(itemRequest, Done),
+  yaml_write: request({ sealed: z.string(), to: Side }, Done),
+};
