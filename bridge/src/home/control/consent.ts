@@ -2,7 +2,8 @@ import type { GrantKind } from '../../gate/grants.ts';
 import type { ConsentRequest, Need } from '../../gate/tool.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
 import { domainOf, someOf } from '../model/config.ts';
-import { isRelay, membersOf, nameOf, RELAY_DOMAINS, type Risk, riskOfAction, riskOfEntity } from './risk.ts';
+import { membersOf, nameOf } from '../model/entities.ts';
+import { isRelay, RELAY_DOMAINS, type Risk, riskOfAction, riskOfEntity } from './risk.ts';
 import type { ResolvedCall } from './targets.ts';
 
 const REASONS: Record<Risk, string> = {

@@ -56,4 +56,3 @@ export function riskOfEntity(id: string, snapshot: HomeSnapshot): Risk | undefin
   const isGroup = snapshot.entities.get(id)?.platform === 'group' || directMembersOf(id, snapshot).length > 0;
   return DOMAIN_RISKS.get(domain) ?? (isGroup ? 'group' : undefined);
 }
-export { membersOf, nameOf } from '../model/entities.ts';
