@@ -3,10 +3,10 @@ import { Refusal } from '../../contract/refusal.ts';
 import type { Result } from '../../link/wire/requests.ts';
 import { type Config, isConfig, listed } from '../model/config.ts';
 import { type Dashboard, dashboardsOf, isAmong, YAML_KINDS } from '../model/items.ts';
+import { type Renames, renamedConfig, renamedText } from '../model/renames.ts';
 import { dashboardDraft } from './draft-dashboard.ts';
 import { editOf, helperDraft, readHelper } from './draft-items.ts';
 import { covers, type Draft, type Sources } from './drafts.ts';
-import { type Renames, renamedConfig, renamedText } from './renames.ts';
 
 type Mentions = Result<'entity_mentions'>;
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../../contract/refusal.ts';
 import { someOf } from '../model/config.ts';
+import type { Renames } from '../model/renames.ts';
 import { countTwins, draftDashboard } from './draft-dashboard.ts';
 import { draftHelper, draftYaml } from './draft-items.ts';
 import { draftDevice, draftEntity } from './draft-registry.ts';
@@ -8,7 +9,6 @@ import { covers, type Draft, type Sources, type StoredDraft, slip } from './draf
 import { Followers, unlessRefused } from './follow-renames.ts';
 import type { Change } from './input.ts';
 import type { Planned } from './proposals.ts';
-import type { Renames } from './renames.ts';
 import { type Checked, review } from './review.ts';
 import type { Step } from './steps.ts';
 

@@ -8,10 +8,10 @@ import { type Config, domainOf, someOf } from '../model/config.ts';
 import { entitiesOf, makes } from '../model/item-entities.ts';
 import { HELPER_KINDS } from '../model/items.ts';
 import { referencesIn } from '../model/references.ts';
+import { type Renames, renamedConfig } from '../model/renames.ts';
 import { type Draft, type Sources, verbOf } from './drafts.ts';
 import { mentionsOf, unlessRefused } from './follow-renames.ts';
 import type { Planned } from './proposals.ts';
-import { type Renames, renamedConfig } from './renames.ts';
 import { nameOf, type Step } from './steps.ts';
 
 export interface Checked {

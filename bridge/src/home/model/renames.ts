@@ -1,4 +1,4 @@
-import { type Config, isConfig } from '../model/config.ts';
+import { type Config, isConfig } from './config.ts';
 
 /** New entity ids by old ones. */
 export type Renames = Map<string, string>;
