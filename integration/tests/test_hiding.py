@@ -13,7 +13,7 @@ from homeassistant.helpers import area_registry as ar
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.setup import async_setup_component
-from support import DOMAIN, HIDDEN_LABEL, action, hide, until
+from support import DOMAIN, HIDDEN_LABEL, action, add_entry, hide, until
 
 VALUE = "marzipan"
 SAFE = "input_text.safe"
@@ -336,7 +336,9 @@ async def test_a_user_may_gain_a_template_that_cannot_get_the_value(house, templ
     assert "sealed" in answer if is_allowed else answer == "hidden_entity"
 
 
-async def test_a_password_field_alone_forbids_only_proposals_that_seek_it(hass, bridge, home, configure):
+async def test_a_password_field_alone_forbids_only_proposals_that_seek_it(hass, bridge, configure):
+    await add_entry(hass, bridge.url, bridge.token, {"access": "change"})
+    await until(lambda: bridge.home)
     await configure(input_text={"wifi": {"mode": "password"}}, script={})
     unavailable = "{{ states | selectattr('state', 'eq', 'unavailable') | list | count }}"
     assert "sealed" in await plan(bridge, "script", None, {"sequence": [store("input_text.plain", unavailable)]})

@@ -187,6 +187,7 @@ async function furnish() {
     '/mcp/': { revision: '0'.repeat(16) },
     '/skills/': { skill: skill.id, revision: skill.revision },
     '/instructions': { revision: (await bridge.get('/v1/instructions')).revision },
+    '/home/entities/': { entity_id: 'light.hall' },
     '/offers': { key: '0'.repeat(64) },
   };
   const pick = (table, url) => Object.entries(table).find(([part]) => url.includes(part))?.[1];
