@@ -21,8 +21,22 @@ test.each([
   [['Use', '1,5', '2,5']],
   [['Use', ...Array(40).fill('-21,75')]],
   [['Use', '1,5', '2', '3,25']],
+  [['Use', '1.200,5 kWh', '2,5 kWh']],
 ])('one column of decimal commas stays one: %j', (lines) => {
   expect(tableOf(`${lines.join('\r\n')}\r\n`).rows).toEqual(lines.map((line) => [line]));
+});
+
+test.each([',', ';', '\t', '|'])('two columns are split at %j despite a title or a footer', (delimiter) => {
+  const table = [
+    ['Room', 'Use'],
+    ['Hall', '15'],
+  ];
+  for (const rows of [
+    [['Energy'], ...table],
+    [...table, ['End']],
+  ]) {
+    expect(tableOf(rows.map((row) => row.join(delimiter)).join('\r\n')).rows).toEqual(rows);
+  }
 });
 
 test('keeps quotes, line breaks and delimiters inside a field', () => {
