@@ -86,6 +86,16 @@ test("the Supervisor's library archives again and again while commands and commi
   expect(names).toEqual(expect.arrayContaining(kept.map((path) => join(folder, path))));
 });
 
+test('a chat that is deleted during a backup loses its files, also if the Bridge crashes first', async () => {
+  const { chat } = await editedChat();
+  await runHook(bridge, 'backup_pre');
+  await bridge.request('DELETE', `/v1/chats/${chat.id}`);
+  await bridge.kill('SIGKILL');
+  expect(existsSync(chat.at('a'))).toBe(true);
+  await bridge.restart();
+  await until('the deleted chat to lose its files', () => !existsSync(chat.workspace));
+});
+
 test('a cold backup after a crash during a hot one holds the latest data', async () => {
   await runHook(bridge, 'backup_pre');
   const { chat, before, undo } = await editedChat();

@@ -42,8 +42,10 @@ interface Parts {
   audit: Audit;
 }
 
-/** Removes what a feature keeps for a chat. It runs once the chat's rows have gone. */
-type CleanUp = (chat: ChatRow) => unknown;
+export type DeletedChat = Pick<ChatRow, 'id' | 'folder' | 'own_folder'>;
+
+/** Removes what a feature keeps for a chat. It runs once the chat's rows have gone, and again if a crash cuts it short. */
+type CleanUp = (chat: DeletedChat) => unknown;
 
 export class Chats {
   readonly #parts: Parts;

@@ -9,7 +9,7 @@ import type { BackupGuard } from '../store/backup-guard.ts';
 import type { Database } from '../store/database.ts';
 import type { Projects } from '../workspaces/projects.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
-import type { ChatRow, Chats } from './chats.ts';
+import type { ChatRow, Chats, DeletedChat } from './chats.ts';
 
 export interface RemovalParts {
   db: Database;
@@ -37,7 +37,7 @@ export class Removal {
     const chat = this.#parts.chats.idleRow(id);
     this.#parts.audit.record({ actor, chat_id: id, action: 'chat.delete', subject: 'chat' });
     this.#dropRows([chat]);
-    await this.#parts.backups.removing(() => this.#cleanUp([chat]));
+    await this.sweep();
   }
 
   /** The project's files stay. */
@@ -52,21 +52,25 @@ export class Removal {
     audit.record({ actor, action: 'project.delete', subject: `${name}, with ${rows.length} chats` });
     this.#dropRows(rows);
     projects.delete(id);
-    await this.#parts.backups.removing(() => this.#cleanUp(rows));
+    await this.sweep();
   }
 
   discardThread(id: string): void {
     this.#parts.db.run('INSERT OR IGNORE INTO discarded_threads (id) VALUES (:id)', { id });
   }
 
-  /** Has Codex delete its copies. One that it cannot delete now stays listed for a later sweep. Never rejects. */
+  /** Removes Codex's copies and the files of deleted chats. A copy that stays is left for a later sweep. Never rejects. */
   sweep(): Promise<void> {
     const { db, log, backups, threads } = this.#parts;
     const warn = (err: unknown) => log.warn({ err }, 'Codex still has its copy of a deleted chat');
     const deleteAll = async () => {
       for (const row of db.all<{ id: string }>('SELECT id FROM discarded_threads')) {
-        await threads.delete(row.id).then(() => db.run('DELETE FROM discarded_threads WHERE id = :id', row), warn);
+        await threads
+          .delete(row.id)
+          .then(() => db.run('DELETE FROM discarded_threads WHERE id = :id', row))
+          .catch(warn);
       }
+      for (const chat of db.all<DeletedChat>('SELECT * FROM discarded_chats')) await this.#cleanUp(chat);
     };
     this.#sweeping = this.#sweeping.then(() => backups.removing(deleteAll)).catch(warn);
     return this.#sweeping;
@@ -80,27 +84,26 @@ export class Removal {
       for (const { id } of rows) {
         for (const { thread_id } of db.all<{ thread_id: string }>(threadsSql, { id })) this.discardThread(thread_id);
         grants.forgetChat(id);
+        db.run('INSERT INTO discarded_chats SELECT id, folder, own_folder FROM chats WHERE id = :id', { id });
         db.run('DELETE FROM chats WHERE id = :id', { id });
       }
     });
     for (const { id } of rows) feed.publish({ type: 'chat.deleted', chat_id: id });
   }
 
-  async #cleanUp(rows: ChatRow[]): Promise<void> {
-    const { chats, log } = this.#parts;
-    await this.sweep();
-    for (const chat of rows) {
-      for (const cleanUp of [...chats.cleanUps, () => this.#removeFolders(chat)]) {
-        try {
-          await cleanUp(chat);
-        } catch (err) {
-          log.error({ err, chat: chat.id }, 'Something of a deleted chat could not be removed');
-        }
+  async #cleanUp(chat: DeletedChat): Promise<void> {
+    const { db, chats, log } = this.#parts;
+    const forget = () => db.run('DELETE FROM discarded_chats WHERE id = :id', { id: chat.id });
+    for (const cleanUp of [...chats.cleanUps, () => this.#removeFolders(chat), forget]) {
+      try {
+        await cleanUp(chat);
+      } catch (err) {
+        log.error({ err, chat: chat.id }, 'Something of a deleted chat could not be removed');
       }
     }
   }
 
-  async #removeFolders({ id, own_folder }: ChatRow): Promise<void> {
+  async #removeFolders({ id, own_folder }: DeletedChat): Promise<void> {
     const { db, workspaces } = this.#parts;
     if (own_folder && !db.get('SELECT 1 FROM chats WHERE own_folder = :own_folder', { own_folder })) {
       await workspaces.remove(own_folder);

@@ -70,5 +70,7 @@ export const chatsSchema: Schema = {
      ALTER TABLE turns ADD COLUMN folder TEXT;
      UPDATE turns SET folder = '' WHERE chat_id IN (SELECT id FROM chats WHERE own_folder != folder);`,
     'ALTER TABLE turns ADD COLUMN held INTEGER NOT NULL DEFAULT 0;',
+    `-- Deleted chats whose files have yet to be removed.
+     CREATE TABLE discarded_chats (id TEXT PRIMARY KEY, folder TEXT NOT NULL, own_folder TEXT) STRICT;`,
   ],
 };
