@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { exec, hold, say } from '../../dev/service/model.ts';
+import { call, exec, hold, say } from '../../dev/service/model.ts';
 import { PAINTING, paint } from '../../dev/service/model-media.ts';
 import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
@@ -85,6 +85,23 @@ describe('an edit that names its base text overwrites no other', () => {
     expect(await codeOf('PATCH', path, { text: 'More', base_text: 'Mine' })).toBe('not_found');
   });
 
+  test.each([
+    ['memory_save', { text: 'The bins go out on Monday' }],
+    ['memory_forget', {}],
+  ])('in a note that is edited while %s waits for approval', async (tool, input) => {
+    const { id } = await bridge.post('/v1/notes', { text: 'The bins go out on Sunday' });
+    const [chat, prompt] = [await bridge.newChat({ mode: 'ask', model: 'gpt-5.5' }), `Use ${tool}`];
+    model.when(prompt, [call(tool, { id, ...input }, 'mcp__tools')], [say('Done')]);
+    const turn = await bridge.send(chat, prompt);
+    const approval = await until('the approval', async () => (await bridge.get('/v1/approvals')).items[0]);
+    await bridge.patch(`/v1/notes/${id}`, { text: 'The bins go out on Friday' });
+    await bridge.post(`/v1/approvals/${approval.id}`, { decision: 'approve' });
+    await bridge.waitForTurn(turn, 'completed');
+    expect(model.requestsFor(prompt).at(-1).outputs.join()).toContain('changed meanwhile');
+    expect((await bridge.get('/v1/notes')).items).toMatchObject([{ id, text: 'The bins go out on Friday' }]);
+    await bridge.delete(`/v1/notes/${id}`);
+  });
+
   test('in a queued message', async () => {
     const [chat, held] = [await bridge.newChat(), hold()];
     model.when('Keep busy', [held, say('Done')]);
@@ -157,6 +174,51 @@ test("a turn's files open wherever its chat moves, and a namesake is not taken f
   expect(await fileOf(await bridge.newChat(), 'a.txt', second.id)).toBe(404);
   rmSync(join(chat.workspace, 'a.txt'));
   expect(await fileOf(chat, 'a.txt', first.id)).toBe(404);
+});
+
+describe('a message from before a move', () => {
+  /** One message has failed, and another is held behind it. Both have a file. */
+  async function movedAfterFailure() {
+    const [chat, project, held] = [await bridge.newChat(), await bridge.post('/v1/projects', { name: 'Loft' }), hold()];
+    const attach = (text, name) => {
+      writeFileSync(join(chat.workspace, name), text);
+      return bridge.post(`/v1/chats/${chat.id}/turns`, { text: `${text} ${chat.id}`, attachments: [name] });
+    };
+    model.when(`Opening ${chat.id}`, [held, say('Done')]);
+    model.when(`Failed ${chat.id}`, { status: 400, body: { error: { message: 'Not now' } } });
+    await bridge.send(chat, `Opening ${chat.id}`);
+    const [failed, waiting] = [await attach('Failed', 'a.txt'), await attach('Held', 'b.txt')];
+    held.release();
+    await bridge.waitForTurn(failed, 'failed');
+    await move(chat, project.id);
+    return { chat, project, waiting, retry: () => bridge.post(`/v1/turns/${failed.id}/retry`) };
+  }
+
+  test('brings its files when it is tried again or resumed, and replaces no namesake', async () => {
+    const { chat, project, waiting, retry } = await movedAfterFailure();
+    writeFileSync(join(project.workspace, 'a.txt'), 'Namesake');
+    const again = await bridge.waitForTurn(await retry(), 'completed');
+    expect(model.requestsFor(`Failed ${chat.id}`).at(-1).prompt).toContain('a (2).txt');
+    expect((await retry()).id).toBe(again.id);
+    await bridge.post(`/v1/chats/${chat.id}/queue/resume`);
+    await bridge.waitForTurn(waiting, 'completed');
+
+    const read = (name) => [name, readFileSync(join(project.workspace, name), 'utf8')];
+    expect(Object.fromEntries(readdirSync(project.workspace).map(read))).toEqual({
+      'a.txt': 'Namesake',
+      'a (2).txt': 'Failed',
+      'b.txt': 'Held',
+    });
+    expect(await fileOf(chat, 'a (2).txt', again.id)).toBe('Failed');
+    expect((await bridge.items(chat)).at(-1)).not.toHaveProperty('workspace');
+  });
+
+  test('copies nothing once the chat has moved back', async () => {
+    const { chat, retry } = await movedAfterFailure();
+    await move(chat, null);
+    await bridge.waitForTurn(await retry(), 'completed');
+    expect(readdirSync(chat.workspace).sort()).toEqual(['a.txt', 'b.txt']);
+  });
 });
 
 describe('a generated image', () => {

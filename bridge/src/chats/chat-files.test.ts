@@ -1,17 +1,19 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Item } from '../contract/items.ts';
 import { preparePaths } from '../settings/paths.ts';
 import { openDatabase } from '../store/migrate.ts';
 import { projectsSchema } from '../workspaces/projects.ts';
 import { Workspaces } from '../workspaces/workspaces.ts';
+import { type BringParts, bringAttachments } from './bring-attachments.ts';
 import { ChatFiles } from './chat-files.ts';
 import type { Chats } from './chats.ts';
 import { chatsSchema } from './schema.ts';
+import type { TurnRow } from './turns.ts';
 
-test('a chat that version 0.1.0 moved finds its files on both sides of the move', async () => {
+test('a chat that version 0.1.0 moved finds its files on both sides of the move, and brings those that it lacks', async () => {
   const paths = preparePaths(mkdtempSync(join(tmpdir(), 'chat-files-')), undefined);
   const old = openDatabase(paths.database, [
     projectsSchema,
@@ -37,4 +39,12 @@ test('a chat that version 0.1.0 moved finds its files on both sides of the move'
   }
   const link = { turn_id: 'turn', text: `[It](${workspaces.pathOf('own')}/own.txt)` } as Item;
   expect(files.placed('chat', [link])).toMatchObject([{ workspace: workspaces.pathOf('own') }]);
+
+  writeFileSync(join(workspaces.open('shared'), 'own.txt'), 'A namesake');
+  const transcript = { promptOf: () => ({ kind: 'user', attachments: ['own.txt', 'shared.txt'] }) };
+  const turns = { followChat: vi.fn() };
+  const parts = { chats, chatFiles: files, workspaces, transcript, turns, quota: { checkWorkspace() {} } };
+  await bringAttachments(parts as unknown as BringParts, { id: 'turn', chat_id: 'chat' } as TurnRow);
+  expect(turns.followChat).toHaveBeenCalledWith('turn', ['own (2).txt', 'shared.txt']);
+  expect(readFileSync(join(workspaces.open('shared'), 'own (2).txt'), 'utf8')).toBe('own');
 });

@@ -8,10 +8,10 @@ import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
 import { MESSAGE_BLOCKED } from '../gate/guardian/message-check.ts';
 import type { SettingsStore } from '../settings/settings.ts';
-import type { Chats } from './chats.ts';
+import { type BringParts, bringAttachments } from './bring-attachments.ts';
 import type { Checkpoints } from './checkpoints.ts';
 import type { TurnRunner } from './runner.ts';
-import type { Outcome, Terms, TurnRow, Turns } from './turns.ts';
+import type { Outcome, Terms, TurnRow } from './turns.ts';
 
 const MAX_OPEN_TURNS = 1000;
 const STORE_RETRY_MS = 2000;
@@ -44,12 +44,10 @@ const LASTING = new Set([
   'codex_refused',
 ]);
 
-interface Parts {
+interface Parts extends BringParts {
   runtime: CodexRuntime;
   account: ChatGptAccount;
   settings: SettingsStore;
-  chats: Chats;
-  turns: Turns;
   runner: TurnRunner;
   checkpoints: Checkpoints;
   feed: Feed;
@@ -92,7 +90,14 @@ export class TurnQueue {
     for (const { id, status } of [...turns.open(), ...turns.held()]) if (status === 'queued') turns.end(id, RESTORED);
   }
 
-  send(chatId: string, request: NewTurn, actor: Actor, terms: Terms = { origin: { kind: 'chat' } }): Turn {
+  /** `folder` holds the attachments, if the chat has moved away from them. */
+  send(
+    chatId: string,
+    request: NewTurn,
+    actor: Actor,
+    terms: Terms = { origin: { kind: 'chat' } },
+    folder: string | null = null,
+  ): Turn {
     const { chats, turns, runtime, account } = this.#parts;
     chats.row(chatId);
     const repeated = turns.repeatOf(chatId, request);
@@ -103,7 +108,7 @@ export class TurnQueue {
     if (turns.open().length + turns.held().length >= MAX_OPEN_TURNS) {
       throw new Refusal(429, 'queue_full', 'Too many messages are waiting. Stop some, or let them finish.');
     }
-    const id = turns.add(chatId, request, actor, terms, account.acceptWork());
+    const id = turns.add(chatId, request, actor, terms, account.acceptWork(), folder);
     return turns.get(id);
   }
 
@@ -173,6 +178,10 @@ export class TurnQueue {
     });
     try {
       this.#parts.turns.setStatus(turn.id, 'running');
+      if (turn.folder !== null) {
+        await bringAttachments(this.#parts, turn);
+        signal.throwIfAborted();
+      }
       const end = await this.#parts.runner.run(turn, control);
       if (end.status !== 'completed') signal.throwIfAborted();
       return end.status === 'interrupted' ? INTERRUPTED : end;

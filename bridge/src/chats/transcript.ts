@@ -92,7 +92,7 @@ export class Transcript {
   }
 
   /** Changes a message that Codex has not had yet. */
-  revise(id: string, change: { text?: string; queued?: boolean; unread?: undefined }): void {
+  revise(id: string, change: { text?: string; attachments?: string[]; queued?: boolean; unread?: undefined }): void {
     const row = this.row(id);
     const { text = row.text, ...details } = { ...JSON.parse(row.details), ...change };
     const sql = 'UPDATE items SET text = :text, details = :details WHERE id = :id';
@@ -138,6 +138,13 @@ export class Transcript {
   /** Codex's last message, without what it said along the way. */
   lastAnswerOf(turn: string): string {
     return this.#ofKind(turn, 'proposed_plan').at(-1)?.text || (this.#ofKind(turn, 'assistant').at(-1)?.text ?? '');
+  }
+
+  /** Whether the turn got further than words, so that running it again could do something twice. */
+  hasActed(turn: string): boolean {
+    const sql =
+      "SELECT 1 FROM items WHERE turn_id = :turn AND kind NOT IN ('user', 'notice', 'reasoning', 'assistant')";
+    return !!this.#db.get(sql, { turn });
   }
 
   unfinishedOf(turn: string): string | undefined {

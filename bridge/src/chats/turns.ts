@@ -27,6 +27,8 @@ export interface TurnRow extends Omit<TurnSummary, 'error'> {
   codex_turn_id: string | null;
   /** 1 while it waits for a person to resume it. */
   held: number;
+  /** Where its files lie, if its chat has moved since. */
+  folder: string | null;
 }
 
 /** Where a turn came from, and how far that narrows what its chat allows. */
@@ -71,20 +73,22 @@ export class Turns {
     actor: Actor,
     terms: Terms,
     account: string | null,
+    folder: string | null,
   ): string {
     const { db, chats, transcript } = this.#parts;
     const id = randomUUID();
     const behindAnother = this.open().some((turn) => turn.chat_id === chat_id);
     db.transaction(() => {
       db.run(
-        `INSERT INTO turns (id, chat_id, status, actor, terms, account, idempotency_key, created_at)
-         VALUES (:id, :chat_id, 'queued', :actor, :terms, :account, :key, :now)`,
+        `INSERT INTO turns (id, chat_id, status, actor, terms, account, folder, idempotency_key, created_at)
+         VALUES (:id, :chat_id, 'queued', :actor, :terms, :account, :folder, :key, :now)`,
         {
           id,
           chat_id,
           actor: JSON.stringify(actor),
           terms: JSON.stringify(terms),
           account,
+          folder,
           key: idempotency_key ?? null,
           now: new Date().toISOString(),
         },
@@ -101,13 +105,26 @@ export class Turns {
 
   /** Finds the turn that an earlier copy of this request made. */
   repeatOf(chat_id: string, { text, attachments = [], idempotency_key: key }: NewTurn): string | undefined {
-    const sql = 'SELECT id FROM turns WHERE chat_id = :chat_id AND idempotency_key = :key';
-    const earlier = key === undefined ? undefined : this.#parts.db.get<{ id: string }>(sql, { chat_id, key });
-    const prompt = earlier && this.#parts.transcript.promptOf(earlier.id);
+    const earlier = key === undefined ? undefined : this.withKey(chat_id, key);
+    const prompt = earlier && this.#parts.transcript.promptOf(earlier);
     if (prompt && !isDeepStrictEqual([prompt.text, attachmentsOf(prompt)], [text, attachments])) {
       throw keyConflict();
     }
-    return earlier?.id;
+    return earlier;
+  }
+
+  withKey(chat_id: string, key: string): string | undefined {
+    const sql = 'SELECT id FROM turns WHERE chat_id = :chat_id AND idempotency_key = :key';
+    return this.#parts.db.get<{ id: string }>(sql, { chat_id, key })?.id;
+  }
+
+  /** Notes that it works in its chat's present workspace, where its attachments have these paths. */
+  followChat(id: string, attachments: string[]): void {
+    const { db, transcript } = this.#parts;
+    db.transaction(() => {
+      db.run('UPDATE turns SET folder = NULL WHERE id = :id', { id });
+      transcript.revise(transcript.promptOf(id).id, attachments.length > 0 ? { attachments } : {});
+    });
   }
 
   row(id: string): TurnRow {
