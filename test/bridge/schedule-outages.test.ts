@@ -1,6 +1,7 @@
 // Schedules after a power cut: no internet, a clock that is not set, and a token that has run out.
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Due, Schedule } from '../../bridge/src/contract/schedules.ts';
+import { exec } from '../../dev/service/model.ts';
 import { until } from '../../dev/stack/wait.ts';
 import { bridgeWithClock, MINUTE, openClockLink, timingFrom } from '../stack/schedules.ts';
 
@@ -84,6 +85,23 @@ describe('while OpenAI is unreachable', () => {
     expect((await ended(run)).status).toBe('completed');
   });
 
+  test('a run that is cut off is tried again in its chat, unless it has done something', async () => {
+    const [idle, busy] = [await daily(), await daily()];
+    const hangUp = () => Promise.reject(Object.assign(new Error('Cut off'), { code: 'ECONNRESET' }));
+    const reconnect = model.always(idle.prompt, hangUp);
+    model.always(busy.prompt, hangUp);
+    model.when(busy.prompt, [exec('echo once')]);
+    for (const schedule of [idle, busy]) await claimOnTime(schedule);
+    // Without Home Assistant nothing is tried again.
+    link.close();
+    const [begun] = await runsOf(busy);
+    expect(await ended(begun)).toMatchObject({ status: 'failed', problem: { code: 'provider_unreachable' } });
+    const run = await waitingRun(idle);
+    reconnect();
+    await retryAtOnce();
+    expect(await ended(run)).toMatchObject({ status: 'completed', problem: null, chat_id: run.chat_id });
+  });
+
   test('after a long outage, only a schedule that makes up for missed runs does, and once', async () => {
     const [plain, eager, paused] = [await daily({ name: 'Plain' }), await daily({ catch_up: true }), await daily()];
     const reconnect = cutOff();
@@ -126,6 +144,22 @@ describe('a clock that starts far behind', () => {
     clock.set(right);
     await link.claim(link.next as Due);
     expect(await Promise.all(schedules.map(fresh))).toEqual(schedules);
+  });
+
+  test.each(['a claim', 'the next start'])('at 1970, what is resumed or made has missed nothing by %s', async (by) => {
+    const resumed = await daily({ catch_up: true });
+    await bridge.post(`/v1/schedules/${resumed.id}/pause`);
+    const right = clock.now() + 30 * DAY + 5 * HOUR;
+    await restart(() => clock.set(1000));
+    await bridge.post(`/v1/schedules/${resumed.id}/resume`);
+    const schedules = [resumed, await create({ timing: resumed.timing })];
+    if (by === 'a claim') {
+      clock.set(right);
+      for (const schedule of schedules) await link.claim(dueOf(await fresh(schedule)));
+    } else await restart(() => clock.set(right));
+
+    const next_at = new Date(Date.parse(resumed.next_at) + 31 * DAY).toISOString();
+    for (const schedule of schedules) expect(await fresh(schedule)).toMatchObject({ next_at, last_run: null });
   });
 
   test.each([10, 90])('by %i days leaves nothing due or falsely missed once it is right', async (days) => {

@@ -36,6 +36,14 @@ test('only a connection that failed is blamed on the connection', () => {
   expect(problemOfTurn(error).code).toBe('provider_unreachable');
 });
 
+test.each([
+  ['error sending request for url (https://example.com/responses)', 'provider_unreachable'],
+  ['websocket closed by server before response.completed', 'provider_unreachable'],
+  ['An error occurred while processing your request.', 'turn_failed'],
+])('a stream that ends with %j is %s', (reason, code) => {
+  expect(problemOfTurn(errorOf(`stream disconnected before completion: ${reason}`, 'other')).code).toBe(code);
+});
+
 test('spent credits are not said to reset', () => {
   const message = 'Your workspace is out of credits. Add credits to continue.';
   expect(problemOfTurn(errorOf(message, 'usageLimitExceeded'))).toEqual({ code: 'usage_limit', message });

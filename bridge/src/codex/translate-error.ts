@@ -11,6 +11,9 @@ const TRAIL = /, (url|cf-ray|request id|auth error): /;
 const MODEL_REFUSED = /\bmodel is not supported when using Codex\b/;
 /** Codex gives one kind to a limit that resets, and to credits or a plan that must be bought. */
 const NO_RESET = /out of credits|spend cap|^Quota exceeded|^To use Codex/;
+/** Codex gives a broken stream no kind, and begins alike when it is OpenAI that ended the response. */
+const CUT_OFF =
+  /^stream disconnected before completion: (error sending request|Transport error|IO error|idle timeout|stream closed|websocket|failed to (send|lookup))/i;
 
 const signedOut = { code: 'signed_out', message: 'ChatGPT no longer accepts the sign-in. Sign in again.' };
 const busy = { code: 'provider_busy', message: 'OpenAI is busy or limiting requests. Wait a little and try again.' };
@@ -88,6 +91,7 @@ export function problemOfTurn(error: v2.TurnError | null): Problem {
   if (MODEL_REFUSED.test(reason)) return noModel;
   if (status >= 400) return refused(status, reason);
   if (kind === 'usageLimitExceeded' && NO_RESET.test(reason)) return { code: 'usage_limit', message: reason };
+  if (CUT_OFF.test(message)) return unreachable;
   const unnamed = { code: 'turn_failed', message: `Codex could not finish: ${reason || 'no reason was given'}` };
   return BY_KIND[kind] ?? unnamed;
 }

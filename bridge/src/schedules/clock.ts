@@ -6,7 +6,7 @@ import type { Database } from '../store/database.ts';
 import type { History } from './history.ts';
 import type { Launcher } from './launcher.ts';
 import { LATE_MS, missed, type Results } from './results.ts';
-import { CORRECTION_MS, EARLIEST_TRUE_TIME, rewind, undoRewind } from './rewind.ts';
+import { CORRECTION_MS, isClockUnset, rewind, startOnTrueClock, undoRewind } from './rewind.ts';
 import { type ScheduleStore, type StoredSchedule, timestampOf } from './store.ts';
 import { nextTime, timesOf } from './time/timing.ts';
 
@@ -95,8 +95,9 @@ export class Clock {
   #noticeCorrection(): void {
     const { db, log, store } = this.#parts;
     const now = Date.now();
-    if (now < EARLIEST_TRUE_TIME) return;
+    if (isClockUnset()) return;
     try {
+      for (const schedule of store.all()) if (schedule.awaits_clock) startOnTrueClock(this.#parts, schedule, now);
       if (now < this.#latest - CORRECTION_MS) {
         for (const schedule of store.all()) db.transaction(() => rewind(this.#parts, schedule, now));
         this.#latest = now;
@@ -122,6 +123,10 @@ export class Clock {
   /** Puts every occurrence from `due` to `now` in the history, and gives the one run among them, if there is one. */
   #advance(schedule: StoredSchedule, due: number, now: number): string | undefined {
     const { store, history, results } = this.#parts;
+    if (schedule.awaits_clock && !isClockUnset()) {
+      startOnTrueClock(this.#parts, schedule, now);
+      return undefined;
+    }
     if (undoRewind(this.#parts, schedule, due, now)) return undefined;
     const { timing, catch_up } = schedule.choices;
     const add = (trigger: 'clock' | 'catch_up', time: number) =>

@@ -81,6 +81,13 @@ export class History implements InboxSource {
     if (this.#db.run(sql, { id, problem: JSON.stringify(problem) })) this.#feed.publish({ type: 'schedules.changed' });
   }
 
+  /** It keeps its chat, for the next try. */
+  waitAgain(id: string, problem: Problem): void {
+    const sql = "UPDATE schedule_runs SET status = 'starting', problem = :problem, turn_id = NULL WHERE id = :id";
+    this.#db.run(sql, { id, problem: JSON.stringify(problem) });
+    this.#feed.publish({ type: 'schedules.changed' });
+  }
+
   bindTurn(id: string, chat_id: string, turn_id: string): void {
     const sql =
       "UPDATE schedule_runs SET status = 'running', problem = NULL, chat_id = :chat_id, turn_id = :turn_id WHERE id = :id";

@@ -22,6 +22,9 @@ import { type TargetParts, targetRefusal } from './targets.ts';
 const MAX_OPEN_RUNS = 10;
 /** How long a run waits for OpenAI, unless its schedule makes up for missed runs. */
 const PATIENCE_MS = 60 * 60_000;
+/** How many turns one run may start. OpenAI may tell the usage and still cut off every answer. */
+const MAX_TRIES = 3;
+const OUTAGES = ['provider_unreachable', 'usage_unknown'];
 
 const UNREACHABLE = skipped('provider_unreachable', "OpenAI could not be reached, or would not tell the plan's usage.");
 
@@ -63,6 +66,8 @@ export class Launcher {
   readonly #parts: LauncherParts;
   /** By turn. */
   readonly #limits = new Map<string, { timer: NodeJS.Timeout; reached: boolean }>();
+  /** By run. */
+  readonly #lostTurns = new Map<string, number>();
   #retrying = false;
 
   constructor(parts: LauncherParts) {
@@ -159,7 +164,7 @@ export class Launcher {
     if (history.get(id).ended_at) return undefined;
 
     const actor: Actor = { id: null, name, attended: false };
-    const chatId = await this.#chatFor(schedule, actor);
+    const chatId = await this.#chatFor(schedule, run, actor);
     const refusal = targetRefusal(this.#parts, store.get(schedule.id));
     if (refusal) return { status: 'blocked', problem: refusal.problem };
     const terms: Terms = {
@@ -205,9 +210,10 @@ export class Launcher {
     }
   }
 
-  async #chatFor(schedule: StoredSchedule, actor: Actor): Promise<string> {
+  async #chatFor(schedule: StoredSchedule, { chat_id }: StoredRun, actor: Actor): Promise<string> {
     const { target, mode, name } = schedule.choices;
     if (target.kind === 'chat') return target.chat_id;
+    if (chat_id && this.#parts.chats.row(chat_id).project_id === target.project_id) return chat_id;
     const { id } = await this.#parts.chats.create({ project_id: target.project_id, mode }, actor);
     void keepChat(this.#parts, schedule.id, id);
     await this.#parts.organiser.update(id, { title: name }, actor);
@@ -218,14 +224,21 @@ export class Launcher {
   #follow(): void {
     const { history, results, log } = this.#parts;
     try {
-      for (const { id, turn_id, schedule_id } of history.open()) {
+      for (const run of history.open()) {
+        const { id, turn_id, schedule_id } = run;
         if (!turn_id) continue;
         const turn = this.#turnOf(turn_id);
         if (turn && !turn.ended_at) {
           if (turn.status !== 'queued') this.#limit(turn_id, schedule_id);
           continue;
         }
-        results.record(id, turn ? this.#endOf(turn) : { status: 'stopped' });
+        if (turn && this.#deservesAnotherTry(run, turn)) {
+          history.waitAgain(id, UNREACHABLE.problem);
+          this.#lostTurns.set(id, (this.#lostTurns.get(id) ?? 0) + 1);
+        } else {
+          results.record(id, turn ? this.#endOf(turn) : { status: 'stopped' });
+          this.#lostTurns.delete(id);
+        }
         clearTimeout(this.#limits.get(turn_id)?.timer);
         this.#limits.delete(turn_id);
       }
@@ -233,6 +246,12 @@ export class Launcher {
       log.error({ err }, 'The end of a scheduled run could not be stored');
       retryIfDiskFull(err, () => this.#follow());
     }
+  }
+
+  /** It lost its connection before it did anything. */
+  #deservesAnotherTry({ id, trigger }: StoredRun, turn: TurnSummary): boolean {
+    if (trigger === 'manual' || !OUTAGES.includes(turn.error?.code ?? '')) return false;
+    return (this.#lostTurns.get(id) ?? 0) + 1 < MAX_TRIES && !this.#parts.transcript.hasActed(turn.id);
   }
 
   #turnOf(id: string): TurnSummary | undefined {

@@ -6,7 +6,9 @@ import { nextTime, timesOf } from './time/timing.ts';
 /** A clock that is set back by more than this may have been wrong before. After a smaller step, schedules just wait. */
 export const CORRECTION_MS = 3 * 3_600_000;
 /** No Bridge ran before this, so a clock that says less has not been set yet. */
-export const EARLIEST_TRUE_TIME = Date.UTC(2025, 0);
+const EARLIEST_TRUE_TIME = Date.UTC(2025, 0);
+
+export const isClockUnset = () => Date.now() < EARLIEST_TRUE_TIME;
 
 interface Parts {
   store: ScheduleStore;
@@ -14,6 +16,12 @@ interface Parts {
 }
 
 const orNever = (time: string | null) => (time === null ? Number.POSITIVE_INFINITY : Date.parse(time));
+
+/** Works the next time out afresh, now that the clock is set. The times before it never were due. */
+export function startOnTrueClock({ store }: Parts, schedule: StoredSchedule, now: number): void {
+  const next_at = schedule.paused ? null : timestampOf(nextTime(schedule.choices.timing, now - LATE_MS));
+  store.save({ ...schedule, next_at, awaits_clock: false });
+}
 
 /** Gives back the times that passed only on a clock that was far ahead. What has run does not run again. */
 export function rewind({ store, history }: Parts, schedule: StoredSchedule, now: number): void {

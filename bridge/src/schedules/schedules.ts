@@ -11,6 +11,7 @@ import type { Hold } from '../store/restore.ts';
 import { holds } from './condition.ts';
 import type { History } from './history.ts';
 import type { Launcher } from './launcher.ts';
+import { isClockUnset } from './rewind.ts';
 import { type ScheduleStore, type StoredSchedule, timestampOf } from './store.ts';
 import { markOf, type TargetParts, targetRefusal } from './targets.ts';
 import { nextTime, settle } from './time/timing.ts';
@@ -73,6 +74,8 @@ export class Schedules {
       next_at: upcoming(timing, now),
       failures: 0,
       rewound: null,
+      // A one-off that is lost meanwhile is still told of.
+      awaits_clock: isClockUnset() && Boolean(timing.rrule || timing.every_minutes),
       created_at: new Date().toISOString(),
     };
     return this.#save('schedule.create', schedule, grants, actor);
@@ -101,7 +104,7 @@ export class Schedules {
       choices: { ...before.choices, ...patch, timing } as StoredSchedule['choices'],
       target_mark: patch.target ? markOf(this.#parts, patch.target) : before.target_mark,
       paused,
-      ...(restarts && { next_at: upcoming(timing), rewound: null }),
+      ...(restarts && { next_at: upcoming(timing), rewound: null, awaits_clock: isClockUnset() }),
     };
     return this.#save('schedule.edit', schedule, grants, actor);
   }
@@ -209,7 +212,7 @@ export class Schedules {
     // Its chat or project may have gone during the pause.
     const paused = targetRefusal(this.#parts, schedule) ? ('target' as const) : null;
     const next_at = paused ? null : upcoming(schedule.choices.timing);
-    const running = { paused, paused_by_all: false, next_at, failures: 0 };
+    const running = { paused, paused_by_all: false, next_at, failures: 0, awaits_clock: isClockUnset() };
     this.#parts.store.save({ ...schedule, ...running, revision: schedule.revision + 1 });
   }
 
@@ -248,7 +251,7 @@ export class Schedules {
     for (const key of missing) grants.add({ scope: { kind: 'schedule', id }, key }, actor);
   }
 
-  #present({ choices, target_mark, failures, rewound, ...schedule }: StoredSchedule): Schedule {
+  #present({ choices, target_mark, failures, rewound, awaits_clock, ...schedule }: StoredSchedule): Schedule {
     return {
       ...schedule,
       ...choices,

@@ -53,6 +53,7 @@ export const schedulesSchema: Schema = {
     `ALTER TABLE schedules ADD COLUMN paused_by_all INTEGER NOT NULL DEFAULT 0;
      UPDATE schedules SET paused_by_all = 1 WHERE paused = 'all';`,
     'ALTER TABLE schedules ADD COLUMN rewound TEXT',
+    'ALTER TABLE schedules ADD COLUMN awaits_clock INTEGER NOT NULL DEFAULT 0',
   ],
 };
 
@@ -69,12 +70,15 @@ export interface StoredSchedule {
   created_at: string;
   /** How it stood before the clock was set back, and a time that the clock had reached by then. */
   rewound: { next_at: string | null; seen_at: string; forgotten: Stretch[] } | null;
+  /** Its next time was worked out while the clock was not set. */
+  awaits_clock: boolean;
 }
 
-interface Row extends Omit<StoredSchedule, 'choices' | 'paused_by_all' | 'rewound'> {
+interface Row extends Omit<StoredSchedule, 'choices' | 'paused_by_all' | 'rewound' | 'awaits_clock'> {
   choices: string;
   paused_by_all: number;
   rewound: string | null;
+  awaits_clock: number;
 }
 
 const parsed = (row: Row): StoredSchedule => ({
@@ -82,6 +86,7 @@ const parsed = (row: Row): StoredSchedule => ({
   choices: JSON.parse(row.choices),
   paused_by_all: !!row.paused_by_all,
   rewound: JSON.parse(row.rewound ?? 'null'),
+  awaits_clock: !!row.awaits_clock,
 });
 
 export const timestampOf = (time: number | null) => (time === null ? null : new Date(time).toISOString());
@@ -122,13 +127,16 @@ export class ScheduleStore {
   save(schedule: StoredSchedule): void {
     this.#db.run(
       `INSERT INTO schedules
-       VALUES (:id, :revision, :choices, :target_mark, :paused, :next_at, :failures, :created_at, :paused_by_all, :rewound)
+       VALUES (:id, :revision, :choices, :target_mark, :paused, :next_at, :failures, :created_at, :paused_by_all,
+         :rewound, :awaits_clock)
        ON CONFLICT DO UPDATE SET revision = :revision, choices = :choices, target_mark = :target_mark,
-         paused = :paused, next_at = :next_at, failures = :failures, paused_by_all = :paused_by_all, rewound = :rewound`,
+         paused = :paused, next_at = :next_at, failures = :failures, paused_by_all = :paused_by_all, rewound = :rewound,
+         awaits_clock = :awaits_clock`,
       {
         ...schedule,
         choices: JSON.stringify(schedule.choices),
         paused_by_all: Number(schedule.paused_by_all),
+        awaits_clock: Number(schedule.awaits_clock),
         rewound: schedule.rewound && JSON.stringify(schedule.rewound),
       },
     );
