@@ -126,14 +126,27 @@ test('signing out closes the sockets, and a chat goes on under the next account 
   });
 });
 
+async function spendRefreshToken() {
+  const body = new URLSearchParams({ grant_type: 'refresh_token', refresh_token: savedTokens().refresh_token });
+  expect((await fetch(`${model.url}/oauth/token`, { method: 'POST', body })).status).toBe(200);
+  model.tokens.expire();
+}
+
+test('a spent refresh token is named when the guardian meets it, and nobody is asked to approve', async () => {
+  await bridge.patch('/v1/settings', { guardian: 'all' });
+  await spendRefreshToken();
+  const turn = await bridge.runTurn(await bridge.newChat(), 'Rated with a spent token');
+  expect(turn).toMatchObject({ status: 'failed', error: { code: 'signed_out' } });
+  await bridge.waitForAccount('signed_out');
+  await bridge.signIn();
+});
+
 test('a refresh token that was used elsewhere ends the sign-in, and no socket carries it into the next', async () => {
   // So that the turn itself meets the refusal.
   await bridge.patch('/v1/settings', { guardian: 'off' });
   const chat = await bridge.newChat();
   await bridge.runTurn(chat, 'Before the lapse');
-  const body = new URLSearchParams({ grant_type: 'refresh_token', refresh_token: savedTokens().refresh_token });
-  expect((await fetch(`${model.url}/oauth/token`, { method: 'POST', body })).status).toBe(200);
-  model.tokens.expire();
+  await spendRefreshToken();
   const turn = await bridge.runTurn(await bridge.newChat(), 'With a spent token');
   expect(turn).toMatchObject({ status: 'failed', error: { message: expect.stringMatching(/sign in/i) } });
   expect((await bridge.waitForAccount('signed_out')).problem.code).toBe('sign_in_lapsed');
