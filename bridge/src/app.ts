@@ -224,6 +224,7 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
     gate,
     catalogue,
     grants,
+    consent: gating.consent,
     approvals,
     questions,
     inbox,

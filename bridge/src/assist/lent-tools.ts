@@ -34,7 +34,7 @@ export class LentTools {
         if (!args) throw new Refusal(400, 'invalid_arguments', 'The arguments must be an object.');
         // The audit log names the target, but not free text such as a broadcast.
         const subject = [args.name, args.area, args.floor].filter((part) => typeof part === 'string').join(', ');
-        return { subject, alters: !read_only, run: () => this.#run(name, args) };
+        return { subject, alters: !read_only, consent: 'exempt', run: () => this.#run(name, args) };
       },
     }));
     control.signal.addEventListener('abort', () => {

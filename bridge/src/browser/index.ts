@@ -1,6 +1,6 @@
 import type { Transcript } from '../chats/transcript.ts';
 import type { Allowed, Feature } from '../feature/feature.ts';
-import type { Grants } from '../gate/grants.ts';
+import type { Consent } from '../gate/consent.ts';
 import type { HouseAddresses } from '../link/house-addresses.ts';
 import type { AppStart } from '../sandbox/start-record.ts';
 import { installationOf, switchedOff } from '../settings/installation.ts';
@@ -11,7 +11,7 @@ interface Needs {
   allowed: Allowed;
   appStart: AppStart | undefined;
   workers: Workers | undefined;
-  grants: Grants;
+  consent: Consent;
   houseAddresses: HouseAddresses;
   quota: Quota;
   transcript: Transcript;
@@ -20,12 +20,12 @@ interface Needs {
 /** The rest of this folder loads only when the browser is on. */
 export const browserFeature: Feature<Needs> = {
   workerKind: async ({ browser }) => (browser ? (await import('./kind.ts')).BROWSER : undefined),
-  async open({ allowed, appStart, workers, grants, houseAddresses, quota, transcript }) {
+  async open({ allowed, appStart, workers, consent, houseAddresses, quota, transcript }) {
     if (!allowed.browser || !workers) {
       return { options: [{ name: 'browser', unavailable: () => switchedOff('browser', installationOf(appStart)) }] };
     }
     const { openBrowser } = await import('./provider.ts');
-    const { provider, grantKind } = openBrowser({ workers, grants, houseAddresses, quota, transcript });
+    const { provider, grantKind } = openBrowser({ workers, consent, houseAddresses, quota, transcript });
     return {
       tools: [provider],
       grantKinds: [grantKind],

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import type { Transcript } from '../chats/transcript.ts';
 import { addFile } from '../files/write.ts';
-import type { Grants } from '../gate/grants.ts';
+import type { Consent } from '../gate/consent.ts';
 import type { ToolProvider } from '../gate/tool.ts';
 import { defineTool, type PreparedCall, textResult } from '../gate/tool.ts';
 import type { TurnContext } from '../gate/turn-context.ts';
@@ -20,7 +20,7 @@ import { type Tab, Visit } from './visit.ts';
 
 interface Parts {
   workers: Workers;
-  grants: Grants;
+  consent: Consent;
   houseAddresses: HouseAddresses;
   quota: Quota;
   transcript: Transcript;
@@ -43,7 +43,7 @@ async function settledReport(tab: Tab, onScreen = false) {
   return textResult(await reportOf(tab, { onScreen }));
 }
 
-export function openBrowser({ workers, grants, houseAddresses, quota, transcript }: Parts) {
+export function openBrowser({ workers, consent, houseAddresses, quota, transcript }: Parts) {
   const sites = new Sites(new AddressRules(houseAddresses.current), houseAddresses);
   const visits = new WeakMap<TurnContext, Visit>();
 
@@ -62,7 +62,7 @@ export function openBrowser({ workers, grants, houseAddresses, quota, transcript
       async prepare(given, turn) {
         const unavailable = await workers.unavailable('browser');
         if (unavailable) throw unavailable;
-        const visit = visits.get(turn) ?? new Visit({ workers, sites, grants }, turn);
+        const visit = visits.get(turn) ?? new Visit({ workers, sites, consent }, turn);
         visits.set(turn, visit);
         visit.spend('actions');
         return prepare(given, visit, turn);
@@ -88,11 +88,10 @@ export function openBrowser({ workers, grants, houseAddresses, quota, transcript
         await tab.navigation.open(url);
         return textResult(await reportOf(tab));
       };
-      const consent = visit.isApproved(site) ? {} : { consent: consentToOpen(url) };
       return {
         alters: false,
         subject: url.origin + url.pathname,
-        ...consent,
+        consent: { ...consentToOpen(url), waived: visit.waiverFor(site) },
         run: () => visit.use(go, { start: true }),
       };
     },
@@ -119,13 +118,13 @@ export function openBrowser({ workers, grants, houseAddresses, quota, transcript
   const click = tool('click', 'Click an element. Asks the user.', z.strictObject({ ref: Ref }), ({ ref }, visit) =>
     visit.use(async ({ page }) => {
       const target = await page.target(ref);
-      const consent = consentToClick(target, await page.show([target]));
+      const request = consentToClick(target, await page.show([target]));
       const act = async (tab: Tab) => {
         visit.allow(siteAfter(target), false);
         await tab.page.click(target);
         return settledReport(tab);
       };
-      return { alters: true, subject: consent.title, consent, run: () => visit.use(act) };
+      return { alters: true, subject: request.title, consent: request, run: () => visit.use(act) };
     }),
   );
 
@@ -140,7 +139,7 @@ export function openBrowser({ workers, grants, houseAddresses, quota, transcript
         const targets = entries.map(({ target }) => target);
         const last = targets.at(-1);
         if (!last || targets.some(({ role }) => !TAKES_TEXT.includes(role))) throw refuse('browser_not_a_field');
-        const consent = consentToType(entries, last, submit, await page.show(targets));
+        const request = consentToType(entries, last, submit, await page.show(targets));
         const act = async (tab: Tab) => {
           for (const { target, text } of entries) await tab.page.type(target, text);
           if (submit) {
@@ -149,7 +148,7 @@ export function openBrowser({ workers, grants, houseAddresses, quota, transcript
           }
           return settledReport(tab);
         };
-        return { alters: true, subject: consent.title, consent, run: () => visit.use(act) };
+        return { alters: true, subject: request.title, consent: request, run: () => visit.use(act) };
       }),
   );
 
@@ -185,7 +184,7 @@ export function openBrowser({ workers, grants, houseAddresses, quota, transcript
       visit.spend('captures');
       const run = async () =>
         textResult(`Saved as ${await save(turn, `${name}.pdf`, await visit.use(({ page }) => page.pdf()))}`);
-      return { alters: true, writes: true, run };
+      return { alters: true, writes: true, consent: 'exempt', run };
     },
   );
 

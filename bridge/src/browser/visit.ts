@@ -1,7 +1,8 @@
 // One turn's use of the browser: its worker, its quotas, and the sites that a person has allowed it.
 import * as z from 'zod';
 import { problemOf, type Refusal } from '../contract/refusal.ts';
-import type { Grants } from '../gate/grants.ts';
+import type { Consent } from '../gate/consent.ts';
+import type { Waiver } from '../gate/tool.ts';
 import type { TurnContext } from '../gate/turn-context.ts';
 import type { RunningWorker } from '../workers/kind.ts';
 import type { Workers } from '../workers/workers.ts';
@@ -20,7 +21,7 @@ const START_SECONDS = 120;
 export interface VisitParts {
   workers: Workers;
   sites: Sites;
-  grants: Grants;
+  consent: Consent;
 }
 
 export interface Tab {
@@ -54,13 +55,13 @@ export class Visit {
     if (++this.#used[what] > QUOTAS[what]) throw refuse(`browser_${what}`);
   }
 
-  /** An approval holds for the turn, unless the chat has been flagged since. */
-  isApproved(site: string): boolean {
-    return this.#approved.has(site) && !this.#parts.grants.isFlagged(this.#turn.chatId);
+  /** An approval holds for the turn. */
+  waiverFor(site: string): Waiver | undefined {
+    return this.#approved.has(site) ? 'in_every_mode' : undefined;
   }
 
   isGranted(site: string): boolean {
-    return this.#parts.grants.unmet([needOf(site)], this.#turn).length === 0;
+    return this.#parts.consent.isGiven({ needs: [needOf(site)] }, this.#turn);
   }
 
   /** Lets the tab go to a site. One that only a grant covers is not remembered, since the grant can be revoked. */
@@ -109,7 +110,7 @@ export class Visit {
   };
 
   async #start(): Promise<void> {
-    const { workers, sites } = this.#parts;
+    const { workers, sites, consent } = this.#parts;
     const devTools = new DevTools();
     const launch = { ...launchOf(devTools), signal: this.#turn.signal };
     const worker = await workers.start('browser', launch).catch((refusal) => {
@@ -121,7 +122,8 @@ export class Visit {
     const onRefused = (host: string, refusal: Refusal) => this.#tab?.navigation.refused(host, refusal);
     serveProxy(worker.pipe(PROXY_PIPE), { sites, traffic: this.#used, onRefused, onExhausted: close });
     devTools.on('Inspector.targetCrashed', z.unknown(), () => close(refuse('browser_crashed')));
-    const permits = (site: string) => site === this.#site || this.isApproved(site) || this.isGranted(site);
+    const permits = (site: string) =>
+      site === this.#site || consent.isGiven({ needs: [needOf(site)], waived: this.waiverFor(site) }, this.#turn);
     await this.#bounded(START_SECONDS, async () => {
       try {
         const frameId = await devTools.attach(worker);

@@ -49,7 +49,12 @@ export class Approvals implements InboxSource {
   }
 
   /** Returns once grants or an administrator allow `action`, and says which did. Throws a `Refusal` otherwise. */
-  async obtain({ needs = [], ...ask }: ConsentRequest, action: unknown, turn: TurnContext, signal = turn.signal) {
+  async obtain(
+    { needs = [], waived: _, ...ask }: ConsentRequest,
+    action: unknown,
+    turn: TurnContext,
+    signal = turn.signal,
+  ) {
     const unmet = this.#grants.unmet(needs, turn);
     if (needs.length > 0 && unmet.length === 0) return 'granted';
     this.#onUnmet(unmet, turn);

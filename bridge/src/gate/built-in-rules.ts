@@ -40,7 +40,7 @@ function assessCommand(text: string, { mode, workspace }: TurnContext): Assessme
 }
 
 function assessPatch(text: string, { mode }: TurnContext): Assessment {
-  if (mode !== 'ask') return { alters: true, writes: true };
+  if (mode !== 'ask') return { alters: true, writes: true, consent: 'exempt' };
   const needs = [{ keys: ['patch:workspace'], offer: 'patch:workspace' }];
   return {
     alters: true,

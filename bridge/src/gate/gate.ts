@@ -4,6 +4,7 @@ import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { Approvals } from './approvals.ts';
 import { plainNameOf } from './built-ins.ts';
 import type { Catalogue } from './catalogue.ts';
+import type { Consent } from './consent.ts';
 import type { Named } from './policy.ts';
 import type { PreparedCall } from './tool.ts';
 import { chatOf, type TurnContext } from './turn-context.ts';
@@ -13,6 +14,7 @@ export type Assessment = Omit<PreparedCall, 'run'>;
 
 interface Parts {
   catalogue: Catalogue;
+  consent: Consent;
   approvals: Approvals;
   audit: Audit;
   /** Awaited before each call that may write in the workspace is let through. */
@@ -56,7 +58,7 @@ export class Gate {
     assess: () => Promise<Call> | Call,
     closed: AbortSignal,
   ): Promise<Call> {
-    const { approvals, audit } = this.#parts;
+    const { consent, approvals, audit } = this.#parts;
     const signal = AbortSignal.any([turn.signal, closed]);
     const event = { actor: turn.actor, chat_id: chatOf(turn), action: 'tool.call' as const, subject: tool.name };
     try {
@@ -66,7 +68,8 @@ export class Gate {
       if (call.alters && turn.mode === 'read') {
         throw new Refusal(403, 'read_only', 'Nothing was changed, because this chat is read-only.');
       }
-      const outcome = call.consent ? await approvals.obtain(call.consent, [tool.name, input], turn, signal) : null;
+      const request = consent.requestFor(tool, input, call, turn);
+      const outcome = request ? await approvals.obtain(request, [tool.name, input], turn, signal) : null;
       if (call.writes && !signal.aborted) await this.#parts.beforeWrite(turn);
       // Either may have changed while a person was deciding.
       if (signal.aborted) throw noLiveTurn();

@@ -11,6 +11,7 @@ import type { Database } from '../store/database.ts';
 import type { UnmetListener } from './approvals.ts';
 import { Approvals } from './approvals.ts';
 import { Catalogue } from './catalogue.ts';
+import { Consent } from './consent.ts';
 import { Gate } from './gate.ts';
 import type { GrantHolder, GrantKind } from './grants.ts';
 import { Grants } from './grants.ts';
@@ -73,13 +74,15 @@ export function openGate(needs: Needs) {
   const { screen, checkInstructions } = contentChecks({ reviewer: new Reviewer(guardian), grants, approvals, audit });
   const questions = new Questions(feed, checkMessage);
   const inbox = new Inbox(() => [approvals, questions, ...contributed('inbox')]);
-  const gate = new Gate({ catalogue, approvals, audit, beforeWrite });
+  const consent = new Consent(grants);
+  const gate = new Gate({ catalogue, consent, approvals, audit, beforeWrite });
   const storedApprovals = () => contributed('storedApprovals');
 
   return {
     gate,
     catalogue,
     grants,
+    consent,
     approvals,
     questions,
     inbox,

@@ -12,8 +12,11 @@ export interface Need {
   offer?: string;
 }
 
+/** When a call may run unasked. The gate honours none of these in a flagged chat. */
+export type Waiver = 'in_every_mode' | 'unless_ask_mode' | 'in_attended_auto';
+
 /** Grants stand in for the person only when there are `needs` and all are met. */
-export type ConsentRequest = Ask & { needs?: Need[] };
+export type ConsentRequest = Ask & { needs?: Need[]; waived?: Waiver | undefined };
 
 export type ToolContent = { type: 'text'; text: string } | { type: 'image'; data: string; mimeType: string };
 
@@ -26,7 +29,11 @@ export interface ToolResult {
 export interface PreparedCall {
   /** For the audit log. The gate redacts and shortens it. */
   subject?: string;
-  consent?: ConsentRequest;
+  /**
+   * What a person would be asked. Without it, a call that alters something still asks in a flagged chat.
+   * `exempt` is for one that stays in the workspace, or whose consent is given elsewhere.
+   */
+  consent?: ConsentRequest | 'exempt';
   /** False when the call only looks. `read` mode refuses the others. */
   alters: boolean;
   /** The call may write in the workspace. */

@@ -7,7 +7,6 @@ import type { HostRevocation, HostStatus, HostUser } from '../contract/host.ts';
 import type { ScheduleTarget } from '../contract/schedules.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Approvals } from '../gate/approvals.ts';
-import type { Grants } from '../gate/grants.ts';
 import type { Tool } from '../gate/tool.ts';
 import type { TurnContext } from '../gate/turn-context.ts';
 import type { Database } from '../store/database.ts';
@@ -23,7 +22,6 @@ interface Parts {
   chats: Chats;
   transcript: Transcript;
   approvals: Approvals;
-  grants: Grants;
   findSchedule: FindSchedule;
 }
 
@@ -35,7 +33,7 @@ export type FindSchedule = (id: string) => {
 };
 
 /** Only the record of consent is loaded until an App is paired. */
-export async function openHost({ db, feed, audit, chats, transcript, approvals, grants, findSchedule }: Parts) {
+export async function openHost({ db, feed, audit, chats, transcript, approvals, findSchedule }: Parts) {
   function subjectOf({ kind, id }: HostUser): Subject {
     if (kind === 'chat') {
       const { title, folder } = chats.row(id);
@@ -56,7 +54,7 @@ export async function openHost({ db, feed, audit, chats, transcript, approvals, 
 
   let tools: Tool[] = [];
   async function loadTool(): Promise<void> {
-    tools = [(await import('./tool.ts')).hostTool({ grants, access, selections, commands })];
+    tools = [(await import('./tool.ts')).hostTool({ access, selections, commands })];
   }
   if (store.consent.paired) await loadTool();
 

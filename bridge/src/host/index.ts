@@ -4,7 +4,6 @@ import type { Transcript } from '../chats/transcript.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Feature } from '../feature/feature.ts';
 import type { Approvals } from '../gate/approvals.ts';
-import type { Grants } from '../gate/grants.ts';
 import type { Database } from '../store/database.ts';
 import { HOST_WORDS } from './audit-words.ts';
 import type { FindSchedule } from './host.ts';
@@ -22,15 +21,14 @@ interface Needs {
   chats: Chats;
   transcript: Transcript;
   approvals: Approvals;
-  grants: Grants;
   findSchedule: FindSchedule;
 }
 
 export const hostFeature: Feature<Needs> = {
   schemas: [hostSchema],
   auditWords: HOST_WORDS,
-  async open({ db, feed, audit, chats, transcript, approvals, grants, findSchedule }) {
-    const host = await openHost({ db, feed, audit, chats, transcript, approvals, grants, findSchedule });
+  async open({ db, feed, audit, chats, transcript, approvals, findSchedule }) {
+    const host = await openHost({ db, feed, audit, chats, transcript, approvals, findSchedule });
     const { access, selections } = host;
     return {
       routes: [(server) => hostRoutes(server, { feed, host })],

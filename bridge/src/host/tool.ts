@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { MAX_COMMAND_LENGTH, MAX_SECONDS, type Outcome } from '../../../codex_host_access_app/service/wire.ts';
 import { Refusal } from '../contract/refusal.ts';
-import type { Grants } from '../gate/grants.ts';
-import { defineTool, type ToolResult, textResult } from '../gate/tool.ts';
+import { type ConsentRequest, defineTool, type ToolResult, textResult } from '../gate/tool.ts';
 import { maskText } from '../secrets/known.ts';
 import { previewOfCommand } from '../secrets/preview.ts';
 import { redact } from '../secrets/redact.ts';
@@ -29,7 +28,6 @@ interface Parts {
   access: HostAccess;
   selections: HostSelections;
   commands: HostCommands;
-  grants: Grants;
 }
 
 function resultOf({ ending, exit_code, output, omitted_bytes, confirmed }: Outcome, key: string): ToolResult {
@@ -44,7 +42,7 @@ function resultOf({ ending, exit_code, output, omitted_bytes, confirmed }: Outco
   return { ...textResult(lines.filter(Boolean).join('\n')), isError: exit_code !== 0 || ending !== 'exited' };
 }
 
-export const hostTool = ({ access, selections, commands, grants }: Parts) =>
+export const hostTool = ({ access, selections, commands }: Parts) =>
   defineTool({
     name: 'host_command',
     group: 'host',
@@ -59,17 +57,17 @@ export const hostTool = ({ access, selections, commands, grants }: Parts) =>
       if (verdict === 'block')
         throw new Refusal(403, 'command_blocked', `The command was blocked. ${reasons.join(' ')}`);
 
-      const mustAsk = verdict === 'ask' || asks === 'always' || turn.mode === 'ask' || grants.isFlagged(turn.chatId);
-      const consent = {
+      const consent: ConsentRequest = {
         kind: 'host',
         title: `Run a command as root on ${access.grant?.machine}`,
         reasons: [...reasons, `It runs outside the sandbox, for up to ${seconds} seconds, and cannot be undone.`],
-        detail: { format: 'command', text: command } as const,
+        detail: { format: 'command', text: command },
+        waived: verdict === 'ask' || asks === 'always' ? undefined : 'unless_ask_mode',
       };
       return {
         subject: previewOfCommand(command),
         alters: !onlyLooks,
-        ...(mustAsk && { consent }),
+        consent,
         async run() {
           const { outcome, key } = await commands.run(command, seconds, turn);
           if (!outcome) throw new Refusal(502, 'host_unconfirmed', UNKNOWN_END);

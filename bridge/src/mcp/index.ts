@@ -13,11 +13,8 @@ export const mcpFeature: Feature<Needs> = {
   auditWords: MCP_WORDS,
   workerKind: async ({ mcp, stdio_mcp }) =>
     mcp && stdio_mcp ? (await import('../workers/kinds/stdio.ts')).STDIO : undefined,
-  async open({ feed, log, audit, paths, grants, houseAddresses, workers, appStart, packagesFolder, allowed }) {
-    const mcp = await openMcp(
-      { feed, log, audit, paths, grants, houseAddresses, workers, appStart, packagesFolder },
-      allowed,
-    );
+  async open({ feed, log, audit, paths, houseAddresses, workers, appStart, packagesFolder, allowed }) {
+    const mcp = await openMcp({ feed, log, audit, paths, houseAddresses, workers, appStart, packagesFolder }, allowed);
     const { registry, running } = mcp;
     return {
       routes: [(server) => mcpRoutes(server, { feed, mcp })],

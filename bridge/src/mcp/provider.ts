@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { Refusal } from '../contract/refusal.ts';
-import type { Grants } from '../gate/grants.ts';
 import type { ConsentRequest, Tool, ToolProvider } from '../gate/tool.ts';
 import { isActive, type Registry, type SavedServer, type SavedTool } from './registry.ts';
 import type { Relay } from './relay.ts';
@@ -10,7 +9,6 @@ const Arguments = z.record(z.string(), z.unknown()).nullish();
 interface Parts {
   registry: Registry;
   relay: Relay;
-  grants: Pick<Grants, 'isFlagged'>;
 }
 
 function consentTo({ name, destination }: SavedServer, tool: SavedTool, input: object): ConsentRequest {
@@ -26,10 +24,11 @@ function consentTo({ name, destination }: SavedServer, tool: SavedTool, input: o
     title: `Use “${tool.policy_name.split('__')[1]?.replaceAll('_', ' ')}” from ${name}`,
     reasons,
     detail: { format: 'json', text: JSON.stringify({ tool: tool.name, arguments: input }, null, 2) },
+    waived: tool.use === 'ask' ? undefined : 'in_every_mode',
   };
 }
 
-export function mcpTools({ registry, relay, grants }: Parts): ToolProvider {
+export function mcpTools({ registry, relay }: Parts): ToolProvider {
   const toolOf = (server: SavedServer, tool: SavedTool): Tool => ({
     name: tool.policy_name,
     group: 'mcp',
@@ -41,9 +40,8 @@ export function mcpTools({ registry, relay, grants }: Parts): ToolProvider {
       const { data, success } = Arguments.safeParse(given);
       if (!success) throw new Refusal(400, 'invalid_arguments', 'The arguments must be an object.');
       const input = data ?? {};
-      const asks = tool.use === 'ask' || grants.isFlagged(turn.chatId);
       return {
-        ...(asks && { consent: consentTo(server, tool, input) }),
+        consent: consentTo(server, tool, input),
         // That a tool only reads is the server's own claim.
         alters: true,
         run: () => relay.call(server.id, tool, input, turn),

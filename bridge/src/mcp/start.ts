@@ -2,7 +2,6 @@
 import type { Audit } from '../audit/audit.ts';
 import type { Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';
-import type { Grants } from '../gate/grants.ts';
 import type { HouseAddresses } from '../link/house-addresses.ts';
 import { AddressRules } from '../net/rules.ts';
 import type { Workers } from '../workers/workers.ts';
@@ -19,7 +18,6 @@ import type { PackagesPlace } from './stdio/start.ts';
 export interface RelayParts extends PackagesPlace {
   feed: Feed;
   audit: Audit;
-  grants: Grants;
   houseAddresses: HouseAddresses;
   workers: Workers | undefined;
 }
@@ -33,7 +31,7 @@ interface Limits {
 export async function startRelay(parts: RelayParts, registry: Registry, limits: Limits) {
   const rules = new AddressRules(parts.houseAddresses.current);
   const tokens = new Tokens(registry, rules);
-  const { feed, audit, grants, workers } = parts;
+  const { feed, audit, workers } = parts;
   const stdio =
     workers && !limits.noPackages ? (await import('./stdio/start.ts')).openStdio(parts, workers) : undefined;
 
@@ -53,7 +51,7 @@ export async function startRelay(parts: RelayParts, registry: Registry, limits: 
     signIns: new SignIns({ audit, registry, relay, rules }),
     stdio,
     revisions: stdio?.revisions({ feed, audit, registry, relay, servers }),
-    tools: mcpTools({ registry, relay, grants }),
+    tools: mcpTools({ registry, relay }),
     close: () => relay.close(),
   };
 }

@@ -2,7 +2,6 @@ import type { Audit } from '../audit/audit.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Feature } from '../feature/feature.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
-import type { Grants } from '../gate/grants.ts';
 import type { Database } from '../store/database.ts';
 import { NOTE_WORDS } from './audit-words.ts';
 import { Notes, notesSchema } from './notes.ts';
@@ -14,15 +13,14 @@ interface Needs {
   feed: Feed;
   audit: Audit;
   catalogue: Catalogue;
-  grants: Grants;
 }
 
 export const notesFeature: Feature<Needs> = {
   schemas: [notesSchema],
   auditWords: NOTE_WORDS,
-  open({ db, feed, audit, catalogue, grants }) {
+  open({ db, feed, audit, catalogue }) {
     const notes = new Notes(db, feed);
-    const tools = memoryTools(notes, grants);
+    const tools = memoryTools(notes);
     return {
       routes: [(server) => noteRoutes(server, { feed, notes, audit })],
       tools: [{ tools: () => Object.values(tools) }],

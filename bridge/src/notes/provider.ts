@@ -1,9 +1,7 @@
 import * as z from 'zod';
 import { Id } from '../contract/common.ts';
 import { NoteText } from '../contract/notes.ts';
-import type { Grants } from '../gate/grants.ts';
 import { type ConsentRequest, defineTool, type Tool, textResult } from '../gate/tool.ts';
-import { hasPerson, type TurnContext } from '../gate/turn-context.ts';
 import type { Notes } from './notes.ts';
 
 const GRANT = 'memory:notes';
@@ -14,15 +12,17 @@ export function listingOf(notes: Notes): string {
   return lines.join('\n');
 }
 
-export function memoryTools(notes: Notes, grants: Grants): Record<'list' | 'save' | 'forget', Tool> {
-  /** A note reaches every later chat, so even `auto` asks when nobody is watching or the chat is flagged. */
-  function consentTo(title: string, text: string, turn: TurnContext): { consent?: ConsentRequest } {
-    if (turn.mode === 'auto' && hasPerson(turn) && !grants.isFlagged(turn.chatId)) return {};
-    const reasons = ['Notes are given to every chat.'];
-    const needs = [{ keys: [GRANT], offer: GRANT }];
-    return { consent: { kind: 'note', title, reasons, detail: { format: 'text', text }, needs } };
-  }
+/** A note reaches every later chat, so even `auto` asks when nobody is watching. */
+const consentTo = (title: string, text: string): ConsentRequest => ({
+  kind: 'note',
+  title,
+  reasons: ['Notes are given to every chat.'],
+  detail: { format: 'text', text },
+  needs: [{ keys: [GRANT], offer: GRANT }],
+  waived: 'in_attended_auto',
+});
 
+export function memoryTools(notes: Notes): Record<'list' | 'save' | 'forget', Tool> {
   return {
     list: defineTool({
       name: 'memory_list',
@@ -36,14 +36,14 @@ export function memoryTools(notes: Notes, grants: Grants): Record<'list' | 'save
       group: 'memory',
       description: 'Remember one lasting fact about this home for all chats. No secrets. Give id to replace a note.',
       input: NoteText.extend({ id: Id.optional() }),
-      prepare(draft, turn) {
+      prepare(draft) {
         notes.check(draft);
         // A person may edit the note while the approval waits.
         const base_text = draft.id && notes.get(draft.id).text;
         const shown = draft.id ? `Before: ${base_text}\nAfter: ${draft.text}` : draft.text;
         return {
           alters: true,
-          ...consentTo(draft.id ? 'Change a note about the home' : 'Save a note about the home', shown, turn),
+          consent: consentTo(draft.id ? 'Change a note about the home' : 'Save a note about the home', shown),
           run: async () => textResult({ saved: notes.save({ ...draft, base_text }, 'codex').id }),
         };
       },
@@ -53,12 +53,12 @@ export function memoryTools(notes: Notes, grants: Grants): Record<'list' | 'save
       group: 'memory',
       description: 'Delete a note about this home.',
       input: z.strictObject({ id: Id }),
-      prepare({ id }, turn) {
+      prepare({ id }) {
         const { text } = notes.get(id);
         return {
           alters: true,
           subject: id,
-          ...consentTo('Delete a note about the home', text, turn),
+          consent: consentTo('Delete a note about the home', text),
           run: async () => textResult({ deleted: notes.delete(id, text).id }),
         };
       },

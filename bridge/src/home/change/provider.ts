@@ -20,6 +20,8 @@ export function changeProvider(home: Home, files: HomeFiles, proposals: Proposal
     input: Proposal,
     prepare: ({ summary, changes, replaces }, turn) => ({
       alters: true,
+      // It only proposes. A person reviews the change before anything is applied.
+      consent: 'exempt',
       subject: summary,
       async run() {
         const { plan } = await import('./plan.ts');

@@ -44,6 +44,7 @@ export function exportCall<Item>(
   return {
     alters: true,
     writes: true,
+    consent: 'exempt',
     subject: `${name} as CSV`,
     async run() {
       const { columns, pieces, show } = await read();
