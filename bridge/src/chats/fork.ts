@@ -13,8 +13,8 @@ import type { Workspaces } from '../workspaces/workspaces.ts';
 import type { ChatFiles } from './chat-files.ts';
 import { type ChatRow, type Chats, NEXT_RECENCY } from './chats.ts';
 import type { Removal } from './removal.ts';
-import { CONTEXT_LOST, OTHER_ACCOUNT } from './runner.ts';
 import type { Transcript } from './transcript.ts';
+import { CONTEXT_LOST, OTHER_ACCOUNT } from './turn/remind.ts';
 
 export interface ForkParts {
   db: Database;

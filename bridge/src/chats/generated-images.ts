@@ -18,6 +18,8 @@ export interface ImageParts {
   chatFiles: ChatFiles;
 }
 
+type Place = Pick<TurnContext, 'chatId' | 'workspace' | 'mode' | 'signal'>;
+
 interface Outlet {
   saved(content: ItemContent): void;
   failed(problem: Problem): void;
@@ -25,14 +27,14 @@ interface Outlet {
 
 /** Saves the images that one turn makes: in its workspace, or with its chat if the turn may not write. */
 export class GeneratedImages {
-  readonly #context: TurnContext;
+  readonly #context: Place;
   readonly #parts: ImageParts;
   readonly #fail: (error: unknown) => void;
   readonly #news = new Map<string, PromiseWithResolvers<string>>();
   #saving = Promise.resolve();
 
   /** `fail` hears of an outcome that could not be recorded. */
-  constructor(context: TurnContext, parts: ImageParts, fail: (error: unknown) => void) {
+  constructor(context: Place, parts: ImageParts, fail: (error: unknown) => void) {
     this.#context = context;
     this.#parts = parts;
     this.#fail = fail;

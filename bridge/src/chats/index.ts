@@ -54,6 +54,13 @@ import type { SkillsOff } from './skills.ts';
 import { Skills } from './skills.ts';
 import { Steering } from './steering.ts';
 import { Transcript } from './transcript.ts';
+import { admitStep } from './turn/admit.ts';
+import { beginStep } from './turn/begin.ts';
+import { briefStep } from './turn/brief.ts';
+import { converseStep } from './turn/converse.ts';
+import { openThreadStep } from './turn/open-thread.ts';
+import { recordStep } from './turn/record.ts';
+import { remindStep } from './turn/remind.ts';
 import type { InstructionSource, TurnCheck } from './turn-context.ts';
 import { Turns } from './turns.ts';
 import { Undo } from './undo.ts';
@@ -122,38 +129,18 @@ export function openChats(needs: Needs) {
   const steering = new Steering({ db, audit, turns, transcript, skills, checkMessage });
   const queuedMessages = new QueuedMessages({ db, feed, account, chats, turns, transcript, steering });
   const contextMeter = new ContextMeter(db, feed);
-  const runner = new TurnRunner({
-    audit,
-    account,
-    budget,
-    models,
-    providerTools,
-    threads,
-    watchdog,
-    gate,
-    catalogue,
-    questions,
-    checkMessage,
-    checkInstructions,
-    projects,
-    workspaces,
-    quota,
-    attachments,
-    chats,
-    chatFiles,
-    turns,
-    transcript,
-    undo,
-    skills,
-    steering,
-    contextMeter,
-    get instructionSources() {
-      return contributed('instructions');
-    },
-    get turnChecks() {
-      return contributed('turnChecks');
-    },
-  });
+  const imageStore = { quota, workspaces, chatFiles };
+  const instructionSources = () => contributed('instructions');
+  const steps = {
+    begin: beginStep({ account, projects, workspaces, chats, turns, transcript, imageStore }),
+    admit: admitStep({ budget, turnChecks: () => contributed('turnChecks'), checkMessage, gate, questions }),
+    brief: briefStep({ instructionSources, checkInstructions, skills, transcript }),
+    openThread: openThreadStep({ account, models, providerTools, catalogue, gate, threads }),
+    startRecording: recordStep({ chats, turns, transcript, audit, contextMeter, budget }),
+    remind: remindStep({ turns, transcript, undo, steering }),
+    converse: converseStep({ attachments, watchdog, questions, models, transcript }),
+  };
+  const runner = new TurnRunner(steps, steering);
   const queue = new TurnQueue({ feed, log, settings, runtime, account, chats, turns, runner, checkpoints });
 
   const search = new Search(db, feed, log);

@@ -22,7 +22,7 @@ const HOW_TO_USE =
   'that message, unless it was refused.';
 
 /** A message as Codex should get it, followed by the workspace's skills that it names, as they were checked. */
-interface Resolved {
+export interface Resolved {
   message: { text: string; skills: SkillInput[] };
   /** What Codex would take for names of skills, and must not load. */
   mentions: string[];

@@ -1,0 +1,32 @@
+import type { Budget } from '../../account/budget.ts';
+import type { Gate } from '../../gate/gate.ts';
+import type { MessageCheck } from '../../gate/guardian/message-check.ts';
+import type { Questions } from '../../gate/questions.ts';
+import { withAttachments } from '../../workspaces/attachments.ts';
+import type { TurnCheck } from '../turn-context.ts';
+import { attachmentsOf, type Terms } from '../turns.ts';
+import type { ActiveTurn } from './active-turn.ts';
+
+interface Parts {
+  budget: Budget;
+  turnChecks(): TurnCheck[];
+  checkMessage: MessageCheck;
+  gate: Gate;
+  questions: Questions;
+}
+
+/** Opens the gate to a turn, or throws the `Refusal` that keeps it from starting. */
+export type Admit = (turn: ActiveTurn) => Promise<void>;
+
+export function admitStep({ budget, turnChecks, checkMessage, gate, questions }: Parts): Admit {
+  return async ({ row, prompt, context }) => {
+    const { overridden, origin }: Terms = JSON.parse(row.terms);
+    // Whoever sent it has asked already, but the turns before it in the queue may have spent the rest.
+    if (origin.kind === 'schedule' || origin.kind === 'action') await budget.require();
+    for (const check of turnChecks()) await check(context);
+    const whole = withAttachments(prompt.text, attachmentsOf(prompt));
+    if (!overridden && whole) await checkMessage(whole, context);
+    gate.admit(context);
+    questions.supersede(context);
+  };
+}
