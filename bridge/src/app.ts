@@ -62,6 +62,7 @@ import { adoptSnapshot, emptySpool, sweepSnapshots } from './store/snapshot.ts';
 import { StateFiles } from './store/state-files.ts';
 import { keepSteadyForBackups } from './store/steady-copy.ts';
 import { systemFeature } from './system/index.ts';
+import { unattendedFeature } from './unattended/index.ts';
 import { workersFeature } from './workers/index.ts';
 import type { WorkerKind } from './workers/kind.ts';
 import { checkpointsSchema } from './workspaces/checkpoints/schema.ts';
@@ -250,6 +251,7 @@ export const FEATURES = new FeatureList<Awaited<ReturnType<typeof openCore>>['gi
   .with(phonesFeature)
   .with(workersFeature)
   .with(mcpFeature)
+  .with(unattendedFeature)
   .with(schedulesFeature)
   .with(hostFeature)
   .with(checkupFeature)

@@ -1,10 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { Budget } from '../account/budget.ts';
 import { CoolDowns, refuseLoop } from '../account/loops.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { Checkpoints } from '../chats/checkpoints.ts';
-import type { TurnQueue } from '../chats/queue.ts';
-import type { Removal } from '../chats/removal.ts';
 import type { Terms } from '../chats/turns.ts';
 import type { Actor } from '../contract/actor.ts';
 import type { Log } from '../contract/log.ts';
@@ -14,11 +11,12 @@ import type { ActionCaller, ActionResult, ActionRun } from '../contract/unattend
 import { unlessMissing } from '../files/confined.ts';
 import { removeEntry } from '../files/write.ts';
 import type { BackupGuard } from '../store/backup-guard.ts';
+import type { UnattendedRuns } from '../unattended/runs.ts';
 import type { Uploads } from '../workspaces/uploads.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 import { checkCaps, LONGEST_WINDOW_MS, MINUTE_MS } from './caps.ts';
 import { responseSchemaOf } from './response-schema.ts';
-import { type ResultParts, Results } from './results.ts';
+import { Results } from './results.ts';
 import { type Run, Runs } from './runs.ts';
 import { projectFor, type TargetParts } from './targets.ts';
 
@@ -34,15 +32,13 @@ export interface ScheduleControl {
   resumeOwnPause(id: string, actor: Actor): Schedule | Promise<Schedule>;
 }
 
-interface Parts extends TargetParts, ResultParts {
+interface Parts extends TargetParts {
   audit: Audit;
   backups: BackupGuard;
-  budget: Budget;
   checkpoints: Checkpoints;
   log: Log;
-  queue: TurnQueue;
-  removal: Removal;
   schedules: ScheduleControl;
+  unattended: UnattendedRuns;
   uploads: Uploads;
   workspaces: Workspaces;
 }
@@ -57,19 +53,13 @@ export class Actions {
   readonly #parts: Parts;
   readonly #runs: Runs;
   readonly #coolDowns = new CoolDowns();
-  readonly #timeLimits = new Map<string, NodeJS.Timeout>();
   #starting = 0;
   #tidying = Promise.resolve();
 
   constructor(parts: Parts) {
     this.#parts = parts;
     this.#runs = new Runs(parts.db);
-    this.results = new Results(parts, this.#runs);
-    parts.feed.on('turn.updated', ({ turn }) => {
-      if (!turn.ended_at) return;
-      clearTimeout(this.#timeLimits.get(turn.id));
-      this.#timeLimits.delete(turn.id);
-    });
+    this.results = new Results(parts.unattended.outcomes, this.#runs);
   }
 
   /** Call once the queue has ended the turns that a crash left open. */
@@ -108,16 +98,18 @@ export class Actions {
 
   /** A turn that has ended already is left as it is. */
   async stop(turnId: string, caller: ActionCaller): Promise<ActionResult> {
-    const { chat_id, ended_at } = this.results.row(turnId);
+    const { chat_id, ended_at } = this.#parts.unattended.outcomes.row(turnId);
     if (!ended_at) {
       this.#parts.audit.note({ actor: actorOf(caller), chat_id, action: 'turn.stop', subject: turnId });
-      await this.#parts.queue.stop(turnId);
+      await this.#parts.unattended.stop(turnId);
     }
     return this.results.of(turnId);
   }
 
   async #admit(request: ActionRun): Promise<string> {
+    const { audit, unattended } = this.#parts;
     const { caller, response_schema: schema } = request;
+    const actor = actorOf(caller);
     const structure = schema && responseSchemaOf(schema);
     const terms: Terms = {
       origin: { kind: 'action', id: caller.entity_id ?? undefined },
@@ -130,22 +122,23 @@ export class Actions {
     const run = this.#reserve(request);
     this.#starting++;
     try {
-      await this.#parts.budget.require();
-      const actor = actorOf(caller);
-      if (!request.chat) run.own_chat_id = (await this.#parts.chats.create({ project_id: projectId }, actor)).id;
-      const chat_id = request.chat ?? run.own_chat_id ?? '';
-      const attachments = await this.#attach(run, chat_id, request.uploads);
-      this.#parts.audit.record({ actor, chat_id, action: 'action.run', subject: run.caller });
-      run.turn_id = this.#parts.queue.send(chat_id, { text, attachments }, actor, terms).id;
+      const turnId = await unattended.start({
+        text,
+        actor,
+        terms,
+        chat: () => request.chat || { settings: { project_id: projectId }, made: (id) => (run.own_chat_id = id) },
+        attach: (chatId) => this.#attach(run, chatId, request.uploads),
+        confirm: (chat_id) => audit.record({ actor, chat_id, action: 'action.run', subject: run.caller }),
+        queued: (turn_id) => this.#runs.save({ ...run, turn_id }),
+      });
+      this.#limitTime({ ...run, turn_id: turnId });
+      return turnId;
     } catch (error) {
       await this.#discard(() => [run]);
       throw error;
     } finally {
       this.#starting--;
     }
-    this.#runs.save(run);
-    this.#limitTime(run);
-    return run.turn_id;
   }
 
   /** Checks and counts in one tick, so that calls which arrive together cannot all slip under a cap. */
@@ -190,24 +183,17 @@ export class Actions {
   }
 
   #limitTime(run: Run): void {
-    const { turn_id } = run;
-    if (!turn_id) return;
-    const stop = async () => {
-      this.#runs.save({ ...run, timed_out: 1 });
-      await this.#parts.queue.stop(turn_id);
-    };
-    const warn = (err: unknown) => this.#parts.log.warn({ err }, 'A turn could not be stopped at its time limit');
-    this.#timeLimits.set(turn_id, setTimeout(() => stop().catch(warn), run.deadline - Date.now()).unref());
+    const reached = () => this.#runs.save({ ...run, timed_out: 1 });
+    if (run.turn_id) this.#parts.unattended.timeLimits.set(run.turn_id, run.deadline - Date.now(), reached);
   }
 
   /** Removes runs with their chats and attachments, sparing a chat that someone has taken up. Never rejects. */
   async #discard(runs: () => Run[]): Promise<void> {
-    const { backups, chats, removal, workspaces, log } = this.#parts;
+    const { backups, unattended, workspaces, log } = this.#parts;
     try {
       for (const run of runs()) {
         this.#runs.forget(run);
-        if (this.#runs.isTakenUp(run)) continue;
-        if (run.own_chat_id && chats.lastUsed(run.own_chat_id)) await removal.deleteChat(run.own_chat_id, 'bridge');
+        if (run.own_chat_id && (await unattended.ownChats.discard(run.own_chat_id)) === 'kept') continue;
         if (!run.attached_in) continue;
         const workspace = workspaces.open(run.attached_in);
         await backups.removing(() => removeEntry(workspace, attachmentsFolderOf(run)).catch(unlessMissing));

@@ -1,16 +1,11 @@
-import type { Budget } from '../account/budget.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { Chats } from '../chats/chats.ts';
 import type { Checkpoints } from '../chats/checkpoints.ts';
-import type { TurnQueue } from '../chats/queue.ts';
-import type { Removal } from '../chats/removal.ts';
-import type { Transcript } from '../chats/transcript.ts';
-import type { Turns } from '../chats/turns.ts';
 import type { Log } from '../contract/log.ts';
-import type { Feed } from '../events/feed.ts';
 import type { Feature } from '../feature/feature.ts';
 import type { BackupGuard } from '../store/backup-guard.ts';
 import type { Database } from '../store/database.ts';
+import type { UnattendedRuns } from '../unattended/runs.ts';
 import type { Projects } from '../workspaces/projects.ts';
 import type { Uploads } from '../workspaces/uploads.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
@@ -22,45 +17,33 @@ import { actionsSchema } from './runs.ts';
 
 interface Needs {
   db: Database;
-  feed: Feed;
   log: Log;
   audit: Audit;
   backups: BackupGuard;
-  budget: Budget;
   projects: Projects;
   workspaces: Workspaces;
   uploads: Uploads;
   chats: Chats;
-  turns: Turns;
-  transcript: Transcript;
   checkpoints: Checkpoints;
-  queue: TurnQueue;
-  removal: Removal;
+  unattended: UnattendedRuns;
   schedules: ScheduleControl;
 }
 
 export const actionsFeature: Feature<Needs> = {
   schemas: [actionsSchema],
   auditWords: ACTION_WORDS,
-  open(needs) {
-    const { db, feed, log, audit, backups, budget, projects, workspaces, uploads } = needs;
-    const { chats, turns, transcript, checkpoints, queue, removal, schedules } = needs;
+  open({ db, log, audit, backups, projects, workspaces, uploads, chats, checkpoints, unattended, schedules }) {
     const actions = new Actions({
       db,
-      feed,
       log,
       audit,
       backups,
-      budget,
       projects,
       workspaces,
       uploads,
       chats,
-      turns,
-      transcript,
       checkpoints,
-      queue,
-      removal,
+      unattended,
       schedules,
     });
     return {

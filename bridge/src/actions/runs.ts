@@ -1,4 +1,3 @@
-import { isTakenUp } from '../chats/taken-up.ts';
 import type { Database } from '../store/database.ts';
 import type { Schema } from '../store/migrate.ts';
 
@@ -84,9 +83,5 @@ export class Runs {
 
   beyondNewest(count: number): Run[] {
     return this.#db.all<Run>('SELECT * FROM action_runs ORDER BY position DESC LIMIT -1 OFFSET :count', { count });
-  }
-
-  isTakenUp({ own_chat_id }: Run): boolean {
-    return own_chat_id !== null && isTakenUp(this.#db, own_chat_id);
   }
 }

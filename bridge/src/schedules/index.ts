@@ -1,10 +1,5 @@
-import type { Budget } from '../account/budget.ts';
 import type { Audit } from '../audit/audit.ts';
 import type { Chats } from '../chats/chats.ts';
-import type { Organiser } from '../chats/organiser.ts';
-import type { TurnQueue } from '../chats/queue.ts';
-import type { Removal } from '../chats/removal.ts';
-import type { Transcript } from '../chats/transcript.ts';
 import type { Turns } from '../chats/turns.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import type { ScheduleState } from '../contract/entities.ts';
@@ -17,6 +12,7 @@ import type { Grants } from '../gate/grants.ts';
 import type { Home } from '../link/home.ts';
 import type { Phones } from '../phones/phones.ts';
 import type { Database } from '../store/database.ts';
+import type { UnattendedRuns } from '../unattended/runs.ts';
 import type { Projects } from '../workspaces/projects.ts';
 import { SCHEDULE_WORDS } from './audit-words.ts';
 import { Clock } from './clock.ts';
@@ -39,17 +35,13 @@ interface Needs {
   audit: Audit;
   runtime: CodexRuntime;
   home: Home;
-  budget: Budget;
   catalogue: Catalogue;
   grants: Grants;
   projects: Projects;
   chats: Chats;
   turns: Turns;
-  transcript: Transcript;
-  queue: TurnQueue;
-  organiser: Organiser;
-  removal: Removal;
   phones: Phones;
+  unattended: UnattendedRuns;
 }
 
 interface Gives {
@@ -62,8 +54,8 @@ export const schedulesFeature: Feature<Needs, Gives> = {
   schemas: [schedulesSchema],
   auditWords: SCHEDULE_WORDS,
   open(needs) {
-    const { db, feed, log, audit, runtime, home, budget, catalogue, grants, phones } = needs;
-    const { projects, chats, turns, transcript, queue, organiser, removal } = needs;
+    const { db, feed, log, audit, runtime, home, catalogue, grants, phones } = needs;
+    const { projects, chats, turns, unattended } = needs;
     const store = new ScheduleStore(db, feed);
     const history = new History(db, feed);
     const results = new Results({ audit, log, phones, store, history });
@@ -72,15 +64,11 @@ export const schedulesFeature: Feature<Needs, Gives> = {
       feed,
       log,
       runtime,
-      budget,
       home,
       projects,
       chats,
-      organiser,
-      removal,
-      queue,
       turns,
-      transcript,
+      unattended,
       store,
       history,
       results,

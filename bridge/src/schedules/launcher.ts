@@ -1,10 +1,5 @@
-import type { Budget } from '../account/budget.ts';
-import type { Organiser } from '../chats/organiser.ts';
-import type { TurnQueue } from '../chats/queue.ts';
-import type { Transcript } from '../chats/transcript.ts';
-import type { Terms, Turns } from '../chats/turns.ts';
+import type { Turns } from '../chats/turns.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
-import type { Actor } from '../contract/actor.ts';
 import type { TurnSummary } from '../contract/chats.ts';
 import type { Problem } from '../contract/common.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
@@ -12,6 +7,7 @@ import type { SkipReason } from '../contract/schedules.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Home } from '../link/home.ts';
 import { retryIfDiskFull } from '../store/retry.ts';
+import { type Job, Outage } from '../unattended/runs.ts';
 import { holds } from './condition.ts';
 import { type History, isWaiting, type RunEnd, type StoredRun } from './history.ts';
 import { keepChat, type OwnChatParts } from './own-chats.ts';
@@ -30,6 +26,16 @@ const UNREACHABLE = skipped('provider_unreachable', "OpenAI could not be reached
 
 /** Why a run does not start. With `passes`, that is likely to end by itself. */
 type Obstacle = RunEnd & { passes?: boolean };
+
+/** Calls off a run that is starting. It has no obstacle if it has ended already. */
+class CalledOff extends Error {
+  readonly obstacle: Obstacle | undefined;
+
+  constructor(obstacle?: Obstacle) {
+    super('The run was called off');
+    this.obstacle = obstacle;
+  }
+}
 
 /** Refusals that are no fault of the schedule. */
 const SKIPS: Record<string, SkipReason> = {
@@ -50,12 +56,8 @@ function endedBy(problem: Problem): RunEnd {
 export interface LauncherParts extends TargetParts, OwnChatParts {
   feed: Feed;
   runtime: CodexRuntime;
-  budget: Budget;
   home: Home;
-  organiser: Organiser;
-  queue: TurnQueue;
   turns: Turns;
-  transcript: Transcript;
   store: ScheduleStore;
   history: History;
   results: Results;
@@ -64,8 +66,6 @@ export interface LauncherParts extends TargetParts, OwnChatParts {
 /** Takes a run from its claim to the end of its turn. */
 export class Launcher {
   readonly #parts: LauncherParts;
-  /** By turn. */
-  readonly #limits = new Map<string, { timer: NodeJS.Timeout; reached: boolean }>();
   /** By run. */
   readonly #lostTurns = new Map<string, number>();
   #retrying = false;
@@ -93,6 +93,8 @@ export class Launcher {
   /** Resolves once the run's turn is in the queue, or the run waits or has ended without one. Never rejects. */
   async launch(id: string): Promise<void> {
     const end = await this.#start(id).catch((err: unknown) => {
+      if (err instanceof CalledOff) return err.obstacle;
+      if (err instanceof Outage) return { ...UNREACHABLE, passes: true };
       if (!(err instanceof Refusal)) this.#parts.log.error({ err, run: id }, 'A scheduled run could not start');
       return endedBy(problemOf(err));
     });
@@ -108,7 +110,7 @@ export class Launcher {
       const waiting = () => history.open().filter(isWaiting);
       for (const run of waiting()) this.#giveUpIfPointless(run);
       // One question for all of them. Any other refusal is recorded by the launch.
-      if (waiting().length === 0 || (await this.#providerObstacle().catch(() => undefined))) return;
+      if (waiting().length === 0 || (await this.#isOutage())) return;
       for (const { id } of waiting()) await this.launch(id);
     } catch (err) {
       log.error({ err }, 'A scheduled run could not be tried again');
@@ -142,37 +144,23 @@ export class Launcher {
 
   async stopRunOf(scheduleId: string): Promise<void> {
     const turnId = this.#parts.history.open().find((run) => run.schedule_id === scheduleId && run.turn_id)?.turn_id;
-    if (turnId) await this.#stop(turnId);
+    // It is refused only when the turn has ended already.
+    if (turnId) await this.#parts.unattended.stop(turnId).catch(() => {});
   }
 
   async #start(id: string): Promise<Obstacle | undefined> {
-    const { db, store, history, home, queue } = this.#parts;
+    const { db, store, history, home, unattended } = this.#parts;
     const run = history.get(id);
     // A power cut must not forget a run that has begun, or it would be claimed again.
     db.exec('PRAGMA wal_checkpoint(PASSIVE)');
     const schedule = store.get(run.schedule_id);
-    const { name, prompt, mode, tool_policy, condition } = schedule.choices;
+    const { condition } = schedule.choices;
     const obstacle = this.#obstacleTo(run, schedule);
     if (obstacle) return obstacle;
     if (condition !== null && run.trigger !== 'manual' && !(await holds(home, condition))) {
       return skipped('condition', 'Its condition was not met.');
     }
-    const outage = await this.#providerObstacle();
-    if (outage) return outage;
-    // It may have been paused or deleted while Home Assistant and OpenAI were asked.
-    if (store.get(schedule.id).paused && run.trigger !== 'manual') return { status: 'stopped' };
-    if (history.get(id).ended_at) return undefined;
-
-    const actor: Actor = { id: null, name, attended: false };
-    const chatId = await this.#chatFor(schedule, run, actor);
-    const refusal = targetRefusal(this.#parts, store.get(schedule.id));
-    if (refusal) return { status: 'blocked', problem: refusal.problem };
-    const terms: Terms = {
-      origin: { kind: 'schedule', id: schedule.id },
-      mode,
-      ...(tool_policy && { policy: tool_policy }),
-    };
-    db.transaction(() => history.bindTurn(run.id, chatId, queue.send(chatId, { text: prompt }, actor, terms).id));
+    await unattended.start(this.#jobOf(run, schedule));
     // Nor must it be taken for one that still waits.
     if (isWaiting(run)) db.exec('PRAGMA wal_checkpoint(PASSIVE)');
     this.#follow();
@@ -199,25 +187,36 @@ export class Launcher {
     return cause ? { ...skipped('sandbox', cause.message), passes: status === 'codex_unavailable' } : undefined;
   }
 
-  /** Throws the refusals that waiting would not cure. */
-  async #providerObstacle(): Promise<Obstacle | undefined> {
-    try {
-      await this.#parts.budget.require({ online: true });
-      return undefined;
-    } catch (error) {
-      if (error instanceof Refusal && error.status === 503) return { ...UNREACHABLE, passes: true };
-      throw error;
-    }
+  #isOutage(): Promise<boolean> {
+    return this.#parts.unattended.checkBudget({ patient: true }).then(
+      () => false,
+      (error: unknown) => error instanceof Outage,
+    );
   }
 
-  async #chatFor(schedule: StoredSchedule, { chat_id }: StoredRun, actor: Actor): Promise<string> {
-    const { target, mode, name } = schedule.choices;
-    if (target.kind === 'chat') return target.chat_id;
-    if (chat_id && this.#parts.chats.row(chat_id).project_id === target.project_id) return chat_id;
-    const { id } = await this.#parts.chats.create({ project_id: target.project_id, mode }, actor);
-    void keepChat(this.#parts, schedule.id, id);
-    await this.#parts.organiser.update(id, { title: name }, actor);
-    return id;
+  #jobOf(run: StoredRun, schedule: StoredSchedule): Job {
+    const { chats, store, history } = this.#parts;
+    const { name, prompt, mode, tool_policy, target } = schedule.choices;
+    return {
+      text: prompt,
+      actor: { id: null, name, attended: false },
+      terms: { origin: { kind: 'schedule', id: schedule.id }, mode, ...(tool_policy && { policy: tool_policy }) },
+      patient: true,
+      chat: () => {
+        // It may have been paused or deleted while Home Assistant and OpenAI were asked.
+        if (store.get(schedule.id).paused && run.trigger !== 'manual') throw new CalledOff({ status: 'stopped' });
+        if (history.get(run.id).ended_at) throw new CalledOff();
+        if (target.kind === 'chat') return target.chat_id;
+        if (run.chat_id && chats.row(run.chat_id).project_id === target.project_id) return run.chat_id;
+        const made = (chatId: string) => void keepChat(this.#parts, schedule.id, chatId);
+        return { settings: { project_id: target.project_id, mode }, title: name, made };
+      },
+      confirm: () => {
+        const refusal = targetRefusal(this.#parts, store.get(schedule.id));
+        if (refusal) throw new CalledOff({ status: 'blocked', problem: refusal.problem });
+      },
+      queued: (turnId, chatId) => history.bindTurn(run.id, chatId, turnId),
+    };
   }
 
   /** Brings the open runs up to date with their turns. */
@@ -236,11 +235,9 @@ export class Launcher {
           history.waitAgain(id, UNREACHABLE.problem);
           this.#lostTurns.set(id, (this.#lostTurns.get(id) ?? 0) + 1);
         } else {
-          results.record(id, turn ? this.#endOf(turn) : { status: 'stopped' });
+          results.record(id, turn ? this.#endOf(turn_id) : { status: 'stopped' });
           this.#lostTurns.delete(id);
         }
-        clearTimeout(this.#limits.get(turn_id)?.timer);
-        this.#limits.delete(turn_id);
       }
     } catch (err) {
       log.error({ err }, 'The end of a scheduled run could not be stored');
@@ -251,7 +248,7 @@ export class Launcher {
   /** It lost its connection before it did anything. */
   #deservesAnotherTry({ id, trigger }: StoredRun, turn: TurnSummary): boolean {
     if (trigger === 'manual' || !OUTAGES.includes(turn.error?.code ?? '')) return false;
-    return (this.#lostTurns.get(id) ?? 0) + 1 < MAX_TRIES && !this.#parts.transcript.hasActed(turn.id);
+    return (this.#lostTurns.get(id) ?? 0) + 1 < MAX_TRIES && !this.#parts.unattended.outcomes.hasActed(turn.id);
   }
 
   #turnOf(id: string): TurnSummary | undefined {
@@ -264,26 +261,17 @@ export class Launcher {
   }
 
   #limit(turnId: string, scheduleId: string): void {
-    if (this.#limits.has(turnId)) return;
-    const reach = () => {
-      limit.reached = true;
-      void this.#stop(turnId).then(() => this.#limits.delete(turnId));
-    };
-    const minutes = this.#parts.store.get(scheduleId).choices.time_limit_minutes;
-    const limit = { timer: setTimeout(reach, minutes * 60_000).unref(), reached: false };
-    this.#limits.set(turnId, limit);
+    const { store, unattended } = this.#parts;
+    unattended.timeLimits.set(turnId, store.get(scheduleId).choices.time_limit_minutes * 60_000);
   }
 
-  async #stop(turnId: string): Promise<void> {
-    // It is refused only when the turn has ended already.
-    await this.#parts.queue.stop(turnId).catch(() => {});
-  }
-
-  #endOf({ id, status, error }: TurnSummary): RunEnd {
-    if (status === 'completed') return { status, headline: headlineOf(this.#parts.transcript.lastAnswerOf(id)) };
+  #endOf(turnId: string): RunEnd {
+    const { outcomes, timeLimits } = this.#parts.unattended;
+    const { status, error, text } = outcomes.of(turnId);
+    if (status === 'completed') return { status, headline: headlineOf(text) };
     if (status === 'blocked') return { status, problem: error };
     if (error) return endedBy(error);
-    if (!this.#limits.get(id)?.reached) return { status: 'stopped' };
+    if (!timeLimits.isReached(turnId)) return { status: 'stopped' };
     return endedBy({ code: 'time_limit', message: 'It reached its time limit and was stopped.' });
   }
 }
