@@ -29,7 +29,7 @@ import type { Quota } from '../workspaces/quota.ts';
 import type { Uploads } from '../workspaces/uploads.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 import { ChatFiles } from './chat-files.ts';
-import type { ChatRow } from './chats.ts';
+import type { DeletedChat } from './chats.ts';
 import { Chats } from './chats.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { ContextMeter } from './context-meter.ts';
@@ -117,7 +117,7 @@ export function openChats(needs: Needs) {
   const checkpoints = new Checkpoints({ log, backups, chats, transcript, journal, blobs });
   const news = new UndoNews(db);
   const undo = new Undo({ audit, workspaces, chats, turns, transcript, journal, blobs, checkpoints, news });
-  const forgetCheckpoints = ({ folder, own_folder }: ChatRow) =>
+  const forgetCheckpoints = ({ folder, own_folder }: DeletedChat) =>
     checkpoints.inOrder(() => {
       journal.forget(folder);
       if (own_folder) journal.forget(own_folder);
@@ -141,7 +141,21 @@ export function openChats(needs: Needs) {
     converse: converseStep({ attachments, watchdog, questions, models, transcript }),
   };
   const runner = new TurnRunner(steps, steering);
-  const queue = new TurnQueue({ feed, log, settings, runtime, account, chats, turns, runner, checkpoints });
+  const queue = new TurnQueue({
+    feed,
+    log,
+    settings,
+    runtime,
+    account,
+    chats,
+    chatFiles,
+    quota,
+    workspaces,
+    turns,
+    transcript,
+    runner,
+    checkpoints,
+  });
 
   const search = new Search(db, feed, log);
   const cleanUps: Chats['cleanUps'] = [
