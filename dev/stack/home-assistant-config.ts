@@ -21,7 +21,7 @@ scene: !include scenes.yaml
 const store = (key: string, version: number, data: object) => JSON.stringify({ key, version, data });
 
 /** Lays out a configuration folder, keeping whatever Home Assistant and its users have saved there. */
-export function writeConfig(config: string, port: number, extraYaml: string): void {
+export function writeConfig(config: string, port: number, extraYaml: string, integration = INTEGRATION): void {
   const write = (name: string, text: string) => writeFileSync(join(config, name), text);
   const seed = (name: string, text: string) => existsSync(join(config, name)) || write(name, text);
 
@@ -29,7 +29,7 @@ export function writeConfig(config: string, port: number, extraYaml: string): vo
   mkdirSync(join(config, 'custom_components'), { recursive: true });
   const link = join(config, 'custom_components/codex_bridge');
   rmSync(link, { force: true });
-  symlinkSync(INTEGRATION, link);
+  symlinkSync(integration, link);
 
   write('configuration.yaml', `${CONFIGURATION}${extraYaml}\n`);
   // An `http:` block in YAML is only a trial, which Home Assistant reverts after five minutes.

@@ -22,6 +22,8 @@ interface HomeAssistantOptions {
   /** Added to this process's environment. */
   env?: NodeJS.ProcessEnv;
   port?: number;
+  /** Another copy to run in place of the checkout's. */
+  integration?: string;
   /** YAML to append to configuration.yaml. */
   configuration?: string;
   /** What set-up answers when asked what Codex may do in the home. The default is `off`. */
@@ -119,7 +121,8 @@ export async function startHomeAssistant(options: HomeAssistantOptions): Promise
   const port = await freePort(options.port);
   const url = `http://127.0.0.1:${port}`;
   if (options.house) writeHouse(config);
-  writeConfig(config, port, (options.house ? HOUSE_CONFIGURATION : '') + (options.configuration ?? ''));
+  const extraYaml = (options.house ? HOUSE_CONFIGURATION : '') + (options.configuration ?? '');
+  writeConfig(config, port, extraYaml, options.integration);
   for (const [path, text] of Object.entries(options.files ?? {})) {
     mkdirSync(dirname(join(config, path)), { recursive: true });
     writeFileSync(join(config, path), text);

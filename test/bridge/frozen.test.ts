@@ -1,4 +1,4 @@
-// Each archive is a version's data folder, answers and API, made by script/freeze.
+// An archive of the Bridge's own data folder, answers and API. Those with a home are in test/home/frozen.test.ts.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -7,13 +7,13 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startModel } from '../../dev/service/model.ts';
 import { Bridge } from '../../dev/stack/bridge.ts';
 import { breakingChanges } from '../contract/breaking-changes.ts';
+import { FROZEN, WHOLE } from '../contract/frozen-world.ts';
 import { openApiText } from '../contract/openapi.ts';
 
-const FROZEN = join(import.meta.dirname, '../contract/frozen');
 const model = await startModel();
 afterAll(() => model.stop());
 
-describe.each(readdirSync(FROZEN))('%s', (archive) => {
+describe.each(readdirSync(FROZEN).filter((name) => !name.endsWith(WHOLE)))('%s', (archive) => {
   const dir = mkdtempSync(join(tmpdir(), 'frozen-'));
   execFileSync('tar', ['--extract', '--no-same-owner', '--file', join(FROZEN, archive), '--directory', dir]);
   const bridge = new Bridge({ dir, model, guardian: 'off', args: ['--enable-mcp'] });
