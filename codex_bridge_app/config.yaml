@@ -5,6 +5,7 @@ description: "OpenAI Codex inside Home Assistant: sandboxed, and asking before i
 arch:
   - amd64
   - aarch64
+homeassistant: 2026.12.0
 stage: experimental
 timeout: 30
 tmpfs: true

@@ -6,7 +6,14 @@ from pathlib import Path
 from coverage import Coverage
 
 INTEGRATION = Path(__file__).resolve().parents[1] / "integration/codex_bridge"
-FLOWS = {"config_flow.py", "connection_form.py", "discovery.py", "home/options_form.py", "assist/subentries.py"}
+FLOWS = {
+    "bridge_flow.py",
+    "config_flow.py",
+    "connection_form.py",
+    "discovery.py",
+    "home/options_form.py",
+    "assist/subentries.py",
+}
 FLOOR_PERCENT = 95
 
 coverage = Coverage()
