@@ -2,6 +2,11 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { buildPanel } from '../panel/build.ts';
+
+export const INTEGRATION = 'integration/codex_bridge';
+/** Its place in Home Assistant's configuration folder, and in a release. */
+export const INSTALLED_INTEGRATION = 'custom_components/codex_bridge';
 
 export interface App {
   folder: string;
@@ -33,6 +38,11 @@ export function copyTracked(from: string, to: string, leaveOut?: RegExp): void {
   for (const path of git(['-C', from, 'ls-files', '-z']).split('\0')) {
     if (path && !leaveOut?.test(path) && fs.existsSync(join(from, path))) fs.cpSync(join(from, path), join(to, path));
   }
+}
+
+export async function writeIntegration(folder: string): Promise<void> {
+  copyTracked(INTEGRATION, folder);
+  await buildPanel(join(folder, 'panel'));
 }
 
 /** Sets top-level keys of a YAML file, or removes those that are null. Comments stay. */

@@ -3,9 +3,19 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { buildPanel } from '../panel/build.ts';
+import { parse } from 'yaml';
 import { type Origin, parseOrigin } from './release-origin.ts';
-import { type App, copyTracked, git, listApps, runScript, setYamlKeys } from './release-tree.ts';
+import {
+  type App,
+  copyTracked,
+  git,
+  INSTALLED_INTEGRATION,
+  INTEGRATION,
+  listApps,
+  runScript,
+  setYamlKeys,
+  writeIntegration,
+} from './release-tree.ts';
 
 const USAGE = `Usage: script/release [--repository URL] [--image-prefix REGISTRY/OWNER] [--dry-run]
 
@@ -13,7 +23,6 @@ const USAGE = `Usage: script/release [--repository URL] [--image-prefix REGISTRY
   --image-prefix NAME   default for a repository on GitHub: its owner's container registry
   --dry-run             check and print the plan, and commit nothing`;
 const BRANCH = 'release';
-const INTEGRATION = 'integration/codex_bridge';
 
 type PublishedApp = App & { image: string };
 
@@ -36,9 +45,8 @@ function checkReleasable(version: string, apps: App[]): void {
 }
 
 async function addIntegration(tree: string, { url, owner }: Origin): Promise<void> {
-  const folder = join(tree, 'custom_components/codex_bridge');
-  copyTracked(INTEGRATION, folder);
-  await buildPanel(join(folder, 'panel'));
+  const folder = join(tree, INSTALLED_INTEGRATION);
+  await writeIntegration(folder);
 
   const { domain, name, ...rest } = JSON.parse(read(`${INTEGRATION}/manifest.json`));
   const fields = { ...rest, codeowners: [`@${owner}`], documentation: url, issue_tracker: `${url}/issues` };
@@ -46,8 +54,8 @@ async function addIntegration(tree: string, { url, owner }: Origin): Promise<voi
   const sorted = Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1));
   writeJson(join(folder, 'manifest.json'), { domain, name, ...Object.fromEntries(sorted) });
 
-  const testedMonth = read('pyproject.toml').match(/homeassistant==(\d+\.\d+)/)?.[1];
-  writeJson(join(tree, 'hacs.json'), { name, homeassistant: `${testedMonth}.0`, hide_default_branch: true });
+  const { homeassistant } = parse(read('codex_bridge_app/config.yaml'));
+  writeJson(join(tree, 'hacs.json'), { name, homeassistant, hide_default_branch: true });
 }
 
 function addApps(tree: string, { url, owner }: Origin, apps: PublishedApp[]): void {

@@ -6,6 +6,8 @@ import { linkPackages, run, throwawayRepository } from './repository.ts';
 
 const { scratch, folder, git, commit } = await throwawayRepository();
 linkPackages(folder);
+// Tells set-up that the packages are there.
+writeFileSync(join(folder, 'node_modules/.setup-stamp'), await run(folder, 'sha256sum', 'package-lock.json'));
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 const { version } = JSON.parse(read(folder, 'package.json'));
 await commit({
@@ -16,8 +18,7 @@ await commit({
 const manifests = globSync('*_app/config.yaml', { cwd: folder }).sort();
 const manifestsIn = (cwd: string) => globSync('**/config.{*.,}{yaml,yml,json}', { cwd }).sort();
 
-// Not through its wrapper, whose set-up would install every package again.
-const release = async (...args: string[]) => JSON.parse(await run(folder, 'node', 'script/release.ts', ...args));
+const release = async (...args: string[]) => JSON.parse(await run(folder, 'script/release', ...args));
 const stageApp = (...args: string[]) => run(scratch, join(folder, 'script/stage-app'), ...args);
 
 test.for([
@@ -123,6 +124,18 @@ describe('script/stage-app', () => {
     expect(await run(app, 'node', 'dist/codex-bridge.js', '--version')).toBe(
       JSON.parse(read(app, 'package.json')).version,
     );
+  });
+
+  test('writes the integration too, with only a fresh panel, also over an earlier one', async () => {
+    const integration = join(scratch, 'both/custom_components/codex_bridge');
+    await stageApp('both');
+    for (const panel of [join(folder, 'integration/codex_bridge/panel'), join(integration, 'panel')]) {
+      mkdirSync(panel, { recursive: true });
+      writeFileSync(join(panel, 'panel-STALE.js'), '');
+    }
+    expect((await stageApp('both')).split('\n')).toContain(integration);
+    expect(read(integration, 'manifest.json')).toBe(read(folder, 'integration/codex_bridge/manifest.json'));
+    expect(globSync('panel/panel-*.js', { cwd: integration })).toEqual([expect.not.stringContaining('STALE')]);
   });
 
   test('replaces its own folder, and no other', async () => {
