@@ -5,6 +5,11 @@ on:
     branches: [main]
   pull_request:
   workflow_call:
+    inputs:
+      newest:
+        description: Use the newest Home Assistant and Codex in place of the pinned ones
+        type: boolean
+        default: false
 
 permissions:
   contents: read
@@ -27,4 +32,6 @@ jobs:
       - name: Allow the user namespaces that the sandbox needs
         run: sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - if: inputs.newest
+        run: script/use-newest
       - run: npm test
