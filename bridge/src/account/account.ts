@@ -12,10 +12,13 @@ const RECHECK_MS = 15_000;
 const RENEWAL_REST_MS = 60_000;
 
 const DEVICE_CODE_HINT = "Check that device code sign-in is allowed in your ChatGPT account's security settings.";
-const EXPIRED = { code: 'login_expired', message: 'The code has expired. Start the sign-in again.' };
-const INTERRUPTED = { code: 'login_interrupted', message: 'Codex restarted during the sign-in. Start it again.' };
-const LAPSED = { code: 'sign_in_lapsed', message: 'The ChatGPT sign-in has lapsed. Sign in again.' };
-const DAMAGED = { code: 'sign_in_damaged', message: 'The saved ChatGPT sign-in is damaged. Sign in again.' };
+const EXPIRED: Problem = { code: 'login_expired', message: 'The code has expired. Start the sign-in again.' };
+const INTERRUPTED: Problem = {
+  code: 'login_interrupted',
+  message: 'Codex restarted during the sign-in. Start it again.',
+};
+const LAPSED: Problem = { code: 'sign_in_lapsed', message: 'The ChatGPT sign-in has lapsed. Sign in again.' };
+const DAMAGED: Problem = { code: 'sign_in_damaged', message: 'The saved ChatGPT sign-in is damaged. Sign in again.' };
 
 const signedOut = () => new Refusal(409, 'signed_out', 'Sign in with ChatGPT first.');
 const loginFailed = (reason: string) =>

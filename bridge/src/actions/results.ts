@@ -1,11 +1,15 @@
+import type { Problem } from '../contract/common.ts';
 import { problemOf } from '../contract/refusal.ts';
 import type { ActionResult } from '../contract/unattended.ts';
 import type { Outcomes } from '../unattended/outcomes.ts';
 import { responseSchemaOf } from './response-schema.ts';
 import type { Runs } from './runs.ts';
 
-const TIMED_OUT = { code: 'time_limit', message: 'Codex did not finish within the time limit, and was stopped.' };
-const STOPPED = { code: 'stopped', message: 'The turn was stopped before it finished.' };
+const TIMED_OUT: Problem = {
+  code: 'time_limit',
+  message: 'Codex did not finish within the time limit, and was stopped.',
+};
+const STOPPED: Problem = { code: 'stopped', message: 'The turn was stopped before it finished.' };
 
 /** What an automation is told of a turn. */
 export class Results {

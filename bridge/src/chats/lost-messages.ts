@@ -1,12 +1,13 @@
 import { recordEnd } from '../codex/record-end.ts';
 import type { PastMessage, Thread } from '../codex/thread.ts';
+import type { Problem } from '../contract/common.ts';
 import type { Transcript, TurnRef } from './transcript.ts';
 import type { Turns } from './turns.ts';
 
 const MAX_MESSAGES = 200;
 const MAX_CHARACTERS = 100_000;
 
-const NOTICE = {
+const NOTICE: Problem = {
   code: 'context_restored',
   message:
     'Codex had lost some of this chat, and was given the latest messages again, without their attachments and tool calls.',

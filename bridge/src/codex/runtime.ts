@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Problem } from '../contract/common.ts';
 import type { Log } from '../contract/log.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { Health } from '../contract/system.ts';
@@ -182,7 +183,7 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
 
   #reportFailure(error: unknown): void {
     const known = error instanceof Refusal ? STATUS_OF_CAUSE[error.code] : undefined;
-    const cause = known
+    const cause: Problem = known
       ? problemOf(error)
       : { code: 'codex_unavailable', message: `Codex could not start: ${(error as Error).message}` };
     if (this.#report(known ?? 'codex_unavailable', cause)) this.#parts.log.error({ code: cause.code }, cause.message);

@@ -15,14 +15,17 @@ const NO_RESET = /out of credits|spend cap|^Quota exceeded|^To use Codex/;
 const CUT_OFF =
   /^stream disconnected before completion: (error sending request|Transport error|IO error|idle timeout|stream closed|websocket|failed to (send|lookup))/i;
 
-const signedOut = { code: 'signed_out', message: 'ChatGPT no longer accepts the sign-in. Sign in again.' };
-const busy = { code: 'provider_busy', message: 'OpenAI is busy or limiting requests. Wait a little and try again.' };
-const unreachable = {
+const signedOut: Problem = { code: 'signed_out', message: 'ChatGPT no longer accepts the sign-in. Sign in again.' };
+const busy: Problem = {
+  code: 'provider_busy',
+  message: 'OpenAI is busy or limiting requests. Wait a little and try again.',
+};
+const unreachable: Problem = {
   code: 'provider_unreachable',
   message: 'The connection to OpenAI failed. Check the internet connection and try again.',
 };
-const providerFault = { code: 'provider_error', message: 'OpenAI had a fault of its own. Try again shortly.' };
-const noModel = { code: 'model_unavailable', message: 'This model is not available. Choose another.' };
+const providerFault: Problem = { code: 'provider_error', message: 'OpenAI had a fault of its own. Try again shortly.' };
+const noModel: Problem = { code: 'model_unavailable', message: 'This model is not available. Choose another.' };
 
 const BY_KIND: Record<string, Problem> = {
   unauthorized: signedOut,
@@ -92,7 +95,10 @@ export function problemOfTurn(error: v2.TurnError | null): Problem {
   if (status >= 400) return refused(status, reason);
   if (kind === 'usageLimitExceeded' && NO_RESET.test(reason)) return { code: 'usage_limit', message: reason };
   if (CUT_OFF.test(message)) return unreachable;
-  const unnamed = { code: 'turn_failed', message: `Codex could not finish: ${reason || 'no reason was given'}` };
+  const unnamed: Problem = {
+    code: 'turn_failed',
+    message: `Codex could not finish: ${reason || 'no reason was given'}`,
+  };
   return BY_KIND[kind] ?? unnamed;
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ErrorCode } from './error-codes.ts';
 
 /** The API versions this Bridge speaks. A client names one in the `x-codex-bridge-api` header. */
 export const API_VERSIONS = { min: 1, max: 2 } as const;
@@ -9,8 +10,11 @@ export const Id = z.string().regex(/^[\w-]{1,64}$/, 'Not an id');
 export const IdParams = z.strictObject({ id: Id });
 export const Timestamp = z.iso.datetime();
 
+/** The one way in for a code from elsewhere. Any text passes, because the list differs between versions. */
+export const Code = z.string() as z.ZodType as z.ZodType<ErrorCode, ErrorCode>;
+
 /** A stable snake_case code, and a sentence that a householder can act on. */
-export const Problem = z.object({ code: z.string(), message: z.string() });
+export const Problem = z.object({ code: Code, message: z.string() });
 export type Problem = z.infer<typeof Problem>;
 
 export const ErrorBody = z.object({ error: Problem });

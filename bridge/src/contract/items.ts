@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Id, listOf, PageQuery, Timestamp } from './common.ts';
+import { Code, Id, listOf, PageQuery, Timestamp } from './common.ts';
 
 /** What an item says, apart from where it stands in the transcript. */
 export const ItemContent = z.discriminatedUnion('kind', [
@@ -51,7 +51,7 @@ export const ItemContent = z.discriminatedUnion('kind', [
   z.object({
     kind: z.literal('notice'),
     text: z.string(),
-    code: z.string(),
+    code: Code,
     level: z.enum(['info', 'warning', 'error']),
   }),
 ]);

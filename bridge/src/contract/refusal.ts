@@ -1,11 +1,12 @@
 import type { Problem } from './common.ts';
+import type { ErrorCode } from './error-codes.ts';
 
 /** An expected failure. Its code and message are safe to show, and `status` is its HTTP status. */
 export class Refusal extends Error {
   readonly status: number;
-  readonly code: string;
+  readonly code: ErrorCode;
 
-  constructor(status: number, code: string, message: string, options?: ErrorOptions) {
+  constructor(status: number, code: ErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);
     this.status = status;
     this.code = code;
@@ -17,7 +18,7 @@ export class Refusal extends Error {
 }
 
 /** Makes refusals by code, from a table of each one's status and message. */
-export function refusalsFrom<Code extends string>(table: Record<Code, [status: number, message: string]>) {
+export function refusalsFrom<Code extends ErrorCode>(table: Record<Code, [status: number, message: string]>) {
   return (code: Code): Refusal => {
     const [status, message] = table[code];
     return new Refusal(status, code, message);

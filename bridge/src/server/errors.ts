@@ -1,8 +1,9 @@
 import type { Socket } from 'node:net';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import type { ErrorCode } from '../contract/error-codes.ts';
 import { INTERNAL_PROBLEM, Refusal, refusalOfStorage } from '../contract/refusal.ts';
 
-const CODES: Record<number, string> = { 413: 'too_large', 415: 'unsupported_media_type', 429: 'rate_limited' };
+const CODES: Record<number, ErrorCode> = { 413: 'too_large', 415: 'unsupported_media_type', 429: 'rate_limited' };
 
 /** Gives every failure one shape, and keeps the details of unexpected ones in the log. */
 export function sendError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
@@ -14,7 +15,7 @@ export function sendError(error: FastifyError, request: FastifyRequest, reply: F
 
 /** Hanging up on a client that is still sending would lose the refusal. */
 const LINGER_MS = 2000;
-const UNREADABLE: Record<string, [status: number, code: string, message: string]> = {
+const UNREADABLE: Record<string, [status: number, code: ErrorCode, message: string]> = {
   ERR_HTTP_REQUEST_TIMEOUT: [408, 'request_timeout', 'The request took too long to arrive. Try again.'],
   HPE_HEADER_OVERFLOW: [431, 'too_large', 'The address and headers of that request are too long.'],
 };

@@ -3,7 +3,7 @@ import type { ErrorBody, Problem } from './contract.ts';
 import type { BridgeUrl, Hass } from './hass.ts';
 
 class ApiError extends Error {
-  readonly code: string;
+  readonly code: Problem['code'];
 
   constructor({ code, message }: Problem) {
     super(message);

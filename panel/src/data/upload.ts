@@ -8,6 +8,11 @@ const CHUNK_BYTES = 512 * 1024;
 const RETRY_MS = 2000;
 /** Five minutes, which outlasts a restart of Home Assistant. */
 const MAX_RETRIES = 150;
+const FAILURES = {
+  'files.pick_again': 'upload_incomplete',
+  'files.expired': 'not_found',
+  'files.unreadable': 'file_unreadable',
+} as const;
 const PASSING = ['network', 'http_error', 'bridge_unreachable', 'offset_mismatch', 'rate_limited'];
 
 /** What is remembered across a reload. With the first three and its subfolder, a file is known again. */
@@ -70,9 +75,9 @@ export class FileUpload {
     if (this.saved.id) call(this.#api, 'DELETE uploads/:id', { id: this.saved.id }).catch(() => {});
   }
 
-  fail(code: 'files.pick_again' | 'files.expired' | 'files.unreadable'): void {
+  fail(why: keyof typeof FAILURES): void {
     this.saved.whole = false;
-    this.problem = { code, message: t(code) };
+    this.problem = { code: FAILURES[why], message: t(why) };
   }
 
   async #sendRest(file: File, chat_id: string | undefined): Promise<undefined> {

@@ -1,4 +1,5 @@
 import type { Thread } from '../../codex/thread.ts';
+import type { Problem } from '../../contract/common.ts';
 import { restoreLostMessages } from '../lost-messages.ts';
 import type { Steering } from '../steering.ts';
 import type { Transcript } from '../transcript.ts';
@@ -7,11 +8,11 @@ import type { Undo } from '../undo.ts';
 import type { ActiveTurn } from './active-turn.ts';
 import type { Briefing } from './brief.ts';
 
-export const CONTEXT_LOST = {
+export const CONTEXT_LOST: Problem = {
   code: 'context_lost',
   message: 'Codex no longer has the earlier messages of this chat, so it starts afresh. The files are still there.',
 };
-export const OTHER_ACCOUNT = {
+export const OTHER_ACCOUNT: Problem = {
   code: 'account_changed',
   message: 'The earlier messages were sent under another ChatGPT account, so Codex does not see them now.',
 };

@@ -51,7 +51,9 @@ export class CommandLimits {
       file_size: `a file grew too large. One may hold ${megabytes(this.#quota)}, and must leave ${megabytes(this.diskReserve)} of the disk free.`,
     };
     const others = kind === 'script' ? ' Scripts share one process, so those of every chat ended with it.' : '';
-    return { code: `${kind}_${breach}`, message: `A ${kind} was stopped because ${causes[breach]}${others}` };
+    // Only a command can write a file.
+    const code = breach === 'file_size' ? 'command_file_size' : (`${kind}_${breach}` as const);
+    return { code, message: `A ${kind} was stopped because ${causes[breach]}${others}` };
   }
 
   diskRefusal(): Refusal {

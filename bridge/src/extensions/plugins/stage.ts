@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
 import { basename, dirname } from 'node:path';
+import type { ErrorCode } from '../../contract/error-codes.ts';
 import type { PluginReview } from '../../contract/extensions.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { isPlainName } from '../../files/confined.ts';
@@ -65,7 +66,7 @@ export async function reviewOf(plugin: StagedPlugin): Promise<PluginReview> {
     return { path, size: content.length, text: shown ? new TextDecoder().decode(content) : null };
   });
   const warnings = [...plugin.warnings];
-  const warn = (code: string, message: string) => warnings.push({ code, message });
+  const warn = (code: ErrorCode, message: string) => warnings.push({ code, message });
   if (!hasSkills(plugin)) warn('no_skills', 'It has no skills, so there is nothing that Codex could use here.');
   if (files.some(({ text }) => text === null)) warn('files_not_shown', 'Some files are not text, or too long to show.');
   for (const { path, text } of files) {

@@ -38,7 +38,9 @@ class SignInReturn extends LitElement {
   }
 
   override render() {
-    const problem = this.#answer.state ? this.#finishing.problem : { code: 'no_answer', message: t('oauth.nothing') };
+    const problem = this.#answer.state
+      ? this.#finishing.problem
+      : { code: 'no_answer' as const, message: t('oauth.nothing') };
     if (!problem) return html`<p class="row" role="status">${spinner} ${t('oauth.finishing')}</p>`;
     return html`${problemCallout(problem)}<div><a class="button" href=${paths.extensions()}>${t('oauth.back')}</a></div>`;
   }
