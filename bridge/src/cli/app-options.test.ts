@@ -20,7 +20,7 @@ function read(text) {
 
 test('the App asks for its own folder, AppArmor and discovery, and nothing else', () => {
   const grantsNothing =
-    /^(name|version|slug|description|arch|stage|timeout|tmpfs|watchdog|options|schema|backup(_\w+)?)$/;
+    /^(name|version|slug|description|arch|homeassistant|stage|timeout|tmpfs|watchdog|options|schema|backup(_\w+)?)$/;
   const permissions = Object.fromEntries(Object.entries(manifest).filter(([key]) => !grantsNothing.test(key)));
   expect(permissions).toEqual({ apparmor: true, map: ['app_config:rw'], discovery: ['codex_bridge'] });
   expect(manifest).toMatchObject({ version: VERSION, arch: ['amd64', 'aarch64'] });
