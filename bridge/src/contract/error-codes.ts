@@ -25,6 +25,7 @@ export const ERROR_CODES = [
   'bridge_token_refused',
   'bridge_unreachable',
   'check_failed',
+  'home_assistant_outdated',
   'home_busy',
   'home_disconnected',
   'home_offline',
