@@ -66,6 +66,7 @@ function setUp() {
   const marketplaces = new Marketplaces({
     db,
     paths: { data },
+    backups: { isCopying: false },
     feed: { publish() {} },
     audit: { record() {}, note() {} },
     quota: { checkDisk() {} },
