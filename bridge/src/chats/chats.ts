@@ -54,7 +54,6 @@ export class Chats {
   constructor(parts: Parts) {
     this.#parts = parts;
     parts.feed.on('flag.changed', ({ chat_id }) => this.announce(chat_id));
-    parts.grants.defineScope('chat', (id) => this.row(id));
   }
 
   async create(

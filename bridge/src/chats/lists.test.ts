@@ -14,7 +14,7 @@ test.each([
 ])('the list %j reads one range of an index, and sorts nothing', (query, range) => {
   using db = openDatabase(':memory:', [projectsSchema, chatsSchema]);
   const all = vi.spyOn(db, 'all');
-  new Chats({ db, feed: new Feed(), grants: { defineScope() {} } }).list(ChatQuery.parse(query));
+  new Chats({ db, feed: new Feed() }).list(ChatQuery.parse(query));
   const [sql, parameters] = all.mock.calls[0];
   expect(db.all(`EXPLAIN QUERY PLAN ${sql}`, parameters)).toMatchObject([{ detail: expect.stringContaining(range) }]);
 });

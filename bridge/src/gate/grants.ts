@@ -67,25 +67,12 @@ export class Grants {
   readonly #feed: Feed;
   readonly #audit: Audit;
   readonly #grantable: Grantable;
-  readonly #kinds: GrantKind[] = [];
-  readonly #holders: GrantHolder[] = [];
 
   constructor(db: Database, feed: Feed, audit: Audit, grantable: Grantable) {
     this.#db = db;
     this.#feed = feed;
     this.#audit = audit;
-    this.#grantable = {
-      kinds: () => [...this.#kinds, ...grantable.kinds()],
-      holders: () => [...this.#holders, ...grantable.holders()],
-    };
-  }
-
-  defineKind(kind: string, describe: GrantKind['describe']): void {
-    this.#kinds.push({ kind, describe });
-  }
-
-  defineScope(kind: GrantHolder['kind'], find: GrantHolder['find']): void {
-    this.#holders.push({ kind, find });
+    this.#grantable = grantable;
   }
 
   /** A backup may hold grants that were revoked since. */

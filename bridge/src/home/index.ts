@@ -4,7 +4,6 @@ import type { Log } from '../contract/log.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Feature } from '../feature/feature.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
-import type { Grants } from '../gate/grants.ts';
 import type { Home } from '../link/home.ts';
 import type { Database } from '../store/database.ts';
 import type { Quota } from '../workspaces/quota.ts';
@@ -24,7 +23,7 @@ import { findingRoutes } from './check/routes.ts';
 import { CONTROL_GRANTS } from './control/consent.ts';
 import { controlTools } from './control/tool.ts';
 import { HomeFiles } from './model/home-files.ts';
-import { defineReadGrants } from './read/consented.ts';
+import { READ_GRANTS } from './read/consented.ts';
 import { reading } from './read/provider.ts';
 import { homeEntityRoutes } from './read/routes.ts';
 
@@ -36,14 +35,12 @@ interface Needs {
   home: Home;
   catalogue: Catalogue;
   quota: Quota;
-  grants: Grants;
 }
 
 export const homeFeature: Feature<Needs> = {
   schemas: [homeChangesSchema, findingsSchema],
   auditWords: HOME_WORDS,
-  open({ db, feed, log, audit, home, catalogue, quota, grants }) {
-    defineReadGrants(grants);
+  open({ db, feed, log, audit, home, catalogue, quota }) {
     const files = new HomeFiles(home);
     const { tools, briefing } = reading({ home, catalogue, quota });
     const findings = new Findings(db, { home, files });
@@ -69,7 +66,7 @@ export const homeFeature: Feature<Needs> = {
         controlTools(home),
         changeProvider(home, files, proposals),
       ],
-      grantKinds: CONTROL_GRANTS,
+      grantKinds: [...READ_GRANTS, ...CONTROL_GRANTS],
       storedApprovals: [
         {
           list: () => proposals.approvals(),

@@ -1,19 +1,20 @@
 // The two ways of looking that ask first.
 import * as z from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
-import type { Grants } from '../../gate/grants.ts';
+import type { GrantKind } from '../../gate/grants.ts';
 import { defineTool, textResult } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
 import { domainOf } from '../model/config.ts';
 import { clip, localTime } from '../results.ts';
 import { type ReadTool, stateOf } from './tool.ts';
 
-export function defineReadGrants(grants: Grants): void {
-  grants.defineKind('home_camera', (id) => (/^camera\.\w+$/.test(id) ? `See pictures from ${id}` : undefined));
-  grants.defineKind('home_template', (subject) =>
-    subject === 'any' ? 'Try out templates, which can read anything in the home' : undefined,
-  );
-}
+export const READ_GRANTS: GrantKind[] = [
+  { kind: 'home_camera', describe: (id) => (/^camera\.\w+$/.test(id) ? `See pictures from ${id}` : undefined) },
+  {
+    kind: 'home_template',
+    describe: (subject) => (subject === 'any' ? 'Try out templates, which can read anything in the home' : undefined),
+  },
+];
 
 export const cameraTool = (home: Home): ReadTool => ({
   uses: ['camera_still'],
