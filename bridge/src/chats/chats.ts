@@ -44,12 +44,8 @@ interface Parts {
 
 export type DeletedChat = Pick<ChatRow, 'id' | 'folder' | 'own_folder'>;
 
-/** Removes what a feature keeps for a chat. It runs once the chat's rows have gone, and again if a crash cuts it short. */
-type CleanUp = (chat: DeletedChat) => unknown;
-
 export class Chats {
   readonly #parts: Parts;
-  readonly cleanUps: CleanUp[] = [];
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -95,10 +91,6 @@ export class Chats {
 
   touch(id: string): void {
     markTouched(this.#parts.db, id);
-  }
-
-  onDelete(cleanUp: CleanUp): void {
-    this.cleanUps.push(cleanUp);
   }
 
   lastUsed(id: string): string | undefined {

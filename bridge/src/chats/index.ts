@@ -36,7 +36,7 @@ import { ContextMeter } from './context-meter.ts';
 import { Organiser } from './organiser.ts';
 import { TurnQueue } from './queue.ts';
 import { QueuedMessages } from './queued-messages.ts';
-import { Removal } from './removal.ts';
+import { Removal, type RemovalParts } from './removal.ts';
 import { changeRoutes } from './routes/changes.ts';
 import { chatRoutes } from './routes/chats.ts';
 import { composeRoutes } from './routes/compose.ts';
@@ -158,7 +158,7 @@ export function openChats(needs: Needs) {
   });
 
   const search = new Search(db, feed, log);
-  const cleanUps: Chats['cleanUps'] = [
+  const cleanUps: RemovalParts['cleanUps'] = [
     ({ id }) => chatFiles.forget(id),
     forgetCheckpoints,
     ({ id }) => questions.withdraw(id),
@@ -174,8 +174,8 @@ export function openChats(needs: Needs) {
     projects,
     workspaces,
     chats,
+    cleanUps,
   });
-  for (const cleanUp of cleanUps) chats.onDelete(cleanUp);
   runtime.on('ready', () => void removal.sweep());
   const organiser = new Organiser({
     db,

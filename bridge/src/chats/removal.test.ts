@@ -16,10 +16,10 @@ test('the next start removes the files that a crash left of a deleted chat', asy
     VALUES ('chat', 'own', 'own', 'auto', 1, '', '')`);
   const workspaces = new Workspaces(preparePaths(data.path, undefined));
   const folders = [workspaces.open('own'), workspaces.scratchOf('chat')];
-  const chats = { idleRow: () => db.get('SELECT * FROM chats'), cleanUps: [] };
+  const chats = { idleRow: () => db.get('SELECT * FROM chats') };
   const parts = { db, workspaces, chats, audit: { record() {} }, feed: { publish() {} }, grants: { forgetChat() {} } };
   const start = (removing: (work: () => unknown) => unknown) =>
-    new Removal({ ...parts, log: console, backups: { removing } } as unknown as RemovalParts);
+    new Removal({ cleanUps: [], ...parts, log: console, backups: { removing } } as unknown as RemovalParts);
 
   await start(() => {}).deleteChat('chat', 'bridge');
   expect(folders.map(existsSync)).toEqual([true, true]);

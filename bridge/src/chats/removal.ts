@@ -22,6 +22,8 @@ export interface RemovalParts {
   projects: Projects;
   threads: Threads;
   workspaces: Workspaces;
+  /** Each removes something that is kept for a chat, once its rows have gone. */
+  cleanUps: ((chat: DeletedChat) => unknown)[];
 }
 
 /** Deletes chats and projects. Rows go first and at once, so that no turn can start in what is being removed. */
@@ -92,9 +94,9 @@ export class Removal {
   }
 
   async #cleanUp(chat: DeletedChat): Promise<void> {
-    const { db, chats, log } = this.#parts;
+    const { db, cleanUps, log } = this.#parts;
     const forget = () => db.run('DELETE FROM discarded_chats WHERE id = :id', { id: chat.id });
-    for (const cleanUp of [...chats.cleanUps, () => this.#removeFolders(chat), forget]) {
+    for (const cleanUp of [...cleanUps, () => this.#removeFolders(chat), forget]) {
       try {
         await cleanUp(chat);
       } catch (err) {
