@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { CoolDowns, refuseLoop } from '../account/loops.ts';
 import type { Audit } from '../audit/audit.ts';
-import type { Checkpoints } from '../chats/checkpoints.ts';
-import type { Terms } from '../chats/turns.ts';
+import type { Terms } from '../chats/turn/turns.ts';
+import type { Checkpoints } from '../chats/undo/checkpoints.ts';
 import type { Actor } from '../contract/actor.ts';
 import type { Log } from '../contract/log.ts';
 import { Refusal } from '../contract/refusal.ts';

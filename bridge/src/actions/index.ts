@@ -1,6 +1,6 @@
 import type { Audit } from '../audit/audit.ts';
 import type { Chats } from '../chats/chats.ts';
-import type { Checkpoints } from '../chats/checkpoints.ts';
+import type { Checkpoints } from '../chats/undo/checkpoints.ts';
 import type { Log } from '../contract/log.ts';
 import type { Feature } from '../feature/feature.ts';
 import type { BackupGuard } from '../store/backup-guard.ts';

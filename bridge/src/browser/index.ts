@@ -1,4 +1,4 @@
-import type { Transcript } from '../chats/transcript.ts';
+import type { Transcript } from '../chats/transcript/transcript.ts';
 import type { Allowed, Feature } from '../feature/feature.ts';
 import type { Consent } from '../gate/consent.ts';
 import type { HouseAddresses } from '../link/house-addresses.ts';

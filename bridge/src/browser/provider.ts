@@ -1,7 +1,7 @@
 // The browser's tools. This is the root of everything that loads only while the browser is on.
 
 import * as z from 'zod';
-import type { Transcript } from '../chats/transcript.ts';
+import type { Transcript } from '../chats/transcript/transcript.ts';
 import { addFile } from '../files/write.ts';
 import type { Consent } from '../gate/consent.ts';
 import type { ToolProvider } from '../gate/tool.ts';

@@ -7,11 +7,11 @@ import { preparePaths } from '../settings/paths.ts';
 import { openDatabase } from '../store/migrate.ts';
 import { projectsSchema } from '../workspaces/projects.ts';
 import { Workspaces } from '../workspaces/workspaces.ts';
-import { type BringParts, bringAttachments } from './bring-attachments.ts';
 import { ChatFiles } from './chat-files.ts';
 import type { Chats } from './chats.ts';
 import { chatsSchema } from './schema.ts';
-import type { TurnRow } from './turns.ts';
+import { type BringParts, bringAttachments } from './turn/bring-attachments.ts';
+import type { TurnRow } from './turn/turns.ts';
 
 test('a chat that version 0.1.0 moved finds its files on both sides of the move, and brings those that it lacks', async () => {
   const paths = preparePaths(mkdtempSync(join(tmpdir(), 'chat-files-')), undefined);

@@ -13,7 +13,7 @@ import type { Workspaces } from '../workspaces/workspaces.ts';
 import type { ChatFiles } from './chat-files.ts';
 import { type ChatRow, type Chats, NEXT_RECENCY } from './chats.ts';
 import type { Removal } from './removal.ts';
-import type { Transcript } from './transcript.ts';
+import type { Transcript } from './transcript/transcript.ts';
 import { CONTEXT_LOST, OTHER_ACCOUNT } from './turn/remind.ts';
 
 export interface ForkParts {

@@ -1,9 +1,9 @@
 import type { Actor } from '../contract/actor.ts';
 import type { Chat, ChatPatch } from '../contract/chats.ts';
 import type { Projects } from '../workspaces/projects.ts';
-import { exportChat } from './export.ts';
 import { type ForkParts, forkChat } from './fork.ts';
-import type { Search } from './search.ts';
+import { exportChat } from './transcript/export.ts';
+import type { Search } from './transcript/search.ts';
 
 interface Parts extends ForkParts {
   projects: Projects;

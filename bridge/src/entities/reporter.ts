@@ -1,5 +1,5 @@
 import type { ChatGptAccount } from '../account/account.ts';
-import type { Terms, Turns } from '../chats/turns.ts';
+import type { Terms, Turns } from '../chats/turn/turns.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import type { TurnSummary } from '../contract/chats.ts';
 import type { EntityMessage, EntityStates, ScheduleState } from '../contract/entities.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { InstructionSource } from '../chats/turn-context.ts';
+import type { InstructionSource } from '../chats/turn/turn-context.ts';
 import type { Actor } from '../contract/actor.ts';
 import type { Instructions, InstructionsEdit, InstructionsRollback } from '../contract/extensions.ts';
 import { Refusal } from '../contract/refusal.ts';

@@ -1,6 +1,6 @@
 import type { Wording } from '../audit/actions.ts';
-import type { SkillsOff } from '../chats/skills.ts';
-import type { InstructionSource, TurnCheck } from '../chats/turn-context.ts';
+import type { SkillsOff } from '../chats/turn/skills.ts';
+import type { InstructionSource, TurnCheck } from '../chats/turn/turn-context.ts';
 import type { Capabilities } from '../contract/system.ts';
 import type { UnmetListener } from '../gate/approvals.ts';
 import type { GrantHolder, GrantKind } from '../gate/grants.ts';

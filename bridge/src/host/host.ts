@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Audit } from '../audit/audit.ts';
 import type { Chats } from '../chats/chats.ts';
-import type { Transcript } from '../chats/transcript.ts';
+import type { Transcript } from '../chats/transcript/transcript.ts';
 import type { Actor } from '../contract/actor.ts';
 import type { HostRevocation, HostStatus, HostUser } from '../contract/host.ts';
 import type { ScheduleTarget } from '../contract/schedules.ts';

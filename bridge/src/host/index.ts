@@ -1,6 +1,6 @@
 import type { Audit } from '../audit/audit.ts';
 import type { Chats } from '../chats/chats.ts';
-import type { Transcript } from '../chats/transcript.ts';
+import type { Transcript } from '../chats/transcript/transcript.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Feature } from '../feature/feature.ts';
 import type { Approvals } from '../gate/approvals.ts';

@@ -1,4 +1,4 @@
-import type { TurnQueue } from '../chats/queue.ts';
+import type { TurnQueue } from '../chats/turn/queue.ts';
 import { IdParams, listOf } from '../contract/common.ts';
 import { Phone, PhoneAnswer, Viewing } from '../contract/phones.ts';
 import type { Feed } from '../events/feed.ts';

@@ -1,6 +1,6 @@
 import type { Audit } from '../audit/audit.ts';
 import type { Chats } from '../chats/chats.ts';
-import type { Turns } from '../chats/turns.ts';
+import type { Turns } from '../chats/turn/turns.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import type { ScheduleState } from '../contract/entities.ts';
 import type { Log } from '../contract/log.ts';

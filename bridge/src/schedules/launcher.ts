@@ -1,4 +1,4 @@
-import type { Turns } from '../chats/turns.ts';
+import type { Turns } from '../chats/turn/turns.ts';
 import type { CodexRuntime } from '../codex/runtime.ts';
 import type { TurnSummary } from '../contract/chats.ts';
 import type { Problem } from '../contract/common.ts';

@@ -1,10 +1,10 @@
 import type { Budget } from '../account/budget.ts';
 import type { Chats } from '../chats/chats.ts';
 import type { Organiser } from '../chats/organiser.ts';
-import type { TurnQueue } from '../chats/queue.ts';
 import type { Removal } from '../chats/removal.ts';
-import type { Transcript } from '../chats/transcript.ts';
-import type { Turns } from '../chats/turns.ts';
+import type { Transcript } from '../chats/transcript/transcript.ts';
+import type { TurnQueue } from '../chats/turn/queue.ts';
+import type { Turns } from '../chats/turn/turns.ts';
 import type { Log } from '../contract/log.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Feature } from '../feature/feature.ts';

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
-import type { Transcript } from '../chats/transcript.ts';
-import type { Terms, TurnRow, Turns } from '../chats/turns.ts';
+import type { Transcript } from '../chats/transcript/transcript.ts';
+import type { Terms, TurnRow, Turns } from '../chats/turn/turns.ts';
 import type { TurnSummary } from '../contract/chats.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';

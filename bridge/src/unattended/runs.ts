@@ -1,6 +1,6 @@
 import type { Budget } from '../account/budget.ts';
-import type { TurnQueue } from '../chats/queue.ts';
-import type { Terms } from '../chats/turns.ts';
+import type { TurnQueue } from '../chats/turn/queue.ts';
+import type { Terms } from '../chats/turn/turns.ts';
 import type { Actor } from '../contract/actor.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Database } from '../store/database.ts';

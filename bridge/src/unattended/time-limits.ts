@@ -1,4 +1,4 @@
-import type { TurnQueue } from '../chats/queue.ts';
+import type { TurnQueue } from '../chats/turn/queue.ts';
 import type { Log } from '../contract/log.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Feed } from '../events/feed.ts';

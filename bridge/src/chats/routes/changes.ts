@@ -8,7 +8,7 @@ import { actorOf } from '../../server/access.ts';
 import type { Server } from '../../server/server.ts';
 import type { Workspaces } from '../../workspaces/workspaces.ts';
 import type { Chats } from '../chats.ts';
-import type { Undo } from '../undo.ts';
+import type { Undo } from '../undo/undo.ts';
 
 interface Needs {
   feed: Feed;

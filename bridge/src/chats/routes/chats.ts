@@ -8,10 +8,10 @@ import { actorOf } from '../../server/access.ts';
 import type { Server } from '../../server/server.ts';
 import type { ChatFiles } from '../chat-files.ts';
 import type { Chats } from '../chats.ts';
-import { commandOutput } from '../command-output.ts';
 import type { Organiser } from '../organiser.ts';
-import type { Transcript } from '../transcript.ts';
-import type { Turns } from '../turns.ts';
+import { commandOutput } from '../transcript/command-output.ts';
+import type { Transcript } from '../transcript/transcript.ts';
+import type { Turns } from '../turn/turns.ts';
 
 interface Needs {
   feed: Feed;

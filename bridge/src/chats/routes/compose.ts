@@ -5,12 +5,12 @@ import type { Feed } from '../../events/feed.ts';
 import { actorOf } from '../../server/access.ts';
 import type { Server } from '../../server/server.ts';
 import type { Chats } from '../chats.ts';
-import type { ContextMeter } from '../context-meter.ts';
-import type { TurnQueue } from '../queue.ts';
-import type { QueuedMessages } from '../queued-messages.ts';
-import type { Skills } from '../skills.ts';
-import type { Steering } from '../steering.ts';
-import type { Turns } from '../turns.ts';
+import type { ContextMeter } from '../turn/context-meter.ts';
+import type { TurnQueue } from '../turn/queue.ts';
+import type { QueuedMessages } from '../turn/queued-messages.ts';
+import type { Skills } from '../turn/skills.ts';
+import type { Steering } from '../turn/steering.ts';
+import type { Turns } from '../turn/turns.ts';
 
 interface Needs {
   feed: Feed;

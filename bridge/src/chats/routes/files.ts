@@ -23,7 +23,7 @@ import type { Uploads } from '../../workspaces/uploads.ts';
 import type { Workspaces } from '../../workspaces/workspaces.ts';
 import type { ChatFiles } from '../chat-files.ts';
 import type { Chats } from '../chats.ts';
-import type { Checkpoints } from '../checkpoints.ts';
+import type { Checkpoints } from '../undo/checkpoints.ts';
 
 interface Needs {
   audit: Audit;

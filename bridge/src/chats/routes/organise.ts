@@ -8,7 +8,7 @@ import type { Server } from '../../server/server.ts';
 import type { Chats } from '../chats.ts';
 import type { Organiser } from '../organiser.ts';
 import type { Removal } from '../removal.ts';
-import type { Search } from '../search.ts';
+import type { Search } from '../transcript/search.ts';
 import { asAttachment } from './files.ts';
 
 interface Needs {

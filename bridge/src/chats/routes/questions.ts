@@ -4,7 +4,7 @@ import type { Feed } from '../../events/feed.ts';
 import type { Questions } from '../../gate/questions.ts';
 import { actorOf } from '../../server/access.ts';
 import type { Server } from '../../server/server.ts';
-import type { TurnQueue } from '../queue.ts';
+import type { TurnQueue } from '../turn/queue.ts';
 
 interface Needs {
   feed: Feed;

@@ -2,7 +2,7 @@ import type { FastifyRequest } from 'fastify';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Server } from '../../server/server.ts';
 import type { Chats } from '../chats.ts';
-import type { Turns } from '../turns.ts';
+import type { Turns } from '../turn/turns.ts';
 
 interface Needs {
   chats: Chats;

@@ -6,11 +6,11 @@ import type { Server } from '../../server/server.ts';
 import { checkAttachments } from '../../workspaces/attachments.ts';
 import type { Workspaces } from '../../workspaces/workspaces.ts';
 import type { Chats } from '../chats.ts';
-import { overrideBlock } from '../override.ts';
-import type { TurnQueue } from '../queue.ts';
-import { retryTurn } from '../retry.ts';
-import type { Transcript } from '../transcript.ts';
-import type { Turns } from '../turns.ts';
+import type { Transcript } from '../transcript/transcript.ts';
+import { overrideBlock } from '../turn/override.ts';
+import type { TurnQueue } from '../turn/queue.ts';
+import { retryTurn } from '../turn/retry.ts';
+import type { Turns } from '../turn/turns.ts';
 
 interface Needs {
   audit: Audit;

@@ -1,8 +1,8 @@
 import type { Item } from '../../contract/items.ts';
 import type { TurnContext } from '../../gate/turn-context.ts';
 import type { ChatRow } from '../chats.ts';
-import type { GeneratedImages } from '../generated-images.ts';
-import type { TurnRow } from '../turns.ts';
+import type { GeneratedImages } from './generated-images.ts';
+import type { TurnRow } from './turns.ts';
 
 /** A turn that has left the queue, as each step sees it. */
 export interface ActiveTurn {

@@ -3,9 +3,9 @@ import type { Gate } from '../../gate/gate.ts';
 import type { MessageCheck } from '../../gate/guardian/message-check.ts';
 import type { Questions } from '../../gate/questions.ts';
 import { withAttachments } from '../../workspaces/attachments.ts';
-import type { TurnCheck } from '../turn-context.ts';
-import { attachmentsOf, type Terms } from '../turns.ts';
 import type { ActiveTurn } from './active-turn.ts';
+import type { TurnCheck } from './turn-context.ts';
+import { attachmentsOf, type Terms } from './turns.ts';
 
 interface Parts {
   budget: Budget;

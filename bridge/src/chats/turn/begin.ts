@@ -5,10 +5,10 @@ import type { TurnContext } from '../../gate/turn-context.ts';
 import type { Projects } from '../../workspaces/projects.ts';
 import type { Workspaces } from '../../workspaces/workspaces.ts';
 import type { ChatRow, Chats } from '../chats.ts';
-import { GeneratedImages, type ImageParts } from '../generated-images.ts';
-import type { Transcript } from '../transcript.ts';
-import type { Terms, TurnRow, Turns } from '../turns.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 import type { ActiveTurn } from './active-turn.ts';
+import { GeneratedImages, type ImageParts } from './generated-images.ts';
+import type { Terms, TurnRow, Turns } from './turns.ts';
 
 const STRICTEST_FIRST: Mode[] = ['plan', 'read', 'ask', 'auto'];
 

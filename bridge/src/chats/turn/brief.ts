@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import type { InstructionsCheck } from '../../gate/guardian/content-check.ts';
 import { readInstructions } from '../../workspaces/instructions.ts';
-import type { Resolved, Skills } from '../skills.ts';
-import type { Transcript } from '../transcript.ts';
-import type { InstructionSource } from '../turn-context.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 import type { ActiveTurn } from './active-turn.ts';
+import type { Resolved, Skills } from './skills.ts';
+import type { InstructionSource } from './turn-context.ts';
 
 interface Parts {
   instructionSources(): InstructionSource[];

@@ -3,13 +3,13 @@ import type { Watchdog } from '../../codex/runaway/watchdog.ts';
 import type { Thread, TurnEnd, TurnObserver } from '../../codex/thread.ts';
 import type { Questions } from '../../gate/questions.ts';
 import type { Attachments } from '../../workspaces/attachments.ts';
-import { runOnOfferedModel } from '../model-choice.ts';
-import type { Transcript } from '../transcript.ts';
-import { attachmentsOf, type Terms } from '../turns.ts';
-import { watchTurn } from '../watched-turn.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 import type { ActiveTurn } from './active-turn.ts';
 import type { Briefing } from './brief.ts';
+import { runOnOfferedModel } from './model-choice.ts';
 import type { Recording } from './record.ts';
+import { attachmentsOf, type Terms } from './turns.ts';
+import { watchTurn } from './watched-turn.ts';
 
 interface Parts {
   attachments: Attachments;

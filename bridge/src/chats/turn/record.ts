@@ -3,12 +3,12 @@ import type { Audit } from '../../audit/audit.ts';
 import type { TurnObserver } from '../../codex/thread.ts';
 import { sourceOf } from '../../gate/turn-context.ts';
 import type { Chats } from '../chats.ts';
-import type { ContextMeter } from '../context-meter.ts';
-import { ToolOutcomes } from '../tool-outcomes.ts';
-import type { Transcript } from '../transcript.ts';
-import type { Turns } from '../turns.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 import type { ActiveTurn } from './active-turn.ts';
 import type { Briefing } from './brief.ts';
+import type { ContextMeter } from './context-meter.ts';
+import { ToolOutcomes } from './tool-outcomes.ts';
+import type { Turns } from './turns.ts';
 
 interface Parts {
   chats: Chats;

@@ -1,12 +1,12 @@
 import type { Thread } from '../../codex/thread.ts';
 import type { Problem } from '../../contract/common.ts';
-import { restoreLostMessages } from '../lost-messages.ts';
-import type { Steering } from '../steering.ts';
-import type { Transcript } from '../transcript.ts';
-import type { Turns } from '../turns.ts';
-import type { Undo } from '../undo.ts';
+import type { Transcript } from '../transcript/transcript.ts';
+import type { Undo } from '../undo/undo.ts';
 import type { ActiveTurn } from './active-turn.ts';
 import type { Briefing } from './brief.ts';
+import { restoreLostMessages } from './lost-messages.ts';
+import type { Steering } from './steering.ts';
+import type { Turns } from './turns.ts';
 
 export const CONTEXT_LOST: Problem = {
   code: 'context_lost',

@@ -1,4 +1,4 @@
-import type { InstructionSource } from '../../chats/turn-context.ts';
+import type { InstructionSource } from '../../chats/turn/turn-context.ts';
 import type { Records } from './records.ts';
 
 const MOST_TOLD = 10;

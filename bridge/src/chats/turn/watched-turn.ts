@@ -1,6 +1,6 @@
-import type { Watchdog, WatchedTurn } from '../codex/runaway/watchdog.ts';
-import type { Thread } from '../codex/thread.ts';
-import type { Problem } from '../contract/common.ts';
+import type { Watchdog, WatchedTurn } from '../../codex/runaway/watchdog.ts';
+import type { Thread } from '../../codex/thread.ts';
+import type { Problem } from '../../contract/common.ts';
 
 interface Parts extends Pick<WatchedTurn, 'scratch' | 'writes'> {
   thread: Thread;

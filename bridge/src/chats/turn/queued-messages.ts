@@ -1,12 +1,12 @@
-import type { ChatGptAccount } from '../account/account.ts';
-import type { Actor } from '../contract/actor.ts';
-import type { QueuedMessage, QueuedPatch } from '../contract/compose.ts';
-import { Refusal } from '../contract/refusal.ts';
-import type { Feed } from '../events/feed.ts';
-import type { Database } from '../store/database.ts';
-import type { Chats } from './chats.ts';
+import type { ChatGptAccount } from '../../account/account.ts';
+import type { Actor } from '../../contract/actor.ts';
+import type { QueuedMessage, QueuedPatch } from '../../contract/compose.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { Feed } from '../../events/feed.ts';
+import type { Database } from '../../store/database.ts';
+import type { Chats } from '../chats.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 import { notRunning, type Steering } from './steering.ts';
-import type { Transcript } from './transcript.ts';
 import type { Terms, TurnRow, Turns } from './turns.ts';
 
 interface Parts {

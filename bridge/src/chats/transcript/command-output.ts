@@ -1,8 +1,8 @@
-import type { Threads } from '../codex/threads.ts';
-import { Refusal } from '../contract/refusal.ts';
-import { redact } from '../secrets/redact.ts';
+import type { Threads } from '../../codex/threads.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import { redact } from '../../secrets/redact.ts';
+import type { Turns } from '../turn/turns.ts';
 import type { Transcript } from './transcript.ts';
-import type { Turns } from './turns.ts';
 
 interface Parts {
   transcript: Transcript;

@@ -1,10 +1,10 @@
-import type { Page } from '../contract/common.ts';
-import type { Log } from '../contract/log.ts';
-import type { SearchHit, SearchQuery } from '../contract/search.ts';
-import type { Feed } from '../events/feed.ts';
-import type { Database } from '../store/database.ts';
-import type { Schema } from '../store/migrate.ts';
-import { pageOf } from '../store/paging.ts';
+import type { Page } from '../../contract/common.ts';
+import type { Log } from '../../contract/log.ts';
+import type { SearchHit, SearchQuery } from '../../contract/search.ts';
+import type { Feed } from '../../events/feed.ts';
+import type { Database } from '../../store/database.ts';
+import type { Schema } from '../../store/migrate.ts';
+import { pageOf } from '../../store/paging.ts';
 import { indexedForm, matchExpression, phrasesOf, snippetOf } from './search-words.ts';
 
 /** Turns that end close together share one write. */

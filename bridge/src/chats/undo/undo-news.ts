@@ -1,4 +1,4 @@
-import type { Database } from '../store/database.ts';
+import type { Database } from '../../store/database.ts';
 
 const MAX_NAMES = 30;
 /** The news has the Bridge's authority, so a name that could read as a sentence stays out of it. */

@@ -1,4 +1,4 @@
-import type { TurnContext } from '../gate/turn-context.ts';
+import type { TurnContext } from '../../gate/turn-context.ts';
 
 /** Adds to what a turn's model is told. Empty adds nothing. A change loads the thread again, so keep it steady. */
 export interface InstructionSource {

@@ -1,12 +1,12 @@
-import type { TurnEnd } from '../codex/thread.ts';
+import type { TurnEnd } from '../../codex/thread.ts';
+import type { Admit } from './admit.ts';
+import type { Begin } from './begin.ts';
+import type { Brief } from './brief.ts';
+import type { Converse } from './converse.ts';
+import type { OpenThread } from './open-thread.ts';
+import type { StartRecording } from './record.ts';
+import type { Remind } from './remind.ts';
 import type { Steering } from './steering.ts';
-import type { Admit } from './turn/admit.ts';
-import type { Begin } from './turn/begin.ts';
-import type { Brief } from './turn/brief.ts';
-import type { Converse } from './turn/converse.ts';
-import type { OpenThread } from './turn/open-thread.ts';
-import type { StartRecording } from './turn/record.ts';
-import type { Remind } from './turn/remind.ts';
 import type { TurnRow } from './turns.ts';
 
 interface Steps {

@@ -1,12 +1,12 @@
 import { relative } from 'node:path';
-import { BUILT_IN_SKILLS } from '../codex/built-in-skills.ts';
-import type { CodexRuntime } from '../codex/runtime.ts';
-import { type ReportedSkill, reportedSkills, type SkillInput } from '../codex/skills.ts';
-import type { Skill } from '../contract/compose.ts';
-import { Refusal } from '../contract/refusal.ts';
-import { listNames, readText } from '../files/confined.ts';
-import type { InstructionsCheck } from '../gate/guardian/content-check.ts';
-import type { TurnContext } from '../gate/turn-context.ts';
+import { BUILT_IN_SKILLS } from '../../codex/built-in-skills.ts';
+import type { CodexRuntime } from '../../codex/runtime.ts';
+import { type ReportedSkill, reportedSkills, type SkillInput } from '../../codex/skills.ts';
+import type { Skill } from '../../contract/compose.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import { listNames, readText } from '../../files/confined.ts';
+import type { InstructionsCheck } from '../../gate/guardian/content-check.ts';
+import type { TurnContext } from '../../gate/turn-context.ts';
 
 const MENTION = /\$([\w-]+(?::[\w-]+)*)/g;
 /** Codex's own reading, in which a colon at the end belongs to the name. */

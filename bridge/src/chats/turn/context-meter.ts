@@ -1,7 +1,7 @@
-import type { ContextUse } from '../contract/compose.ts';
-import type { Feed } from '../events/feed.ts';
-import type { Database } from '../store/database.ts';
-import type { Schema } from '../store/migrate.ts';
+import type { ContextUse } from '../../contract/compose.ts';
+import type { Feed } from '../../events/feed.ts';
+import type { Database } from '../../store/database.ts';
+import type { Schema } from '../../store/migrate.ts';
 
 export const contextSchema: Schema = {
   feature: 'context',

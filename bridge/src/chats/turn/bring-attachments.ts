@@ -1,10 +1,10 @@
-import { openFile, unlessMissing } from '../files/confined.ts';
-import { addFile } from '../files/write.ts';
-import type { Quota } from '../workspaces/quota.ts';
-import type { Workspaces } from '../workspaces/workspaces.ts';
-import type { ChatFiles } from './chat-files.ts';
-import type { Chats } from './chats.ts';
-import type { Transcript } from './transcript.ts';
+import { openFile, unlessMissing } from '../../files/confined.ts';
+import { addFile } from '../../files/write.ts';
+import type { Quota } from '../../workspaces/quota.ts';
+import type { Workspaces } from '../../workspaces/workspaces.ts';
+import type { ChatFiles } from '../chat-files.ts';
+import type { Chats } from '../chats.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 import { attachmentsOf, type TurnRow, type Turns } from './turns.ts';
 
 export interface BringParts {

@@ -1,8 +1,8 @@
-import { type Models, type Settled, standInNotice } from '../account/models.ts';
-import type { TurnEnd } from '../codex/thread.ts';
-import { Refusal } from '../contract/refusal.ts';
-import type { ChatRow } from './chats.ts';
-import type { Transcript, TurnRef } from './transcript.ts';
+import { type Models, type Settled, standInNotice } from '../../account/models.ts';
+import type { TurnEnd } from '../../codex/thread.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { ChatRow } from '../chats.ts';
+import type { Transcript, TurnRef } from '../transcript/transcript.ts';
 
 interface Parts {
   models: Models;

@@ -1,15 +1,15 @@
-import type { ChatGptAccount } from '../account/account.ts';
-import { withReset } from '../account/usage-limit.ts';
-import type { CodexRuntime } from '../codex/runtime.ts';
-import type { Actor } from '../contract/actor.ts';
-import type { NewTurn, Turn } from '../contract/chats.ts';
-import type { Log } from '../contract/log.ts';
-import { problemOf, Refusal } from '../contract/refusal.ts';
-import type { Feed } from '../events/feed.ts';
-import { MESSAGE_BLOCKED } from '../gate/guardian/message-check.ts';
-import type { SettingsStore } from '../settings/settings.ts';
+import type { ChatGptAccount } from '../../account/account.ts';
+import { withReset } from '../../account/usage-limit.ts';
+import type { CodexRuntime } from '../../codex/runtime.ts';
+import type { Actor } from '../../contract/actor.ts';
+import type { NewTurn, Turn } from '../../contract/chats.ts';
+import type { Log } from '../../contract/log.ts';
+import { problemOf, Refusal } from '../../contract/refusal.ts';
+import type { Feed } from '../../events/feed.ts';
+import { MESSAGE_BLOCKED } from '../../gate/guardian/message-check.ts';
+import type { SettingsStore } from '../../settings/settings.ts';
+import type { Checkpoints } from '../undo/checkpoints.ts';
 import { type BringParts, bringAttachments } from './bring-attachments.ts';
-import type { Checkpoints } from './checkpoints.ts';
 import type { TurnRunner } from './runner.ts';
 import type { Outcome, Terms, TurnRow } from './turns.ts';
 

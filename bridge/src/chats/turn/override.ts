@@ -1,7 +1,7 @@
-import type { Audit } from '../audit/audit.ts';
-import type { Actor } from '../contract/actor.ts';
-import type { Turn } from '../contract/chats.ts';
-import { Refusal } from '../contract/refusal.ts';
+import type { Audit } from '../../audit/audit.ts';
+import type { Actor } from '../../contract/actor.ts';
+import type { Turn } from '../../contract/chats.ts';
+import { Refusal } from '../../contract/refusal.ts';
 import { type RetryParts, sendAgain } from './retry.ts';
 import type { Terms } from './turns.ts';
 

@@ -2,10 +2,10 @@ import { mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Feed } from '../events/feed.ts';
-import { openDatabase } from '../store/migrate.ts';
-import { projectsSchema } from '../workspaces/projects.ts';
-import { chatsSchema } from './schema.ts';
+import { Feed } from '../../events/feed.ts';
+import { openDatabase } from '../../store/migrate.ts';
+import { projectsSchema } from '../../workspaces/projects.ts';
+import { chatsSchema } from '../schema.ts';
 import { Search, searchSchema } from './search.ts';
 
 test('what 0.1.0 indexed is found with and without its special letters', () => {

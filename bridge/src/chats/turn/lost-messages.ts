@@ -1,7 +1,7 @@
-import { recordEnd } from '../codex/record-end.ts';
-import type { PastMessage, Thread } from '../codex/thread.ts';
-import type { Problem } from '../contract/common.ts';
-import type { Transcript, TurnRef } from './transcript.ts';
+import { recordEnd } from '../../codex/record-end.ts';
+import type { PastMessage, Thread } from '../../codex/thread.ts';
+import type { Problem } from '../../contract/common.ts';
+import type { Transcript, TurnRef } from '../transcript/transcript.ts';
 import type { Turns } from './turns.ts';
 
 const MAX_MESSAGES = 200;

@@ -1,8 +1,8 @@
-import type { Actor } from '../contract/actor.ts';
-import type { Turn } from '../contract/chats.ts';
-import { Refusal } from '../contract/refusal.ts';
+import type { Actor } from '../../contract/actor.ts';
+import type { Turn } from '../../contract/chats.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 import type { TurnQueue } from './queue.ts';
-import type { Transcript } from './transcript.ts';
 import { attachmentsOf, type Terms, type TurnRow, type Turns } from './turns.ts';
 
 export interface RetryParts {

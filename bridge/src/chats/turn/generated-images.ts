@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import type { Problem } from '../contract/common.ts';
-import type { ItemContent } from '../contract/items.ts';
-import { problemOf } from '../contract/refusal.ts';
-import { privateFolder } from '../files/private.ts';
-import { addFile } from '../files/write.ts';
-import type { TurnContext } from '../gate/turn-context.ts';
-import type { Quota } from '../workspaces/quota.ts';
-import type { Workspaces } from '../workspaces/workspaces.ts';
-import type { ChatFiles } from './chat-files.ts';
+import type { Problem } from '../../contract/common.ts';
+import type { ItemContent } from '../../contract/items.ts';
+import { problemOf } from '../../contract/refusal.ts';
+import { privateFolder } from '../../files/private.ts';
+import { addFile } from '../../files/write.ts';
+import type { TurnContext } from '../../gate/turn-context.ts';
+import type { Quota } from '../../workspaces/quota.ts';
+import type { Workspaces } from '../../workspaces/workspaces.ts';
+import type { ChatFiles } from '../chat-files.ts';
 
 const NO_FILE = 'The image could not be saved as a file, so the person cannot see it.';
 

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { Actor } from '../contract/actor.ts';
-import type { Mode, NewTurn, Turn, TurnStatus, TurnSummary } from '../contract/chats.ts';
-import type { Problem } from '../contract/common.ts';
-import type { Item } from '../contract/items.ts';
-import type { ToolPolicy } from '../contract/policy.ts';
-import { notFound, Refusal } from '../contract/refusal.ts';
-import type { Feed } from '../events/feed.ts';
-import type { Origin } from '../gate/turn-context.ts';
-import type { Database } from '../store/database.ts';
-import type { Chats } from './chats.ts';
-import type { Transcript } from './transcript.ts';
+import type { Actor } from '../../contract/actor.ts';
+import type { Mode, NewTurn, Turn, TurnStatus, TurnSummary } from '../../contract/chats.ts';
+import type { Problem } from '../../contract/common.ts';
+import type { Item } from '../../contract/items.ts';
+import type { ToolPolicy } from '../../contract/policy.ts';
+import { notFound, Refusal } from '../../contract/refusal.ts';
+import type { Feed } from '../../events/feed.ts';
+import type { Origin } from '../../gate/turn-context.ts';
+import type { Database } from '../../store/database.ts';
+import type { Chats } from '../chats.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 
 const STOPPED: Problem = { code: 'stopped', message: 'This turn was stopped.' };
 

@@ -1,15 +1,15 @@
-import type { Audit } from '../audit/audit.ts';
-import type { Actor } from '../contract/actor.ts';
-import type { ChangedTurn, FileChange, FileDiff, TurnChanges, UndoRequest } from '../contract/changes.ts';
-import { notFound, Refusal } from '../contract/refusal.ts';
-import type { Blobs } from '../workspaces/checkpoints/blobs.ts';
-import { type Checkpoint, type Journal, listed } from '../workspaces/checkpoints/journal.ts';
-import { plan, revert, type Step } from '../workspaces/checkpoints/revert.ts';
-import type { Workspaces } from '../workspaces/workspaces.ts';
-import type { Chats } from './chats.ts';
+import type { Audit } from '../../audit/audit.ts';
+import type { Actor } from '../../contract/actor.ts';
+import type { ChangedTurn, FileChange, FileDiff, TurnChanges, UndoRequest } from '../../contract/changes.ts';
+import { notFound, Refusal } from '../../contract/refusal.ts';
+import type { Blobs } from '../../workspaces/checkpoints/blobs.ts';
+import { type Checkpoint, type Journal, listed } from '../../workspaces/checkpoints/journal.ts';
+import { plan, revert, type Step } from '../../workspaces/checkpoints/revert.ts';
+import type { Workspaces } from '../../workspaces/workspaces.ts';
+import type { Chats } from '../chats.ts';
+import type { Transcript } from '../transcript/transcript.ts';
+import type { Turns } from '../turn/turns.ts';
 import type { Checkpoints } from './checkpoints.ts';
-import type { Transcript } from './transcript.ts';
-import type { Turns } from './turns.ts';
 import type { UndoNews } from './undo-news.ts';
 
 const PROMPT_LENGTH = 120;
@@ -63,7 +63,7 @@ export class Undo {
     this.#checkpointOf(turnId);
     const change = this.#parts.journal.changesOf(turnId).find((each) => each.path === path);
     if (!change) throw notFound('change');
-    const { diffOf } = await import('../workspaces/checkpoints/diff.ts');
+    const { diffOf } = await import('../../workspaces/checkpoints/diff.ts');
     return diffOf(change, this.#parts.blobs);
   }
 

@@ -1,6 +1,6 @@
 // SQLite's tokenisers cannot split scripts that use no spaces, so words are cut and folded here.
-import type { SearchHit } from '../contract/search.ts';
-import { plainLetters } from '../text/fold.ts';
+import type { SearchHit } from '../../contract/search.ts';
+import { plainLetters } from '../../text/fold.ts';
 
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\u30fc\p{Extended_Pictographic}]`;
 const WORD = new RegExp(String.raw`${UNSPACED}\p{M}*|[[\p{L}\p{N}\p{M}]--${UNSPACED}]+`, 'gv');

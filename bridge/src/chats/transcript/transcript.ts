@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Page, PageQuery, Problem } from '../contract/common.ts';
-import type { Item, ItemContent, ItemList, ItemStatus, ItemsQuery } from '../contract/items.ts';
-import { notFound } from '../contract/refusal.ts';
-import type { Feed } from '../events/feed.ts';
-import type { Database } from '../store/database.ts';
-import { pageOf } from '../store/paging.ts';
+import type { Page, PageQuery, Problem } from '../../contract/common.ts';
+import type { Item, ItemContent, ItemList, ItemStatus, ItemsQuery } from '../../contract/items.ts';
+import { notFound } from '../../contract/refusal.ts';
+import type { Feed } from '../../events/feed.ts';
+import type { Database } from '../../store/database.ts';
+import { pageOf } from '../../store/paging.ts';
 import { TextStream } from './text-stream.ts';
 
 export interface TurnRef {

@@ -1,7 +1,7 @@
-import type { Audit } from '../audit/audit.ts';
-import type { ItemContent, ItemStatus } from '../contract/items.ts';
-import { BUILT_INS } from '../gate/built-ins.ts';
-import type { TurnContext } from '../gate/turn-context.ts';
+import type { Audit } from '../../audit/audit.ts';
+import type { ItemContent, ItemStatus } from '../../contract/items.ts';
+import { BUILT_INS } from '../../gate/built-ins.ts';
+import type { TurnContext } from '../../gate/turn-context.ts';
 
 /** A provider's tool is left out, because its outcome is audited where it runs. */
 function builtInOf({ kind, text }: ItemContent): string | undefined {

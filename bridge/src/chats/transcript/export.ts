@@ -1,5 +1,5 @@
-import type { Database } from '../store/database.ts';
-import type { ChatRow } from './chats.ts';
+import type { Database } from '../../store/database.ts';
+import type { ChatRow } from '../chats.ts';
 
 const PAGE = 100;
 

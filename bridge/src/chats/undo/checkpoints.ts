@@ -1,13 +1,13 @@
-import type { ItemContent } from '../contract/items.ts';
-import type { Log } from '../contract/log.ts';
-import { problemOf } from '../contract/refusal.ts';
-import { hasPerson, type TurnContext } from '../gate/turn-context.ts';
-import type { BackupGuard } from '../store/backup-guard.ts';
-import type { Blobs } from '../workspaces/checkpoints/blobs.ts';
-import type { Snapshot } from '../workspaces/checkpoints/entry.ts';
-import { type Checkpoint, type Journal, listed } from '../workspaces/checkpoints/journal.ts';
-import type { Chats } from './chats.ts';
-import type { Transcript, TurnRef } from './transcript.ts';
+import type { ItemContent } from '../../contract/items.ts';
+import type { Log } from '../../contract/log.ts';
+import { problemOf } from '../../contract/refusal.ts';
+import { hasPerson, type TurnContext } from '../../gate/turn-context.ts';
+import type { BackupGuard } from '../../store/backup-guard.ts';
+import type { Blobs } from '../../workspaces/checkpoints/blobs.ts';
+import type { Snapshot } from '../../workspaces/checkpoints/entry.ts';
+import { type Checkpoint, type Journal, listed } from '../../workspaces/checkpoints/journal.ts';
+import type { Chats } from '../chats.ts';
+import type { Transcript, TurnRef } from '../transcript/transcript.ts';
 
 interface Parts {
   journal: Journal;

@@ -1,13 +1,13 @@
-import type { Audit } from '../audit/audit.ts';
-import type { Thread } from '../codex/thread.ts';
-import type { Actor } from '../contract/actor.ts';
-import type { Steer } from '../contract/compose.ts';
-import { Refusal } from '../contract/refusal.ts';
-import type { MessageCheck } from '../gate/guardian/message-check.ts';
-import type { TurnContext } from '../gate/turn-context.ts';
-import type { Database } from '../store/database.ts';
+import type { Audit } from '../../audit/audit.ts';
+import type { Thread } from '../../codex/thread.ts';
+import type { Actor } from '../../contract/actor.ts';
+import type { Steer } from '../../contract/compose.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { MessageCheck } from '../../gate/guardian/message-check.ts';
+import type { TurnContext } from '../../gate/turn-context.ts';
+import type { Database } from '../../store/database.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 import type { Skills } from './skills.ts';
-import type { Transcript } from './transcript.ts';
 import { keyConflict, type Turns } from './turns.ts';
 
 interface Parts {
