@@ -1,26 +1,29 @@
-const TOOLS = ['home', 'notes', 'mcp', 'browser', 'host'];
-
 // The folders of bridge/src, lowest floor first. A folder imports only from itself and from floors below its own.
 const FLOORS = [
-  ['contract', 'figures', 'text', 'store', 'files', 'net', 'secrets'],
-  ['events', 'settings', 'sandbox'],
-  ['codex', 'link', 'audit', 'supervisor'],
-  ['account', 'workspaces', 'workers', 'runaway', 'inbox'],
+  ['contract', 'store', 'files', 'net', 'secrets', 'events', 'settings', 'figures', 'text'],
+  ['codex', 'link', 'audit', 'sandbox', 'server'],
+  ['account', 'workspaces', 'workers'],
   ['gate'],
-  ['phones', 'chats'],
-  ['schedules', 'actions', 'assist', 'checkup', 'entities', 'extensions', ...TOOLS],
-  ['server'],
+  ['chats'],
+  ['feature'],
+  ['mcp', 'browser', 'host', 'notes', 'extensions', 'assist', 'phones', 'entities', 'checkup', 'system'],
+  ['unattended'],
+  ['schedules', 'actions'],
+  ['home'],
 ];
-// The only imports within a floor: all speak the contract, settings announce changes, and a proof needs the paths.
+// The only imports within a floor.
 const NEIGHBOURS = {
   store: ['contract'],
   files: ['contract', 'text'],
   net: ['contract'],
   secrets: ['contract'],
-  settings: ['events'],
-  sandbox: ['settings'],
+  events: ['contract'],
+  settings: ['contract', 'store', 'files', 'events'],
+  codex: ['sandbox'],
+  link: ['server'],
+  audit: ['server'],
 };
-const TOP = '^bridge/src/(?:cli/|app/|app\\.ts$)';
+const TOP = '^bridge/src/(?:cli/|app\\.ts$)';
 const TESTS = '\\.test\\.ts$';
 
 const inside = (folders) => `^bridge/src/(${folders.join('|')})/`;
