@@ -71,6 +71,12 @@ const rules = [
     from: { path: inside(['figures']), pathNot: TESTS },
     to: { pathNot: inside(['figures']) },
   },
+  {
+    name: 'home-model-lies-lowest',
+    comment: 'Reading, checking and changing share the model, so it knows none of them.',
+    from: { path: '^bridge/src/home/model/' },
+    to: { path: '^bridge/src/home/(?!model/)' },
+  },
   { name: 'bridge-without-panel', from: { path: '^bridge/' }, to: { path: '^panel/' } },
   {
     name: 'no-stand-ins-shipped',
