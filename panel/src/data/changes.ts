@@ -1,10 +1,10 @@
 import type { Api } from './api.ts';
-import { type Body, call, itemsOf } from './client.ts';
+import { type Body, call, hex, itemsOf } from './client.ts';
 
 export const fetchChangedTurns = (api: Api, id: string) => itemsOf(call(api, 'GET chats/:id/changes', { id }));
 export const fetchUncommitted = (api: Api, id: string) => call(api, 'GET chats/:id/uncommitted', { id });
 export const fetchTurnChanges = (api: Api, id: string) => call(api, 'GET turns/:id/changes', { id });
 export const fetchDiff = (api: Api, id: string, path: string) =>
-  call(api, 'GET turns/:id/diff', { id, query: { path } });
+  call(api, 'GET turns/:id/diff', { id, query: { path_hex: hex(path) } });
 export const undoTurn = (api: Api, id: string, body: Body<'POST turns/:id/undo'>) =>
   call(api, 'POST turns/:id/undo', { id, body });
