@@ -60,7 +60,7 @@ import { inMigrationOrder, openDatabase, refuseEmptied } from './store/migrate.t
 import { Restore, restoreSchema } from './store/restore.ts';
 import { adoptSnapshot, emptySpool, sweepSnapshots } from './store/snapshot.ts';
 import { StateFiles } from './store/state-files.ts';
-import { keepSteadyForBackups } from './store/steady-copy.ts';
+import { SteadyCopy } from './store/steady-copy.ts';
 import { systemFeature } from './system/index.ts';
 import { unattendedFeature } from './unattended/index.ts';
 import { workersFeature } from './workers/index.ts';
@@ -95,9 +95,10 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
   const stateFiles = new StateFiles(paths.data);
   adoptSnapshot(stateFiles, SCHEMAS, (copy) => reachesHead(paths.data, copy));
   if (stateFiles.marked) refuseEmptied(paths.database);
-  const db = openDatabase(paths.database, SCHEMAS);
+  const steady = new SteadyCopy(stateFiles);
+  const db = openDatabase(paths.database, SCHEMAS, () => steady.beforeWrite());
   opened.defer(() => db.close());
-  opened.defer(keepSteadyForBackups(db, stateFiles));
+  opened.defer(() => steady.release());
   const token = await loadToken(paths.token);
 
   const server = createServer(options);
@@ -119,8 +120,8 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
   opened.defer(endpoint.close);
   const packageFolder = appStart ? APP.codex : installedCodexFolder();
   const setting = { packageFolder, gateOrigin: endpoint.origin, scriptedService, appStart };
-  const runtime = new CodexRuntime({ paths, setting, feed, log });
-  const threads = new Threads(runtime, new Placeholders(backups));
+  const runtime = new CodexRuntime({ paths, setting, feed, log, askPerson: (params) => threads.ask(params) });
+  const threads: Threads = new Threads(runtime, new Placeholders(backups));
   const oneOffs = new OneOffThreads(runtime);
   const commandLimits = new CommandLimits(settings, paths.workspaces, options.commandMemoryBytes);
   const watchdog = new Watchdog({ runtime, limits: commandLimits, log });

@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { Connection } from '../../bridge/src/codex/connection.ts';
+import { Connection, UNWATCHED } from '../../bridge/src/codex/connection.ts';
 import { initialize } from '../../bridge/src/codex/initialize.ts';
 import { installedCodexFolder, prepareLaunch } from '../../bridge/src/codex/launch.ts';
 import { endClearance, recordClearance } from '../../bridge/src/sandbox/clearances.ts';
@@ -19,7 +19,10 @@ const launch = prepareLaunch(paths, setting);
 const requirements = join(paths.codexRequirements, 'requirements.toml');
 writeFileSync(requirements, readFileSync(requirements, 'utf8').replace('hooks = true', 'hooks = false'));
 let turnEnded = () => {};
-const codex = new Connection(launch, ({ method }) => method === 'turn/completed' && turnEnded());
+const codex = new Connection(launch, {
+  ...UNWATCHED,
+  notify: ({ method }) => method === 'turn/completed' && turnEnded(),
+});
 await initialize(codex);
 
 afterAll(async () => {

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
 import { Models } from '../../bridge/src/account/models.ts';
 import { CodexAccountApi } from '../../bridge/src/codex/account-api.ts';
+import { askNobody } from '../../bridge/src/codex/connection.ts';
 import { installedCodexFolder } from '../../bridge/src/codex/launch.ts';
 import { OneOffThreads } from '../../bridge/src/codex/one-off.ts';
 import { CodexRuntime } from '../../bridge/src/codex/runtime.ts';
@@ -30,7 +31,7 @@ const endpoint = await serveMcp(() => ({ gate: service, tools: service }), 0, lo
 await saveSignIn(model, paths.codexHome);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService: model.url };
 const feed = new Feed();
-const runtime = new CodexRuntime({ paths, setting, feed, log });
+const runtime = new CodexRuntime({ paths, setting, feed, log, askPerson: askNobody });
 const source = { classifier: new OneOffThreads(runtime), models: new Models(new CodexAccountApi(runtime), feed) };
 runtime.start();
 await once(runtime, 'ready');

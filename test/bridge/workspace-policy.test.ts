@@ -5,7 +5,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSyn
 import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { Connection } from '../../bridge/src/codex/connection.ts';
+import { Connection, UNWATCHED } from '../../bridge/src/codex/connection.ts';
 import { initialize } from '../../bridge/src/codex/initialize.ts';
 import { installedCodexFolder, prepareLaunch } from '../../bridge/src/codex/launch.ts';
 import { preparePaths } from '../../bridge/src/settings/paths.ts';
@@ -161,7 +161,7 @@ test('a policy that Codex saved earlier is refused at the next start, and fetche
   rmSync(savedPolicy);
   model.account.policy = HOOKS_OFF;
   const setting = { packageFolder: installedCodexFolder(), gateOrigin: model.url, scriptedService: model.url };
-  const codex = new Connection(prepareLaunch(preparePaths(bridge.data, bridge.workspaces), setting), () => {});
+  const codex = new Connection(prepareLaunch(preparePaths(bridge.data, bridge.workspaces), setting), UNWATCHED);
   await initialize(codex);
   await codex.request('configRequirements/read', undefined);
   await codex.close();

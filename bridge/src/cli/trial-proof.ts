@@ -3,6 +3,7 @@ import { existsSync, mkdtempDisposableSync, readFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { askNobody } from '../codex/connection.ts';
 import { APP_GATE_PORT, imageFiles } from '../codex/image.ts';
 import { installedCodexFolder } from '../codex/launch.ts';
 import { CodexRuntime } from '../codex/runtime.ts';
@@ -43,6 +44,7 @@ export async function proveOnTrial(): Promise<void> {
     setting,
     feed,
     log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
+    askPerson: askNobody,
   });
   runtime.start();
   const { cause } = await settled;

@@ -13,7 +13,7 @@ import type { Paths } from '../settings/paths.ts';
 import { VERSION } from '../settings/version.ts';
 import { nextDelay } from './back-off.ts';
 import type { CodexSetting } from './configuration.ts';
-import { Connection, codexGone } from './connection.ts';
+import { type AskPerson, Connection, codexGone } from './connection.ts';
 import { watchHeartbeat } from './heartbeat.ts';
 import { initialize } from './initialize.ts';
 import { prepareLaunch } from './launch.ts';
@@ -36,6 +36,7 @@ interface Parts {
   setting: CodexSetting;
   feed: Feed;
   log: Log;
+  askPerson: AskPerson;
 }
 
 /** Keeps one proven Codex running. Nothing can reach a Codex whose proof has not passed. */
@@ -134,8 +135,12 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
   }
 
   async #runOnce(): Promise<void> {
-    const { paths, setting, log } = this.#parts;
-    const codex = new Connection(prepareLaunch(paths, setting), (notification) => this.#forward(notification));
+    const { paths, setting, log, askPerson } = this.#parts;
+    const codex = new Connection(prepareLaunch(paths, setting), {
+      notify: (notification) => this.#forward(notification),
+      askPerson,
+      beforeWork: () => this.#watch?.look(),
+    });
     this.#connection = codex;
     this.#watch = undefined;
     try {

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Paths } from '../settings/paths.ts';
 import type { CodexSetting } from './configuration.ts';
-import { Connection } from './connection.ts';
+import { Connection, UNWATCHED } from './connection.ts';
 import { initialize } from './initialize.ts';
 import { prepareLaunch } from './launch.ts';
 import { forgetPolicy } from './policy.ts';
@@ -10,7 +10,7 @@ import { forgetPolicy } from './policy.ts';
 const REVOKE_TIMEOUT_MS = 15_000;
 
 async function revoke(paths: Paths, setting: CodexSetting): Promise<void> {
-  const codex = new Connection(prepareLaunch(paths, setting), () => {});
+  const codex = new Connection(prepareLaunch(paths, setting), UNWATCHED);
   const timer = setTimeout(() => codex.kill(), REVOKE_TIMEOUT_MS);
   try {
     await initialize(codex);

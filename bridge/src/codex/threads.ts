@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { sandboxUnavailable } from '../sandbox/proof.ts';
-import { CodexError } from './connection.ts';
+import { type AskPerson, CodexError } from './connection.ts';
 import { copyRecord } from './copy-record.ts';
 import type { Placeholders } from './placeholders.ts';
 import type { Result } from './protocol.ts';
@@ -51,9 +51,6 @@ export class Threads {
       const { threadId } = notification.params as { threadId?: string };
       if (threadId) this.#loaded.get(threadId)?.thread.receive(notification);
     });
-    runtime.on('ready', () => {
-      runtime.connection.askPerson = (params) => this.#loaded.get(params.threadId)?.thread.ask(params);
-    });
     runtime.on('gone', () => {
       for (const [id, { thread }] of this.#loaded) {
         this.#forget(id);
@@ -61,6 +58,8 @@ export class Threads {
       }
     });
   }
+
+  readonly ask: AskPerson = (params) => this.#loaded.get(params.threadId)?.thread.ask(params);
 
   /** Gives the thread `id`, or a new one when `id` is null or Codex cannot use its record. Release it afterwards. */
   async acquire(id: string | null, setting: ThreadSetting, model: string): Promise<Thread> {

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { preparePaths } from '../settings/paths.ts';
-import { Connection } from './connection.ts';
+import { Connection, UNWATCHED } from './connection.ts';
 import { installedCodexFolder, prepareLaunch } from './launch.ts';
 import { verifyCodex } from './verify.ts';
 
@@ -35,7 +35,7 @@ test.each([
   spoil({ rules, config });
   for (const [at, content] of [rules, config].entries()) writeFileSync(files[at], stringify(content));
 
-  const codex = new Connection(launch, () => {});
+  const codex = new Connection(launch, UNWATCHED);
   await using _closing = { [Symbol.asyncDispose]: () => codex.close() };
   const clientInfo = { name: 'test', title: null, version: '1' };
   await codex.request('initialize', { clientInfo, capabilities: { experimentalApi: true } });

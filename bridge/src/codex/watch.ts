@@ -32,9 +32,8 @@ export class Watch {
     this.#paths = paths;
     this.#setting = setting;
     this.#refuse = refuse;
-    codex.beforeWork = () => this.#look();
     const timers = [
-      setInterval(() => this.#look(), LOOK_MS).unref(),
+      setInterval(() => this.look(), LOOK_MS).unref(),
       setInterval(() => this.#policy && this.#check(), ASK_MS).unref(),
     ];
     void codex.closed.then(() => timers.forEach(clearInterval));
@@ -50,7 +49,7 @@ export class Watch {
   }
 
   /** Gives the check that is under way, if any. With no new policy, this costs one look at a file. */
-  #look(): Promise<unknown> | undefined {
+  look(): Promise<unknown> | undefined {
     try {
       const version = policyVersion(this.#paths);
       if (version !== this.#policy) {

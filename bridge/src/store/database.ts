@@ -2,16 +2,22 @@ import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlit
 
 type Parameters = Record<string, SQLInputValue>;
 
+interface Options {
+  readOnly?: boolean;
+  /** Called before each statement outside a transaction that may write. */
+  beforeWrite?: (() => void) | undefined;
+}
+
 /** SQLite with cached statements and named parameters. */
 export class Database {
-  /** Called before each statement outside a transaction that may write. */
-  beforeWrite: (() => void) | undefined;
+  readonly #beforeWrite: Options['beforeWrite'];
   readonly #sqlite: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
   #uponCommit: (() => void)[] | undefined;
 
-  constructor(path: string, options: { readOnly?: boolean } = {}) {
-    this.#sqlite = new DatabaseSync(path, { timeout: 5000, ...options });
+  constructor(path: string, { readOnly = false, beforeWrite }: Options = {}) {
+    this.#sqlite = new DatabaseSync(path, { timeout: 5000, readOnly });
+    this.#beforeWrite = beforeWrite;
   }
 
   exec(sql: string): void {
@@ -65,7 +71,7 @@ export class Database {
   }
 
   #announce(sql: string): void {
-    if (!this.#sqlite.isTransaction && !sql.startsWith('SELECT')) this.beforeWrite?.();
+    if (!this.#sqlite.isTransaction && !sql.startsWith('SELECT')) this.#beforeWrite?.();
   }
 
   #prepare(sql: string): StatementSync {

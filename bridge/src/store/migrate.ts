@@ -21,10 +21,10 @@ export function inMigrationOrder(schemas: Schema[]): Schema[] {
 }
 
 /** Opens the database and brings it up to date. One that is damaged or too new is refused and left as it is. */
-export function openDatabase(path: string, schemas: Schema[]): Database {
+export function openDatabase(path: string, schemas: Schema[], beforeWrite?: () => void): Database {
   const versions = readUsableVersions(path, schemas);
 
-  const db = new Database(path);
+  const db = new Database(path, { beforeWrite });
   db.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON');
   const outdated = schemas.filter(({ feature, migrations }) => migrations.length > (versions.get(feature) ?? 0));
   if (outdated.length === 0) return db;

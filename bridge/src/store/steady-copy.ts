@@ -8,24 +8,28 @@ const backupsBegunIn = (db: Database) => db.get<{ user_version: number }>('PRAGM
 
 /**
  * While there is a snapshot, an open read keeps SQLite from starting its log afresh. The log then only grows, so the
- * database and its log fit together whenever each is copied. Returns the stop.
+ * database and its log fit together whenever each is copied.
  */
-export function keepSteadyForBackups(db: Database, files: StateFiles): () => void {
-  let reader: Database | undefined;
-  const release = () => {
-    reader?.close();
-    reader = undefined;
-  };
-  db.beforeWrite = () => {
-    if (!existsSync(files.snapshot)) return release();
-    if (reader) return;
-    reader = new Database(files.database, { readOnly: true });
-    reader.exec('BEGIN; SELECT count(*) FROM sqlite_schema');
-  };
-  return () => {
-    db.beforeWrite = undefined;
-    release();
-  };
+export class SteadyCopy {
+  readonly #files: StateFiles;
+  #reader: Database | undefined;
+
+  constructor(files: StateFiles) {
+    this.#files = files;
+  }
+
+  beforeWrite(): void {
+    if (!existsSync(this.#files.snapshot)) this.release();
+    else if (!this.#reader) {
+      this.#reader = new Database(this.#files.database, { readOnly: true });
+      this.#reader.exec('BEGIN; SELECT count(*) FROM sqlite_schema');
+    }
+  }
+
+  release(): void {
+    this.#reader?.close();
+    this.#reader = undefined;
+  }
 }
 
 /** Call once the snapshot is in place. Any copy that holds this write is both steady and newer than the snapshot. */

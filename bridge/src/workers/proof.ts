@@ -96,15 +96,15 @@ async function attempt(start: (launch: Launch) => Worker, kind: WorkerKind, fold
 }
 
 /** Throws the cause unless every attempt fails, and the test programs leave nothing behind. */
-export async function proveWorker(parts: WorkerParts, kind: WorkerKind): Promise<void> {
-  const { inApp, privateFolders } = parts.site;
+export async function proveWorker({ site }: WorkerParts, kind: WorkerKind): Promise<void> {
+  const { inApp, privateFolders } = site;
   if (inApp) requireLauncher(kind);
   const brief = { ...kind, limits: { ...kind.limits, lifetimeMs: PROOF_MS } };
   // A shortage of memory passes, whereas a failed proof would stand until the next start.
   const memory = { total: totalmem, free: totalmem };
   const started: Worker[] = [];
   const start = (launch: Launch) => {
-    const worker = new Worker({ ...parts, memory }, brief, launch);
+    const worker = new Worker({ site, memory }, brief, launch);
     started.push(worker);
     return worker;
   };
