@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { bundleNotices, codexNotice, NOTICES_FILE } from './notices.ts';
 
 const DIST = 'dist';
-const STAMPS = 'node_modules/.cache/codex-bridge';
+const STAMPS = '.cache/build';
 const PROTOCOL = 'bridge/src/codex/generated';
 const KEEP_OLD_CHUNKS_MS = 3_600_000;
 /** Fastify wants these only for JSON Schema and for `inject`. Their source would stay in memory all the same. */

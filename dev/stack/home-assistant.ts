@@ -9,7 +9,7 @@ import { furnishHouse, HOUSE_CONFIGURATION, writeHouse } from '../demo/house.ts'
 import { type Accounts, type BridgeAddress, connectBridge, isRunning, onboard } from './home-assistant-api.ts';
 import { writeConfig } from './home-assistant-config.ts';
 
-const PYTHON = join(import.meta.dirname, '../../.tools/venv/bin/python');
+const PYTHON = join(import.meta.dirname, '../../script/python');
 const RESTART_EXIT_CODE = 100;
 const START_LIMIT_MS = 240_000;
 const STOP_LIMIT_MS = 30_000;

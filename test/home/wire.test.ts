@@ -36,13 +36,9 @@ const { ws, act } = await homeForFile({
 });
 
 test('both sides list the same commands, operations and arguments', async () => {
-  const { stdout } = await promisify(execFile)(
-    join(ROOT, '.tools/venv/bin/python'),
-    [join(import.meta.dirname, 'wire.py')],
-    {
-      env: { ...process.env, PYTHONPATH: join(ROOT, 'integration') },
-    },
-  );
+  const { stdout } = await promisify(execFile)(join(ROOT, 'script/python'), [join(import.meta.dirname, 'wire.py')], {
+    env: { ...process.env, PYTHONPATH: join(ROOT, 'integration') },
+  });
   const { commands, operations } = JSON.parse(stdout);
   expect(commands.sort()).toEqual(Object.keys(COMMANDS).sort());
   const ours = Object.entries(OPERATIONS).map(([name, { args }]) => [
