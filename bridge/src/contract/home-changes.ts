@@ -29,7 +29,7 @@ export const HomeChangeSummary = z.object({
   summary: z.string(),
   /** `failed` was rolled back. `stale` was never begun, since something that it touches had changed. */
   status: z.enum(['pending', 'applying', 'applied', 'undoing', 'undone', 'denied', 'expired', 'stale', 'failed']),
-  /** Why it is `failed` or `stale`, or why the last Undo did not work. */
+  /** Why it is `failed` or `stale`, why the last Undo or redo did not work, or what it could not keep. */
   problem: Problem.nullable(),
   titles: z.array(z.string()),
   created_at: Timestamp,
@@ -65,9 +65,21 @@ export const HomeChangeOutcome = z.object({
 });
 export type HomeChangeOutcome = z.infer<typeof HomeChangeOutcome>;
 
-/** Without a choice, later edits refuse the Undo with `edited_since`. */
+/** For Undo and for redo. Without a choice, later edits refuse either with `edited_since`. */
 export const HomeUndo = z.strictObject({
-  /** `keep` undoes only the other items. `discard` puts everything back as it was before the change. */
+  /** `keep` moves only the other items. `discard` overwrites those edits too. */
   later_edits: z.enum(['keep', 'discard']).optional(),
+  /** Of the preview that was shown. If anything else would happen now, the answer is `approval_mismatch`. */
+  hash: z.string().max(100).optional(),
 });
 export type HomeUndo = z.infer<typeof HomeUndo>;
+
+/** What an Undo or a redo would do now. Without a choice, it is what `keep` would do. */
+export const HomeReversal = z.object({
+  hash: z.string(),
+  /** Reviewed as a proposal's are. */
+  items: z.array(ChangedItem),
+  /** The titles of the change's items that were edited since. */
+  edited: z.array(z.string()),
+});
+export type HomeReversal = z.infer<typeof HomeReversal>;

@@ -5,6 +5,7 @@ export const HOME_WORDS = {
   actions: {
     'home.change': 'Home change',
     'home.undo': 'Home change undone',
+    'home.redo': 'Home change redone',
   },
   tools: {
     home_call: 'Action in the home',

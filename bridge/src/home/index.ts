@@ -49,7 +49,7 @@ export const homeFeature: Feature<Needs> = {
     const mover = new Mover(home, files);
     const batches = new Batches({ records, mover, audit, log });
     const proposals = new Proposals({ records, batches, mover, home, audit });
-    const undoer = new HomeUndoer({ records, batches, mover, home, audit });
+    const undoer = new HomeUndoer({ records, batches, mover, home, files, audit });
     const outcomes = new Outcomes({ records, mover, undoer, home, log });
     home.onStatus(({ connected, access }) => connected && access === 'change' && batches.recover());
     home.onStatus(auditHomeAccess(db, audit));

@@ -1,5 +1,11 @@
 import { Id, IdParams, listOf, PageQuery } from '../../contract/common.ts';
-import { HomeChange, HomeChangeOutcome, HomeChangeSummary, HomeUndo } from '../../contract/home-changes.ts';
+import {
+  HomeChange,
+  HomeChangeOutcome,
+  HomeChangeSummary,
+  HomeReversal,
+  HomeUndo,
+} from '../../contract/home-changes.ts';
 import type { Feed } from '../../events/feed.ts';
 import { actorOf } from '../../server/access.ts';
 import type { Server } from '../../server/server.ts';
@@ -17,6 +23,7 @@ interface Needs {
 }
 
 const ChangesQuery = PageQuery.extend({ chat_id: Id.optional() });
+const PreviewQuery = HomeUndo.omit({ hash: true });
 
 export function homeChangeRoutes(server: Server, { feed, records, proposals, outcomes, undoer }: Needs): void {
   const one = { params: IdParams, response: { 200: HomeChange } };
@@ -41,9 +48,17 @@ export function homeChangeRoutes(server: Server, { feed, records, proposals, out
     ({ params }) => outcomes.of(params.id),
   );
 
-  server.post('/v1/home/changes/:id/undo', { schema: { ...one, body: HomeUndo } }, (request) =>
-    undoer.undo(request.params.id, request.body, actorOf(request)),
-  );
+  for (const way of ['undo', 'redo'] as const) {
+    server.get(
+      `/v1/home/changes/:id/${way}`,
+      { schema: { params: IdParams, querystring: PreviewQuery, response: { 200: HomeReversal } } },
+      ({ params, query }) => undoer.preview(way, params.id, query.later_edits),
+    );
+
+    server.post(`/v1/home/changes/:id/${way}`, { schema: { ...one, body: HomeUndo } }, (request) =>
+      undoer.carryOut(way, request.params.id, request.body, actorOf(request)),
+    );
+  }
 
   server.delete('/v1/home/changes/:id/notice', { schema: one }, ({ params }) => {
     records.setNotice(params.id, 'dismissed');

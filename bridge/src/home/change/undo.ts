@@ -1,19 +1,40 @@
+import { hash } from 'node:crypto';
 import type { Audit } from '../../audit/audit.ts';
 import type { Actor } from '../../contract/actor.ts';
-import type { HomeChange, HomeUndo } from '../../contract/home-changes.ts';
+import type { HomeChange, HomeReversal, HomeUndo } from '../../contract/home-changes.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home } from '../../link/home.ts';
 import { someOf } from '../model/config.ts';
+import type { HomeFiles } from '../model/home-files.ts';
 import type { Batches } from './batches.ts';
+import type { Draft } from './drafts.ts';
 import { requireChangeAccess } from './proposals.ts';
 import type { Records } from './records.ts';
-import type { Move, Mover } from './steps.ts';
+import type { Move, Mover, Step } from './steps.ts';
+
+type Way = 'undo' | 'redo';
+
+const hashOf = (moves: Move[]) =>
+  hash(
+    'sha256',
+    JSON.stringify(moves, (key, value) => (key === 'sealed' ? null : value)),
+  );
+
+function turned(step: Step): Step {
+  if (step.store !== 'yaml') return { ...step, before: step.after, after: step.before };
+  const { before, after, beforeConfig, afterConfig } = step.edit;
+  return {
+    ...step,
+    edit: { ...step.edit, before: after, after: before, beforeConfig: afterConfig, afterConfig: beforeConfig },
+  };
+}
 
 interface Parts {
   records: Records;
   batches: Batches;
   mover: Pick<Mover, 'stateOf' | 'overwrite'>;
-  home: Pick<Home, 'status'>;
+  home: Home;
+  files: HomeFiles;
   audit: Audit;
 }
 
@@ -35,38 +56,64 @@ export class HomeUndoer {
     return steps;
   }
 
-  async undo(id: string, { later_edits }: HomeUndo, actor: Actor): Promise<HomeChange> {
+  async preview(way: Way, id: string, laterEdits: HomeUndo['later_edits']): Promise<HomeReversal> {
+    const { home, files } = this.#parts;
+    const { moves, edited } = await this.#movesOf(way, id, laterEdits);
+    const checked = moves.map(({ step, to, title }) => {
+      const shown = to === 'after' ? step : turned(step);
+      return { draft: { address: [], title, step: shown } as Draft, step: shown };
+    });
+    const { review } = await import('./review.ts');
+    const planned = await review(checked, new Map(), { home, files, snapshot: await home.snapshot() });
+    return { hash: hashOf(moves), items: planned.map(({ item }) => item), edited };
+  }
+
+  async carryOut(way: Way, id: string, { later_edits, hash: shown }: HomeUndo, actor: Actor): Promise<HomeChange> {
     const { records, batches, audit, home } = this.#parts;
     const { chat_id, summary } = records.get(id);
     requireChangeAccess(home);
     await batches.exclusively(async () => {
-      if (records.get(id).status !== 'applied') {
-        throw new Refusal(409, 'not_applied', 'This change is not in place, so there is nothing to undo.');
+      const { moves, edited } = await this.#movesOf(way, id, later_edits);
+      if (edited.length > 0 && !later_edits) {
+        const message = `Some of this was edited since (${someOf(edited)}). Choose whether to keep those edits.`;
+        throw new Refusal(409, 'edited_since', message);
       }
-      const moves = await this.#movesBack(id, later_edits);
-      audit.record({ actor, chat_id, action: 'home.undo', subject: summary });
-      await batches.run(id, 'undoing', moves);
+      if (moves.length === 0 && later_edits === 'keep') {
+        throw new Refusal(409, 'nothing_to_undo', 'All of this was edited since, so keeping the edits undoes nothing.');
+      }
+      if (shown !== undefined && shown !== hashOf(moves)) {
+        throw new Refusal(
+          409,
+          'approval_mismatch',
+          'The home has changed since you were shown this. Look at it again.',
+        );
+      }
+      audit.record({ actor, chat_id, action: `home.${way}`, subject: summary });
+      await batches.run(id, way === 'undo' ? 'undoing' : 'applying', moves);
     });
     return records.get(id);
   }
 
-  async #movesBack(id: string, laterEdits: HomeUndo['later_edits']): Promise<Move[]> {
+  async #movesOf(way: Way, id: string, laterEdits: HomeUndo['later_edits']) {
+    const { status } = this.#parts.records.get(id);
+    if (way === 'undo' && status !== 'applied') {
+      throw new Refusal(409, 'not_applied', 'This change is not in place, so there is nothing to undo.');
+    }
+    if (way === 'redo' && status !== 'undone') {
+      throw new Refusal(409, 'not_undone', 'This change was not undone, so there is nothing to redo.');
+    }
+    const [from, to] = way === 'undo' ? (['after', 'before'] as const) : (['before', 'after'] as const);
     const steps = await this.standing(id);
-    const edited = steps.filter(({ state }) => state !== 'after').map(({ title }) => title);
-    if (edited.length > 0 && !laterEdits) {
-      const message = `Some of this was edited since (${someOf(edited)}). Choose whether to keep those edits.`;
-      throw new Refusal(409, 'edited_since', message);
-    }
-    if (edited.length === steps.length && laterEdits === 'keep') {
-      throw new Refusal(409, 'nothing_to_undo', 'All of this was edited since, so keeping the edits undoes nothing.');
-    }
-    const moves: Move[] = [];
-    for (const { step, state } of steps.reverse()) {
+    const edited = steps.filter(({ state }) => state !== from).map(({ title }) => title);
+    const moves: (Move & { title: string })[] = [];
+    for (const { step, state, title } of way === 'undo' ? steps.reverse() : steps) {
       // A card that was added and then edited looks just like one that was removed.
-      const isOverwritten = state === 'changed' || (step.store === 'dashboard' && !step.before);
-      if (state === 'after') moves.push({ step, to: 'before' });
-      else if (isOverwritten && laterEdits === 'discard') moves.push(await this.#parts.mover.overwrite(step));
+      const isOverwritten = state === 'changed' || (step.store === 'dashboard' && !step[to]);
+      if (state === from) moves.push({ step, to, title });
+      else if (isOverwritten && laterEdits === 'discard') {
+        moves.push({ ...(await this.#parts.mover.overwrite(way === 'undo' ? step : turned(step))), title });
+      }
     }
-    return moves;
+    return { moves, edited };
   }
 }
