@@ -68,6 +68,16 @@ class StandInBridge:
     async def operate(self, operation, /, **args):
         return await self.ask(operation=operation, args=args)
 
+    async def plan(self, *, validate=False, **request):
+        """Return the edit of one YAML item, or the code of its refusal."""
+        answers = await self.operate("yaml_plan", requests=[request], validate=validate)
+        if isinstance(answers, str):
+            return answers
+        return answers[0].get("edit") or answers[0]["refused"]["code"]
+
+    async def write(self, edit, to="after"):
+        return await self.operate("yaml_write", moves=[{"sealed": edit["sealed"], "to": to}])
+
     @property
     def last_refusal(self):
         return [answer["error"]["message"] for answer in self.answers.values() if "error" in answer][-1]

@@ -135,7 +135,7 @@ async def latest(bridge, domain, item_id):
 
 async def plan(bridge, kind, ref, config):
     text = config if isinstance(config, str | None) else yaml.safe_dump(config)
-    return await bridge.operate("yaml_plan", kind=kind, ref=ref, text=text, new_id="fresh_id_1")
+    return await bridge.plan(kind=kind, ref=ref, text=text, new_id="fresh_id_1")
 
 
 async def test_mirrors_and_copies_are_hidden_too(hass, house):
@@ -310,7 +310,7 @@ async def test_a_hidden_item_cannot_be_edited_and_a_user_only_around_what_is_hid
 
     edit = await plan(house, "scene", "night", texts["night"].replace("'off'", "'on'"))
     assert_silent(edit)
-    await house.operate("yaml_write", sealed=edit["sealed"], to="after")
+    await house.write(edit)
     saved = yaml.safe_load(await asyncio.to_thread(Path(hass.config.path("configuration.yaml")).read_text))
     assert saved["scene"][0]["entities"] == {SAFE: {"state": VALUE}, "input_boolean.beacon": "on"}
 

@@ -97,13 +97,12 @@ async def test_mentions_give_places_and_skip_comments_secrets_and_links(hass, ho
     }
 
 
-async def test_an_item_is_planned_written_loaded_and_undone(hass, configure, operate, reload):
+async def test_an_item_is_planned_written_loaded_and_undone(hass, bridge, configure, operate, reload):
     await configure(automation=[DAWN])
     request = {"kind": "automation", "text": "alias: Noon\ntriggers: []\nactions: []", "new_id": "noon_1234"}
-    assert await operate("yaml_validate", **request) is None
-    sealed = (await operate("yaml_plan", **request))["sealed"]
-    assert await operate("yaml_state", sealed=sealed) == "before"
-    await operate("yaml_write", sealed=sealed, to="after")
+    edit = await bridge.plan(validate=True, **request)
+    assert await operate("yaml_state", sealed=[edit["sealed"]], expected="after") == ["before"]
+    await bridge.write(edit)
     assert [item["ref"] for item in (await operate("yaml_list", kind="automation", offset=0))["items"]] == [
         "dawn",
         "noon_1234",
@@ -111,12 +110,16 @@ async def test_an_item_is_planned_written_loaded_and_undone(hass, configure, ope
     assert await reload("automation", ("noon_1234", "Noon")) is None
     assert hass.states.get("automation.noon").state == "on"
 
-    await operate("yaml_write", sealed=sealed, to="before")
+    await bridge.write(edit, "before")
     assert await reload("automation", gone=["noon_1234", "dawn"]) is None
     assert [bool(er.async_get(hass).async_get(f"automation.{name}")) for name in ("noon", "dawn")] == [False, True]
 
 
-async def test_a_proposal_is_judged_with_its_secrets_which_the_verdict_keeps(hass, bridge, operate, configure):
+async def test_a_proposal_is_judged_with_its_secrets_which_the_verdict_keeps(hass, home, bridge, configure):
+    async def objection(**request):
+        answer = await bridge.plan(validate=True, **request)
+        return None if isinstance(answer, dict) else answer
+
     def write(name, text):
         return asyncio.to_thread(Path(hass.config.path(name)).write_text, text)
 
@@ -129,13 +132,14 @@ async def test_a_proposal_is_judged_with_its_secrets_which_the_verdict_keeps(has
     ):
         await write("configuration.yaml", "input_number:\n  heat:\n    " + text.replace("\n", "\n    "))
         request = {"kind": "input_number", "ref": "heat", "new_id": "unused_id"}
-        assert await operate("yaml_validate", **request, text=f"{text}\nname: Heat") == verdict
-        assert await operate("yaml_validate", **request, text=None) is None
-    assert "20" not in str([answer.get("error") for answer in bridge.answers.values()])
+        assert await objection(**request, text=f"{text}\nname: Heat") == verdict
+        assert await objection(**request, text=None) is None
+    refusals = [each["refused"] for answer in bridge.answers.values() for each in answer["result"] if "refused" in each]
+    assert (len(refusals), "20" in str(refusals)) == (3, False)
 
     await write("configuration.yaml", "script:\n  door:\n    variables:\n      password: ab\n    sequence: []\n")
     text = "variables:\n  password: [redacted]\nsequence: []\nalias: Door"
-    assert await operate("yaml_validate", kind="script", ref="door", new_id="unused_id", text=text) is None
+    assert await objection(kind="script", ref="door", new_id="unused_id", text=text) is None
     await asyncio.to_thread(Path(hass.config.path("secrets.yaml")).unlink)
 
 

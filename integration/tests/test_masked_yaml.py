@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from yaml_home import planned
 
 from codex_bridge.home.access import HomeRefusalError
 from codex_bridge.home.files.files import Files
@@ -79,23 +80,23 @@ def test_an_edit_keeps_every_secret_and_can_be_undone(files, tmp_path):
     path = tmp_path / "configuration.yaml"
     original = path.read_text()
     text = masks(AUTOMATION).replace("door_pin", "gate_pin").replace("above: 5000", "above: 10")
-    edit = files.plan(SCREEN, Request("automation", text, "unused", "keypad"))
+    edit = planned(files, SCREEN, Request("automation", text, "unused", "keypad"))
     assert edit["after"] == text
-    files.write(edit["sealed"], "after")
+    files.write([(edit["sealed"], "after")])
     assert path.read_text() == original.replace("door_pin", "gate_pin").replace("above: 5000", "above: 10")
-    files.write(edit["sealed"], "before")
+    files.write([(edit["sealed"], "before")])
     assert path.read_text() == original
 
 
 def test_a_person_sees_the_new_value_that_they_approve(files):
-    edit = files.plan(SCREEN, Request("input_text", "max: 6000\ninitial: '4711'", "unused", "gate_pin"))
+    edit = planned(files, SCREEN, Request("input_text", "max: 6000\ninitial: '4711'", "unused", "gate_pin"))
     assert (edit["before"], edit["after"]) == (masks(HELPER), "max: 6000\ninitial: '4711'\n")
 
 
 def test_a_secret_cannot_be_moved_to_where_it_would_be_readable(files):
     text = masks(AUTOMATION).replace("entity_id: text.slot\n", "entity_id: text.note\n")
     with pytest.raises(HomeRefusalError) as caught:
-        files.plan(SCREEN, Request("automation", text, "unused", "keypad"))
+        planned(files, SCREEN, Request("automation", text, "unused", "keypad"))
     assert caught.value.code == "redacted_value"
 
 

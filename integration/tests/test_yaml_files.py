@@ -5,16 +5,14 @@ from pathlib import Path
 
 import pytest
 from homeassistant.util.yaml import load_yaml
+from yaml_home import NEW, SCREEN, USUAL, Home, refusal
 
-from codex_bridge.home.access import HomeRefusalError
 from codex_bridge.home.files.files import Files
 from codex_bridge.home.files.includes import Folder
 from codex_bridge.home.files.plan import Request
 from codex_bridge.home.files.source import Source
-from codex_bridge.home.files.validation import VALIDATE
+from codex_bridge.home.files.validation import judge
 from codex_bridge.home.operations import HomeCall
-from codex_bridge.home.redaction import Redactor
-from codex_bridge.home.screen import Screen
 
 SAMPLES = Path(__file__).parents[3] / "shared/samples/automations"
 PLACES = {
@@ -34,42 +32,6 @@ FORMS = {
     "unterminated": lambda text: text.rstrip("\n"),
     "all": lambda text: "\ufeff" + text.rstrip("\n").replace("\n", "\r\n"),
 }
-SCREEN = Screen(Redactor(["known-value"]), frozenset())
-NEW = "alias: Café 🌙\ntriggers: []\nactions: []\n"
-USUAL = "automation: !include automations.yaml\n"
-
-
-class Home:
-    def __init__(self, root, files):
-        self.root, self.count = root, 0
-        for name, text in {"configuration.yaml": USUAL, **files}.items():
-            self.put(name, text)
-        self.files = Files(str(root), b"key")
-
-    def put(self, name, text):
-        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.root / name).write_bytes(text.encode())
-
-    def get(self, name="automations.yaml"):
-        return (self.root / name).read_bytes().decode()
-
-    def items(self, kind="automation"):
-        return self.files.page(SCREEN, kind)["items"]
-
-    def plan(self, ref, text, kind="automation"):
-        self.count += 1
-        return self.files.plan(SCREEN, Request(kind, text, f"fresh_id_{self.count}", ref))
-
-    def write(self, edit, to="after"):
-        self.files.write(edit["sealed"], to)
-        assert self.files.state(edit["sealed"]) == to
-        return edit
-
-
-def refusal(action, *args):
-    with pytest.raises(HomeRefusalError) as caught:
-        action(*args)
-    return caught.value.code
 
 
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="The shared samples are not here")
@@ -227,7 +189,7 @@ def test_secrets_stay_behind_and_survive_edit_and_undo(tmp_path):
     for edit in reversed(edits):
         home.write(edit, "before")
     assert home.get("configuration.yaml") == GUARDED
-    assert refusal(Files(str(tmp_path), b"another").write, edit["sealed"], "after") == "stale"
+    assert refusal(Files(str(tmp_path), b"another").write, [(edit["sealed"], "after")]) == "stale"
 
 
 @pytest.mark.parametrize(
@@ -296,17 +258,15 @@ def test_only_a_change_to_the_item_itself_makes_an_edit_stale(tmp_path, key, tex
         ("input_number", "min: 1\nmax: 2", "min: 2\nmax: 1"),
     ],
 )
-async def test_home_assistant_judges_a_proposal(hass, tmp_path, monkeypatch, kind, good, bad):
+async def test_home_assistant_judges_a_proposal(hass, tmp_path, kind, good, bad):
     home = Home(tmp_path, {"configuration.yaml": f"{kind}:\n"})
-    monkeypatch.setitem(hass.data, "codex_bridge.files", home.files)
 
-    def validate(text):
-        args = VALIDATE.schema({"kind": kind, "text": text, "new_id": "fresh_id"})
-        return VALIDATE.handler(HomeCall(hass, None, None, SCREEN), args)
+    def objection(text):
+        (draft,) = home.files.draft(SCREEN, [Request(kind, text, "fresh_id")])
+        return judge(HomeCall(hass, None, None, SCREEN), draft)
 
-    await validate(good)
-    with pytest.raises(HomeRefusalError, match="Home Assistant does not accept this"):
-        await validate(bad)
+    assert await objection(good) is None
+    assert "Home Assistant does not accept this" in (await objection(bad)).message
     assert home.get("configuration.yaml") == f"{kind}:\n"
 
 

@@ -45,7 +45,9 @@ test('a request that gets no answer is withdrawn', async () => {
 
 test('a request past the limit is not sent', async () => {
   const { home, sent } = link();
-  await expect(home.operation('yaml_state', { sealed: 'é'.repeat(5_000_000) })).rejects.toMatchObject({
+  await expect(
+    home.operation('yaml_state', { sealed: ['é'.repeat(5_000_000)], expected: 'before' }),
+  ).rejects.toMatchObject({
     code: 'too_large',
   });
   expect(sent).toEqual([]);

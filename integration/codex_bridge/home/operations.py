@@ -36,7 +36,6 @@ _OPERATIONS = {
     "yaml_list": "files.operations:LIST",
     "yaml_plan": "files.operations:PLAN",
     "yaml_state": "files.operations:STATE",
-    "yaml_validate": "files.validation:VALIDATE",
     "yaml_write": "files.operations:WRITE",
 }
 
@@ -67,11 +66,14 @@ class Operation:
     screened: bool = True
     # The integrations that it cannot work without.
     needs: tuple[str, ...] = ()
+    # True when it holds several requests. The handler then refuses each that names something hidden by itself.
+    batch: bool = False
 
     async def run(self, call: HomeCall, args: dict[str, Any]) -> Any:
         """Run it if the ceiling and the hidden label permit, and return what may cross."""
         call.options.require(self.level)
-        call.screen.refuse_hidden(args)
+        if not self.batch:
+            call.screen.refuse_hidden(args)
         result = await self.handler(call, self.schema(args))
         if not self.screened:
             return result

@@ -1,13 +1,19 @@
 import { randomUUID } from 'node:crypto';
+import type { ErrorCode } from '../../contract/error-codes.ts';
+import { Refusal } from '../../contract/refusal.ts';
 import type { Home } from '../../link/home.ts';
 import type { Args, Result } from '../../link/wire/requests.ts';
 
 /** Helpers are listed here only when they are written in YAML. */
 export type ItemKind = SourceItem['kind'];
 export type SourceItem = Listing['items'][number];
-export type ItemRequest = Omit<Args<'yaml_plan'>, 'new_id'>;
-export type ItemEdit = Result<'yaml_plan'>;
+export type ItemRequest = Omit<Args<'yaml_plan'>['requests'][number], 'new_id'>;
+export type ItemEdit = Extract<Result<'yaml_plan'>[number], { edit: unknown }>['edit'];
+type Side = Args<'yaml_state'>['expected'];
 type Listing = Omit<Result<'yaml_list'>, 'total'>;
+
+/** A batch is written by one request, which must fit the link. */
+const MAX_SEALED_BYTES = 7 * 1024 * 1024;
 
 const withNewId = (request: ItemRequest) => ({ ...request, new_id: randomUUID().replaceAll('-', '') });
 
@@ -40,27 +46,57 @@ export class HomeFiles {
     return listing;
   }
 
-  /** Writes nothing. Refuses an unknown ref, broken YAML, a new tag, and an edit that would alter anything else. */
-  plan(request: ItemRequest): Promise<ItemEdit> {
-    return this.#home.operation('yaml_plan', withNewId(request));
+  /**
+   * Answers each request, and writes nothing. Refuses an unknown ref, broken YAML, a new tag, and an edit that would
+   * alter anything else. With `validate`, also what Home Assistant does not accept.
+   */
+  async planAll(requests: ItemRequest[], { validate }: { validate: boolean }): Promise<(ItemEdit | Refusal)[]> {
+    if (requests.length === 0) return [];
+    const answers = await this.#home.operation('yaml_plan', { requests: requests.map(withNewId), validate });
+    if (
+      answers.reduce((sum, answer) => sum + ('edit' in answer ? answer.edit.sealed.length : 0), 0) > MAX_SEALED_BYTES
+    ) {
+      throw new Refusal(413, 'too_large', 'That is too much for one change. Split it into several.');
+    }
+    return answers.map((answer) =>
+      'edit' in answer ? answer.edit : new Refusal(409, answer.refused.code as ErrorCode, answer.refused.message),
+    );
   }
 
-  /** Throws what `plan` would, or `invalid_config` with Home Assistant's own reason. */
+  /** Items are compared by meaning. `expected` decides where both sides mean the same, and neither's text is there. */
+  async statesOf(edits: ItemEdit[], expected: Side = 'before'): Promise<Result<'yaml_state'>> {
+    if (edits.length === 0) return [];
+    return this.#home.operation('yaml_state', { sealed: edits.map(({ sealed }) => sealed), expected });
+  }
+
+  /**
+   * All or nothing: throws `stale` if any item has changed. Skips what is in place already. Revert a batch last edit
+   * first. The caller reloads.
+   */
+  async write(moves: { edit: ItemEdit; to: Side }[]): Promise<void> {
+    if (moves.length === 0) return;
+    await this.#home.operation('yaml_write', { moves: moves.map(({ edit, to }) => ({ sealed: edit.sealed, to })) });
+  }
+
+  async plan(request: ItemRequest, validate = false): Promise<ItemEdit> {
+    const [edit] = await this.planAll([request], { validate });
+    if (edit instanceof Refusal) throw edit;
+    return edit as ItemEdit;
+  }
+
   async validate(kind: ItemKind, ref: string | undefined, text: string): Promise<void> {
-    await this.#home.operation('yaml_validate', withNewId({ kind, ref, text }));
+    await this.plan({ kind, ref, text }, true);
   }
 
-  /** Does nothing if already applied, and throws `stale` if the item has changed. The caller reloads. */
-  async apply({ sealed }: ItemEdit): Promise<void> {
-    await this.#home.operation('yaml_write', { sealed, to: 'after' });
+  apply(edit: ItemEdit): Promise<void> {
+    return this.write([{ edit, to: 'after' }]);
   }
 
-  /** The reverse of `apply`. Revert a batch last edit first. */
-  async revert({ sealed }: ItemEdit): Promise<void> {
-    await this.#home.operation('yaml_write', { sealed, to: 'before' });
+  revert(edit: ItemEdit): Promise<void> {
+    return this.write([{ edit, to: 'before' }]);
   }
 
-  stateOf({ sealed }: ItemEdit): Promise<'before' | 'after' | 'changed'> {
-    return this.#home.operation('yaml_state', { sealed });
+  async stateOf(edit: ItemEdit): Promise<Side | 'changed'> {
+    return (await this.statesOf([edit]))[0] ?? 'changed';
   }
 }

@@ -61,6 +61,7 @@ const storedStep = {
 const Side = z.enum(['before', 'after']);
 const Standing = z.enum([...Side.options, 'changed']);
 const Done = z.null();
+const Refused = z.object({ code: z.string(), message: z.string() });
 const period = { start: z.number(), end: z.number() };
 /** The row after which the next piece begins. */
 const Place = z.array(z.number());
@@ -110,8 +111,10 @@ export const OPERATIONS = {
       problems: Texts,
     }),
   ),
-  yaml_plan: request(itemRequest, ItemEdit),
-  yaml_state: request({ sealed: z.string() }, Standing),
-  yaml_validate: request(itemRequest, Done),
-  yaml_write: request({ sealed: z.string(), to: Side }, Done),
+  yaml_plan: request(
+    { requests: z.array(z.strictObject(itemRequest)), validate: z.boolean() },
+    z.array(z.union([z.object({ edit: ItemEdit }), z.object({ refused: Refused })])),
+  ),
+  yaml_state: request({ sealed: Texts, expected: Side }, z.array(Standing)),
+  yaml_write: request({ moves: z.array(z.strictObject({ sealed: z.string(), to: Side })) }, Done),
 };

@@ -75,45 +75,64 @@ class Files:
                 if is_hidden_item(screen.hiding, kind, item)
             ]
 
-    def draft(self, screen: Screen, request: Request) -> Plan:
-        """Work out an edit, and write nothing."""
+    def draft(self, screen: Screen, requests: list[Request]) -> list[Plan | HomeRefusalError]:
+        """Work out the edits, and write nothing."""
+        drafts: list[Plan | HomeRefusalError] = []
         with self._lock:
-            return plan(self._folder.read(request.kind)[0], request, _masks(screen), self._key, screen.hiding)
+            for request in requests:
+                try:
+                    screen.refuse_hidden(asdict(request))
+                    sources = self._folder.read(request.kind)[0]
+                    drafts.append(plan(sources, request, _masks(screen), self._key, screen.hiding))
+                except HomeRefusalError as refusal:
+                    drafts.append(refusal)
+        return drafts
 
-    def plan(self, screen: Screen, request: Request) -> dict[str, Any]:
-        """Return an edit as the Bridge keeps it."""
-        draft = self.draft(screen, request)
+    def answers(self, screen: Screen, drafts: list[Plan | HomeRefusalError]) -> list[dict[str, Any]]:
+        """Return each edit as the Bridge keeps it, or why it is refused."""
+
+        def answer(draft: Plan | HomeRefusalError) -> dict[str, Any]:
+            if isinstance(draft, HomeRefusalError):
+                return {"refused": {"code": draft.code, "message": screen.redactor.redact(draft.message)}}
+            try:
+                return {"edit": self._kept(screen, draft)}
+            except HomeRefusalError as refusal:
+                return answer(refusal)
+
+        return [answer(draft) for draft in drafts]
+
+    def states(self, sealed: list[str], expected: Side = "before") -> list[str]:
+        """Say whether each item is as it was `before` its edit, as it is `after`, or has `changed`."""
+        with self._lock:
+            return [state_of(self._folder.read(edit.kind)[0], edit) for edit in map(self._opened, sealed)]
+
+    def write(self, moves: list[tuple[str, Side]]) -> None:
+        """Bring each item to one side of its edit, provided that all are on either."""
+        with self._lock:
+            for sealed, to in moves:
+                edit = self._opened(sealed)
+                sources, problems = self._folder.read(edit.kind)
+                if (state := state_of(sources, edit)) == to:
+                    continue
+                if state == "changed" or not (place := section_of(sources, edit)):
+                    cause = f"This {edit.kind} has been changed in {edit.file} since."
+                    cause = next((problem for problem in problems if problem.startswith(edit.file)), cause)
+                    raise HomeRefusalError("stale", f"{cause} Nothing was written.")
+                self._folder.swap(place[0], moved(*place, edit, to)[0])
+
+    def _kept(self, screen: Screen, draft: Plan) -> dict[str, Any]:
         old, new = draft.old, draft.new
         return {
-            "kind": request.kind,
+            "kind": draft.edit.kind,
             "ref": draft.ref,
             "file": draft.edit.file,
             "line": next(item.line for item in (old, new) if item),
             "before": old and shown(old, _masks(screen)),
-            "after": new and as_proposed(new, request.text or "", _masks(screen)),
+            "after": new and as_proposed(new, draft.text or "", _masks(screen)),
             "beforeConfig": old and _config(screen, old),
             "afterConfig": new and _config(screen, new),
             "sealed": self._fernet.encrypt(json.dumps(asdict(draft.edit)).encode()).decode(),
         }
-
-    def state(self, sealed: str) -> str:
-        """Say whether the item is as it was `before` the edit, as it is `after`, or has `changed`."""
-        edit = self._opened(sealed)
-        with self._lock:
-            return state_of(self._folder.read(edit.kind)[0], edit)
-
-    def write(self, sealed: str, to: Side) -> None:
-        """Bring the item to one side of the edit, provided that it is on either."""
-        edit = self._opened(sealed)
-        with self._lock:
-            sources, problems = self._folder.read(edit.kind)
-            if (state := state_of(sources, edit)) == to:
-                return
-            if state == "changed" or not (place := section_of(sources, edit)):
-                cause = f"This {edit.kind} has been changed in {edit.file} since."
-                cause = next((problem for problem in problems if problem.startswith(edit.file)), cause)
-                raise HomeRefusalError("stale", f"{cause} Nothing was written.")
-            self._folder.swap(place[0], moved(*place, edit, to)[0])
 
     def _opened(self, sealed: str) -> Edit:
         try:

@@ -1,5 +1,6 @@
 """The operations on YAML items. Their results must stay exact, so `Files` screens them by itself."""
 
+import asyncio
 import secrets
 from functools import partial
 from typing import Any
@@ -11,19 +12,21 @@ from homeassistant.helpers.storage import Store
 from homeassistant.util.hass_dict import HassKey
 
 from ...const import DOMAIN
-from ..access import Level
+from ..access import HomeRefusalError, Level
 from ..operations import HomeCall, Operation
+from .editors import editors_paused
 from .files import Files
-from .plan import Request
+from .plan import Plan, Request
 from .source import KINDS
+from .validation import judge
 
 _STORE = f"{DOMAIN}.yaml_key"
 _FILES = HassKey[Files](f"{DOMAIN}.files")
 _MAX_ITEM_CHARACTERS = 200_000
 
 _KIND = probatio.Schema({probatio.Required("kind"): probatio.In(KINDS)})
-_SEALED = probatio.Schema({probatio.Required("sealed"): str})
-REQUEST = _KIND.extend(
+_SIDE = probatio.In(("before", "after"))
+_REQUEST = _KIND.extend(
     {
         probatio.Required("text"): probatio.Any(None, probatio.All(str, probatio.Length(max=_MAX_ITEM_CHARACTERS))),
         probatio.Required("new_id"): probatio.Match(r"^\w{8,64}$"),
@@ -47,20 +50,41 @@ async def _list(call: HomeCall, args: dict[str, Any]) -> Any:
     return await call.hass.async_add_executor_job(partial((await files_of(call.hass)).page, call.screen, **args))
 
 
+async def _verdict(call: HomeCall, draft: Plan | HomeRefusalError) -> Plan | HomeRefusalError:
+    return (isinstance(draft, Plan) and await judge(call, draft)) or draft
+
+
 async def _plan(call: HomeCall, args: dict[str, Any]) -> Any:
-    return await call.hass.async_add_executor_job((await files_of(call.hass)).plan, call.screen, Request(**args))
+    files, run = await files_of(call.hass), call.hass.async_add_executor_job
+    drafts = await run(files.draft, call.screen, [Request(**request) for request in args["requests"]])
+    if args["validate"]:
+        drafts = [await _verdict(call, draft) for draft in drafts]
+    return await run(files.answers, call.screen, drafts)
 
 
 async def _state(call: HomeCall, args: dict[str, Any]) -> Any:
-    return await call.hass.async_add_executor_job((await files_of(call.hass)).state, args["sealed"])
+    return await call.hass.async_add_executor_job((await files_of(call.hass)).states, args["sealed"], args["expected"])
 
 
 async def _write(call: HomeCall, args: dict[str, Any]) -> None:
-    await call.hass.async_add_executor_job((await files_of(call.hass)).write, args["sealed"], args["to"])
+    files, moves = await files_of(call.hass), [(move["sealed"], move["to"]) for move in args["moves"]]
+    async with editors_paused(call.hass):
+        writing = call.hass.async_add_executor_job(files.write, moves)
+        try:
+            await asyncio.shield(writing)
+        except asyncio.CancelledError:
+            # A thread cannot be cancelled, so the editors must wait for it all the same.
+            await asyncio.gather(writing, return_exceptions=True)
+            raise
 
 
 _PAGE = _KIND.extend({probatio.Required("offset"): probatio.All(int, probatio.Range(min=0)), "known": str})
+_REQUESTS = probatio.Schema({probatio.Required("requests"): [_REQUEST], probatio.Required("validate"): bool})
+_EDITS = probatio.Schema({probatio.Required("sealed"): [str], probatio.Required("expected"): _SIDE})
+_MOVES = probatio.Schema(
+    {probatio.Required("moves"): [{probatio.Required("sealed"): str, probatio.Required("to"): _SIDE}]}
+)
 LIST = Operation(Level.READ, _PAGE, _list, screened=False)
-PLAN = Operation(Level.CHANGE, REQUEST, _plan, screened=False)
-STATE = Operation(Level.READ, _SEALED, _state, screened=False)
-WRITE = Operation(Level.CHANGE, _SEALED.extend({probatio.Required("to"): probatio.In(("before", "after"))}), _write)
+PLAN = Operation(Level.CHANGE, _REQUESTS, _plan, screened=False, batch=True)
+STATE = Operation(Level.READ, _EDITS, _state, screened=False)
+WRITE = Operation(Level.CHANGE, _MOVES, _write)

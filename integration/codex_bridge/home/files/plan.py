@@ -34,6 +34,7 @@ class Plan:
     ref: str
     old: Item | None
     new: Item | None
+    text: str | None
 
 
 def refs_of(found: list[Found], key: bytes) -> list[str]:
@@ -79,7 +80,7 @@ def plan(sources: list[Source], request: Request, masks: Masks, key: bytes, hidi
     edit.twins = {side: raws.count(raw) for side, raw in (("before", edit.before), ("after", edit.after)) if raw}
     found = items_of([result if known is source else known for known in sources], request.kind) if new else found
     ref = next(ref for ref, (_, _, item) in zip(refs_of(found, key), found, strict=True) if item is (new or old))
-    return Plan(edit, ref, old, new)
+    return Plan(edit, ref, old, new, request.text)
 
 
 def _addressed(found: list[Found], kind: str, ref: str, key: bytes) -> Found:

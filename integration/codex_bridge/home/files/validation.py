@@ -12,11 +12,10 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.loader import async_get_integration
 from homeassistant.util.yaml import Secrets, parse_yaml
 
-from ..access import HomeRefusalError, Level
-from ..operations import HomeCall, Operation
+from ..access import HomeRefusalError
+from ..operations import HomeCall
 from ..redaction import Redactor
-from .operations import REQUEST, files_of
-from .plan import Request
+from .plan import Plan
 from .tree import Secret, Tagged
 
 
@@ -65,19 +64,17 @@ async def _judge(hass: HomeAssistant, kind: str, item_id: str, config: dict[str,
         )
 
 
-async def _validate(call: HomeCall, args: dict[str, Any]) -> None:
+async def judge(call: HomeCall, draft: Plan) -> HomeRefusalError | None:
+    """Return Home Assistant's objection, if it has one."""
     hass, private = call.hass, set[str]()
-    draft = await hass.async_add_executor_job((await files_of(hass)).draft, call.screen, Request(**args))
     if (item := draft.new) is None:
-        return
+        return None
     try:
         root = Path(hass.config.config_dir)
         config = await hass.async_add_executor_job(_resolved, item.value, root, draft.edit.file, private)
-        await _judge(hass, args["kind"], item.id or "", config)
+        await _judge(hass, draft.edit.kind, item.id or "", config)
     except (probatio.Invalid, HomeAssistantError) as error:
         causes = error.errors if isinstance(error, probatio.MultipleInvalid) else [error]
-        reason = call.screen.redactor.redact(Redactor(private - {""}).redact("; ".join(map(str, causes))))
-        raise HomeRefusalError("invalid_config", f"Home Assistant does not accept this: {reason}") from None
-
-
-VALIDATE = Operation(Level.CHANGE, REQUEST, _validate)
+        reason = Redactor(private - {""}).redact("; ".join(map(str, causes)))
+        return HomeRefusalError("invalid_config", f"Home Assistant does not accept this: {reason}")
+    return None
