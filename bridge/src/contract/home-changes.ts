@@ -74,6 +74,9 @@ export const HomeUndo = z.strictObject({
 });
 export type HomeUndo = z.infer<typeof HomeUndo>;
 
+export const HomeReversalQuery = HomeUndo.omit({ hash: true });
+export type HomeReversalQuery = z.infer<typeof HomeReversalQuery>;
+
 /** What an Undo or a redo would do now. Without a choice, it is what `keep` would do. */
 export const HomeReversal = z.object({
   hash: z.string(),

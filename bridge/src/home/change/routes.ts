@@ -4,6 +4,7 @@ import {
   HomeChangeOutcome,
   HomeChangeSummary,
   HomeReversal,
+  HomeReversalQuery,
   HomeUndo,
 } from '../../contract/home-changes.ts';
 import type { Feed } from '../../events/feed.ts';
@@ -23,7 +24,6 @@ interface Needs {
 }
 
 const ChangesQuery = PageQuery.extend({ chat_id: Id.optional() });
-const PreviewQuery = HomeUndo.omit({ hash: true });
 
 export function homeChangeRoutes(server: Server, { feed, records, proposals, outcomes, undoer }: Needs): void {
   const one = { params: IdParams, response: { 200: HomeChange } };
@@ -51,7 +51,7 @@ export function homeChangeRoutes(server: Server, { feed, records, proposals, out
   for (const way of ['undo', 'redo'] as const) {
     server.get(
       `/v1/home/changes/:id/${way}`,
-      { schema: { params: IdParams, querystring: PreviewQuery, response: { 200: HomeReversal } } },
+      { schema: { params: IdParams, querystring: HomeReversalQuery, response: { 200: HomeReversal } } },
       ({ params, query }) => undoer.preview(way, params.id, query.later_edits),
     );
 
