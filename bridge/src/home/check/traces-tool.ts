@@ -2,15 +2,19 @@ import * as z from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
-import { domainOf } from '../model/config.ts';
+import { domainOf, isConfig } from '../model/config.ts';
 import { itemIdOf } from '../model/item-entities.ts';
 import { look, type ReadTool } from '../read/tool.ts';
 import { bounded, compact, withLocalTimes } from '../results.ts';
-import { condense, outcomeOf } from './condense.ts';
 import { replay } from './replay.ts';
 import { newestFirst } from './runs.ts';
+import { calledBy } from './trace/causes.ts';
+import { condense, outcomeOf } from './trace/condense.ts';
+import { statesReadBy } from './trace/readings.ts';
+import { stepsOf, type Trace } from './trace/steps.ts';
 
 const MAX_RUNS = 20;
+const MAX_CALLED_RUNS = 20;
 
 function findTraced(given: string, snapshot: HomeSnapshot) {
   for (const state of snapshot.states.values()) {
@@ -21,6 +25,9 @@ function findTraced(given: string, snapshot: HomeSnapshot) {
   }
   throw new Refusal(404, 'not_found', `There is no automation or script ${given}. List them with home_config.`);
 }
+
+const OFFER_OF_AN_ID =
+  'Offer to give it an id, so that its next runs leave traces: read it with home_config, and with home_propose add a line `id:` with a value that no other automation has.';
 
 /** Having no trace is evidence too, once it is known what it means. */
 async function whyNoTrace(home: Home, { entity_id, state, domain, item_id }: ReturnType<typeof findTraced>) {
@@ -33,7 +40,35 @@ async function whyNoTrace(home: Home, { entity_id, state, domain, item_id }: Ret
   if (!home.works('automation/config')) return { note };
   const { config } = await home.command({ type: 'automation/config', entity_id });
   const { days, after, skipped } = await replay(home, null, config);
-  return { note, in_history: compact({ days, trigger_matches: after, skipped }) };
+  const keepsNone = isConfig(config) && isConfig(config.trace) && config.trace.stored_traces === 0;
+  return {
+    note: keepsNone ? 'Its stored_traces is 0, so no run of it is kept. Use the logbook and history.' : note,
+    in_history: compact({ days, trigger_matches: after, skipped }),
+  };
+}
+
+/** The runs that a run called, and theirs. One that is hidden, or has made room for newer ones, is left out. */
+async function calledRuns(home: Home, trace: Trace): Promise<Map<string, Trace>> {
+  const called = new Map<string, Trace>();
+  // The last call from each step comes first, so that one long loop does not crowd out the rest.
+  const callsIn = (caller: Trace) => {
+    const calls = stepsOf(caller).filter(calledBy).reverse();
+    const lasts = Map.groupBy(calls, ({ path }) => path)
+      .values()
+      .flatMap((alike) => alike.slice(0, 1));
+    return [...new Set([...lasts, ...calls])].flatMap((step) => calledBy(step) ?? []);
+  };
+  const wanted = callsIn(trace);
+  for (const call of wanted) {
+    if (called.size === MAX_CALLED_RUNS) break;
+    const run = await home.command({ type: 'trace/get', ...call }).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+    if (!run) continue;
+    called.set(run.run_id, run);
+    wanted.push(...callsIn(run));
+  }
+  return called;
 }
 
 async function tracesOf(home: Home, id: string, runId: string | undefined) {
@@ -42,16 +77,24 @@ async function tracesOf(home: Home, id: string, runId: string | undefined) {
   const about = compact({ entity_id, state, last_triggered: attributes.last_triggered });
   const runs = item_id ? newestFirst(await home.command({ type: 'trace/list', domain, item_id })) : [];
   const run_id = runId ?? (runs.find((run) => !run.not_triggered) ?? runs[0])?.run_id;
+  if (!item_id) return { ...about, runs, ...(await whyNoTrace(home, traced)), offer: OFFER_OF_AN_ID };
   if (!run_id) return { ...about, runs, ...(await whyNoTrace(home, traced)) };
-  if (!item_id || !runs.some((run) => run.run_id === run_id)) {
+  if (!runs.some((run) => run.run_id === run_id)) {
     throw new Refusal(404, 'not_found', 'That run is no longer stored. Leave out run_id to list those that are.');
   }
+  const whole = await home.command({ type: 'trace/get', domain, item_id, run_id });
+  const called = await calledRuns(home, whole);
+  // Taken after the traces, so that it is no older than any of their steps.
+  const snapshot = await home.snapshot();
+  const trace = await condense(whole, { called, statesReadBy: (step) => statesReadBy(home, snapshot, step) });
   return {
     ...about,
-    trace: condense(await home.command({ type: 'trace/get', domain, item_id, run_id })),
-    runs: runs
-      .slice(0, MAX_RUNS)
-      .map((run) => ({ run_id: run.run_id, at: run.timestamp.start, outcome: outcomeOf(run) })),
+    trace,
+    runs: runs.slice(0, MAX_RUNS).map((run) => ({
+      run_id: run.run_id,
+      at: run.timestamp.start,
+      outcome: run.run_id === run_id ? trace.outcome : outcomeOf(run),
+    })),
     ...(runs.length > MAX_RUNS && { cut: `${runs.length - MAX_RUNS} older runs.` }),
   };
 }
