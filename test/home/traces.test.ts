@@ -1,5 +1,7 @@
 // Home Assistant makes every trace here. Each run sees sensor.lux at 80, and it has moved on before anyone asks.
+// biome-ignore-all lint/suspicious/noThenProperty: Home Assistant's own word
 import { beforeAll, expect, test } from 'vitest';
+import { say, call as use } from '../../dev/service/model.ts';
 import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
 
@@ -44,10 +46,7 @@ const TOO_BRIGHT: Record<string, [unknown, string]> = {
     'action/0/parallel/1/sequence/0/if/condition/0',
   ],
   else_stop: [[{ if: [DARK], then: [ACT], else: [{ stop: 'Too bright' }] }, ACT], 'action/0/if/condition/0'],
-  after_ignored_error: [
-    [{ action: 'script.broken', continue_on_error: true }, DARK, ACT],
-    'action/1',
-  ],
+  after_ignored_error: [[{ action: 'script.broken', continue_on_error: true }, DARK, ACT], 'action/1'],
   calls: [[call('guarded'), ACT], 'sequence/0'],
   calls_deep: [[call('outer'), ACT], 'sequence/0/if/condition/0'],
   starts: [[{ action: 'script.turn_on', target: { entity_id: 'script.started' } }, ACT], 'sequence/0'],
@@ -77,7 +76,10 @@ const OTHERS: Record<string, unknown> = {
     { wait_for_trigger: [{ trigger: 'event', event_type: 'never' }], timeout: MOMENT, continue_on_timeout: false },
     ACT,
   ],
-  wait_parallel: [{ parallel: [{ delay: { milliseconds: 5 } }, { wait_template: DARK_TEMPLATE, timeout: MOMENT }] }, ACT],
+  wait_parallel: [
+    { parallel: [{ delay: { milliseconds: 5 } }, { wait_template: DARK_TEMPLATE, timeout: MOMENT }] },
+    ACT,
+  ],
   waiting: [IF_DARK, { delay: { hours: 1 } }, ACT],
   then_stop: [{ if: [BRIGHT], then: [{ stop: 'Bright enough', error: true }] }, ACT],
   taken: [{ if: [BRIGHT], then: [ACT] }, ACT],
@@ -127,9 +129,9 @@ script traced: ${JSON.stringify(Object.fromEntries(Object.entries(SCRIPTS).map((
     'bare.yaml': '- alias: Bare\n  triggers: [{trigger: event, event_type: bare}]\n  actions: [{delay: 0}]\n',
   },
 });
-let chat: { id: string };
-const ask = async (id: string) => JSON.parse(await callTool('home_traces', { id }, chat));
-const traceOf = async (id: string) => (await ask(id)).trace;
+const traces = new Map();
+const ask = async (id: string) => JSON.parse(await callTool('home_traces', { id }));
+const traceOf = (id: string) => traces.get(id.includes('.') ? id : `automation.${id}`);
 
 beforeAll(async () => {
   const { label_id } = await ws({ type: 'config/label_registry/create', name: 'Unseen' });
@@ -137,7 +139,7 @@ beforeAll(async () => {
     await ws({ type: 'config/entity_registry/update', entity_id, labels: [label_id] });
   }
   await setOptions({ access: 'change', hidden_label: label_id });
-  chat = await bridge.newChat({ model: 'gpt-5.5' });
+  const chat = await bridge.newChat({ model: 'gpt-5.5' });
   await setState(LUX, 80);
   await ws({ type: 'fire_event', event_type: 'go', event_data: { level: 80 } });
   await until('the runs to end', async () => {
@@ -145,14 +147,26 @@ beforeAll(async () => {
     return runs.filter(({ state }) => state === 'stopped').length >= automations.length - 1;
   });
   await setState(LUX, 3);
+  // The template comes first, so that the recorder has not yet saved what it read.
+  const ids = new Set(['template', 'script.guarded', ...automations.map(({ id }) => id)]);
+  model.when(
+    'Why?',
+    [...ids].map((id) => use('home_traces', { id }, 'mcp__tools')),
+    [say('Done')],
+  );
+  await bridge.runTurn(chat, 'Why?');
+  for (const output of model.requestsFor('Why?').at(-1).outputs) {
+    const { entity_id, trace } = JSON.parse(output.slice(output.indexOf('{')));
+    traces.set(entity_id, trace);
+  }
 });
 
-test('a template has the states that it read then, even before the recorder has saved them', async () => {
-  expect((await traceOf('template')).decided_by).toMatchObject({ config: DARK_TEMPLATE, read: { [LUX]: '80' } });
+test('a template has the states that it read then, even before the recorder has saved them', () => {
+  expect(traceOf('template').decided_by).toMatchObject({ config: DARK_TEMPLATE, read: { [LUX]: '80' } });
 });
 
-test.for(Object.entries(TOO_BRIGHT))('%s is decided by the test, with its value', async ([id, [, path]]) => {
-  const { outcome, decided_by } = await traceOf(id);
+test.for(Object.entries(TOO_BRIGHT))('%s is decided by the test, with its value', ([id, [, path]]) => {
+  const { outcome, decided_by } = traceOf(id);
   expect(decided_by).toMatchObject({ path, config: DARK, parts: [{ entity_id: LUX, result: { state: 80 } }] });
   expect(outcome === 'finished').toBe(id === 'choose_later');
 });
@@ -182,27 +196,33 @@ test.for<[string, object]>([
   ['straight', { outcome: 'finished', decided_by: { config: { alias: 'Last' } } }],
   ['before_repeat', { steps: expect.arrayContaining(['action/0/if: false']) }],
   ['before_many', { steps: expect.arrayContaining(['action/0/if: false', 'action/40: logbook.log']) }],
-])('%s names its cause', async ([id, expected]) => {
-  expect(await traceOf(id)).toMatchObject(expected);
+])('%s names its cause', ([id, expected]) => {
+  expecttraceOf(id).toMatchObject(expected);
 });
 
-test('a template has the variables that it names, as they were before its branch changed them', async () => {
-  expect((await traceOf('variables')).decided_by.read).toEqual({ 'trigger.event.data.level': 80, limit: 10 });
+test('a template has the variables that it names, as they were before its branch changed them', () => {
+  expect(traceOf('variables').decided_by.read).toEqual({ 'trigger.event.data.level': 80, limit: 10 });
 });
 
-test('each part of and, or and not has its value', async () => {
-  const { parts } = (await traceOf('logic')).decided_by;
+test('each part of and, or and not has its value', () => {
+  const { parts } = traceOf('logic').decided_by;
   const values = parts.flatMap(({ result, read }) => result.state ?? read?.[LUX] ?? []);
   expect(values).toEqual([80, 80, 80, '80']);
 });
 
-test('a test of something hidden is named, and its value is not', async () => {
-  expect((await traceOf('hidden_if')).decided_by).toMatchObject({ path: 'action/0/if/condition/0' });
-  expect((await traceOf('hidden_read')).outcome).toContain('skipped a branch');
-  expect(await traceOf('hidden_template')).toMatchObject({ outcome: 'stopped by a condition' });
-  expect((await traceOf('hidden_passed')).decided_by).toMatchObject({ in: { script: 'told' } });
-  expect((await traceOf('hidden_script')).outcome).toBe('finished');
+test('a test of something hidden is named, and its value is not', () => {
+  expect(traceOf('hidden_if').decided_by).toMatchObject({ path: 'action/0/if/condition/0' });
+  expect(traceOf('hidden_read').outcome).toContain('skipped a branch');
+  expecttraceOf('hidden_template').toMatchObject({ outcome: 'stopped by a condition' });
+  expect(traceOf('hidden_passed').decided_by).toMatchObject({ in: { script: 'told' } });
+  expect(traceOf('hidden_script').outcome).toBe('finished');
   expect(JSON.stringify(model.requests)).not.toMatch(/marzipan|tapestry/i);
+});
+
+test('earlier runs are listed with their causes too', async () => {
+  await act('automation.trigger', { entity_id: 'automation.calls' });
+  const { runs } = await ask('calls');
+  expect(runs.map(({ outcome }) => outcome)).toEqual(['finished', traceOf('calls').outcome]);
 });
 
 test('an automation with no id is offered one, and then leaves traces', async () => {

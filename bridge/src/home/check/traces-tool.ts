@@ -7,13 +7,15 @@ import { itemIdOf } from '../model/item-entities.ts';
 import { look, type ReadTool } from '../read/tool.ts';
 import { bounded, compact, withLocalTimes } from '../results.ts';
 import { replay } from './replay.ts';
-import { newestFirst } from './runs.ts';
-import { calledBy } from './trace/causes.ts';
-import { condense, outcomeOf } from './trace/condense.ts';
+import { newestFirst, type TraceSummary } from './runs.ts';
+import { calledBy, causesOf } from './trace/causes.ts';
+import { condense, outcomeOf, outcomeWith } from './trace/condense.ts';
 import { statesReadBy } from './trace/readings.ts';
 import { stepsOf, type Trace } from './trace/steps.ts';
 
 const MAX_RUNS = 20;
+/** As many as Home Assistant keeps unless told otherwise. */
+const RUNS_LOOKED_INTO = 5;
 const MAX_CALLED_RUNS = 20;
 
 function findTraced(given: string, snapshot: HomeSnapshot) {
@@ -47,7 +49,14 @@ async function whyNoTrace(home: Home, { entity_id, state, domain, item_id }: Ret
   };
 }
 
-/** The runs that a run called, and theirs. One that is hidden, or has made room for newer ones, is left out. */
+/** Nothing for a run that is hidden, or has made room for newer ones. */
+const stored = (home: Home, { domain, item_id, run_id }: Pick<Trace, 'domain' | 'item_id' | 'run_id'>) =>
+  home.command({ type: 'trace/get', domain, item_id, run_id }).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    return undefined;
+  });
+
+/** The runs that a run called, and theirs. */
 async function calledRuns(home: Home, trace: Trace): Promise<Map<string, Trace>> {
   const called = new Map<string, Trace>();
   // The last call from each step comes first, so that one long loop does not crowd out the rest.
@@ -61,14 +70,17 @@ async function calledRuns(home: Home, trace: Trace): Promise<Map<string, Trace>>
   const wanted = callsIn(trace);
   for (const call of wanted) {
     if (called.size === MAX_CALLED_RUNS) break;
-    const run = await home.command({ type: 'trace/get', ...call }).catch((error) => {
-      if (!(error instanceof Refusal)) throw error;
-    });
+    const run = await stored(home, call);
     if (!run) continue;
     called.set(run.run_id, run);
     wanted.push(...callsIn(run));
   }
   return called;
+}
+
+async function outcomeIn(home: Home, run: TraceSummary) {
+  const trace = ['finished', 'aborted'].includes(run.script_execution ?? '') && (await stored(home, run));
+  return trace ? outcomeWith(trace, causesOf(trace, await calledRuns(home, trace))[0]) : outcomeOf(run);
 }
 
 async function tracesOf(home: Home, id: string, runId: string | undefined) {
@@ -87,14 +99,16 @@ async function tracesOf(home: Home, id: string, runId: string | undefined) {
   // Taken after the traces, so that it is no older than any of their steps.
   const snapshot = await home.snapshot();
   const trace = await condense(whole, { called, statesReadBy: (step) => statesReadBy(home, snapshot, step) });
+  const listing = runs.slice(0, MAX_RUNS).map(async (run, at) => ({
+    run_id: run.run_id,
+    at: run.timestamp.start,
+    outcome:
+      run.run_id === run_id ? trace.outcome : at < RUNS_LOOKED_INTO ? await outcomeIn(home, run) : outcomeOf(run),
+  }));
   return {
     ...about,
     trace,
-    runs: runs.slice(0, MAX_RUNS).map((run) => ({
-      run_id: run.run_id,
-      at: run.timestamp.start,
-      outcome: run.run_id === run_id ? trace.outcome : outcomeOf(run),
-    })),
+    runs: await Promise.all(listing),
     ...(runs.length > MAX_RUNS && { cut: `${runs.length - MAX_RUNS} older runs.` }),
   };
 }

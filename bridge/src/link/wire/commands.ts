@@ -89,6 +89,7 @@ const LogEntry = z.object({
 export const LogbookEntry = z.looseObject({ when: z.number() });
 
 const TraceSummary = z.object({
+  domain: z.string(),
   item_id: z.string(),
   run_id: z.string(),
   state: z.string(),
@@ -110,6 +111,7 @@ const TraceStep = z.object({
   template_errors: Texts.optional(),
   changed_variables: written<{
     trigger?: { entity_id?: string; id?: string; from_state?: Values; to_state?: Values };
+    [name: string]: unknown;
   }>().optional(),
   child_id: z.object({ domain: z.string(), item_id: z.string(), run_id: z.string() }).optional(),
 });

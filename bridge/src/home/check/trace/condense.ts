@@ -56,7 +56,7 @@ export const outcomeOf = ({ state, error, script_execution: execution }: TraceSu
 const nameOf = ({ domain, item_id }: Trace) => `${domain} ${item_id}`;
 
 /** Home Assistant calls a run finished whatever it left out. */
-function outcomeWith(trace: Trace, cause: Cause | undefined) {
+export function outcomeWith(trace: Trace, cause: Cause | undefined) {
   const outcome = outcomeOf(trace);
   if (!cause || !isSetback(cause) || !['finished', 'stopped early'].includes(outcome ?? '')) return outcome;
   const effect = EFFECTS[cause.effect];

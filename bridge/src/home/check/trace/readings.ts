@@ -49,7 +49,7 @@ export async function statesReadBy(home: Home, { states }: HomeSnapshot, { confi
     ? result.entities.toSorted()
     : [...new Set(text.match(/(?<!\w)(?!states\.)\w+\.\w+/g))].filter((id) => states.has(id));
   const at = instantOf(timestamp);
-  const reading = ids.slice(0, MAX_ENTITIES).flatMap((id): Promise<[string, unknown]>[] => {
+  const reading = ids.slice(0, MAX_ENTITIES).flatMap((id): Promise<unknown[]>[] => {
     const state = states.get(id);
     if (!state) return [Promise.resolve([id, '[no such entity now]'])];
     const attributes = Object.keys(state.attributes).filter((name) => words.has(name));
