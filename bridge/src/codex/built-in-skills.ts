@@ -37,11 +37,13 @@ End with one sentence on when it will run, and a safe way to try it.`,
     body: `# Read a trace
 
 Start with \`home_traces\`. Compare the times of the stored runs with when the person expected one, and pass that
-\`run_id\`. Only the last few runs are kept, so a missing old run proves nothing.
+\`run_id\`. Only the last few runs are kept, so a missing old run proves nothing. \`decided_by\` is the weightiest turn
+that the run took, and \`also\` has the others: pick the one that guards what the person missed.
 
 | What you see | Look next |
 | --- | --- |
 | No run | Is it off or not loaded (\`home_problems\`)? Did the trigger's entity really change, and for long enough (\`home_history\`)? |
+| No id, so no traces | Offer to give it one |
 | A condition stopped it | The value that it read then, not the value now. Check units, \`unavailable\` and times that span midnight |
 | It was already running | Its \`mode\`, and any delay or wait |
 | An error | The failing step, \`home_log\`, and the action's fields (\`home_actions\`) |
