@@ -13,6 +13,7 @@ const open = await chromiumForFile(ha);
 
 const GAP_MS = 300;
 
+const file = join(ha.config, 'automations.yaml');
 const ask = (action: string, entity: string) => beginTool('home_call', { action, target: { entity_id: [entity] } });
 const card = (panel: Panel, text: RegExp) => panel.root.locator('cb-approval', { hasText: text });
 const button = (within: Locator, name: string) => within.getByRole('button', { name, exact: true });
@@ -37,7 +38,6 @@ async function streamingChat(prompt: string, visit = {}) {
 
 /** Codex changes an automation, and a person then edits it by hand. */
 async function editedChange(summary: string) {
-  const file = join(ha.config, 'automations.yaml');
   const changes = [
     { kind: 'automation', ref: 'kitchen_light_off', replace: [{ old: ' when empty', new: ' at once' }] },
   ];
@@ -135,29 +135,41 @@ test('a double click, or Enter again or held, on Undo does not answer the questi
   const writes = writesOf(panel, /undo/);
   const hand = await Hand.on(panel.page);
   const lose = button(row, 'Undo and lose the edits');
+  const choice = row.getByRole('radio', { name: /Lose those edits/ });
 
   const at = await hand.deliberately('click', button(row, 'Undo'));
-  await hand.click(await centreOf(lose), at + GAP_MS);
+  await hand.click(await centreOf(choice), at + GAP_MS);
+  expect(await choice.isChecked()).toBe(false);
+  const chosenAt = await hand.deliberately('click', row.getByText('Lose those edits'));
+  await row.locator('cb-diff').waitFor();
+  await hand.click(await centreOf(lose), chosenAt + GAP_MS);
   await button(row, 'Cancel').click();
-  expect(writes).toEqual(['POST']);
+  expect(writes).toEqual([]);
 
+  // With no later edit, the button that undoes is ready at once.
+  const edited = automations();
+  writeFileSync(file, edited.replace(' by hand', ' at once'));
+  const now = button(row, 'Undo now');
   for (const key of ['Enter', ' '] as const) {
     await panel.page.keyboard.press('Tab');
     await button(row, 'Undo').focus();
     const pressedAt = Date.now();
     await hand.key(key, pressedAt);
-    await lose.focus();
+    await now.focus();
     await hand.key(key, pressedAt + GAP_MS);
-    await lose.hover();
+    await now.hover();
     await hand.key(key, Date.now(), 'held');
     await button(row, 'Cancel').click();
   }
-  expect(writes).toEqual(['POST', 'POST', 'POST']);
-  expect(automations()).toContain(' by hand');
+  expect(writes).toEqual([]);
+  expect(automations()).toContain(' at once');
 
+  writeFileSync(file, edited);
   await button(row, 'Undo').click();
+  await row.getByText('Lose those edits').click();
   await lose.click();
   await row.getByText('Undone').waitFor();
+  expect(writes).toEqual(['discard']);
 });
 
 test('a dialog takes no second tap, while typing and taps on an unchanged control all count', async () => {

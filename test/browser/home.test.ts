@@ -5,7 +5,7 @@ import { demoConversation } from '../../dev/demo/demo.ts';
 import { walkThroughHall } from '../../dev/demo/demo-home.ts';
 import { say } from '../../dev/service/model.ts';
 import { homeForFile } from '../stack/fixture.ts';
-import { expectAccessible } from './axe.ts';
+import { expectAccessible, expectPresentable } from './axe.ts';
 import { chromiumForFile, PHONE } from './fixture.ts';
 import type { Panel } from './panel.ts';
 
@@ -23,7 +23,7 @@ async function propose(summary: string, old: string, fresh: string) {
   expect(await callTool('home_propose', { summary, changes })).toContain('waiting for approval');
 }
 
-test('the demo finds why the hall light stays off, mends it with one approval, and undoes that', async () => {
+test('the demo finds why the hall light stays off, mends it with one approval, and undoes and redoes that', async () => {
   const original = automations();
   await walkThroughHall(ha);
   const recorded = () =>
@@ -52,12 +52,23 @@ test('the demo finds why the hall light stays off, mends it with one approval, a
 
   await panel.link('Changes').first().click();
   await panel.link('Open the chat').waitFor();
-  await rowOf(panel, /hall light/)
-    .getByRole('button', { name: 'Undo' })
-    .click();
-  await rowOf(panel, /hall light/)
-    .getByText('Undone')
-    .waitFor();
+  const row = rowOf(panel, /hall light/);
+  const changed = automations();
+  const reverse = async (way: string, line: RegExp, status: string) => {
+    const before = automations();
+    await panel.enter(way);
+    await row.locator('cb-diff .added', { hasText: line }).waitFor();
+    await expectPresentable(panel);
+    expect(automations()).toBe(before);
+    await panel.enter(`${way} now`);
+    await row.getByRole('status').getByText(status).waitFor();
+  };
+  await reverse('Undo', /below: 5/, 'Undone');
+  expect(automations()).toBe(original);
+  await row.locator('button:focus', { hasText: 'Redo' }).waitFor();
+  await reverse('Redo', /below: 15/, 'Applied');
+  expect(automations()).toBe(changed);
+  await reverse('Undo', /below: 5/, 'Undone');
   expect(automations()).toBe(original);
 });
 
@@ -149,9 +160,81 @@ test('Undo warns about later edits before it loses them', async () => {
   await row.getByRole('alert').getByText('Edited since this change').waitFor();
   expect(automations()).toBe(edited);
   await expectAccessible(panel.page);
+  expect(await panel.button('Undo only the rest').isDisabled()).toBe(true);
+  await row.getByText('Lose those edits').tap();
+  await row.locator('cb-diff .removed', { hasText: 'Lights out' }).waitFor();
+
+  // What was shown is all that may be lost.
+  const editedAgain = edited.replace('Lights out', 'Lights down');
+  writeFileSync(file, editedAgain);
+  await row.getByRole('button', { name: 'Undo and lose the edits' }).tap();
+  await row.getByText('approval_mismatch').waitFor();
+  await row.locator('cb-diff .removed', { hasText: 'Lights down' }).waitFor();
+  expect(automations()).toBe(editedAgain);
   await row.getByRole('button', { name: 'Undo and lose the edits' }).tap();
   await row.getByText('Undone').waitFor();
   expect(automations()).toBe(original);
+});
+
+test('a big change leads with what differs, folds what repeats, and keeps its buttons in view', async () => {
+  const original = automations();
+  const rooms = Array.from({ length: 30 }, (_, room) => room);
+  const automationOf = (room: number) => `- id: room_${room}
+  alias: Room ${room}
+  triggers:
+  - platform: event
+    event_type: room_${room}
+  actions:
+  - ${room === 9 ? '{action: lock.lock, entity_id: lock.front_door}' : 'delay: 1'}
+`;
+  writeFileSync(file, original + rooms.map(automationOf).join(''));
+  const spelling = { old: 'platform:', new: 'trigger:' };
+  const changes = rooms.map((room) => ({
+    kind: 'automation',
+    ref: `room_${room}`,
+    replace: room === 20 ? [spelling, { old: 'delay: 1', new: 'delay: 100' }] : [spelling],
+  }));
+  const gist = '30 edits: 29 alike, and 1 that differs.';
+  expect(await callTool('home_propose', { summary: 'Newer spelling', changes })).toContain(gist);
+  expect((await bridge.get('/v1/inbox')).items).toMatchObject([{ gist }]);
+
+  const panel = await open({ ...PHONE, colorScheme: 'dark', path: '/codex/inbox' });
+  const diffs = panel.root.locator('cb-diff');
+  const isInView = async (name: string) => {
+    const box = await panel.button(name).boundingBox();
+    return box !== null && box.y >= 0 && box.y + box.height <= PHONE.viewport.height;
+  };
+  await panel.text(gist).waitFor();
+  expect(await panel.root.locator('cb-proposed-change h3').allInnerTexts()).toEqual([
+    'It would later do this without asking',
+    'Unlike the rest',
+    'Like edits',
+  ]);
+  await rowOf(panel, /without asking/)
+    .getByText(/Operates a lock.*Room 9/)
+    .waitFor();
+  expect(await diffs.allInnerTexts()).toHaveLength(1);
+  await diffs.locator('.added', { hasText: 'delay: 100' }).waitFor();
+  expect(await isInView('Approve')).toBe(true);
+
+  await panel.root.locator('summary', { hasText: 'The same in 29 items' }).press('Enter');
+  await panel.enter('Open every diff');
+  await expect.poll(() => diffs.count()).toBe(30);
+  await expectPresentable(panel);
+  expect(await isInView('Approve')).toBe(true);
+  await panel.button('Approve').tap();
+  await panel.text('Nothing is waiting for you').waitFor();
+
+  await panel.page.goto(panel.page.url().replace('inbox', 'changes'));
+  const row = rowOf(panel, 'Newer spelling');
+  await row.getByText('30 have not been triggered yet').waitFor();
+  await row.getByRole('button', { name: 'Undo' }).tap();
+  await row.getByText('Write “trigger:” as “platform:”').waitFor();
+  expect(await isInView('Undo now')).toBe(true);
+  await panel.button('Undo now').tap();
+  await row.getByText('Undone').waitFor();
+  expect(automations()).toBe(original + rooms.map(automationOf).join(''));
+  writeFileSync(file, original);
 });
 
 test('a change that fails when it runs is told once, and its row says why', async () => {

@@ -65,6 +65,8 @@ export const InboxEntry = z.object({
   /** `approval`, `question`, or a feature's own. It says where to fetch the whole thing. */
   kind: z.string(),
   title: z.string(),
+  /** How much there is to read, if it is much. It names nothing in the home. */
+  gist: z.string().optional(),
   chat_id: Id.nullable(),
   created_at: Timestamp,
 });

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Id, Problem, Timestamp } from './common.ts';
+import { ChangeDigest } from './home-digest.ts';
 import { Replay } from './home-insight.ts';
 
 /** One thing in the home that a change touches. */
@@ -47,6 +48,9 @@ export const HomeChange = HomeChangeSummary.extend({
 });
 export type HomeChange = z.infer<typeof HomeChange>;
 
+export const DigestedChange = HomeChange.extend({ digest: ChangeDigest });
+export type DigestedChange = z.infer<typeof DigestedChange>;
+
 /** How an applied change has fared, read from Home Assistant now. */
 export const HomeChangeOutcome = z.object({
   /** The titles of the items that were edited since. */
@@ -82,6 +86,7 @@ export const HomeReversal = z.object({
   hash: z.string(),
   /** Reviewed as a proposal's are. */
   items: z.array(ChangedItem),
+  digest: ChangeDigest,
   /** The titles of the change's items that were edited since. */
   edited: z.array(z.string()),
 });

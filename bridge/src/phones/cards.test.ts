@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { approvalCard, questionCard } from './cards.ts';
+import { approvalCard, changeCard, questionCard } from './cards.ts';
 import { Viewers } from './viewers.ts';
 
 const titles = ({ buttons }) => buttons.map(({ title }) => title);
@@ -49,4 +49,12 @@ test('a tab that falls silent stops counting as a viewer', ({ onTestFinished }) 
   expect([viewers.has('chat'), left.mock.calls.length]).toEqual([true, 0]);
   vi.advanceTimersByTime(5000);
   expect([viewers.has('chat'), left.mock.calls.length]).toEqual([false, 1]);
+});
+
+test('a big change says how big it is, and can be approved only in the panel', () => {
+  expect(changeCard({ title: 'Ids', gist: '126 edits, all alike.' })).toMatchObject({
+    message: 'Ids\n126 edits, all alike.\nTap to review it.',
+    buttons: [],
+  });
+  expect(changeCard({ title: 'One id' }).message).toBe('One id\nTap to review it.');
 });

@@ -49,6 +49,7 @@ export function questionCard({ id, chat_id, parts }: Question): Card {
   return { ...card, message, buttons: [...options, typed].slice(0, MAX_BUTTONS) };
 }
 
-export function changeCard({ id, chat_id, title }: InboxEntry): Card {
-  return { id, chatId: chat_id, title: 'Codex proposes a change', message: `${title}\nTap to review it.`, buttons: [] };
+export function changeCard({ id, chat_id, title, gist }: InboxEntry): Card {
+  const message = [title, ...(gist ? [gist] : []), 'Tap to review it.'].join('\n');
+  return { id, chatId: chat_id, title: 'Codex proposes a change', message, buttons: [] };
 }

@@ -52,7 +52,7 @@ export interface BridgeRoutes {
   'GET health': { result: output<typeof contract.Health> };
   'GET home': { result: output<typeof contract.HomeStatus> };
   'GET home/changes': { query: { cursor?: string; limit?: number; chat_id?: input<typeof contract.Id> }; parsed: { cursor?: string; limit: number; chat_id?: output<typeof contract.Id> }; result: { items: Array<output<typeof contract.HomeChangeSummary>>; next_cursor: string | null; seq: number } };
-  'GET home/changes/:id': { params: input<typeof contract.IdParams>; result: output<typeof contract.HomeChange> };
+  'GET home/changes/:id': { params: input<typeof contract.IdParams>; result: output<typeof contract.DigestedChange> };
   'DELETE home/changes/:id/notice': { params: input<typeof contract.IdParams>; result: output<typeof contract.HomeChange> };
   'GET home/changes/:id/outcome': { params: input<typeof contract.IdParams>; result: output<typeof contract.HomeChangeOutcome> };
   'GET home/changes/:id/redo': { params: input<typeof contract.IdParams>; query: input<typeof contract.HomeReversalQuery>; parsed: output<typeof contract.HomeReversalQuery>; result: output<typeof contract.HomeReversal> };

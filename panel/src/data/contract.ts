@@ -10,6 +10,7 @@ export type * from '../../../bridge/src/contract/extensions.ts';
 export type * from '../../../bridge/src/contract/files.ts';
 export type * from '../../../bridge/src/contract/home.ts';
 export type * from '../../../bridge/src/contract/home-changes.ts';
+export type * from '../../../bridge/src/contract/home-digest.ts';
 export type * from '../../../bridge/src/contract/home-insight.ts';
 export type * from '../../../bridge/src/contract/home-privacy.ts';
 export type * from '../../../bridge/src/contract/host.ts';

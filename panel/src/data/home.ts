@@ -1,5 +1,4 @@
 import type { Api } from './api.ts';
-import type { Body } from './client.ts';
 import { call, itemsOf } from './client.ts';
 
 export const fetchHome = (api: Api) => call(api, 'GET home');
@@ -10,6 +9,4 @@ export const ignoreFinding = (api: Api, id: string) => call(api, 'POST home/find
 
 export const fetchHomeChange = (api: Api, id: string) => call(api, 'GET home/changes/:id', { id });
 export const fetchOutcome = (api: Api, id: string) => call(api, 'GET home/changes/:id/outcome', { id });
-export const undoHomeChange = (api: Api, id: string, body: Body<'POST home/changes/:id/undo'>) =>
-  call(api, 'POST home/changes/:id/undo', { id, body });
 export const dismissFailure = (api: Api, id: string) => call(api, 'DELETE home/changes/:id/notice', { id });

@@ -2,7 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import type { Audit } from '../../audit/audit.ts';
 import type { Actor } from '../../contract/actor.ts';
 import type { Approval, Decision, InboxEntry } from '../../contract/approvals.ts';
-import type { ChangedItem, HomeChange, HomeChangeSummary } from '../../contract/home-changes.ts';
+import type { ChangedItem, DigestedChange, HomeChange, HomeChangeSummary } from '../../contract/home-changes.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { InboxSource } from '../../gate/inbox.ts';
 import type { TurnContext } from '../../gate/turn-context.ts';
@@ -10,6 +10,8 @@ import type { Home } from '../../link/home.ts';
 import { redact } from '../../secrets/redact.ts';
 import { someOf } from '../model/config.ts';
 import type { Batches } from './batches.ts';
+import { digested } from './digest/stored.ts';
+import { askOf } from './digest/telling.ts';
 import type { Records } from './records.ts';
 import type { Mover, Step } from './steps.ts';
 
@@ -35,19 +37,13 @@ export function requireChangeAccess({ status }: Pick<Home, 'status'>): void {
   throw new Refusal(403, 'home_access', "Changes to the home are switched off in the integration's options.");
 }
 
-/** Headed as a unified diff is, so that one text can show the whole batch. */
-const fullDiffOf = ({ title, file, line, diff }: ChangedItem) => {
-  const name = JSON.stringify(file ? `${file}:${line}` : title).slice(1, -1);
-  return `--- ${name}\n+++ ${name}\n${diff}`;
-};
-
-function asApproval({ id, chat_id, turn_id, summary, hash, items, created_at, expires_at }: HomeChange): Approval {
+function asApproval(change: DigestedChange): Approval {
+  const { id, chat_id, turn_id, summary, hash, created_at, expires_at } = change;
   return {
     ...{ id, chat_id, turn_id, hash, created_at, expires_at },
     kind: 'home_change',
     title: summary,
-    reasons: [...new Set(items.flatMap(({ sensitive, warnings }) => [...sensitive, ...warnings]))],
-    detail: { format: 'diff', text: items.map(fullDiffOf).join('\n') },
+    ...askOf(change),
     rememberable: null,
   };
 }
@@ -55,6 +51,8 @@ function asApproval({ id, chat_id, turn_id, summary, hash, items, created_at, ex
 /** Changes that wait for a person. No grant stands in for one, and no turn waits. */
 export class Proposals implements InboxSource {
   readonly #parts: Parts;
+  /** Of those that wait. The inbox is read often, and a proposal never changes. */
+  #gists = new Map<string, string | null>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -103,14 +101,19 @@ export class Proposals implements InboxSource {
   }
 
   entries(): InboxEntry[] {
-    return this.#pending().map(({ id, summary: title, chat_id, created_at }) => ({
+    const pending = this.#pending();
+    const gistOf = (id: string) =>
+      this.#gists.has(id) ? this.#gists.get(id) : digested(this.#parts.records, id).digest.gist;
+    this.#gists = new Map(pending.map(({ id }) => [id, gistOf(id) ?? null]));
+    return pending.map(({ id, summary: title, chat_id, created_at }) => ({
       ...{ id, title, chat_id, created_at },
+      gist: this.#gists.get(id) ?? undefined,
       kind: 'home_change',
     }));
   }
 
   approvals(): Approval[] {
-    return this.#pending().map(({ id }) => asApproval(this.#parts.records.get(id)));
+    return this.#pending().map(({ id }) => asApproval(digested(this.#parts.records, id)));
   }
 
   /** An approval returns once the change is in place, and throws the reason if it is not. */
@@ -128,7 +131,7 @@ export class Proposals implements InboxSource {
       audit.note(event);
       records.decided(id, actor.name);
       records.setStatus(id, 'denied');
-      return asApproval(change);
+      return asApproval(digested(records, id));
     }
     if (!actor.attended) throw new Refusal(403, 'person_needed', 'Only a person can approve a change to the home.');
     if (remember) throw new Refusal(400, 'once_only', 'This can only be approved once.');
@@ -153,7 +156,7 @@ export class Proposals implements InboxSource {
         steps.map((step) => ({ step, to: 'after' })),
       );
     });
-    return asApproval(change);
+    return asApproval(digested(records, id));
   }
 
   #undecided(id: string): HomeChange {

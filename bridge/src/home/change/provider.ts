@@ -1,10 +1,10 @@
 import { defineTool, type ToolProvider, textResult } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
 import type { HomeFiles } from '../model/home-files.ts';
+import { digestOf } from './digest/digest.ts';
+import { reportOf } from './digest/telling.ts';
 import { Proposal } from './input.ts';
 import type { Proposals } from './proposals.ts';
-
-const MOST_ITEMS_TOLD = 30;
 
 const DESCRIPTION = `Propose changes to automations, scripts, scenes, template entities, helpers, dashboards, and the \
 ids, names, areas and labels of entities and devices. Read an item before you edit it. Put all related changes in ONE \
@@ -29,20 +29,8 @@ export function changeProvider(home: Home, files: HomeFiles, proposals: Proposal
         turn.signal.throwIfAborted();
         if (replaces) proposals.withdraw(replaces, turn.chatId);
         const { id, items } = proposals.add(summary, planned, turn);
-        const told = items
-          .toSorted((one, other) => other.warnings.length - one.warnings.length)
-          .slice(0, MOST_ITEMS_TOLD);
-        return textResult({
-          proposal: id,
-          status: 'waiting for approval',
-          items: told.map(({ title, warnings, sensitive, replay }) => ({
-            title,
-            ...(warnings.length > 0 && { warnings }),
-            ...(sensitive.length > 0 && { sensitive }),
-            ...(replay && { replay }),
-          })),
-          ...(items.length > told.length && { more_items: items.length - told.length }),
-        });
+        const report = reportOf({ items, digest: digestOf(planned) });
+        return textResult({ proposal: id, status: 'waiting for approval', ...report });
       },
     }),
   });

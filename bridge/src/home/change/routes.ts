@@ -1,5 +1,6 @@
 import { Id, IdParams, listOf, PageQuery } from '../../contract/common.ts';
 import {
+  DigestedChange,
   HomeChange,
   HomeChangeOutcome,
   HomeChangeSummary,
@@ -10,6 +11,7 @@ import {
 import type { Feed } from '../../events/feed.ts';
 import { actorOf } from '../../server/access.ts';
 import type { Server } from '../../server/server.ts';
+import { digested } from './digest/stored.ts';
 import type { Outcomes } from './outcomes.ts';
 import type { Proposals } from './proposals.ts';
 import type { Records } from './records.ts';
@@ -37,9 +39,9 @@ export function homeChangeRoutes(server: Server, { feed, records, proposals, out
     },
   );
 
-  server.get('/v1/home/changes/:id', { schema: one }, ({ params }) => {
+  server.get('/v1/home/changes/:id', { schema: { ...one, response: { 200: DigestedChange } } }, ({ params }) => {
     proposals.expire();
-    return records.get(params.id);
+    return digested(records, params.id);
   });
 
   server.get(

@@ -7,6 +7,7 @@ import type { Home } from '../../link/home.ts';
 import { someOf } from '../model/config.ts';
 import type { HomeFiles } from '../model/home-files.ts';
 import type { Batches } from './batches.ts';
+import { digestOf } from './digest/digest.ts';
 import type { Draft } from './drafts.ts';
 import { requireChangeAccess } from './proposals.ts';
 import type { Records } from './records.ts';
@@ -65,7 +66,7 @@ export class HomeUndoer {
     });
     const { review } = await import('./review.ts');
     const planned = await review(checked, new Map(), { home, files, snapshot: await home.snapshot() });
-    return { hash: hashOf(moves), items: planned.map(({ item }) => item), edited };
+    return { hash: hashOf(moves), items: planned.map(({ item }) => item), digest: digestOf(planned), edited };
   }
 
   async carryOut(way: Way, id: string, { later_edits, hash: shown }: HomeUndo, actor: Actor): Promise<HomeChange> {

@@ -1,56 +1,49 @@
-import {
-  mdiAlertCircleOutline,
-  mdiCheckCircleOutline,
-  mdiChevronRight,
-  mdiClockOutline,
-  mdiMinusCircleOutline,
-  mdiUndo,
-} from '@mdi/js';
+import { mdiRedo, mdiUndo } from '@mdi/js';
 import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { problemCallout } from '../../components/callout.ts';
-import { Action, watch } from '../../components/element.ts';
+import { watch } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
 import { whenLoaded } from '../../components/fetched.ts';
 import { icon } from '../../components/icon.ts';
 import { cardStyles } from '../../components/page.ts';
 import { base } from '../../components/styles.ts';
-import type { HomeChangeSummary, HomeUndo } from '../../data/contract.ts';
+import type { HomeChangeSummary } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
-import { fetchHomeChange, fetchOutcome, undoHomeChange } from '../../data/home.ts';
+import { fetchHomeChange, fetchOutcome } from '../../data/home.ts';
+import type { Way } from '../../data/home-reversal.ts';
 import { Resource } from '../../data/resource.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
-import { changedItem, changedItemStyles } from './changed-items.ts';
+import { changeReview, changeReviewStyles } from './change-review.ts';
+import { changeRunStyles, changeRuns } from './change-runs.ts';
+import { editedSince } from './edited-since.ts';
+import { fold } from './fold.ts';
+import './reversal.ts';
 
 const TITLES_SHOWN = 3;
 /** A run is over, as a rule, this long after its entity last changed. */
 const SETTLE_MS = 1000;
 const TONES: Partial<Record<HomeChangeSummary['status'], string>> = { applied: 'good', failed: 'bad', stale: 'bad' };
-const RUN_ICONS = {
-  ran: mdiCheckCircleOutline,
-  failed: mdiAlertCircleOutline,
-  stopped: mdiMinusCircleOutline,
-  not_triggered: mdiClockOutline,
-};
+const WAYS: Partial<Record<HomeChangeSummary['status'], Way>> = { applied: 'undo', undone: 'redo' };
 
-/** One change to the home: how it stands, how it has run since, and Undo. */
+/** One change to the home: how it stands, how it has run since, and Undo or redo. */
 @customElement('cb-home-change')
 class ChangeRow extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) change!: HomeChangeSummary;
-  /** Undo met later edits, and a person has to choose. */
-  @state() private choosing = false;
+  /** Which of the two is being reviewed. */
+  @state() private reviewing: Way | undefined;
   readonly #whole = new Resource(() => fetchHomeChange(this.session.api, this.change.id));
   readonly #outcome = new Resource(() => fetchOutcome(this.session.api, this.change.id));
-  readonly #undoing = new Action(this);
   /** An outcome costs Home Assistant some reading, so only rows in view ask for it. */
   readonly #view = new IntersectionObserver((entries) => {
     this.#inView = entries.at(-1)?.isIntersecting ?? false;
     this.#refresh();
   });
   #inView = false;
+  #wantsFocus = false;
   #stop: (() => void) | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -81,7 +74,11 @@ class ChangeRow extends LitElement {
   }
 
   override willUpdate(changed: PropertyValues<this>): void {
-    if (changed.has('change')) this.#refresh();
+    if (!changed.has('change')) return;
+    this.#refresh();
+    // It is done, here or on another screen.
+    const way = WAYS[this.change.status];
+    if (this.reviewing && way && way !== this.reviewing) this.#endReview();
   }
 
   #refresh(): void {
@@ -89,97 +86,77 @@ class ChangeRow extends LitElement {
   }
 
   override render() {
-    const { summary, status, problem, titles, decided_at, decided_by, created_at } = this.change;
+    const { summary, status, problem, titles } = this.change;
     const more = titles.length - TITLES_SHOWN;
+    const isPartial = problem?.code === 'partly_applied';
     return html`<section class="card" aria-label=${summary}>
       <header>
         <div class="grow">
           <h2 dir="auto">${revealed(summary)}</h2>
           <small>${revealed(titles.slice(0, TITLES_SHOWN).join(', '))} ${more > 0 ? t('home_changes.and_more', { count: more }) : nothing}</small>
         </div>
-        <span class="tag ${TONES[status] ?? ''}" role="status">${t(`home_changes.status.${status}`)}</span>
+        <span class="tag ${isPartial ? 'bad' : (TONES[status] ?? '')}" role="status">${t(`home_changes.status.${isPartial ? 'partial' : status}`)}</span>
       </header>
-      ${problemCallout(this.#undoing.problem ?? problem)}
-      ${status === 'applied' ? this.#since() : nothing}
-      <details @toggle=${() => this.#whole.value ?? this.#whole.load()}>
-        <summary>${icon(mdiChevronRight)}${t('home_changes.details')}</summary>
-        <div class="stack">${whenLoaded(this.#whole, ({ items }) => items.map(changedItem))}</div>
-      </details>
+      ${this.reviewing && !isPartial ? nothing : problemCallout(problem)}
+      ${this.reviewing ? this.#review(this.reviewing) : this.#record(isPartial)}
+    </section>`;
+  }
+
+  #review(way: Way) {
+    return html`<cb-reversal .session=${this.session} .changeId=${this.change.id} .way=${way} .cancel=${() => this.#endReview()}></cb-reversal>`;
+  }
+
+  #record(isPartial: boolean) {
+    const { status, decided_at, decided_by, created_at } = this.change;
+    const way = WAYS[status];
+    const begin = () => {
+      this.reviewing = way;
+    };
+    return html`${status === 'applied' ? this.#since() : nothing}
+      ${fold(html`<span class="muted">${t(isPartial ? 'home_changes.as_proposed' : 'home_changes.details')}</span>`, () => this.#details())}
       <div class="actions">
         <small>${[decided_by, formatDateTime(decided_at ?? created_at, this.session.hass())].filter(Boolean).join(' · ')}<slot name="origin"></slot></small>
         <slot></slot>
         ${status === 'pending' ? html`<a class="button" href=${paths.inbox}>${t('home_changes.review')}</a>` : nothing}
-        ${status === 'applied' ? this.#undoButtons() : nothing}
-      </div>
-    </section>`;
+        ${way && html`<button class="button reverse" @click=${begin}>${icon(way === 'undo' ? mdiUndo : mdiRedo)}${t(`home_changes.${way}`)}</button>`}
+      </div>`;
+  }
+
+  #details() {
+    const whole = this.#whole;
+    if (!whole.value && !whole.problem && !whole.isLoading) whole.load();
+    return html`<div class="stack">${whenLoaded(whole, changeReview)}</div>`;
   }
 
   #since() {
     const { value, problem } = this.#outcome;
     if (problem) return html`<small>${t('home_changes.unchecked', { reason: problem.message })}</small>`;
-    if (!value) return nothing;
-    const { runs, edited } = value;
-    return html`${runs.map(({ name, state, at, error }) => {
-      const time = at ? formatDateTime(at, this.session.hass()) : '';
-      return html`<div class="run ${state}">
-        ${icon(RUN_ICONS[state])}
-        <div class="grow">
-          ${runs.length > 1 ? html`${revealed(name)}: ` : nothing}${t(`home_changes.run.${state}`, { time })}
-          ${error && html`<small>${revealed(error)}</small>`}
-        </div>
-      </div>`;
-    })}
-    ${
-      edited.length
-        ? html`<cb-callout level="warning" heading=${t('home_changes.edited')} role=${this.choosing ? 'alert' : nothing}>
-            ${edited.map((title) => html`<p>${revealed(title)}</p>`)}<p>${t('home_changes.edited_help')}</p>
-          </cb-callout>`
-        : nothing
-    }`;
+    return value && [changeRuns(value.runs, this.session), editedSince(t('reversal.undo.edited'), value.edited)];
   }
 
-  #undoButtons() {
-    const button = (label: unknown, act: () => void) =>
-      html`<button class="button" ?disabled=${this.#undoing.busy} @click=${act}>${label}</button>`;
-    if (!this.choosing) return button(html`${icon(mdiUndo)}${t('home_changes.undo')}`, () => this.#undo({}));
-    const hasRest = (this.#outcome.value?.edited.length ?? Infinity) < this.change.titles.length;
-    return html`${button(t('common.cancel'), () => this.#offerChoice(false))}
-      ${hasRest ? button(t('home_changes.keep'), () => this.#undo({ later_edits: 'keep' })) : nothing}
-      ${button(t('home_changes.discard'), () => this.#undo({ later_edits: 'discard' }))}`;
+  /** The keyboard goes back to the button that opens a review. */
+  #endReview(): void {
+    this.#wantsFocus ||= this.matches(':focus-within') || document.activeElement === document.body;
+    this.reviewing = undefined;
   }
 
-  async #undo(request: HomeUndo): Promise<void> {
-    await this.#undoing.run(() => undoHomeChange(this.session.api, this.change.id, request));
-    const wasEdited = this.#undoing.problem?.code === 'edited_since';
-    if (wasEdited) {
-      this.#undoing.problem = undefined;
-      await this.#outcome.load();
-    }
-    this.#offerChoice(wasEdited);
-  }
-
-  /** The pressed button gives way to others, so the keyboard moves to the harmless one. */
-  async #offerChoice(choosing: boolean): Promise<void> {
-    this.choosing = choosing;
-    await this.updateComplete;
-    this.renderRoot.querySelector<HTMLElement>('.actions button')?.focus();
+  override updated(): void {
+    const button = this.renderRoot.querySelector<HTMLElement>('.reverse');
+    if (!this.#wantsFocus || !button) return;
+    this.#wantsFocus = false;
+    button.focus();
   }
 
   static override styles = [
     base,
     cardStyles,
-    changedItemStyles,
+    changeReviewStyles,
+    changeRunStyles,
     css`
       :host { display: block; }
       .card { gap: 8px; }
       .card h2 { font-size: 15px; }
-      header, .run { display: flex; align-items: start; gap: 8px; }
-      .run .icon { color: var(--cb-muted); }
-      .ran .icon { color: var(--cb-success); }
-      .failed .icon { color: var(--cb-error); }
-      summary { display: flex; align-items: center; gap: 8px; width: fit-content; min-height: 32px; color: var(--cb-muted); list-style: none; }
-      summary::-webkit-details-marker { display: none; }
-      [open] summary .icon { rotate: 90deg; }
+      header { display: flex; align-items: start; gap: 8px; }
       .actions { align-items: center; }
       .actions small { flex: 1 1 140px; }
     `,

@@ -16,7 +16,7 @@ function callout(heading: string, sentences: string[]) {
   </cb-callout>`;
 }
 
-/** Never cut short or given a scroll bar of its own: the buttons come after the last line. */
+/** Never cut short or given a scroll bar of its own. */
 export function changedItem({ title, file, line, diff: written, sensitive, warnings, replay }: ChangedItem) {
   // A file that was saved on Windows would have a mark on every line.
   const diff = written.replaceAll('\r\n', '\n');

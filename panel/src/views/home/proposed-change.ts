@@ -1,7 +1,6 @@
 import { mdiHomeEditOutline } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
-import { problemCallout } from '../../components/callout.ts';
 import { Action } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
@@ -14,7 +13,7 @@ import { navigate, paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { WaitingCard } from '../inbox/waiting-card.ts';
-import { changedItem, changedItemStyles } from './changed-items.ts';
+import { changeReview, changeReviewStyles, decisionBar } from './change-review.ts';
 
 /** A change to the home that waits for a decision. */
 @customElement('cb-proposed-change')
@@ -25,22 +24,26 @@ class ProposedChange extends LitElement {
   readonly #deciding = new Action(this);
 
   override render() {
-    return whenLoaded(this.#change, ({ summary, items, hash, expires_at }) => {
+    return whenLoaded(this.#change, (change) => {
+      const { summary, hash, expires_at, digest } = change;
       const { busy, problem } = this.#deciding;
+      const expires = html`<small>${t('proposed.expires', { time: formatDateTime(expires_at, this.session.hass()) })}</small>`;
       return html`<section class="card" aria-label=${t('proposed.heading')}>
         <header>
           ${icon(mdiHomeEditOutline)}
           <div class="grow"><h2>${t('proposed.heading')}</h2><p dir="auto">${revealed(summary)}</p></div>
         </header>
-        ${items.map(changedItem)}
-        <div class="actions">
-          <small>${t('proposed.expires', { time: formatDateTime(expires_at, this.session.hass()) })}</small>
-          <button class="button" ?disabled=${busy} @click=${() => this.#decide({ decision: 'deny' })}>${t('approval.deny')}</button>
-          <button class="button primary" ?disabled=${busy} @click=${() => this.#decide({ decision: 'approve', hash })}>
-            ${busy ? spinner : nothing}${t('approval.approve')}
-          </button>
-        </div>
-        ${problemCallout(problem)}
+        ${changeReview(change)}
+        ${digest.gist ? expires : nothing}
+        ${decisionBar(
+          digest.gist,
+          problem,
+          html`${digest.gist ? nothing : expires}
+            <button class="button" ?disabled=${busy} @click=${() => this.#decide({ decision: 'deny' })}>${t('approval.deny')}</button>
+            <button class="button primary" ?disabled=${busy} @click=${() => this.#decide({ decision: 'approve', hash })}>
+              ${busy ? spinner : nothing}${t('approval.approve')}
+            </button>`,
+        )}
       </section>`;
     });
   }
@@ -50,13 +53,12 @@ class ProposedChange extends LitElement {
     await this.#deciding.run(() => decideApproval(api, this.entry.id, decision));
     await Promise.all([inbox.load(), this.#change.load()]);
     // The card is gone by now. A chat shows the outcome in its place; an empty inbox would pass for success.
-    const status = this.#change.value?.status;
-    if (location.pathname === paths.inbox && (status === 'failed' || status === 'stale')) navigate(paths.changes);
+    if (location.pathname === paths.inbox && this.#change.value?.problem) navigate(paths.changes);
   }
 
   static override styles = [
     ...WaitingCard.styles,
-    changedItemStyles,
+    changeReviewStyles,
     css`
       .actions small { flex: 1; align-self: center; }
       @media (max-width: 600px) { .actions small { flex-basis: 100%; } }

@@ -1,0 +1,121 @@
+import type { ChangedItem } from '../../../contract/home-changes.ts';
+import type { ChangeDigest, EditGroup } from '../../../contract/home-digest.ts';
+import { MASK } from '../../../secrets/redact.ts';
+import type { Config } from '../../model/config.ts';
+import type { Renames } from '../../model/renames.ts';
+import type { Step } from '../steps.ts';
+import { type Edit, editsBetween } from './edits.ts';
+import { groupNotes, shapeOf } from './notes.ts';
+
+const LEAST_GROUPED = 3;
+const MOST_READ_ONE_BY_ONE = 5;
+/** What the card marks in a diff, and what stands for a value that cannot be compared. */
+const UNSEEN = /(?![\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]|\[hidden\]/u;
+
+/** An item as it is shown, and the step that it shows. */
+interface Shown {
+  step: Step;
+  item: ChangedItem;
+}
+
+const sidesOf = (step: Step): [Config | null, Config | null] =>
+  step.store === 'yaml' ? [step.edit.beforeConfig, step.edit.afterConfig] : [step.before, step.after];
+
+const linesOf = (diff: string, sign: '+' | '-') =>
+  diff.split(/\r?\n/).flatMap((line) => (line.startsWith(sign) ? line.slice(1).replace(/\r$/, '') : []));
+
+/** Comments are in no parsed content, and their loss should not pass unseen either. */
+function commentEdits(diff: string): Edit[] {
+  const commentsIn = (sign: '+' | '-') => linesOf(diff, sign).flatMap((line) => /(?<=^|\s)#.*/.exec(line)?.[0] ?? []);
+  const [old, fresh] = [new Set(commentsIn('-')), new Set(commentsIn('+'))];
+  const said = (verb: string, comments: Set<string>) =>
+    [...comments].map((text): Edit => ({ sentence: `${verb} the comment ${JSON.stringify(text)}`, effect: 'upkeep' }));
+  return [...said('Remove', old.difference(fresh)), ...said('Add', fresh.difference(old))];
+}
+
+/** What is done to an item. Gives nothing if only its diff can say that. */
+function actionOf({ step, item }: Shown, renames: Renames): { edits: Edit[]; named: boolean } | undefined {
+  const [before, after] = sidesOf(step);
+  const named = (sentence: string) => ({ edits: [{ sentence, effect: 'behaviour' as const }], named: true });
+  // A card has no name to know it by.
+  if (!before || (!after && step.store === 'dashboard')) return undefined;
+  if (!after) return named(`Delete the ${step.store === 'yaml' ? item.kind : step.store}`);
+  const changed = [...linesOf(item.diff, '-'), ...linesOf(item.diff, '+')];
+  if (changed.some((line) => UNSEEN.test(line) || line.includes(MASK))) return undefined;
+  if (step.store === 'entity' && after.entity_id) {
+    return Object.keys(after).length === 1 ? named('Give each a new entity id') : undefined;
+  }
+  const edits = editsBetween(before, after, renames, step.store === 'yaml' ? step.edit.kind : undefined);
+  if (edits.length === 0) edits.push({ sentence: 'Change only the layout', effect: 'spelling' });
+  return { edits: [...edits, ...commentEdits(item.diff)], named: step.store === 'entity' && 'enabled' in after };
+}
+
+function sentencesOf(edits: Edit[]): string[] {
+  return [...Map.groupBy(edits, ({ sentence }) => sentence)].map(([sentence, all]) =>
+    all.length > 1 && all[0]?.effect === 'behaviour' ? `${sentence}, in ${all.length} places` : sentence,
+  );
+}
+
+/** Equal for items that may share a group. */
+function likenessOf({ kind, sensitive, replay }: ChangedItem, edits: Edit[]): string {
+  const others = edits.filter(({ effect }) => effect !== 'spelling');
+  // The same new setting weighs more in what opens a lock than in what dims a lamp.
+  const stakes = edits.some(({ effect }) => effect === 'behaviour') && [...new Set(sensitive.map(shapeOf))].sort();
+  const trend = Math.sign((replay?.after ?? 0) - (replay?.before ?? 0));
+  const isDeleted = replay?.after === null;
+  return JSON.stringify([
+    kind,
+    sentencesOf(others).sort(),
+    others.length < edits.length,
+    stakes,
+    isDeleted ? 0 : trend,
+  ]);
+}
+
+function renamesIn(shown: Shown[]): Renames {
+  return new Map(
+    shown.flatMap(({ step }): [string, string][] =>
+      step.store === 'entity' && step.after?.entity_id
+        ? [[String(step.before?.entity_id), String(step.after.entity_id)]]
+        : [],
+    ),
+  );
+}
+
+function groupsOf(shown: Shown[]): EditGroup[] {
+  const renames = renamesIn(shown);
+  const described = shown.flatMap((each, place) => {
+    const action = actionOf(each, renames);
+    return action ? { ...action, place, likeness: likenessOf(each.item, action.edits) } : [];
+  });
+  return [...Map.groupBy(described, ({ likeness }) => likeness).values()]
+    .filter((members) => members.length >= LEAST_GROUPED)
+    .map((members) => ({
+      edits: [...new Set(members.flatMap(({ edits }) => sentencesOf(edits)))],
+      named: members.some(({ named }) => named),
+      items: members.map(({ place }) => place),
+    }));
+}
+
+function gistOf(total: number, alone: number, groups: number): string | null {
+  if (groups === 0) return total > MOST_READ_ONE_BY_ONE ? `${total} edits, each to be read by itself.` : null;
+  const alike = groups === 1 ? 'alike' : `in ${groups} groups of like ones`;
+  if (alone === 0) return `${total} edits, ${groups === 1 ? 'all alike' : alike}.`;
+  return `${total} edits: ${total - alone} ${alike}, and ${alone} that ${alone === 1 ? 'differs' : 'differ'}.`;
+}
+
+/** Folds what repeats in a change, so that what does not stands out. */
+export function digestOf(shown: Shown[]): ChangeDigest {
+  const items = shown.map(({ item }) => item);
+  const weightOf = (place: number) => (items[place]?.sensitive.length ? 2 : items[place]?.warnings.length ? 1 : 0);
+  const groups = groupsOf(shown).sort((one, other) => one.items.length - other.items.length);
+  const grouped = new Set(groups.flatMap((group) => group.items));
+  const alone = [...items.keys()].filter((place) => !grouped.has(place));
+  return {
+    gist: gistOf(items.length, alone.length, groups.length),
+    alone: alone.sort((one, other) => weightOf(other) - weightOf(one)),
+    groups,
+    sensitive: groupNotes(items.map(({ sensitive }) => sensitive)),
+    warnings: groupNotes(items.map(({ warnings }) => warnings)),
+  };
+}

@@ -1,0 +1,48 @@
+import { css, html, nothing } from 'lit';
+import { problemCallout } from '../../components/callout.ts';
+import type { ChangeDigest, ChangedItem, Problem } from '../../data/contract.ts';
+import { t } from '../../strings/index.ts';
+import { changedItem, changedItemStyles } from './changed-items.ts';
+import './edit-group.ts';
+import { foldStyles } from './fold.ts';
+import { noteGroupStyles, noteGroups } from './note-groups.ts';
+
+interface Reviewed {
+  items: ChangedItem[];
+  digest: ChangeDigest;
+}
+
+/** What a change, or its Undo, does. In a big one, what is sensitive or unlike the rest comes before what repeats. */
+export function changeReview({ items, digest }: Reviewed) {
+  const alone = digest.alone.flatMap((place) => items[place] ?? []).map(changedItem);
+  if (!digest.gist) return alone;
+  const sensitive = noteGroups(t('proposed.sensitive'), digest.sensitive, items);
+  const warnings = noteGroups(t('proposed.warnings'), digest.warnings, items);
+  if (!digest.groups.length) return [sensitive, warnings, alone];
+  return html`${sensitive}
+    ${alone.length ? html`<h3>${t('digest.alone')}</h3>${alone}` : nothing}
+    ${warnings}
+    <h3>${t('digest.groups')}</h3>
+    ${digest.groups.map((group) => html`<cb-edit-group .group=${group} .items=${items}></cb-edit-group>`)}`;
+}
+
+/** A small change is read to its end, where its buttons are. A big one's stay in view, and say how much they decide. */
+export const decisionBar = (gist: string | null, problem: Problem | undefined, buttons: unknown) =>
+  html`<div class="actions ${gist ? 'within-reach' : ''}">
+    ${gist ? html`<p class="gist">${gist}</p>` : nothing}${buttons}${problemCallout(problem)}
+  </div>`;
+
+export const changeReviewStyles = [
+  changedItemStyles,
+  foldStyles,
+  noteGroupStyles,
+  css`
+    h3 { font-size: 14px; }
+    .within-reach {
+      position: sticky; bottom: 0; z-index: 1; align-items: center; margin: 0 -4px -10px; padding: 10px 4px;
+      border-top: 1px solid var(--cb-line); background: var(--cb-surface);
+    }
+    .actions > cb-callout { flex-basis: 100%; }
+    .gist { flex: 1 1 240px; font-weight: 500; }
+  `,
+];
