@@ -197,7 +197,7 @@ test.for<[string, object]>([
   ['before_repeat', { steps: expect.arrayContaining(['action/0/if: false']) }],
   ['before_many', { steps: expect.arrayContaining(['action/0/if: false', 'action/40: logbook.log']) }],
 ])('%s names its cause', ([id, expected]) => {
-  expecttraceOf(id).toMatchObject(expected);
+  expect(traceOf(id)).toMatchObject(expected);
 });
 
 test('a template has the variables that it names, as they were before its branch changed them', () => {
@@ -213,7 +213,7 @@ test('each part of and, or and not has its value', () => {
 test('a test of something hidden is named, and its value is not', () => {
   expect(traceOf('hidden_if').decided_by).toMatchObject({ path: 'action/0/if/condition/0' });
   expect(traceOf('hidden_read').outcome).toContain('skipped a branch');
-  expecttraceOf('hidden_template').toMatchObject({ outcome: 'stopped by a condition' });
+  expect(traceOf('hidden_template')).toMatchObject({ outcome: 'stopped by a condition' });
   expect(traceOf('hidden_passed').decided_by).toMatchObject({ in: { script: 'told' } });
   expect(traceOf('hidden_script').outcome).toBe('finished');
   expect(JSON.stringify(model.requests)).not.toMatch(/marzipan|tapestry/i);
