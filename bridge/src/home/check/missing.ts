@@ -1,8 +1,14 @@
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { descriptionOf } from '../model/actions.ts';
-import type { Config } from '../model/config.ts';
-import { activeReferencesOf } from '../model/items.ts';
+import { domainOf } from '../model/config.ts';
+import { quoted } from './finding.ts';
+import { idsOf, isCertain, type Reference } from '../model/references.ts';
+
+export interface Missing extends Pick<Reference, 'kind' | 'id' | 'role'> {
+  /** It is an entity that exists, but is switched off in the registry. */
+  disabled: boolean;
+}
 
 /**
  * Which of these, all absent from the snapshot, are really gone. One may only be hidden from Codex, and the id of a
@@ -21,27 +27,57 @@ async function goneAmong(home: Home, key: 'entity_id' | 'device_id', ids: string
   }
 }
 
-/** Scenes that `scene.create` makes exist only once it has run. */
-const scenesMadeBy = (configs: Config[]) =>
-  [...JSON.stringify(configs).matchAll(/"scene_id":"(\w+)"/g)].map(([, id]) => `scene.${id}`);
+const folded = (name: string) => name.toLowerCase().replaceAll(' ', '');
 
-/** For each piece of configuration, what it names that the home does not have, such as "entity light.old". */
-export async function missingIn(home: Home, snapshot: HomeSnapshot, configs: Config[]): Promise<string[][]> {
-  const actions = await home.command({ type: 'get_services' });
-  const references = configs.map(activeReferencesOf);
-  const absent = new Set(references.flatMap(({ entities }) => entities).filter((id) => !snapshot.states.has(id)));
-  if (absent.size > 0) for (const id of scenesMadeBy(configs)) absent.delete(id);
-  const unlisted = new Set(references.flatMap(({ devices }) => devices).filter((id) => !snapshot.devices.has(id)));
-  const gone = new Set([
-    ...(await goneAmong(home, 'entity_id', [...absent])),
-    ...(await goneAmong(home, 'device_id', [...unlisted])),
-  ]);
-
-  return references.map((named) => [
-    ...named.entities
-      .filter((id) => gone.has(id))
-      .map((id) => `${snapshot.entities.get(id)?.disabled_by ? 'disabled entity' : 'entity'} ${id}`),
-    ...named.actions.filter((id) => !descriptionOf(actions, id)).map((id) => `action ${id}`),
-    ...named.devices.filter((id) => gone.has(id)).map((id) => `device ${id}`),
-  ]);
+/** A target takes only an id. A template's functions take a name or an alias too. */
+function placeFinder(places: Map<string, { name: string; aliases?: string[] }>) {
+  const names = new Set(places.values().flatMap(({ name, aliases = [] }) => [name, ...aliases].map(folded)));
+  return ({ id, role }: Reference) => places.has(id) || (role === 'template' && names.has(folded(id)));
 }
+
+/**
+ * For each list, what Home Assistant will look for and not find. What a step in any of the lists makes, such as the
+ * scene of `scene.create`, counts as there.
+ */
+export async function missingAmong(home: Home, snapshot: HomeSnapshot, lists: Reference[][]): Promise<Missing[][]> {
+  const actions = await home.command({ type: 'get_services' });
+  const made = new Set(lists.flat().flatMap(({ role, id }) => (role === 'made' ? id : [])));
+  const registered = new Map(snapshot.entities.values().map(({ id, entity_id }) => [id, entity_id]));
+  const isThere: Partial<Record<Reference['kind'], (reference: Reference) => boolean>> = {
+    entity: ({ id }) => snapshot.states.has(id) || made.has(id),
+    action: ({ id }) => !!descriptionOf(actions, id),
+    device: ({ id }) => snapshot.devices.has(id),
+    area: placeFinder(snapshot.areas),
+    floor: placeFinder(snapshot.floors),
+    label: placeFinder(snapshot.labels),
+  };
+  const absent = lists.map((references) =>
+    references
+      .filter((each) => each.enabled && isCertain(each))
+      .map((each) => (each.kind === 'entity' ? { ...each, id: registered.get(each.id) ?? each.id } : each))
+      .filter((each) => isThere[each.kind]?.(each) === false),
+  );
+
+  // A hidden script's action is left out of the list of actions.
+  const mayBeHidden = ({ kind, id }: Reference) => kind === 'entity' || (kind === 'action' && domainOf(id) === 'script');
+  const doubtful = new Set(absent.flat().flatMap((each) => (mayBeHidden(each) ? each.id : [])));
+  const goneEntities = new Set(await goneAmong(home, 'entity_id', [...doubtful]));
+  const goneDevices = new Set(await goneAmong(home, 'device_id', idsOf(absent.flat(), 'device')));
+  const isGone = (each: Reference) =>
+    mayBeHidden(each) ? goneEntities.has(each.id) : each.kind !== 'device' || goneDevices.has(each.id);
+
+  return absent.map((references) => {
+    const distinct = new Map(references.filter(isGone).map((each) => [`${each.kind} ${each.id}`, each]));
+    return [...distinct.values()].map(({ kind, id, role }) => {
+      return { kind, id, role, disabled: kind === 'entity' && !!snapshot.entities.get(id)?.disabled_by };
+    });
+  });
+}
+
+const ORDER: Reference['kind'][] = ['entity', 'action', 'device', 'area', 'floor', 'label'];
+
+/** Such as "entity light.old". */
+export const inWords = (missing: Missing[]): string[] =>
+  missing
+    .toSorted((one, other) => ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind))
+    .map(({ kind, id, disabled }) => `${disabled ? 'disabled ' : ''}${kind} ${/^[\w.]+$/.test(id) ? id : quoted(id)}`);

@@ -1,52 +1,56 @@
 // What is wrong in the home, worked out with no model request.
-import { hash } from 'node:crypto';
 import type { HassEntity } from 'home-assistant-js-websocket';
 import type { Finding } from '../../contract/home-insight.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { domainOf, someOf } from '../model/config.ts';
-import { dialogHelpers } from '../model/dialog-helpers.ts';
 import { nameOf, nameOfDevice } from '../model/entities.ts';
-import { allItems, type Sources, whereIs } from '../model/items.ts';
+import { type Indexed, indexOf } from '../model/home-index.ts';
+import type { Sources } from '../model/items.ts';
 import { HISTORY, historiesOf, type Pieces } from '../recorded.ts';
 import { clip, localTime } from '../results.ts';
-import { missingIn } from './missing.ts';
+import { finding, quoted } from './finding.ts';
+import { inWords, missingAmong } from './missing.ts';
 import { runsIn } from './runs.ts';
 
 const DAY_MS = 86_400_000;
 const LOW_BATTERY = 15;
 const QUIET_DAYS = 30;
 
-/** A name is whatever a device or an author chose, so it goes into a title or a prompt only as an id or in quotes. */
-const quoted = (name: string) => JSON.stringify(clip(name, 100));
-
-const finding = (kind: Finding['kind'], about: string[], words: Omit<Finding, 'id' | 'kind'>): Finding => ({
-  id: hash('sha256', JSON.stringify([kind, ...about])).slice(0, 20),
-  kind,
-  ...words,
-});
-
 const statesOf = ({ states }: HomeSnapshot, domain: string) =>
   [...states.values()].filter(({ entity_id }) => domainOf(entity_id) === domain);
 
+/** Home Assistant loads only the first automation or scene with an id. */
+function twinsAmong(index: Indexed[]): Finding[] {
+  const withIds = index.filter(({ kind, item }) => ['automation', 'scene'].includes(kind) && item?.config.id != null);
+  const byId = Map.groupBy(withIds, ({ kind, item }) => `${kind} ${item?.config.id}`);
+  return [...byId].flatMap(([id, [first, ...twins]]) =>
+    twins.map(({ kind, ref, name, where }, at) =>
+      finding(kind === 'automation' ? 'failing_automation' : 'broken_reference', [id, name, String(at)], {
+        subject: ref,
+        title: `${quoted(name)} is not loaded`,
+        detail: `This ${kind} has the same id as ${quoted(first?.name ?? '')}, so Home Assistant leaves it out.`,
+        prompt: `The ${kind} ${quoted(name)} (${where}) has the same id as the one at ${first?.where}, so it is not loaded. Find out whether both are wanted, and propose a fix.`,
+      }),
+    ),
+  );
+}
+
 export async function brokenReferences(sources: Sources, snapshot: HomeSnapshot): Promise<Finding[]> {
-  const written = (await allItems(sources, snapshot)).items.map((item) => ({ ...item, where: whereIs(item) }));
-  const helpers = (await dialogHelpers(sources.home, snapshot)).map(({ entity_id, config }) => ({
-    ...{ entity_id, config, ref: entity_id, name: nameOf(entity_id, snapshot) },
-    ...{ kind: 'helper', where: 'set up under Helpers' },
-  }));
-  const items = [...written, ...helpers];
-  const configs = items.map(({ config }) => config);
-  const missing = await missingIn(sources.home, snapshot, configs);
-  return items.flatMap((item, index) => {
-    const those = missing[index] ?? [];
+  const { index } = await indexOf(sources, snapshot);
+  const lists = index.map(({ references }) => references);
+  const missing = await missingAmong(sources.home, snapshot, lists);
+  const broken = index.flatMap(({ kind, ref, name, entity_id, where }, at) => {
+    const those = inWords(missing[at] ?? []);
     if (those.length === 0) return [];
-    return finding('broken_reference', [item.kind, item.ref.startsWith('@') ? item.name : item.ref, ...those], {
-      subject: item.entity_id ?? item.ref,
-      title: `${quoted(item.name)} uses something that is missing`,
-      detail: `This ${item.kind} uses the ${someOf(those)}, which Home Assistant does not have.`,
-      prompt: `The ${item.kind} ${item.entity_id ?? quoted(item.name)} (${item.where}) uses the missing ${someOf(those)}. Find what it should use, and propose a fix.`,
+    const what = kind === 'macros' ? 'file of macros' : kind;
+    return finding('broken_reference', [kind, ref.startsWith('@') ? name : ref, ...those], {
+      subject: entity_id ?? ref,
+      title: `${quoted(name)} uses something that is missing`,
+      detail: `This ${what} uses the ${someOf(those)}, which Home Assistant does not have.`,
+      prompt: `The ${what} ${entity_id ?? quoted(name)} (${where}) uses the missing ${someOf(those)}. Find what it should use, and propose a fix.`,
     });
   });
+  return [...broken, ...twinsAmong(index)];
 }
 
 export async function failingAutomations(home: Home, snapshot: HomeSnapshot): Promise<Finding[]> {
