@@ -1,14 +1,35 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Result } from '../../link/wire/requests.ts';
 import { type Config, isConfig, listed } from '../model/config.ts';
 import { type Dashboard, dashboardsOf, isAmong, YAML_KINDS } from '../model/items.ts';
-import { type Renames, renamedConfig, renamedText } from '../model/renames.ts';
+import { followed, oldIdsAmong, oldIdsIn, type Renames, type Written } from '../model/renames.ts';
 import { dashboardDraft } from './draft-dashboard.ts';
 import { editOf, helperDraft, readHelper } from './draft-items.ts';
 import { covers, type Draft, type Sources } from './drafts.ts';
 
 type Mentions = Result<'entity_mentions'>;
+
+/** Something that may name an old id, and what to do if its text changes. */
+interface Candidate extends Written {
+  place: string;
+  change(text: string): Draft | undefined;
+}
+
+const asJson = (kind: string, config: Config) => ({ kind, config, text: JSON.stringify(config) });
+
+/** What was asked for is changed in place. */
+function asCandidate(draft: Draft): Candidate[] {
+  if ('request' in draft) {
+    const { request } = draft;
+    const change = (text: string) => void Object.assign(request, { text });
+    const place = `the proposed ${request.kind}${request.ref ? ` ${request.ref}` : ''}`;
+    return request.text ? [{ kind: request.kind, text: request.text, place, change }] : [];
+  }
+  const { step } = draft;
+  if (!step.after || !['helper', 'dashboard'].includes(step.store)) return [];
+  const change = (text: string) => void Object.assign(step, { after: JSON.parse(text) });
+  return [{ ...asJson(step.store, step.after), place: `the proposed ${step.store}`, change }];
+}
 
 export const mentionsOf = (entity_ids: string[], { home }: Sources) =>
   home.operation('entity_mentions', { entity_ids });
@@ -29,14 +50,18 @@ export class Followers {
   /** What is `asked` for in the same batch takes the new ids too. */
   async gather(asked: Draft[]): Promise<void> {
     if (this.#renames.size === 0) return;
-    for (const draft of asked) this.#rewrite(draft);
-    const mentions = await mentionsOf([...this.#renames.keys()], this.#sources);
-    const found = [...(await this.#inFiles(mentions)), ...(await this.#inEntries(mentions))];
-    for (const dashboard of await dashboardsOf(this.#sources.home)) found.push(...this.#inDashboard(dashboard));
+    const { home } = this.#sources;
+    const mentions = await home.operation('entity_mentions', { entity_ids: [...this.#renames.keys()], calls: false });
+    const existing = [
+      ...(await this.#inFiles(mentions)),
+      ...(await this.#inEntries(mentions)),
+      ...(await dashboardsOf(home)).flatMap((dashboard) => this.#inDashboard(dashboard)),
+    ];
+    const found = await this.#follow([...asked.flatMap(asCandidate), ...existing], asked);
+    await this.#inMacros(mentions);
     await this.#elsewhere();
     this.#miss('something that is hidden from Codex', mentions.in_hidden);
     for (const draft of found) {
-      if (asked.some((outer) => covers(outer, draft))) continue;
       if (asked.some((inner) => covers(draft, inner))) this.giveUp(draft);
       else this.drafts.push(draft);
     }
@@ -55,60 +80,68 @@ export class Followers {
     for (const id of ids) this.unreached.set(id, (this.unreached.get(id) ?? new Set<string>()).add(place));
   }
 
-  #idsIn(config: unknown): string[] {
-    const whole = { config };
-    const names = (rename: [string, string]) => !isDeepStrictEqual(renamedConfig(whole, new Map([rename])), whole);
-    return [...this.#renames].filter(names).map(([old]) => old);
-  }
-
-  #rewrite(draft: Draft): void {
-    if ('request' in draft) draft.request.text &&= renamedText(draft.request.text, this.#renames);
-    else if (['helper', 'dashboard'].includes(draft.step.store)) {
-      draft.step.after &&= renamedConfig(draft.step.after, this.#renames);
-    }
-  }
-
-  async #inFiles({ lines }: Mentions): Promise<Draft[]> {
-    const items = (await Promise.all(YAML_KINDS.map((kind) => this.#sources.files.list(kind)))).flat();
-    const isInItem = isAmong(items);
-    for (const { ids, ...place } of lines) if (!isInItem(place)) this.#miss(`${place.file}, line ${place.line}`, ids);
-    return items.flatMap((item) => {
-      const text = renamedText(item.text, this.#renames);
-      if (text === item.text) return [];
-      return [{ ...editOf(item, text, this.#sources), follows: `${item.file}, line ${item.line}` }];
+  async #follow(candidates: Candidate[], asked: Draft[]): Promise<Draft[]> {
+    const results = await followed(this.#sources.home, candidates, this.#renames);
+    return candidates.flatMap(({ text: before, place, change }, index) => {
+      const { text = before, left = [] } = results[index] ?? {};
+      if (text === before && left.length === 0) return [];
+      const draft = change(text);
+      if (draft && asked.some((outer) => covers(outer, draft))) return [];
+      this.#miss(place, left);
+      return draft && text !== before ? { ...draft, follows: place } : [];
     });
   }
 
-  async #inEntries({ entries }: Mentions): Promise<Draft[]> {
-    const drafts: Draft[] = [];
-    for (const { domain, id, title, helper, ids } of entries) {
-      const follows = `the settings of “${title}” (${domain})`;
-      const before = helper && (await readHelper({ domain, id }, this.#sources).catch(unlessRefused));
-      if (!before) this.#miss(follows, ids);
-      else drafts.push({ ...helperDraft({ domain, id }, before, renamedConfig(before, this.#renames)), follows });
+  async #inFiles({ lines }: Mentions): Promise<Candidate[]> {
+    const items = (await Promise.all(YAML_KINDS.map((kind) => this.#sources.files.list(kind)))).flat();
+    const isInItem = isAmong(items);
+    for (const { ids, ...place } of lines) if (!isInItem(place)) this.#miss(`${place.file}, line ${place.line}`, ids);
+    return items.map((item) => ({
+      ...item,
+      place: `${item.file}, line ${item.line}`,
+      change: (text) => editOf(item, text, this.#sources),
+    }));
+  }
+
+  /** A line that spells an old id is listed already. A macro can also put one together. */
+  async #inMacros({ lines }: Mentions): Promise<void> {
+    const listedAlready = new Set(lines.flatMap(({ file, ids }) => ids.map((id) => `${file} ${id}`)));
+    for (const { file, references } of await this.#sources.home.operation('macro_references', {})) {
+      const ids = oldIdsAmong(references, this.#renames).filter((id) => !listedAlready.has(`${file} ${id}`));
+      this.#miss(file, ids);
     }
-    return drafts;
+  }
+
+  async #inEntries({ entries }: Mentions): Promise<Candidate[]> {
+    const candidates: Candidate[] = [];
+    for (const { domain, id, title, helper, ids } of entries) {
+      const place = `the settings of “${title}” (${domain})`;
+      const before = helper && (await readHelper({ domain, id }, this.#sources).catch(unlessRefused));
+      if (before) {
+        const change = (text: string) => helperDraft({ domain, id }, before, JSON.parse(text));
+        candidates.push({ ...asJson('helper', before), place, change });
+      } else this.#miss(place, ids);
+    }
+    return candidates;
   }
 
   /** A dashboard in YAML is among the files. */
-  #inDashboard(dashboard: Dashboard): Draft[] {
-    const follows = `the dashboard “${dashboard.name}”`;
-    const inside = (owner: Config, path: (string | number)[]): Draft[] =>
+  #inDashboard(dashboard: Dashboard): Candidate[] {
+    const place = `the dashboard “${dashboard.name}”`;
+    const outOfReach = (value: unknown) => {
+      this.#miss(place, oldIdsIn(value, this.#renames));
+      return [];
+    };
+    const inside = (owner: Config, path: (string | number)[]): Candidate[] =>
       Object.entries(owner).flatMap(([key, value]) => {
         const isNested = key === 'views' || key === 'sections';
-        if (!isNested && key !== 'cards' && key !== 'badges') {
-          this.#miss(follows, this.#idsIn(value));
-          return [];
-        }
+        if (!isNested && key !== 'cards' && key !== 'badges') return outOfReach(value);
         return listed(value).flatMap((before, index) => {
-          if (!isConfig(before)) {
-            this.#miss(follows, this.#idsIn(before));
-            return [];
-          }
+          if (!isConfig(before)) return outOfReach(before);
           if (isNested) return inside(before, [...path, key, index]);
-          const after = renamedConfig(before, this.#renames);
-          if (isDeepStrictEqual(before, after)) return [];
-          return [{ ...dashboardDraft(dashboard, [...path, key], index, { before, after }), follows }];
+          const change = (text: string) =>
+            dashboardDraft(dashboard, [...path, key], index, { before, after: JSON.parse(text) });
+          return [{ ...asJson('dashboard', before), place, change }];
         });
       });
     return dashboard.mode === 'storage' && dashboard.config ? inside(dashboard.config, []) : [];
@@ -117,10 +150,10 @@ export class Followers {
   async #elsewhere(): Promise<void> {
     const { home, snapshot } = this.#sources;
     const energy = await home.command({ type: 'energy/get_prefs' }).catch(unlessRefused);
-    this.#miss('the energy settings', this.#idsIn(energy));
+    this.#miss('the energy settings', oldIdsIn(energy, this.#renames));
     for (const { entity_id, attributes } of snapshot.states.values()) {
       if (attributes.device_trackers)
-        this.#miss(`the trackers of ${entity_id}`, this.#idsIn(attributes.device_trackers));
+        this.#miss(`the trackers of ${entity_id}`, oldIdsIn(attributes.device_trackers, this.#renames));
     }
   }
 }

@@ -1,8 +1,7 @@
 import type { HomeSnapshot } from '../../link/home.ts';
 import { isGeneric, isRelay, type Risk, riskOfAction, riskOfEntity } from '../control/risk.ts';
 import { type Config, domainOf, idsIn, isConfig, isTemplate, listed, someOf } from '../model/config.ts';
-import { areaIdOf, membersOf, nameOf } from '../model/entities.ts';
-import { ENTITY_DOMAINS, referencesIn } from '../model/references.ts';
+import { areaIdOf, ENTITY_DOMAINS, entitiesWrittenIn, membersOf, nameOf } from '../model/entities.ts';
 
 const SENTENCES: Record<Exclude<Risk, 'group'>, (what: string) => string> = {
   lock: (what) => `Operates a lock: ${what}.`,
@@ -45,7 +44,7 @@ function entitiesOf(target: Config, snapshot: HomeSnapshot): string[] {
       wants('label_id', entity.labels, device?.labels, area?.labels)
     );
   });
-  const direct = named.includes('all') ? [...snapshot.states.keys()] : referencesIn(target).entities;
+  const direct = named.includes('all') ? [...snapshot.states.keys()] : [...named.filter((id) => /^\w+\.\w+$/.test(id)), ...entitiesWrittenIn(target, snapshot)];
   const all = [...direct, ...reached.map(({ entity_id }) => entity_id)];
   return [...new Set(all.flatMap((id) => [id, ...(riskOfEntity(id, snapshot) ? membersOf(id, snapshot) : [])]))];
 }
@@ -103,7 +102,7 @@ function stepCallOuts(step: Config, snapshot: HomeSnapshot): string[] {
   if (typeof step.event === 'string' && !step.trigger) return [SENTENCES.indirect(`the event ${step.event}`)];
   if (isConfig(step.entities)) return sceneCallOuts(step.entities, snapshot);
   if (!isConfig(step.use_blueprint)) return [];
-  const given = Object.fromEntries(referencesIn(step.use_blueprint.input).entities.map((id) => [id, null]));
+  const given = Object.fromEntries(entitiesWrittenIn(step.use_blueprint.input, snapshot).map((id) => [id, null]));
   return [SENTENCES.indirect(`the blueprint ${step.use_blueprint.path}`), ...sceneCallOuts(given, snapshot)];
 }
 

@@ -3,7 +3,7 @@ import { Refusal } from '../../contract/refusal.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { type Actions, descriptionOf } from '../model/actions.ts';
 import { type Config, domainOf, idsIn, isConfig, listed, someOf } from '../model/config.ts';
-import { referencesIn } from '../model/references.ts';
+import { entitiesWrittenIn } from '../model/entities.ts';
 import { isGeneric } from './risk.ts';
 
 const MAX_ENTITIES = 500;
@@ -109,7 +109,7 @@ export async function resolveCall(home: Home, request: CallRequest): Promise<Res
   const entities = description.target ? await entitiesOf(home, action, target, actions, snapshot) : [];
   const isOwn = (id: string) => isGeneric(action) || [domainOf(action), 'group'].includes(domainOf(id));
   const isPlain = entities.length > 0 && entities.every(isOwn);
-  const inData = [...wordsIn(data), ...referencesIn(data).entities];
+  const inData = [...wordsIn(data), ...entitiesWrittenIn(data, snapshot)];
   const script = [...snapshot.entities.values()].find(
     ({ platform, unique_id }) => platform === 'script' && action === `script.${unique_id}`,
   );

@@ -2,6 +2,21 @@
 import type { HomeSnapshot } from '../../link/home.ts';
 import { idsIn } from './config.ts';
 
+export const ENTITY_DOMAINS = new Set(
+  `ai_task air_quality alarm_control_panel alert assist_satellite automation binary_sensor button calendar camera
+   climate conversation counter cover date datetime device_tracker event fan geo_location group humidifier image
+   input_boolean input_button input_datetime input_number input_select input_text lawn_mower light lock media_player
+   number person plant remote scene schedule script select sensor siren stt sun switch text time timer todo tts update
+   vacuum valve water_heater weather zone`.split(/\s+/),
+);
+
+/** Each entity whose id is written anywhere in a value. It errs towards too many, which suits a warning or a consent. */
+export function entitiesWrittenIn(value: unknown, { states }: HomeSnapshot): string[] {
+  const text = JSON.stringify(value ?? null).replace(/\\./g, ' ');
+  const steps = text.toLowerCase().matchAll(/\b(?=(\w+)[\]'" ]*[.[]['" ]*(\w+))/g);
+  return [...new Set(steps.map(([, domain, name]) => `${domain}.${name}`))].filter((id) => states.has(id));
+}
+
 export const nameOf = (id: string, { states }: HomeSnapshot): string =>
   String(states.get(id)?.attributes.friendly_name ?? id);
 

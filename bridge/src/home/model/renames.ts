@@ -1,27 +1,119 @@
-import { type Config, isConfig } from './config.ts';
+import { parseDocument, Scalar, visit } from 'yaml';
+import type { Home } from '../../link/home.ts';
+import { type Config, domainOf, isConfig } from './config.ts';
+import { isCertain, type Reference, referencesOf } from './references.ts';
 
 /** New entity ids by old ones. */
 export type Renames = Map<string, string>;
 
-const ACTION_KEY = /^(?:perform_action|action|service)$/;
-/** An action keeps its name when the script or notifier of that name is renamed, and so does a file. */
-const ID_IN_TEXT = /(?<![\w.]|(?:action|service)["']?: +["']?)[a-z_]\w*\.\w+(?!\w|\.(?:png|jpe?g|svg|ya?ml)\b)/gi;
-const STATES_PATH = /\b(states\.)(\w+\.\w+)/g;
-
-export function renamedText(text: string, renames: Renames): string {
-  const renamed = (id: string) => renames.get(id.toLowerCase()) ?? id;
-  return text.replace(ID_IN_TEXT, renamed).replace(STATES_PATH, (_, states, id) => states + renamed(id));
+/** Where the second half of an old id is written. A rename keeps the first. */
+interface Spot {
+  start: number;
+  end: number;
+  id: string;
+  /** Written as `light.hall`, and not as a path such as `states.light['hall']`. */
+  isWhole: boolean;
 }
 
+/** A word after `domain.`, `domain['` or `domain'].`, with the quotes escaped as YAML or JSON may have them. */
+const STEP = /(?<=(?<!\w)(\w+)(\.|['"\\ ]*\]\.|(?:['"\\ ]*\])?\[['"\\ ]+))\w+/g;
+const AFTER_ACTION_KEY = /(?:action|service)["']?: *["']?$/;
+const FILE_ENDING = /^\.(?:png|jpe?g|gif|svg|mp[34]|ya?ml|jinja)\b/;
+/** These name an action after an entity, which keeps its name when the entity gets another. */
+const ACTION_DOMAINS = new Set(['script', 'notify']);
+
+function spotsIn(text: string, renames: Renames): Spot[] {
+  return [...text.matchAll(STEP)].flatMap(({ 0: name, 1: word = '', 2: joint = '', index: start }) => {
+    const [from, end] = [start - joint.length - word.length, start + name.length];
+    // An escaped line break, as in "\nlight.hall".
+    const domain = text[from - 1] === '\\' ? word.slice(1) : word;
+    const id = `${domain}.${name}`.toLowerCase();
+    if (!renames.has(id)) return [];
+    const before = text.slice(Math.max(0, from - 40), from);
+    if (AFTER_ACTION_KEY.test(before) || FILE_ENDING.test(text.slice(end, end + 8))) return [];
+    return { start, end, id, isWhole: joint === '.' && (!before.endsWith('.') || /\bstates\.$/.test(before)) };
+  });
+}
+
+function withWords(text: string, spots: Spot[], wordAt: (spot: Spot, index: number) => string): string {
+  const parts = spots.map((spot, at) => text.slice(spots[at - 1]?.end ?? 0, spot.start) + wordAt(spot, at));
+  return parts.join('') + text.slice(spots.at(-1)?.end ?? 0);
+}
+
+const rewritten = (text: string, spots: Spot[], renames: Renames) =>
+  withWords(text, spots, ({ id }) => renames.get(id)?.split('.')[1] ?? '');
+
+/** By spelling alone, which is good for looking at a draft under other ids. What is saved goes through `followed`. */
 export function renamedConfig(config: Config, renames: Renames): Config {
-  const walk = (value: unknown): unknown => {
-    if (typeof value === 'string') return renamedText(value, renames);
-    if (Array.isArray(value)) return value.map(walk);
-    return isConfig(value) ? renamedConfig(value, renames) : value;
-  };
-  const entries = Object.entries(config).map(([key, value]) => [
-    renamedText(key, renames),
-    ACTION_KEY.test(key) && typeof value === 'string' ? value : walk(value),
-  ]);
-  return Object.fromEntries(entries);
+  const text = JSON.stringify(config);
+  return JSON.parse(rewritten(text, spotsIn(text, renames), renames));
+}
+
+/** The old ids that may be written in a value. */
+export const oldIdsIn = (value: unknown, renames: Renames): string[] =>
+  spotsIn(JSON.stringify(value ?? null), renames).map(({ id }) => id);
+
+/** The old ids that references still name, or match with a pattern that the new id does not fit. */
+export function oldIdsAmong(references: Reference[], renames: Renames): string[] {
+  return references.flatMap(({ kind, id, role }) => {
+    if (kind !== 'entity') return [];
+    if (renames.has(id)) return id;
+    if (role !== 'pattern') return [];
+    return [...renames].flatMap(([old, fresh]) => (old.startsWith(id) && !fresh.startsWith(id) ? old : []));
+  });
+}
+
+/** An item's text may use an anchor from outside it. */
+function configOf(yaml: string): Config {
+  const document = parseDocument(yaml, { logLevel: 'silent', uniqueKeys: false });
+  visit(document, { Alias: (_, alias) => (alias.resolve(document) ? undefined : new Scalar(null)) });
+  try {
+    const config: unknown = JSON.parse(JSON.stringify(document.toJS()));
+    return isConfig(config) ? config : {};
+  } catch {
+    // It holds itself, or grows without bound, and is refused when it is planned.
+    return {};
+  }
+}
+
+const markOf = (index: number) => `spot${index}mark`;
+
+function verdictOn({ id, isWhole }: Spot, meanings: Reference[]): 'follow' | 'keep' | 'ask' {
+  const asEntity = meanings.filter(({ kind }) => kind === 'entity');
+  const isMeant = asEntity.some(isCertain);
+  if (asEntity.some(({ role }) => role === 'pattern' || role === 'made')) return 'ask';
+  if (meanings.some(({ kind }) => kind === 'action' || kind === 'name')) return isMeant ? 'ask' : 'keep';
+  if (isMeant) return 'follow';
+  // A comment or a description has no meaning, and follows too.
+  if (asEntity.length > 0 && ACTION_DOMAINS.has(domainOf(id))) return 'ask';
+  return isWhole ? 'follow' : 'keep';
+}
+
+/** YAML or JSON. With its `config`, a text in which nothing has to change is not parsed again. */
+export interface Written {
+  kind: string;
+  text: string;
+  config?: Config;
+}
+
+/**
+ * Each text with the new ids and no other byte moved, and the old ids in it that a person has to look at. Each place
+ * that spells an old id gets a mark of its own, and the index says what it takes that mark for.
+ */
+export async function followed(home: Pick<Home, 'operation'>, all: Written[], renames: Renames) {
+  const found = all.map((each) => ({ ...each, spots: spotsIn(each.text, renames) }));
+  const marked = found.map(({ kind, text, config, spots }) => ({
+    kind,
+    config: (spots.length === 0 && config) || configOf(withWords(text, spots, (_, at) => markOf(at))),
+  }));
+  const named = await referencesOf(home, marked);
+  return found.map(({ text, spots }, index) => {
+    const references = named[index] ?? [];
+    const meanings = Map.groupBy(references, ({ id }) => id.slice(id.indexOf('.') + 1));
+    const { follow = [], ask = [] } = Object.groupBy(spots, (spot, at) =>
+      verdictOn(spot, meanings.get(markOf(at)) ?? []),
+    );
+    const left = new Set([...ask.map(({ id }) => id), ...oldIdsAmong(references, renames)]);
+    return { text: rewritten(text, follow, renames), left: [...left] };
+  });
 }

@@ -144,11 +144,7 @@ def _in_value(value: Any, key: str, place: _Place) -> Iterator[Reference]:
     elif isinstance(value, list):
         for item in value:
             yield from _in_value(item, key, place)
-    elif isinstance(value, dict) and (place.is_payload or key == "entities"):
-        # A row of a card's `entities` can hold an action.
-        if "entity" in value and not place.is_payload:
-            yield from _in_part(value, place)
-            return
+    elif isinstance(value, dict) and (place.is_payload or (key == "entities" and any(map(is_id, value)))):
         for name, inner in value.items():
             yield from _in_field(name, inner, place, key)
     elif isinstance(value, dict):
