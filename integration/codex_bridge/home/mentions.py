@@ -42,7 +42,11 @@ def _files(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _SKIPPED)
         for name in sorted(names):
             path = parent / name
-            if path.suffix in (".yaml", ".yml", ".jinja") and name not in _SKIPPED and path.is_file(follow_symlinks=False):
+            if (
+                path.suffix in (".yaml", ".yml", ".jinja")
+                and name not in _SKIPPED
+                and path.is_file(follow_symlinks=False)
+            ):
                 yield path
 
 

@@ -28,6 +28,8 @@ _OPERATIONS = {
     "helper_check": "stored:CHECK_HELPER",
     "history": "recorded.history:HISTORY",
     "logbook": "recorded.logbook:LOGBOOK",
+    "macro_references": "references:MACRO_REFERENCES",
+    "references": "references:REFERENCES",
     "reload_items": "reload:RELOAD",
     "stored_read": "stored:READ",
     "stored_state": "stored:STATE",
@@ -66,6 +68,8 @@ class Operation:
     screened: bool = True
     # The integrations that it cannot work without.
     needs: tuple[str, ...] = ()
+    # True when it is given configuration, which may name something hidden, and neither reads nor acts on that.
+    names_hidden: bool = False
     # True when it holds several requests. The handler then refuses each that names something hidden by itself.
     batch: bool = False
 
@@ -73,6 +77,7 @@ class Operation:
         """Run it if the ceiling and the hidden label permit, and return what may cross."""
         call.options.require(self.level)
         if not self.batch:
+            if not self.names_hidden:
             call.screen.refuse_hidden(args)
         result = await self.handler(call, self.schema(args))
         if not self.screened:

@@ -10,4 +10,3 @@ export const finding = (kind: Finding['kind'], about: string[], words: Omit<Find
   kind,
   ...words,
 });
-

@@ -2,8 +2,8 @@ import { Refusal } from '../../contract/refusal.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { descriptionOf } from '../model/actions.ts';
 import { domainOf } from '../model/config.ts';
-import { quoted } from './finding.ts';
 import { idsOf, isCertain, type Reference } from '../model/references.ts';
+import { quoted } from './finding.ts';
 
 export interface Missing extends Pick<Reference, 'kind' | 'id' | 'role'> {
   /** It is an entity that exists, but is switched off in the registry. */
@@ -59,7 +59,8 @@ export async function missingAmong(home: Home, snapshot: HomeSnapshot, lists: Re
   );
 
   // A hidden script's action is left out of the list of actions.
-  const mayBeHidden = ({ kind, id }: Reference) => kind === 'entity' || (kind === 'action' && domainOf(id) === 'script');
+  const mayBeHidden = ({ kind, id }: Reference) =>
+    kind === 'entity' || (kind === 'action' && domainOf(id) === 'script');
   const doubtful = new Set(absent.flat().flatMap((each) => (mayBeHidden(each) ? each.id : [])));
   const goneEntities = new Set(await goneAmong(home, 'entity_id', [...doubtful]));
   const goneDevices = new Set(await goneAmong(home, 'device_id', idsOf(absent.flat(), 'device')));

@@ -92,7 +92,11 @@ async function answerFor(sources: Sources, id: string, offset: number | undefine
   const named = own && bounded(await usesIn(own, index, home, snapshot), 4000);
   const members = own?.item ? [] : bounded(membersOf(id, snapshot), 4000);
   const page = pageOf(usedBy, { offset, maxChars: 10_000 });
-  const unseen = ['ids that a template works out from states', 'Apps', ...(seesAll ? [] : ['settings of integrations', 'other YAML'])];
+  const unseen = [
+    'ids that a template works out from states',
+    'Apps',
+    ...(seesAll ? [] : ['settings of integrations', 'other YAML']),
+  ];
   return compact({ used_by: page, uses: named, members, not_seen: unseen, problems });
 }
 

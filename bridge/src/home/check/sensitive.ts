@@ -44,7 +44,9 @@ function entitiesOf(target: Config, snapshot: HomeSnapshot): string[] {
       wants('label_id', entity.labels, device?.labels, area?.labels)
     );
   });
-  const direct = named.includes('all') ? [...snapshot.states.keys()] : [...named.filter((id) => /^\w+\.\w+$/.test(id)), ...entitiesWrittenIn(target, snapshot)];
+  const direct = named.includes('all')
+    ? [...snapshot.states.keys()]
+    : [...named.filter((id) => /^\w+\.\w+$/.test(id)), ...entitiesWrittenIn(target, snapshot)];
   const all = [...direct, ...reached.map(({ entity_id }) => entity_id)];
   return [...new Set(all.flatMap((id) => [id, ...(riskOfEntity(id, snapshot) ? membersOf(id, snapshot) : [])]))];
 }

@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import type { Home } from '../../link/home.ts';
 import type { Reference } from '../../link/wire/references.ts';
 import { type Config, domainOf, idsIn, isConfig, isTemplate } from './config.ts';
+import { ENTITY_DOMAINS } from './entities.ts';
 
 export type { Reference };
 
@@ -76,15 +77,6 @@ interface References {
   actions: string[];
   devices: string[];
 }
-
-/** Outside a key that is meant for entities, only these tell an id from a file or host name. */
-export const ENTITY_DOMAINS = new Set(
-  `ai_task air_quality alarm_control_panel alert assist_satellite automation binary_sensor button calendar camera
-   climate conversation counter cover date datetime device_tracker event fan geo_location group humidifier image
-   input_boolean input_button input_datetime input_number input_select input_text lawn_mower light lock media_player
-   number person plant remote scene schedule script select sensor siren stt sun switch text time timer todo tts update
-   vacuum valve water_heater weather zone`.split(/\s+/),
-);
 
 const ID = /^[a-z][a-z\d_]*\.[a-z\d_]+$/;
 const ENTITY_KEY = /(?:^|_)entit(?:y|y_id|y_ids|ies)$/;

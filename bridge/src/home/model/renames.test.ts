@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { renamedConfig, renamedText } from './renames.ts';
+import { renamedConfig } from './renames.ts';
 
 const renames = new Map([
   ['light.hall', 'light.lobby'],
@@ -11,17 +11,17 @@ test.each([
   ['entity_id: Light.Hall,light.hall_2', 'entity_id: light.lobby,light.hall_2'],
   ["{{ is_state('light.hall', 'on') }}", "{{ is_state('light.lobby', 'on') }}"],
   ['{{ states.light.hall.state }}', '{{ states.light.lobby.state }}'],
+  ['{{ states.light["hall"].state }}', '{{ states.light["lobby"].state }}'],
+  ["{{ states['light']['hall'] }}", "{{ states['light']['lobby'] }}"],
+  ['{% if x %}\nlight.hall\n{% endif %}', '{% if x %}\nlight.lobby\n{% endif %}'],
   ['  light.hall: "on"', '  light.lobby: "on"'],
   ['entity_id: [script.wake]', 'entity_id: [script.rise]'],
-])('%s follows a rename', (before, after) => expect(renamedText(before, renames)).toBe(after));
+])('%j follows a rename', (before, after) => expect(renamedConfig({ text: before }, renames)).toEqual({ text: after }));
 
-test.each([
-  'night_light.hall',
-  'light.hallway',
-  '- action: script.wake',
-  'service: "script.wake"',
-  '/local/light.hall.png',
-])('%s is no reference to the entity', (text) => expect(renamedText(text, renames)).toBe(text));
+test.each(['night_light.hall', 'light.hallway', '- action: script.wake', "service: 'script.wake'", 'light.hall.png'])(
+  '%s is no reference to the entity',
+  (text) => expect(renamedConfig({ text }, renames)).toEqual({ text }),
+);
 
 test("a card's keys and values follow, but not the action that it calls", () => {
   const card = { entities: { 'light.hall': ['script.wake'] }, tap_action: { perform_action: 'script.wake' } };

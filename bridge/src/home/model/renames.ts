@@ -6,12 +6,13 @@ import { isCertain, type Reference, referencesOf } from './references.ts';
 /** New entity ids by old ones. */
 export type Renames = Map<string, string>;
 
-/** Where the second half of an old id is written. A rename keeps the first. */
+/** Where an old id is written. In a path such as `states.light['hall']`, it is only the part after the domain. */
 interface Spot {
   start: number;
   end: number;
   id: string;
-  /** Written as `light.hall`, and not as a path such as `states.light['hall']`. */
+  isPath: boolean;
+  /** Written as `light.hall`, and not as the end of something longer. */
   isWhole: boolean;
 }
 
@@ -24,19 +25,24 @@ const ACTION_DOMAINS = new Set(['script', 'notify']);
 
 function spotsIn(text: string, renames: Renames): Spot[] {
   return [...text.matchAll(STEP)].flatMap(({ 0: name, 1: word = '', 2: joint = '', index: start }) => {
-    const [from, end] = [start - joint.length - word.length, start + name.length];
+    const from = start - joint.length - word.length;
     // An escaped line break, as in "\nlight.hall".
     const domain = text[from - 1] === '\\' ? word.slice(1) : word;
     const id = `${domain}.${name}`.toLowerCase();
     if (!renames.has(id)) return [];
     const before = text.slice(Math.max(0, from - 40), from);
+    const end = start + name.length;
     if (AFTER_ACTION_KEY.test(before) || FILE_ENDING.test(text.slice(end, end + 8))) return [];
-    return { start, end, id, isWhole: joint === '.' && (!before.endsWith('.') || /\bstates\.$/.test(before)) };
+    const isWhole = joint === '.' && (!before.endsWith('.') || /\bstates\.$/.test(before));
+    return { start: joint === '.' ? start - domain.length - 1 : start, end, id, isPath: joint !== '.', isWhole };
   });
 }
 
 function withWords(text: string, spots: Spot[], wordAt: (spot: Spot, index: number) => string): string {
-  const parts = spots.map((spot, at) => text.slice(spots[at - 1]?.end ?? 0, spot.start) + wordAt(spot, at));
+  const parts = spots.map(
+    (spot, at) =>
+      text.slice(spots[at - 1]?.end ?? 0, spot.start) + (spot.isPath ? '' : `${domainOf(spot.id)}.`) + wordAt(spot, at),
+  );
   return parts.join('') + text.slice(spots.at(-1)?.end ?? 0);
 }
 

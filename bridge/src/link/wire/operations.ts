@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { LogbookEntry } from './commands.ts';
 import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
 import { Config, Hidden, Maskable, request, TextOrNull, Texts, written } from './parts.ts';
+import { REFERENCE_OPERATIONS } from './references.ts';
 import { SnapshotDelta } from './snapshot.ts';
 
 const ItemKind = z.enum([...YAML_KINDS, ...HELPER_KINDS]);
@@ -76,9 +77,10 @@ const Mentions = z.object({
 
 // The two largest answers are compiled, so that checking them copies nothing.
 export const OPERATIONS = {
+  ...REFERENCE_OPERATIONS,
   app_log: request({ slug: z.string() }, z.object({ text: z.string() })),
   camera_still: request({ entity_id: z.string() }, z.object({ data: z.string(), content_type: z.string() })),
-  entity_mentions: request({ entity_ids: Texts }, Mentions),
+  entity_mentions: request({ entity_ids: Texts, calls: z.boolean().optional() }, Mentions),
   helper_check: request({ domain: z.string(), config: Config }, z.object({ id: z.string(), config: Config })),
   history: request(
     { entity_ids: Texts, ...period, attribute: z.string().optional(), after: Place.optional() },

@@ -164,4 +164,6 @@ def in_config(kind: str, config: Any) -> list[Reference]:
 def distinct(found: list[Reference]) -> list[Reference]:
     """Leave out repeats, and a mere mention of what is known to be meant."""
     meant = {each.id for each in found if each.role in CERTAIN and each.kind != "name"}
-    return [each for each in dict.fromkeys(found) if each.role != "mention" or each.kind == "name" or each.id not in meant]
+    return [
+        each for each in dict.fromkeys(found) if each.role != "mention" or each.kind == "name" or each.id not in meant
+    ]

@@ -43,7 +43,9 @@ def named_by(texts: Iterable[str], kind: Kind, role: Role) -> Iterator[Reference
 def _as_call(node: nodes.Node) -> tuple[str, list[nodes.Node]]:
     """Return a function, filter, test or method by its name, with all that it is given."""
     match node:
-        case nodes.Filter(node=nodes.Node() as first, name="map" | "select" | "reject", args=[nodes.Const() as name, *rest]):
+        case nodes.Filter(
+            node=nodes.Node() as first, name="map" | "select" | "reject", args=[nodes.Const() as name, *rest]
+        ):
             return str(name.value), [first, *rest]
         case nodes.Filter(node=nodes.Node() as first, name=called) | nodes.Test(node=first, name=called):
             return called, [first, *node.args]
@@ -126,14 +128,22 @@ class _Reader:
 
     def _in_comparison(self, node: nodes.Node) -> Iterator[Reference]:
         match node:
-            case nodes.Compare(expr=left, ops=[nodes.Operand(op="eq" | "in", expr=right)]) if key_of(left) == "entity_id":
+            case nodes.Compare(expr=left, ops=[nodes.Operand(op="eq" | "in", expr=right)]) if (
+                key_of(left) == "entity_id"
+            ):
                 if isinstance(right, nodes.Const | nodes.List | nodes.Tuple):
                     yield from self._entities(right)
             case nodes.Compare(expr=left, ops=[nodes.Operand(op="in" | "notin", expr=right)]):
                 # `entity_id` is a list only among a group's attributes.
-                if isinstance(right, nodes.Getattr) and right.attr == "entity_id" and key_of(right.node) != "attributes":
+                if (
+                    isinstance(right, nodes.Getattr)
+                    and right.attr == "entity_id"
+                    and key_of(right.node) != "attributes"
+                ):
                     yield from self._patterns([left])
-            case nodes.Filter(name="selectattr" | "rejectattr", args=[nodes.Const() as field, nodes.Const() as test, given]):
+            case nodes.Filter(
+                name="selectattr" | "rejectattr", args=[nodes.Const() as field, nodes.Const() as test, given]
+            ):
                 if test.value in _MATCH:
                     yield from self._patterns([given])
                 elif (node.name, field.value) == ("selectattr", "entity_id") and test.value in _EQUAL:
