@@ -131,8 +131,12 @@ async def test_steps(references):
         f"{{{on}, target: {{entity_id: '{{% if x %}} light.a {{% elif y %}}light.b, light.c{{% endif %}}'}}}}": (
             f"{at} light.a light.b light.c"
         ),
-        f"""{{{on}, target: {{area_id: "{{{{ 'a' if x else y }}}}", entity_id: 'light.{{{{ x }}}}'}}}}""": f"{at} area:a",
-        f"""{{{on}, target: {{entity_id: "{{% for e in ['light.a'] %}}{{{{ e }}}},{{% endfor %}}"}}}}""": f"{at} light.a",
+        f"""{{{on}, target: {{area_id: "{{{{ 'a' if x else y }}}}", entity_id: 'light.{{{{ x }}}}'}}}}""": (
+            f"{at} area:a"
+        ),
+        f"""{{{on}, target: {{entity_id: "{{% for e in ['light.a'] %}}{{{{ e }}}},{{% endfor %}}"}}}}""": (
+            f"{at} light.a"
+        ),
         """{action: "{{ 'cover.open_cover' if x else 'cover.stop' }}"}""": "action:cover.open_cover action:cover.stop",
         """{action: "light.turn_{{ 'on' if x else 'off' }}"}""": "",
         "{action: script.mop, data: {area_id: 3rd, device_id: mine, action: open.door}}": "action:script.mop",
@@ -142,7 +146,9 @@ async def test_steps(references):
         f"{{device_id: {DEVICE}, domain: light, type: toggle}}": f"device:{DEVICE}",
         "{choose: [{conditions: [], sequence: [{scene: scene.a}]}], default: [{scene: scene.b}]}": "scene.a scene.b",
         "{if: [], then: {parallel: [{wait_for_trigger: {trigger: state, entity_id: custom.a}}]}}": "custom.a",
-        f"{{repeat: {{for_each: [light.a], sequence: [{{{on}, entity_id: '{{{{ repeat.item }}}}'}}]}}}}": f"{at} light.a",
+        f"{{repeat: {{for_each: [light.a], sequence: [{{{on}, entity_id: '{{{{ repeat.item }}}}'}}]}}}}": (
+            f"{at} light.a"
+        ),
         f"{{enabled: false, sequence: [{{{on}, entity_id: light.old}}]}}": "",
         """{alias: "Was {{ states('sensor.old') }}", delay: 1}""": "",
     }

@@ -76,8 +76,7 @@ class Operation:
     async def run(self, call: HomeCall, args: dict[str, Any]) -> Any:
         """Run it if the ceiling and the hidden label permit, and return what may cross."""
         call.options.require(self.level)
-        if not self.batch:
-            if not self.names_hidden:
+        if not (self.batch or self.names_hidden):
             call.screen.refuse_hidden(args)
         result = await self.handler(call, self.schema(args))
         if not self.screened:

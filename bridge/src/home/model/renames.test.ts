@@ -18,10 +18,13 @@ test.each([
   ['entity_id: [script.wake]', 'entity_id: [script.rise]'],
 ])('%j follows a rename', (before, after) => expect(renamedConfig({ text: before }, renames)).toEqual({ text: after }));
 
-test.each(['night_light.hall', 'light.hallway', '- action: script.wake', "service: 'script.wake'", 'light.hall.png'])(
-  '%s is no reference to the entity',
-  (text) => expect(renamedConfig({ text }, renames)).toEqual({ text }),
-);
+test.each([
+  'night_light.hall',
+  'light.hallway',
+  '- action: script.wake',
+  "service: 'script.wake'",
+  '/local/light.hall.png',
+])('%s is no reference to the entity', (text) => expect(renamedConfig({ text }, renames)).toEqual({ text }));
 
 test("a card's keys and values follow, but not the action that it calls", () => {
   const card = { entities: { 'light.hall': ['script.wake'] }, tap_action: { perform_action: 'script.wake' } };
