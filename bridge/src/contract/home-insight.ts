@@ -17,7 +17,7 @@ export type Replay = z.infer<typeof Replay>;
 export const Finding = z.object({
   /** The same for as long as the problem is. */
   id: Id,
-  kind: z.enum(['broken_reference', 'failing_automation', 'unavailable_device', 'low_battery']),
+  kind: z.enum(['broken_reference', 'never_works', 'failing_automation', 'unavailable_device', 'low_battery']),
   /** The entity that it is about, or the id of an item that has none. */
   subject: z.string(),
   title: z.string(),

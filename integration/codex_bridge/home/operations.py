@@ -21,6 +21,7 @@ _LOGGER = logging.getLogger(__name__)
 # breaks one module disables only its operations.
 _OPERATIONS = {
     "app_log": "app_log:APP_LOG",
+    "blueprints_expand": "review.blueprints:EXPAND",
     "camera_still": "camera_still:CAMERA_STILL",
     "render_template": "template:RENDER_TEMPLATE",
     "snapshot": "snapshot:SNAPSHOT",
@@ -31,6 +32,7 @@ _OPERATIONS = {
     "macro_references": "references:MACRO_REFERENCES",
     "references": "references:REFERENCES",
     "reload_items": "reload:RELOAD",
+    "review_facts": "review:FACTS",
     "stored_read": "stored:READ",
     "stored_state": "stored:STATE",
     "stored_swap": "stored:SWAP",

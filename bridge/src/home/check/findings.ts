@@ -40,6 +40,10 @@ export class Findings {
     const found = await Promise.all([
       check('failing_automation', failingAutomations(home, snapshot)),
       check('broken_reference', brokenReferences(this.#sources, snapshot)),
+      check(
+        'never_works',
+        import('./slips/findings.ts').then(({ slipFindings }) => slipFindings(this.#sources, snapshot)),
+      ),
       check('unavailable_device', unavailableDevices(home, snapshot)),
       lowBatteries(snapshot),
     ]);

@@ -4,6 +4,7 @@ import { LogbookEntry } from './commands.ts';
 import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
 import { Config, Hidden, Maskable, request, TextOrNull, Texts, written } from './parts.ts';
 import { REFERENCE_OPERATIONS } from './references.ts';
+import { REVIEW_OPERATIONS } from './review.ts';
 import { SnapshotDelta } from './snapshot.ts';
 
 const ItemKind = z.enum([...YAML_KINDS, ...HELPER_KINDS]);
@@ -77,6 +78,7 @@ const Mentions = z.object({
 
 // The two largest answers are compiled, so that checking them copies nothing.
 export const OPERATIONS = {
+  ...REVIEW_OPERATIONS,
   ...REFERENCE_OPERATIONS,
   app_log: request({ slug: z.string() }, z.object({ text: z.string() })),
   camera_still: request({ entity_id: z.string() }, z.object({ data: z.string(), content_type: z.string() })),

@@ -23,6 +23,7 @@ const COMPARE_STATES_MS = 3000;
 const OLDEST_MS = 60_000;
 const ICONS = {
   broken_reference: mdiLinkVariantOff,
+  never_works: mdiAlertCircleOutline,
   failing_automation: mdiAlertCircleOutline,
   unavailable_device: mdiLanDisconnect,
   low_battery: mdiBatteryAlertVariantOutline,

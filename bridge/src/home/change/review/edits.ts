@@ -1,0 +1,31 @@
+import type { Config } from '../../model/config.ts';
+import { type Renames, renamedConfig } from '../../model/renames.ts';
+import type { Draft } from '../drafts.ts';
+import type { Step } from '../steps.ts';
+
+export interface Checked {
+  draft: Draft;
+  step: Step;
+}
+
+/** A step that holds configuration. */
+export interface Edit {
+  of: Checked;
+  kind: string;
+  before: Config | null;
+  after: Config | null;
+}
+
+/** What only follows a rename is left out. The rest is given in the old ids, which the home and its history know. */
+export function editsIn(checked: Checked[], renames: Renames): Edit[] {
+  const oldIds = new Map([...renames].map(([old, fresh]) => [fresh, old]));
+  const edit = (of: Checked, kind: string, before: Config | null, after: Config | null): Edit => {
+    return { of, kind, before, after: after && oldIds.size > 0 ? renamedConfig(after, oldIds) : after };
+  };
+  return checked.flatMap((each) => {
+    const { draft, step } = each;
+    if (draft.follows) return [];
+    if (step.store === 'yaml') return edit(each, step.edit.kind, step.edit.beforeConfig, step.edit.afterConfig);
+    return step.store === 'helper' || step.store === 'dashboard' ? edit(each, step.store, step.before, step.after) : [];
+  });
+}

@@ -1,0 +1,26 @@
+import { someOf } from '../../model/config.ts';
+import type { Sources } from '../drafts.ts';
+import type { Checked } from './edits.ts';
+
+function isEnd({ step }: Checked): boolean {
+  if (step.store === 'yaml') return !step.edit.afterConfig;
+  return step.store === 'entity' ? step.after?.enabled === false : step.store === 'helper' && !step.after;
+}
+
+/** For each step that deletes or disables an entity, where that entity is still named. */
+export async function leftBehind(checked: Checked[], { home }: Sources): Promise<Map<Checked, string[]>> {
+  const ends = checked.flatMap((of) => (of.draft.entityId && isEnd(of) ? { of, id: of.draft.entityId } : []));
+  if (ends.length === 0) return new Map();
+  const { entries, lines } = await home.operation('entity_mentions', { entity_ids: ends.map(({ id }) => id) });
+  const mentions = [
+    ...lines.flatMap(({ file, line, ids }) => ids.map((id) => ({ id, place: `${file}, line ${line}` }))),
+    ...entries.flatMap(({ title, ids }) => ids.map((id) => ({ id, place: `“${title}”` }))),
+  ];
+  const byId = Map.groupBy(mentions, ({ id }) => id);
+  return new Map(
+    ends.map(({ of, id }) => {
+      const places = byId.get(id)?.map(({ place }) => place);
+      return [of, places ? [`${id} is still named in: ${someOf(places)}.`] : []];
+    }),
+  );
+}
