@@ -17,6 +17,8 @@ const STOP_LIMIT_MS = 30_000;
 interface HomeAssistantOptions {
   /** Becomes the configuration folder. The same one again keeps all state. */
   dir: string;
+  /** Nothing reads the folder after `stop`, which then does not wait for Home Assistant to save. */
+  throwaway?: boolean;
   /** Without one, the integration is not added. */
   bridge?: BridgeAddress;
   /** Added to this process's environment. */
@@ -141,7 +143,7 @@ export async function startHomeAssistant(options: HomeAssistantOptions): Promise
       ...accounts,
       url,
       config,
-      stop: () => core.stop(),
+      stop: () => core.stop(options.throwaway ? 'SIGKILL' : 'SIGTERM'),
       async restart(signal) {
         await core.stop(signal);
         core.start();

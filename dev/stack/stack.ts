@@ -21,7 +21,8 @@ export async function startStack(options: StackOptions = {}) {
     const model = stopWith(parts, await startModel());
     const bridge = stopWith(parts, await startBridge({ ...options.bridge, dir, model }));
     if (options.signIn !== false) await bridge.signIn();
-    const ha = stopWith(parts, await startHomeAssistant({ dir: join(dir, 'home-assistant'), bridge }));
+    const home = { dir: join(dir, 'home-assistant'), throwaway: !options.dir, bridge };
+    const ha = stopWith(parts, await startHomeAssistant(home));
     return { dir, model, bridge, ha, stop };
   } catch (error) {
     await stop();

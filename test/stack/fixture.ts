@@ -39,7 +39,8 @@ export async function homeForFile({ access = 'change', ...choices }: HomeChoices
   const parts = new AsyncDisposableStack();
   afterAll(() => parts.disposeAsync());
   const dir = stateFolder(parts);
-  const ha = stopWith(parts, await startHomeAssistant({ ...choices, dir, bridge, access, house: true }));
+  const home = { ...choices, dir, bridge, access, house: true, throwaway: true };
+  const ha = stopWith(parts, await startHomeAssistant(home));
   const socket = await createConnection({ auth: createLongLivedTokenAuth(ha.url, ha.adminToken) });
   parts.defer(() => socket.close());
 
