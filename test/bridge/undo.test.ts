@@ -53,6 +53,36 @@ test('what commands and patches wrote is shown and undone, later edits are kept,
   expect((await play(chat)).raw.match(/The user undid/g)).toHaveLength(1);
 });
 
+test('an undo is shown first, does only what was shown, and can be redone', async () => {
+  const { chat, sh } = await chatWith('echo one > a.txt; echo gone > b.txt');
+  const { turn, finish } = await begin(chat, [
+    exec('echo two > a.txt; rm b.txt; echo new > c.txt; head -c 9000000 /dev/zero > d.bin'),
+  ]);
+  await finish();
+  const preview = (direction: string) => bridge.get(`/v1/turns/${turn.id}/${direction}`);
+  const redo = (body?) => bridge.request('POST', `/v1/turns/${turn.id}/redo`, body);
+  const told = ({ files }) =>
+    files.map((file) => `${file.outcome} ${file.change} ${file.path}${file.for_good ? '!' : ''}`);
+  expect((await redo()).body.error.code).toBe('not_undone');
+
+  const shown = await preview('undo');
+  expect(told(shown)).toEqual(['moves update a.txt', 'moves add b.txt', 'moves delete c.txt', 'moves delete d.bin!']);
+  expect((await bridge.get(`/v1/turns/${turn.id}/diff?path=a.txt&direction=undo`)).diff).toContain('-two\n+one');
+  sh('echo mine > c.txt');
+  expect((await undo(turn, { hash: shown.hash, keep_later_edits: true })).body.error.code).toBe('approval_mismatch');
+  expect(sh('cat *.txt')).toBe('two\nmine\n');
+  await undo(turn, { hash: (await preview('undo')).hash, keep_later_edits: true });
+
+  sh('echo later > b.txt');
+  expect(told(await preview('redo'))).toEqual(['moves update a.txt', 'edited delete b.txt', 'not_kept add d.bin']);
+  expect((await redo()).body.error.code).toBe('edited_since');
+  expect((await redo({ keep_later_edits: true })).status).toBe(200);
+  expect(sh('cat *')).toBe('two\nlater\nmine\n');
+  expect((await bridge.items(chat)).at(-1)).toMatchObject({ kind: 'changes', files: 4, undone: 2 });
+  expect((await bridge.get(`/v1/audit?chat_id=${chat.id}&action=turn.redo`)).items).toHaveLength(1);
+  expect((await play(chat)).raw).toMatch(/The user undid.*The user brought back/s);
+});
+
 test('undo waits for the workspace, and works after a crash in mid-turn', async () => {
   const { chat, sh } = await chatWith('echo 1 > a.txt');
   const first = await begin(chat, [exec('echo 2 > a.txt')]);

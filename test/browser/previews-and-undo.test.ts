@@ -108,7 +108,9 @@ test('tables and images show on a phone, and hostile files do nothing', { timeou
   expect(await panel.page.evaluate('window.attacked')).toBeUndefined();
 });
 
-test('a turn shows its diff, and undo warns of a later edit', { timeout: 300_000 }, async () => {
+test('a turn shows its diff, and undo shows its own, warns of a later edit and can be redone', {
+  timeout: 300_000,
+}, async () => {
   const chat = await bridge.newChat();
   const file = (name: string) => join(chat.workspace, name);
   writeFileSync(file('heating.yaml'), 'day: 21\nnight: 18\n');
@@ -121,6 +123,10 @@ test('a turn shows its diff, and undo warns of a later edit', { timeout: 300_000
   await panel.text('+night: 16').waitFor();
   await panel.button('Undo changes').press('Enter');
   await panel.text('will stay as they are: notes.txt').waitFor();
+  const dialog = panel.root.getByRole('alertdialog');
+  await dialog.getByText('-night: 16').waitFor();
+  await photograph(panel, 'undo-review');
+  await expectAccessible(panel.page);
   await panel.enter('Undo the others');
   await panel.text('Partly undone').waitFor();
   expect(readFileSync(file('heating.yaml'), 'utf8') + readFileSync(file('notes.txt'))).toBe('day: 21\nnight: 18\nMine');
@@ -133,6 +139,13 @@ test('a turn shows its diff, and undo warns of a later edit', { timeout: 300_000
   await panel.page.setViewportSize(PHONE.viewport);
   await panel.page.emulateMedia({ colorScheme: 'dark' });
   await photograph(panel, 'changes-phone');
+
+  await panel.root.locator('cb-changes').getByRole('button', { name: 'Redo changes' }).click();
+  await dialog.getByText('+night: 16').waitFor();
+  await photograph(panel, 'redo-review-phone');
+  await dialog.getByRole('button', { name: 'Redo changes' }).click();
+  await panel.text('Codex will be told what was redone').waitFor();
+  expect(readFileSync(file('heating.yaml'), 'utf8') + readFileSync(file('notes.txt'))).toBe('day: 21\nnight: 16\nMine');
 });
 
 test('a turn that cannot be undone says so before it is unfolded', { timeout: 300_000 }, async () => {

@@ -40,6 +40,7 @@ const KINDS = {
   file: {
     'file.rename': 'File renamed',
     'file.delete': 'File deleted',
+    'turn.redo': 'File changes redone',
     'turn.undo': 'File changes undone',
   },
   settings: { 'settings.change': 'Settings changed', 'policy.change': 'Tools or mode changed' },

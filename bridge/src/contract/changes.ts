@@ -28,7 +28,27 @@ export const ChangedTurn = z.object({
 });
 export type ChangedTurn = z.infer<typeof ChangedTurn>;
 
-export const DiffQuery = z.strictObject({ path: z.string().min(1).max(4096) });
+export const Direction = z.enum(['undo', 'redo']);
+export type Direction = z.infer<typeof Direction>;
+
+/** `change` is what the undo or redo does. */
+export const PlannedFile = FileChange.omit({ state: true }).extend({
+  /** Only `moves` touches the file. `already`: it stands as it should. The others are as in `FileChange`. */
+  outcome: z.enum(['moves', 'already', 'edited', 'not_kept']),
+  /** There is no copy of what is replaced or removed, so there is no way back. */
+  for_good: z.boolean(),
+});
+export type PlannedFile = z.infer<typeof PlannedFile>;
+
+/** What an undo or a redo would do now. */
+export const Reversal = z.object({ hash: z.string(), files: z.array(PlannedFile) });
+export type Reversal = z.infer<typeof Reversal>;
+
+export const DiffQuery = z.strictObject({
+  path: z.string().min(1).max(4096),
+  /** `undo` gives the lines the other way round. */
+  direction: Direction.optional(),
+});
 
 export const FileDiff = z.object({
   /** Unified hunks. A link reads as its target. */
@@ -40,8 +60,10 @@ export const FileDiff = z.object({
 export type FileDiff = z.infer<typeof FileDiff>;
 
 export const UndoRequest = z.strictObject({
-  /** Undo the rest, and leave files that were edited since as they are. */
+  /** Do the rest, and leave files that were edited since as they are. */
   keep_later_edits: z.boolean().optional(),
+  /** Of the preview that was agreed to. If it no longer holds, nothing is done. */
+  hash: z.string().max(64).optional(),
 });
 export type UndoRequest = z.infer<typeof UndoRequest>;
 

@@ -147,9 +147,12 @@ export interface BridgeRoutes {
   'GET turns/:id/changes': { params: input<typeof contract.IdParams>; result: output<typeof contract.TurnChanges> };
   'GET turns/:id/diff': { params: input<typeof contract.IdParams>; query: input<typeof contract.DiffQuery>; parsed: output<typeof contract.DiffQuery>; result: output<typeof contract.FileDiff> };
   'POST turns/:id/override': { params: input<typeof contract.IdParams>; result: output<typeof contract.Turn> };
+  'GET turns/:id/redo': { params: input<typeof contract.IdParams>; result: output<typeof contract.Reversal> };
+  'POST turns/:id/redo': { params: input<typeof contract.IdParams>; body?: input<typeof contract.UndoRequest> | null; result: output<typeof contract.TurnChanges> };
   'POST turns/:id/retry': { params: input<typeof contract.IdParams>; result: output<typeof contract.Turn> };
   'POST turns/:id/steer': { params: input<typeof contract.IdParams>; body: input<typeof contract.Message>; result: output<typeof contract.Turn> };
   'POST turns/:id/stop': { params: input<typeof contract.IdParams>; result: output<typeof contract.Turn> };
+  'GET turns/:id/undo': { params: input<typeof contract.IdParams>; result: output<typeof contract.Reversal> };
   'POST turns/:id/undo': { params: input<typeof contract.IdParams>; body?: input<typeof contract.UndoRequest> | null; result: output<typeof contract.TurnChanges> };
   'POST uploads': { body: input<typeof contract.NewUpload>; result: output<typeof contract.Upload> };
   'DELETE uploads/:id': { params: input<typeof contract.IdParams>; result: undefined };

@@ -1,6 +1,15 @@
 import type { CodexRuntime } from '../../codex/runtime.ts';
 import { uncommittedIn } from '../../codex/uncommitted.ts';
-import { ChangedTurn, DiffQuery, FileDiff, TurnChanges, Uncommitted, UndoRequest } from '../../contract/changes.ts';
+import {
+  ChangedTurn,
+  DiffQuery,
+  Direction,
+  FileDiff,
+  Reversal,
+  TurnChanges,
+  Uncommitted,
+  UndoRequest,
+} from '../../contract/changes.ts';
 import { IdParams, listOf } from '../../contract/common.ts';
 import type { Feed } from '../../events/feed.ts';
 import { listNames } from '../../files/confined.ts';
@@ -33,12 +42,18 @@ export function changeRoutes(server: Server, { feed, undo, chats, workspaces, ru
   server.get(
     '/v1/turns/:id/diff',
     { schema: { params, querystring: DiffQuery, response: { 200: FileDiff } } },
-    (request) => undo.diffOf(request.params.id, request.query.path),
+    (request) => undo.diffOf(request.params.id, request.query.path, request.query.direction),
   );
 
-  server.post('/v1/turns/:id/undo', { schema: { params, body: UndoRequest.nullish(), response } }, (request) =>
-    undo.undo(request.params.id, request.body ?? {}, actorOf(request)),
-  );
+  for (const direction of Direction.options) {
+    const path = `/v1/turns/:id/${direction}`;
+    server.get(path, { schema: { params, response: { 200: Reversal } } }, (request) =>
+      undo.preview(request.params.id, direction),
+    );
+    server.post(path, { schema: { params, body: UndoRequest.nullish(), response } }, (request) =>
+      undo.move(request.params.id, direction, request.body ?? {}, actorOf(request)),
+    );
+  }
 
   server.get('/v1/chats/:id/uncommitted', { schema: { params, response: { 200: Uncommitted } } }, async (request) => {
     const workspace = workspaces.open(chats.row(request.params.id).folder);

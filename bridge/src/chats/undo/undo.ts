@@ -1,15 +1,17 @@
 import type { Audit } from '../../audit/audit.ts';
 import type { Actor } from '../../contract/actor.ts';
-import type { ChangedTurn, FileChange, FileDiff, TurnChanges, UndoRequest } from '../../contract/changes.ts';
+import type { ChangedTurn, Direction, FileDiff, Reversal, TurnChanges, UndoRequest } from '../../contract/changes.ts';
 import { notFound, Refusal } from '../../contract/refusal.ts';
 import type { Blobs } from '../../workspaces/checkpoints/blobs.ts';
-import { type Checkpoint, type Journal, listed } from '../../workspaces/checkpoints/journal.ts';
+import { facing } from '../../workspaces/checkpoints/facing.ts';
+import type { Checkpoint, Journal } from '../../workspaces/checkpoints/journal.ts';
 import { plan, revert, type Step } from '../../workspaces/checkpoints/revert.ts';
 import type { Workspaces } from '../../workspaces/workspaces.ts';
 import type { Chats } from '../chats.ts';
 import type { Transcript } from '../transcript/transcript.ts';
 import type { Turns } from '../turn/turns.ts';
 import type { Checkpoints } from './checkpoints.ts';
+import { filesOf, reversalOf } from './present.ts';
 import type { UndoNews } from './undo-news.ts';
 
 const PROMPT_LENGTH = 120;
@@ -26,17 +28,32 @@ interface Parts {
   audit: Audit;
 }
 
-function present({ path, before, after, state }: Step): FileChange {
-  const entry = after ?? before;
-  const isFolder = entry?.type === 'skipped' && entry.why !== 'special';
-  const type = entry && entry.type !== 'skipped' ? entry.type : isFolder ? 'folder' : 'file';
-  return { path, type, state, change: before ? (after ? 'update' : 'delete') : 'add' };
+const WORDS = {
+  undo: { done: 'undone', since: 'this turn', advice: 'Undo the later changes first, or undo only the other files.' },
+  redo: { done: 'redone', since: 'the undo', advice: 'Undo the later changes first, or redo only the other files.' },
+};
+
+/** The paths that a request moves, unless it has to be refused. */
+function agreedPaths({ hash, files }: Reversal, direction: Direction, request: UndoRequest): string[] {
+  const { done, since, advice } = WORDS[direction];
+  if (request.hash !== undefined && request.hash !== hash) {
+    const message = `Nothing was ${done}, because the files changed while you were looking. Try again.`;
+    throw new Refusal(409, 'approval_mismatch', message);
+  }
+  const pathsThatAre = (...wanted: string[]) =>
+    files.flatMap(({ path, outcome }) => (wanted.includes(outcome) ? [path] : []));
+  const [edited, paths] = [pathsThatAre('edited'), pathsThatAre('moves', 'already')];
+  if (edited.length > 0 && !request.keep_later_edits) {
+    const names = edited.slice(0, 3).join(', ') + (edited.length > 3 ? ' and more' : '');
+    throw new Refusal(409, 'edited_since', `Nothing was ${done}, because ${names} changed after ${since}. ${advice}`);
+  }
+  return paths;
 }
 
-/** Shows what a turn changed, and takes it back. */
+/** Shows what a turn changed, takes it back, and does it again. */
 export class Undo {
   readonly #parts: Parts;
-  #undoing: Promise<unknown> = Promise.resolve();
+  #moving: Promise<unknown> = Promise.resolve();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -55,68 +72,74 @@ export class Undo {
   changesOf(turnId: string): Promise<TurnChanges> {
     return this.#parts.checkpoints.inOrder(async () => {
       const checkpoint = this.#checkpointOf(turnId);
-      return { files: listed(await this.#plan(checkpoint)).map(present), shared: !!checkpoint.shared };
+      return { files: filesOf(await this.#plan(checkpoint, 'undo')), shared: !!checkpoint.shared };
     });
   }
 
-  async diffOf(turnId: string, path: string): Promise<FileDiff> {
+  async diffOf(turnId: string, path: string, direction?: Direction): Promise<FileDiff> {
     this.#checkpointOf(turnId);
     const change = this.#parts.journal.changesOf(turnId).find((each) => each.path === path);
     if (!change) throw notFound('change');
     const { diffOf } = await import('../../workspaces/checkpoints/diff.ts');
-    return diffOf(change, this.#parts.blobs);
+    const { before, after } = change;
+    return diffOf(direction === 'undo' ? { path, before: after, after: before } : change, this.#parts.blobs);
   }
 
-  async undo(turnId: string, request: UndoRequest, actor: Actor): Promise<TurnChanges> {
-    const undoing = this.#parts.checkpoints.inOrder(() => this.#undo(this.#checkpointOf(turnId), request, actor));
-    this.#undoing = undoing.catch(() => {});
-    await undoing;
+  preview(turnId: string, direction: Direction): Promise<Reversal> {
+    const { checkpoints, blobs } = this.#parts;
+    return checkpoints.inOrder(async () => reversalOf(await this.#plan(this.#checkpointOf(turnId), direction), blobs));
+  }
+
+  async move(turnId: string, direction: Direction, request: UndoRequest, actor: Actor): Promise<TurnChanges> {
+    const { checkpoints } = this.#parts;
+    const moving = checkpoints.inOrder(() => this.#move(this.#checkpointOf(turnId), direction, request, actor));
+    this.#moving = moving.catch(() => {});
+    await moving;
     return this.changesOf(turnId);
   }
 
   /** A turn that starts during an undo waits here for it to end. */
   async tellCodex(chatId: string, tell: (text: string) => Promise<void>): Promise<void> {
-    await this.#undoing;
+    await this.#moving;
     await this.#parts.news.deliver(chatId, tell);
   }
 
-  async #undo(checkpoint: Checkpoint, { keep_later_edits }: UndoRequest, actor: Actor): Promise<void> {
+  async #move(checkpoint: Checkpoint, direction: Direction, request: UndoRequest, actor: Actor): Promise<void> {
     const { journal, blobs, checkpoints, news, workspaces, chats, turns, transcript, audit } = this.#parts;
     const { turn_id, chat_id, folder, item_id } = checkpoint;
     if (turns.open().some((turn) => chats.row(turn.chat_id).folder === folder)) {
-      throw new Refusal(
-        409,
-        'workspace_busy',
-        'Codex is working on these files. Let it finish, or stop it, then undo.',
-      );
+      const message = `Codex is working on these files. Let it finish, or stop it, then ${direction}.`;
+      throw new Refusal(409, 'workspace_busy', message);
     }
-    const steps = await this.#plan(checkpoint);
-    const pathsThatAre = (wanted: Step['state']) =>
-      listed(steps).flatMap(({ path, state }) => (state === wanted ? [path] : []));
-    const [edited, undoable] = [pathsThatAre('edited'), pathsThatAre('undoable')];
-    if (edited.length > 0 && !keep_later_edits) {
-      const names = edited.slice(0, 3).join(', ') + (edited.length > 3 ? ' and more' : '');
-      const advice = 'Undo the later changes first, or undo only the other files.';
-      throw new Refusal(409, 'edited_since', `Nothing was undone, because ${names} changed after this turn. ${advice}`);
+    const steps = await this.#plan(checkpoint, direction);
+    const paths = agreedPaths(reversalOf(steps, blobs), direction, request);
+    if (paths.length === 0 && direction === 'redo') {
+      throw new Refusal(409, 'not_undone', 'Nothing is left that can be redone.');
     }
-    if (undoable.length === 0 && journal.isBeyondUndo(turn_id)) {
+    if (paths.length === 0 && journal.isBeyondUndo(turn_id)) {
       throw new Refusal(409, 'no_checkpoint', 'No copies of these files are kept, so this cannot be undone.');
     }
-    if (undoable.length === 0) throw new Refusal(409, 'nothing_to_undo', 'Nothing is left that can be undone.');
+    if (paths.length === 0) throw new Refusal(409, 'nothing_to_undo', 'Nothing is left that can be undone.');
 
-    audit.record({ actor, chat_id, action: 'turn.undo', subject: `${turn_id}: ${undoable.slice(0, 10).join(', ')}` });
+    audit.record({
+      actor,
+      chat_id,
+      action: `turn.${direction}`,
+      subject: `${turn_id}: ${paths.slice(0, 10).join(', ')}`,
+    });
     // Before the work, so that Codex also hears of an undo that a crash cuts short.
-    news.add(folder, undoable);
+    news.add(folder, direction, paths);
     try {
-      await revert(workspaces.open(folder), steps, blobs, ({ path }) => journal.markUndone(turn_id, path));
+      const mark = ({ path }: Step) => journal.mark(turn_id, path, direction === 'undo');
+      await revert(workspaces.open(folder), steps, blobs, mark);
     } finally {
       if (item_id) transcript.finish(item_id, 'completed', checkpoints.contentOf(turn_id));
     }
   }
 
-  async #plan({ turn_id, folder }: Checkpoint): Promise<Step[]> {
+  async #plan({ turn_id, folder }: Checkpoint, direction: Direction): Promise<Step[]> {
     const { journal, blobs } = this.#parts;
-    return plan(journal.changesOf(turn_id), await journal.refresh(folder), blobs);
+    return plan(facing(direction, journal.changesOf(turn_id)), await journal.refresh(folder), blobs);
   }
 
   #checkpointOf(turnId: string): Checkpoint {

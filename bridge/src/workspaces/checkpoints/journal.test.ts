@@ -3,8 +3,10 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import type { Direction } from '../../contract/changes.ts';
 import { Database } from '../../store/database.ts';
 import { Blobs } from './blobs.ts';
+import { facing } from './facing.ts';
 import { Journal, LIMITS, listed } from './journal.ts';
 import { plan, revert } from './revert.ts';
 import { checkpointsSchema } from './schema.ts';
@@ -35,9 +37,9 @@ function workspace(setUp: string, limits = {}) {
     await journal.trim(folder, (id) => evicted.push(id));
     return turn_id;
   }
-  async function undo(id: string) {
-    const steps = plan(journal.changesOf(id), await journal.refresh('work'), blobs);
-    await revert(root, steps, blobs, ({ path }) => journal.markUndone(id, path));
+  async function undo(id: string, direction: Direction = 'undo') {
+    const steps = plan(facing(direction, journal.changesOf(id)), await journal.refresh('work'), blobs);
+    await revert(root, steps, blobs, ({ path }) => journal.mark(id, path, direction === 'undo'));
     return Object.fromEntries(listed(steps).map(({ path, state }) => [path, state]));
   }
   const picture = () => sh("find . -printf '%p %y %m %l\\n' | sort; find . -type f -exec sha1sum {} + | sort");
@@ -54,12 +56,19 @@ test.each([
   'rm link; echo file > link; rm a; ln -s run a',
   'mv d moved; rmdir empty; rm run',
   'mkdir locked; touch locked/x; chmod 555 locked',
-])('undoes exactly: %s', async (script) => {
-  const { turn, undo, picture, sh } = workspace(
+])('undoes and redoes exactly: %s', async (script) => {
+  const { turn, undo, picture, sh, journal } = workspace(
     'echo a > a; echo r > run; chmod 777 run; mkdir -m 750 d empty; echo b > d/b; ln -s a link',
   );
   const before = picture();
-  await undo(await turn(script));
+  const id = await turn(script);
+  const after = picture();
+  await undo(id);
+  expect(picture()).toBe(before);
+  await journal.trim('work', () => {});
+  await undo(id, 'redo');
+  expect(picture()).toBe(after);
+  await undo(id);
   expect(picture()).toBe(before);
   expect(sh('ls ../outside')).toBe('');
 });
@@ -75,6 +84,16 @@ test('later edits stay, also inside a new folder and behind a new link', async (
   sh('echo 3 > a; touch new/mine; rmdir d; ln -s ../outside d');
   expect(await undo(id)).toEqual({ a: 'edited', 'd/b': 'edited', 'new/x': 'undoable' });
   expect(sh('cat a; ls new; ls ../outside')).toBe('3\nmine\n');
+});
+
+test('a redo leaves what was edited, made or deleted after the undo', async () => {
+  const { turn, undo, sh } = workspace('echo 1 | tee a b gone kept; mkdir d; echo 1 > d/x');
+  const id = await turn('echo 2 | tee a b gone new; rm -r d kept');
+  await undo(id);
+  sh('echo mine | tee a new kept d/mine; rm gone');
+  const states = { a: 'edited', b: 'undoable', 'd/x': 'undoable', gone: 'edited', kept: 'edited', new: 'edited' };
+  expect(await undo(id, 'redo')).toEqual(states);
+  expect(sh('cat a b new kept d/*; ls')).toBe('mine\n2\nmine\nmine\nmine\na\nb\nd\nkept\nnew\n');
 });
 
 test('a renamed file that was too large to keep is not deleted', async () => {

@@ -137,9 +137,9 @@ export class Journal {
     return left.length > 0 && left.every(({ before }) => this.#parts.blobs.lacks(before));
   }
 
-  markUndone(turn_id: string, path: string): void {
-    const sql = 'UPDATE checkpoint_changes SET undone = 1 WHERE turn_id = :turn_id AND path = :path';
-    this.#parts.db.run(sql, { turn_id, path });
+  mark(turn_id: string, path: string, undone: boolean): void {
+    const sql = 'UPDATE checkpoint_changes SET undone = :undone WHERE turn_id = :turn_id AND path = :path';
+    this.#parts.db.run(sql, { turn_id, path, undone: Number(undone) });
   }
 
   /** Drops a workspace's picture, which the next scan makes again. An open checkpoint still needs it. */

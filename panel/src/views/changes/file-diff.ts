@@ -9,10 +9,13 @@ import { icon } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
 import type { Api } from '../../data/api.ts';
 import { fetchDiff } from '../../data/changes.ts';
-import type { FileChange, FileDiff } from '../../data/contract.ts';
+import type { Direction, FileChange, FileDiff, PlannedFile } from '../../data/contract.ts';
 import { Resource } from '../../data/resource.ts';
 import { t } from '../../strings/index.ts';
 import { changeStyles } from './styles.ts';
+
+export const PAGE = 50;
+export const UNFOLDED_UP_TO = 3;
 
 function body({ diff, omitted, modes }: FileDiff) {
   const note = t(omitted ? `changes.omitted.${omitted}` : 'changes.no_lines');
@@ -25,9 +28,11 @@ function body({ diff, omitted, modes }: FileDiff) {
 class ChangedFile extends LitElement {
   @property({ attribute: false }) api!: Api;
   @property({ attribute: false }) turnId = '';
-  @property({ attribute: false }) file!: FileChange;
+  @property({ attribute: false }) file!: FileChange | PlannedFile;
+  /** Set for what an undo or a redo is about to do. */
+  @property({ attribute: false }) direction: Direction | undefined;
   @property({ attribute: false }) open = false;
-  readonly #diff = new Resource(() => fetchDiff(this.api, this.turnId, this.file.path));
+  readonly #diff = new Resource(() => fetchDiff(this.api, this.turnId, this.file.path, this.direction));
 
   constructor() {
     super();
@@ -35,12 +40,13 @@ class ChangedFile extends LitElement {
   }
 
   override render() {
-    const { path, type, change, state } = this.file;
+    const { path, type, change } = this.file;
+    const state = 'state' in this.file ? this.file.state : 'undoable';
     return html`<details class="file" ?open=${this.open} @toggle=${() => this.#diff.value ?? this.#diff.load()}>
       <summary>
         ${icon(mdiChevronRight)}
         <code class="grow truncate" title=${path}>${revealed(type === 'folder' ? `${path}/` : path)}</code>
-        <span class="muted">${t(`changes.${change}`)}</span>
+        <span class="muted">${this.direction ? t(`changes.planned.${change}`) : t(`changes.${change}`)}</span>
         ${state === 'undoable' ? nothing : html`<span class="tag">${t(`changes.state.${state}`)}</span>`}
       </summary>
       ${whenLoaded(this.#diff, body)}

@@ -1,29 +1,22 @@
-import { mdiChevronRight, mdiUndo } from '@mdi/js';
+import { mdiChevronRight, mdiRedo, mdiUndo } from '@mdi/js';
 import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { repeat } from 'lit/directives/repeat.js';
 import { problemCallout } from '../../components/callout.ts';
-import { confirm } from '../../components/confirm.ts';
 import { Action, watch } from '../../components/element.ts';
 import { whenLoaded } from '../../components/fetched.ts';
 import { icon, spinner } from '../../components/icon.ts';
 import { base } from '../../components/styles.ts';
 import type { Api } from '../../data/api.ts';
-import { fetchTurnChanges, undoTurn } from '../../data/changes.ts';
-import type { FileChange, TurnChanges } from '../../data/contract.ts';
+import { fetchReversal, fetchTurnChanges, reverseTurn } from '../../data/changes.ts';
+import type { Direction, FileChange, TurnChanges } from '../../data/contract.ts';
 import { Resource } from '../../data/resource.ts';
 import { t } from '../../strings/index.ts';
-import './file-diff.ts';
+import { PAGE, UNFOLDED_UP_TO } from './file-diff.ts';
+import { reviewReversal } from './reversal-dialog.ts';
 import { changeStyles } from './styles.ts';
 
-const PAGE = 50;
-const UNFOLDED_UP_TO = 3;
-const NAMES_IN_WARNING = 5;
-
-const pathsThatAre = (wanted: FileChange['state'], files: FileChange[]) =>
-  files.flatMap(({ path, state }) => (state === wanted ? [path] : []));
-
-/** What one turn changed, with the way back. */
+/** What one turn changed, with the way back and forth. */
 @customElement('cb-turn-changes')
 class ChangesOfTurn extends LitElement {
   @property({ attribute: false }) api!: Api;
@@ -33,9 +26,9 @@ class ChangesOfTurn extends LitElement {
   @property({ attribute: false }) notKept = false;
   @property({ attribute: false }) open = false;
   @state() private shown = PAGE;
-  @state() private justUndone = false;
+  @state() private justDone: Direction | undefined;
   readonly #changes = new Resource(() => fetchTurnChanges(this.api, this.turnId));
-  readonly #undoing = new Action(this);
+  readonly #reversing = new Action(this);
 
   constructor() {
     super();
@@ -46,27 +39,25 @@ class ChangesOfTurn extends LitElement {
     if ((changed.has('undone') || changed.has('notKept')) && this.#changes.value) this.#changes.load();
   }
 
-  async #undo(): Promise<void> {
-    // Afresh, so that the question names what has been edited by now.
-    const now = await fetchTurnChanges(this.api, this.turnId);
-    this.#changes.set(now);
-    if (pathsThatAre('undoable', now.files).length === 0) return;
-    const edited = pathsThatAre('edited', now.files);
-    const names = edited.slice(0, NAMES_IN_WARNING).join(', ') + (edited.length > NAMES_IN_WARNING ? ', …' : '');
-    const keep_later_edits = edited.length > 0;
-    const agreed = await confirm(this, {
-      heading: t('changes.confirm'),
-      text: `${keep_later_edits ? t('changes.confirm_edited', { names }) : ''} ${t('changes.confirm_text')}`,
-      action: t(keep_later_edits ? 'changes.undo_others' : 'changes.undo'),
-    });
-    if (!agreed) return;
-    this.#changes.set(await undoTurn(this.api, this.turnId, { keep_later_edits }));
-    this.justUndone = true;
+  async #reverse(direction: Direction): Promise<void> {
+    const { api, turnId } = this;
+    const { hash, files } = await fetchReversal(api, turnId, direction);
+    this.#changes.load();
+    if (!(await reviewReversal(this, { api, turnId, direction, files }))) return;
+    // The hash holds it to the later edits that were shown.
+    this.#changes.set(await reverseTurn(api, turnId, direction, { hash, keep_later_edits: true }));
+    this.justDone = direction;
     this.renderRoot.querySelector('summary')?.focus();
   }
 
+  #button(direction: Direction) {
+    return html`<button class="button" @click=${() => this.#reversing.run(() => this.#reverse(direction))}>
+      ${this.#reversing.busy ? spinner : icon(direction === 'undo' ? mdiUndo : mdiRedo)}${t(`changes.go.${direction}`)}
+    </button>`;
+  }
+
   #body({ files, shared }: TurnChanges) {
-    const has = (state: FileChange['state']) => pathsThatAre(state, files).length > 0;
+    const has = (state: FileChange['state']) => files.some((file) => file.state === state);
     const note = (text: string) => html`<p class="muted">${text}</p>`;
     const showMore = () => {
       this.shown += PAGE;
@@ -79,17 +70,11 @@ class ChangesOfTurn extends LitElement {
     )}
       ${shared ? note(t('changes.shared')) : nothing} ${has('not_kept') ? note(t('changes.not_kept')) : nothing}
       ${has('edited') && !has('undoable') ? note(t('changes.all_edited')) : nothing}
-      <div role="status">${this.justUndone ? note(t('changes.done')) : nothing}</div>
-      ${problemCallout(this.#undoing.problem)}
+      <div role="status">${this.justDone ? note(t(`changes.done.${this.justDone}`)) : nothing}</div>
+      ${problemCallout(this.#reversing.problem)}
       <div class="actions">
         ${files.length > this.shown ? html`<button class="button" @click=${showMore}>${t('changes.more')}</button>` : nothing}
-        ${
-          has('undoable')
-            ? html`<button class="button" @click=${() => this.#undoing.run(() => this.#undo())}>
-                ${this.#undoing.busy ? spinner : icon(mdiUndo)}${t('changes.undo')}
-              </button>`
-            : nothing
-        }
+        ${has('undone') ? this.#button('redo') : nothing} ${has('undoable') ? this.#button('undo') : nothing}
       </div>`;
   }
 
@@ -112,7 +97,7 @@ class ChangesOfTurn extends LitElement {
     changeStyles,
     css`
       :host { margin: 10px 0; }
-      .actions:has(button) { display: flex; justify-content: end; gap: 8px; padding: 8px 12px; border-top: 1px solid var(--cb-line); }
+      .actions:has(button) { display: flex; flex-wrap: wrap; justify-content: end; gap: 8px; padding: 8px 12px; border-top: 1px solid var(--cb-line); }
     `,
   ];
 }
