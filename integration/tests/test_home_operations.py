@@ -25,7 +25,7 @@ def operate(bridge, home):
 def reload(operate):
     def reload(kind, *expected, gone=()):
         items = [{"id": item_id, "name": name} for item_id, name in expected]
-        return operate("reload_items", kind=kind, expected=items, gone=gone)
+        return operate("reload_items", kind=kind, expected=items, gone=gone, heirs=[])
 
     return reload
 
@@ -107,11 +107,11 @@ async def test_an_item_is_planned_written_loaded_and_undone(hass, bridge, config
         "dawn",
         "noon_1234",
     ]
-    assert await reload("automation", ("noon_1234", "Noon")) is None
+    assert await reload("automation", ("noon_1234", "Noon")) == []
     assert hass.states.get("automation.noon").state == "on"
 
     await bridge.write(edit, "before")
-    assert await reload("automation", gone=["noon_1234", "dawn"]) is None
+    assert await reload("automation", gone=["noon_1234", "dawn"]) == []
     assert [bool(er.async_get(hass).async_get(f"automation.{name}")) for name in ("noon", "dawn")] == [False, True]
 
 
@@ -151,7 +151,7 @@ async def test_a_reload_says_why_an_item_is_not_working(hass, bridge, configure,
 
     registry = er.async_get(hass)
     registry.async_update_entity("automation.dawn", disabled_by=er.RegistryEntryDisabler.USER)
-    assert await reload("automation", ("dawn", "Dawn")) is None
+    assert await reload("automation", ("dawn", "Dawn")) == []
     registry.async_update_entity("automation.dawn", disabled_by=None)
 
     await asyncio.to_thread(Path(hass.config.path("configuration.yaml")).write_text, "automation: [")
@@ -160,8 +160,8 @@ async def test_a_reload_says_why_an_item_is_not_working(hass, bridge, configure,
 
 async def test_the_first_item_of_a_kind_loads_its_integration(hass, configure, reload, monkeypatch):
     await configure(load=False, timer={"tea": None}, template=[{"sensor": [{"name": "Sum", "state": "{{ 1 + 1 }}"}]}])
-    assert await reload("timer", ("tea", "Tea")) is None
-    assert await reload("template", (None, "Sum")) is None
+    assert await reload("timer", ("tea", "Tea")) == []
+    assert await reload("template", (None, "Sum")) == []
     assert (hass.states.get("timer.tea").state, hass.states.get("sensor.sum").state) == ("idle", "2")
     monkeypatch.setattr(f"{HOME}.reload._LOOKS", 1)
     assert await reload("template", (None, "Absent")) == "not_loaded"

@@ -9,13 +9,13 @@ import type { Database } from '../store/database.ts';
 import type { Quota } from '../workspaces/quota.ts';
 import { HOME_WORDS } from './audit-words.ts';
 import { Batches } from './change/batches.ts';
+import { Mover } from './change/mover.ts';
 import { proposalNews } from './change/news.ts';
 import { Outcomes } from './change/outcomes.ts';
 import { Proposals } from './change/proposals.ts';
 import { changeProvider } from './change/provider.ts';
 import { homeChangesSchema, Records } from './change/records.ts';
 import { homeChangeRoutes } from './change/routes.ts';
-import { Mover } from './change/steps.ts';
 import { HomeUndoer } from './change/undo.ts';
 import { Findings, findingsSchema } from './check/findings.ts';
 import { insightTools } from './check/provider.ts';
@@ -46,7 +46,7 @@ export const homeFeature: Feature<Needs> = {
     const findings = new Findings(db, { home, files });
 
     const records = new Records(db, feed);
-    const mover = new Mover(home, files);
+    const mover = new Mover({ home, files });
     const batches = new Batches({ records, mover, audit, log });
     const proposals = new Proposals({ records, batches, mover, home, audit });
     const undoer = new HomeUndoer({ records, batches, mover, home, files, audit });

@@ -28,6 +28,8 @@ _OPERATIONS = {
     "entity_mentions": "mentions:MENTIONS",
     "helper_check": "stored:CHECK_HELPER",
     "history": "recorded.history:HISTORY",
+    "identities_keep": "identity:KEEP",
+    "identities_read": "identity:READ",
     "logbook": "recorded.logbook:LOGBOOK",
     "macro_references": "references:MACRO_REFERENCES",
     "references": "references:REFERENCES",

@@ -12,6 +12,8 @@ from homeassistant.helpers.entity_platform import async_get_platforms
 from homeassistant.setup import async_setup_component
 
 from .access import HomeRefusalError, Level
+from .identity.handover import HEIR, Handover
+from .identity.lookup import platform_of
 from .operations import HomeCall, Operation
 
 _INPUTS = ("boolean", "button", "datetime", "number", "select", "text")
@@ -20,13 +22,9 @@ _KINDS = ("automation", "script", "scene", "template", "counter", "schedule", "t
 _LOOKS, _PAUSE = 50, 0.2
 
 
-def _platform_of(kind: str) -> str:
-    return "homeassistant" if kind == "scene" else kind
-
-
 def _problem(hass: HomeAssistant, kind: str, item: dict[str, Any]) -> str | None:
     """Say why an item, known by its id or else by its name, is not working."""
-    for platform in async_get_platforms(hass, _platform_of(kind)):
+    for platform in async_get_platforms(hass, platform_of(kind)):
         for entity in platform.entities.values():
             if entity.unique_id == item["id"] if item["id"] else entity.name == item["name"]:
                 # A template entity may be unavailable on purpose.
@@ -34,7 +32,7 @@ def _problem(hass: HomeAssistant, kind: str, item: dict[str, Any]) -> str | None
                     return None
                 return str(getattr(entity, "_validation_error", "it is unavailable"))
     entries = er.async_get(hass).entities.values()
-    if any(each.disabled and (each.platform, each.unique_id) == (_platform_of(kind), item["id"]) for each in entries):
+    if any(each.disabled and (each.platform, each.unique_id) == (platform_of(kind), item["id"]) for each in entries):
         return None
     return "it did not appear. Its log may say why"
 
@@ -43,15 +41,20 @@ def _forget(hass: HomeAssistant, kind: str, unique_ids: list[str]) -> None:
     """Drop the placeholders of deleted items, as the editors do. The registry remembers their settings."""
     registry = er.async_get(hass)
     for entry in list(registry.entities.values()):
-        if entry.platform == _platform_of(kind) and entry.unique_id in unique_ids:
+        if entry.platform == platform_of(kind) and entry.unique_id in unique_ids:
             state = hass.states.get(entry.entity_id)
             if state is None or state.attributes.get("restored"):
                 registry.async_remove(entry.entity_id)
 
 
-async def _reload(call: HomeCall, args: dict[str, Any]) -> None:
+async def _reload(call: HomeCall, args: dict[str, Any]) -> Any:
     hass, kind = call.hass, args["kind"]
+    handover = await Handover.of(call, platform_of(kind), args["heirs"])
     try:
+        if handover.heirs:
+            # Preparing removes entities, which a reload that fails would not bring back.
+            await async_hass_config_yaml(hass)
+            await handover.prepare(set(args["gone"]))
         if hass.services.has_service(kind, "reload"):
             await hass.services.async_call(kind, "reload", blocking=True, context=call.context)
         else:
@@ -65,7 +68,11 @@ async def _reload(call: HomeCall, args: dict[str, Any]) -> None:
                 raise HomeRefusalError("not_loaded", f"Home Assistant did not load “{item['name']}”: {problem}.")
             looks -= 1
             await asyncio.sleep(_PAUSE)
+    while looks and not all(handover.found()):
+        looks -= 1
+        await asyncio.sleep(_PAUSE)
     _forget(hass, kind, args["gone"])
+    return await handover.confirm()
 
 
 _ITEM = {probatio.Required("id"): probatio.Any(None, str), probatio.Required("name"): str}
@@ -76,7 +83,9 @@ RELOAD = Operation(
             probatio.Required("kind"): probatio.In(_KINDS),
             probatio.Required("expected"): [_ITEM],
             probatio.Required("gone"): [str],
+            probatio.Required("heirs"): [HEIR],
         }
     ),
     _reload,
+    batch=True,
 )

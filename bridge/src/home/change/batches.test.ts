@@ -4,10 +4,16 @@ import { Refusal } from '../../contract/refusal.ts';
 import { Feed } from '../../events/feed.ts';
 import type { Home } from '../../link/home.ts';
 import { Database } from '../../store/database.ts';
+import type { HomeFiles } from '../model/home-files.ts';
+import type { StoredStep } from '../model/stored.ts';
 import { Batches } from './batches.ts';
+import type { Kind, Reach } from './kinds/kind.ts';
+import { stored } from './kinds/stored.ts';
+import { Mover } from './mover.ts';
 import { Proposals } from './proposals.ts';
 import { homeChangesSchema, Records } from './records.ts';
-import type { Move, Step, StoredStep } from './steps.ts';
+import type { Step } from './steps.ts';
+import { HomeUndoer } from './undo.ts';
 
 const PERSON = { id: null, name: 'Ann', attended: true };
 const NAMES = ['a', 'b', 'c'];
@@ -24,20 +30,26 @@ function proposed() {
 
   /** A Bridge that has just started. `onMove` may throw, or hang as if the process had died. */
   function start(onMove: (name: string, to: string) => unknown = () => {}) {
-    const mover = {
-      stateOf: async (step: Step) => sides[nameOf(step)] ?? 'changed',
-      reload: async () => {},
-      async move({ step, to }: Move) {
-        await onMove(nameOf(step), to);
-        if (sides[nameOf(step)] === 'changed') throw new Refusal(409, 'stale', 'It has changed.');
-        sides[nameOf(step)] = to;
+    const kind: Kind = {
+      ...stored,
+      store: 'helper',
+      compare: async (steps) => steps.map((step) => sides[nameOf(step)] ?? 'changed'),
+      async apply(moves) {
+        for (const { step, to } of moves) {
+          await onMove(nameOf(step), to);
+          if (sides[nameOf(step)] === 'changed')
+            throw new Refusal(409, 'stale', 'It has changed. Nothing was written.');
+          sides[nameOf(step)] = to;
+        }
       },
     };
+    const mover = new Mover({} as Reach, () => kind);
     const quiet = () => {};
     const parts = { records, mover, audit: { record: quiet, note: quiet } };
     const batches = new Batches({ ...parts, log: { debug: quiet, info: quiet, warn: quiet, error: quiet } });
     const home = { status: { connected: true, access: 'change' } } as Home;
-    return { batches, proposals: new Proposals({ ...parts, batches, home }) };
+    const undoer = new HomeUndoer({ ...parts, batches, home, files: {} as HomeFiles });
+    return { batches, undoer, proposals: new Proposals({ ...parts, batches, home }) };
   }
 
   const planned = NAMES.map((id) => ({
@@ -48,7 +60,7 @@ function proposed() {
   const approve = (bridge = start(), actor = PERSON) => bridge.proposals.decide(id, { decision: 'approve' }, actor);
   const crashBefore = (last: string) =>
     new Promise<void>((crashed) => approve(start((name) => name === last && new Promise(() => crashed()))));
-  return { id, sides, start, approve, crashBefore, status: () => records.get(id).status };
+  return { id, records, sides, start, approve, crashBefore, status: () => records.get(id).status };
 }
 
 test.each(NAMES)('a batch that crashed before step %s is completed', async (name) => {
@@ -105,4 +117,62 @@ test('only a person approves, and only for a week', async () => {
   vi.advanceTimersByTime(1);
   await expect(approve()).rejects.toMatchObject({ code: 'already_decided' });
   expect(status()).toBe('expired');
+});
+
+const refuse = () => {
+  throw new Refusal(409, 'not_saved', 'The disk is full.');
+};
+
+test('a failure says that nothing was written only if nothing was', async () => {
+  const [first, last] = [proposed(), proposed()];
+  const editing = ({ sides, start }: typeof first, at: string) =>
+    start((name) => name === at && Object.assign(sides, { [at]: 'changed' }));
+  await expect(first.approve(editing(first, 'a'))).rejects.toThrow(/^It has changed. Nothing was written.$/);
+  await expect(last.approve(editing(last, 'c'))).rejects.toThrow(/^It has changed. Everything was put back.$/);
+});
+
+test('what cannot be put back is named, and can be undone, and redone whole', async () => {
+  const { id, sides, start, approve, status } = proposed();
+  await expect(
+    approve(start((name, to) => ['c after', 'a before'].includes(`${name} ${to}`) && refuse())),
+  ).rejects.toMatchObject({
+    code: 'partly_applied',
+    message: expect.stringContaining('This could not be put back: a.'),
+  });
+  expect([status(), sides]).toEqual(['applied', { a: 'after', b: 'before', c: 'before' }]);
+  await start().undoer.carryOut('undo', id, {}, PERSON);
+  expect([status(), sides]).toEqual(['undone', { a: 'before', b: 'before', c: 'before' }]);
+  await start().undoer.carryOut('redo', id, {}, PERSON);
+  expect([status(), sides]).toEqual(['applied', { a: 'after', b: 'after', c: 'after' }]);
+});
+
+test("an item that somebody edited on top of the batch's own edit is named", async () => {
+  const { sides, start, approve, status } = proposed();
+  const failing = start((name) => name === 'c' && Object.assign(sides, { a: 'changed' }) && refuse());
+  await expect(approve(failing)).rejects.toThrow('This could not be put back: a.');
+  expect([status(), sides]).toEqual(['applied', { a: 'changed', b: 'before', c: 'before' }]);
+});
+
+test('a redo repeats only what Undo took back, needs a person, and stays undone if it fails', async () => {
+  const { id, sides, start, approve, status } = proposed();
+  await approve();
+  sides.b = 'changed';
+  await start().undoer.carryOut('undo', id, { later_edits: 'keep' }, PERSON);
+  const redo = (bridge = start(), actor = PERSON) => bridge.undoer.carryOut('redo', id, {}, actor);
+  await expect(redo(start(), { ...PERSON, attended: false })).rejects.toMatchObject({ code: 'person_needed' });
+  await expect(redo(start((name) => name === 'c' && refuse()))).rejects.toMatchObject({ code: 'not_saved' });
+  expect([status(), sides]).toEqual(['undone', { a: 'before', b: 'changed', c: 'before' }]);
+  await redo();
+  expect([status(), sides]).toEqual(['applied', { a: 'after', b: 'changed', c: 'after' }]);
+  await expect(redo()).rejects.toMatchObject({ code: 'not_undone' });
+});
+
+test('a journal of release 0.1.0 is completed, and the change can then be undone', async () => {
+  const { id, records, sides, start, status } = proposed();
+  const moves = records.stepsOf(id).map((step) => ({ step, to: 'after' as const }));
+  records.setStatus(id, 'applying', null, { moves, failure: null });
+  await start().batches.recover();
+  expect([status(), sides]).toEqual(['applied', { a: 'after', b: 'after', c: 'after' }]);
+  await start().undoer.carryOut('undo', id, {}, PERSON);
+  expect([status(), sides]).toEqual(['undone', { a: 'before', b: 'before', c: 'before' }]);
 });

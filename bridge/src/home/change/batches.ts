@@ -4,14 +4,15 @@ import type { Log } from '../../contract/log.ts';
 import { problemOf, Refusal } from '../../contract/refusal.ts';
 import type { Hold } from '../../store/restore.ts';
 import { retryIfDiskFull } from '../../store/retry.ts';
-import type { Journal, Records } from './records.ts';
-import { type Move, type Mover, reversed } from './steps.ts';
+import type { Mover, Round } from './mover.ts';
+import type { Journal, Records, Way } from './records.ts';
+import type { Move } from './steps.ts';
+import { lossesTold, takeBack } from './take-back.ts';
 
-type Phase = 'applying' | 'undoing';
-const PHASES: Phase[] = ['applying', 'undoing'];
-const ENDINGS = {
-  applying: { done: 'applied', takenBack: 'failed' },
-  undoing: { done: 'undone', takenBack: 'applied' },
+const WAYS = {
+  apply: { from: 'before', underWay: 'applying', done: 'applied', takenBack: 'failed' },
+  undo: { from: 'after', underWay: 'undoing', done: 'undone', takenBack: 'applied' },
+  redo: { from: 'before', underWay: 'applying', done: 'applied', takenBack: 'undone' },
 } as const;
 
 const RESTORED: Problem = {
@@ -21,7 +22,7 @@ const RESTORED: Problem = {
 
 interface Parts {
   records: Records;
-  mover: Pick<Mover, 'move' | 'reload' | 'stateOf'>;
+  mover: Mover;
   audit: Audit;
   log: Log;
 }
@@ -41,7 +42,7 @@ export class Batches {
     title: 'Changes to the home',
     count: () => 0,
     suspend: () => {
-      for (const { id } of this.#unfinished()) this.#parts.records.setStatus(id, 'applied', RESTORED);
+      for (const { id } of this.#unfinished()) this.#parts.records.settleUnknown(id, RESTORED);
     },
     resume() {},
     discard() {},
@@ -62,74 +63,74 @@ export class Batches {
   }
 
   /** Call within `exclusively`. Throws the reason if the batch had to be taken back. */
-  async run(id: string, phase: Phase, moves: Move[]): Promise<void> {
-    const journal = { moves, failure: null };
-    this.#write(id, phase, journal);
-    const failure = await this.#play(id, phase, journal);
+  async run(id: string, way: Way, moves: Move[]): Promise<void> {
+    const journal: Journal = { way, moves, failure: null };
+    this.#write(id, way, journal);
+    const failure = await this.#play(id, way, journal, false);
     if (failure) throw new Refusal(409, failure.code, failure.message);
   }
 
   #unfinished() {
-    return PHASES.flatMap((phase) => this.#parts.records.withStatus(phase).map(({ id }) => ({ id, phase })));
+    return (['applying', 'undoing'] as const).flatMap((status) => this.#parts.records.withStatus(status));
   }
 
   async #finishInterrupted(): Promise<void> {
-    for (const { id, phase } of this.#unfinished()) {
+    for (const { id, status } of this.#unfinished()) {
       const journal = this.#parts.records.journalOf(id);
-      if (journal) await this.#play(id, phase, journal);
+      if (journal) await this.#play(id, journal.way ?? (status === 'undoing' ? 'undo' : 'apply'), journal, true);
     }
   }
 
-  #write(id: string, phase: Phase, journal: Journal): void {
-    this.#parts.records.setStatus(id, phase, journal.failure, journal);
+  #write(id: string, way: Way, journal: Journal): void {
+    this.#parts.records.setStatus(id, WAYS[way].underWay, journal.failure, journal);
     this.#parts.records.sync();
   }
 
-  async #play(id: string, phase: Phase, { moves, failure: earlier }: Journal): Promise<Problem | null> {
-    const { records, audit } = this.#parts;
-    let failure = earlier ?? (await this.#forward(moves, phase));
-    if (failure) {
-      this.#write(id, phase, { moves, failure });
-      failure = { ...failure, message: `${failure.message} ${await this.#back(moves, failure)}` };
-    }
-    const status = ENDINGS[phase][failure ? 'takenBack' : 'done'];
-    records.setStatus(id, status, failure);
-    const subject = records.get(id).summary;
-    audit.note({ actor: 'bridge', action: 'home.change', subject, outcome: failure?.code ?? status });
-    return failure;
+  async #play(id: string, way: Way, journal: Journal, isResumed: boolean): Promise<Problem | null> {
+    const { records, mover, audit } = this.#parts;
+    const { summary: subject, titles } = records.get(id);
+    const losses = journal.failure ? [] : await this.#forward(id, way, journal, isResumed);
+    const back = journal.failure && (await takeBack(journal, journal.failure, mover, titles));
+    const moved = back ? back.stayed : journal.moves;
+    // While any of a change is in place, it can be undone.
+    const status = back ? (moved.length > 0 ? 'applied' : WAYS[way].takenBack) : WAYS[way].done;
+    const lost: Problem | null = losses.length > 0 ? { code: 'identity_changed', message: lossesTold(losses) } : null;
+    records.settle(id, status, back?.problem ?? lost, WAYS[way].from, moved);
+    audit.note({ actor: 'bridge', action: 'home.change', subject, outcome: back?.problem.code ?? status });
+    return back?.problem ?? null;
   }
 
-  async #forward(moves: Move[], phase: Phase): Promise<Problem | null> {
+  /** Says what could not be kept. A failure goes into the journal. */
+  async #forward(id: string, way: Way, journal: Journal, isResumed: boolean): Promise<string[]> {
     const { mover, log } = this.#parts;
+    const losses: string[] = [];
+    let reached = 0;
     try {
-      for (const move of moves) await mover.move(move);
-      // Undo may well bring back something that never loaded.
-      await mover.reload(moves, phase === 'applying');
-      return null;
+      for (const round of mover.rounds(journal.moves)) {
+        reached += round.moves.length;
+        if (reached > (journal.written ?? 0)) {
+          if (await this.#note(round)) this.#write(id, way, journal);
+          await round.apply(round.moves);
+          journal.written = reached;
+        }
+        // Undo may well bring back something that never loaded.
+        losses.push(...(await round.confirm(round.moves, way !== 'undo')));
+      }
     } catch (err) {
       if (!(err instanceof Refusal)) log.error({ err }, 'A change to the home failed');
-      return problemOf(err);
+      journal.failure = problemOf(err);
+      // The run that was interrupted may have come further.
+      if (!isResumed) journal.reached = reached;
+      this.#write(id, way, journal);
     }
+    return losses;
   }
 
-  /** Says how it left the home. Throws, and so keeps the journal, while Home Assistant is out of reach. */
-  async #back(moves: Move[], failure: Problem): Promise<string> {
-    const { mover } = this.#parts;
-    const back = reversed(moves);
-    const troubles = new Set<string>();
-    const attempt = (work: Promise<void>) =>
-      work.catch((error) => {
-        if (error instanceof Refusal && error.status < 502) return void troubles.add(error.message);
-        const message = `${failure.message} Everything will be put back once Home Assistant answers again.`;
-        throw new Refusal(503, 'change_interrupted', message, { cause: error });
-      });
-    // What somebody else has changed meanwhile is theirs.
-    const takeBack = async (move: Move) =>
-      void ((await mover.stateOf(move.step)) === 'changed' || (await mover.move(move)));
-
-    for (const move of back) await attempt(takeBack(move));
-    if (troubles.size > 0) return `Not everything could be put back: ${[...troubles].join(' ')}`;
-    await attempt(mover.reload(back, false));
-    return troubles.size > 0 ? 'Everything was put back, but could not be reloaded.' : 'Everything was put back.';
+  /** True if there is something new to keep. What an interrupted run noted is from before the move, so it stands. */
+  async #note({ moves, note }: Round): Promise<boolean> {
+    if (moves.some(({ left }) => left)) return false;
+    const noted = await note();
+    for (const [at, move] of moves.entries()) move.left = noted[at];
+    return noted.some(Boolean);
   }
 }

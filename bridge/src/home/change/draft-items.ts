@@ -6,7 +6,8 @@ import { makes, registeredEntityOf } from '../model/item-entities.ts';
 import { HELPER_KINDS } from '../model/items.ts';
 import { readStored } from '../model/stored.ts';
 import { type Draft, type Sources, type StoredDraft, slip, verbOf, withoutNulls, type YamlDraft } from './drafts.ts';
-import type { HelperChange, YamlChange } from './input.ts';
+import type { HelperChange } from './kinds/helper.ts';
+import type { YamlChange } from './kinds/yaml.ts';
 
 export function editOf({ kind, ref }: SourceItem, text: string | null, { snapshot }: Sources): YamlDraft {
   return { address: [kind, ref], entityId: registeredEntityOf(kind, ref, snapshot), request: { kind, ref, text } };

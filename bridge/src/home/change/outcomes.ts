@@ -5,8 +5,9 @@ import type { InboxSource } from '../../gate/inbox.ts';
 import type { Home } from '../../link/home.ts';
 import { runsOf } from '../check/runs.ts';
 import { registeredEntityOf } from '../model/item-entities.ts';
+import type { Mover } from './mover.ts';
 import type { Records } from './records.ts';
-import { type Mover, nameOf, type Step } from './steps.ts';
+import { nameOf, type Step } from './steps.ts';
 import type { HomeUndoer } from './undo.ts';
 
 const WATCH_EVERY_MS = 2 * 60_000;
@@ -16,7 +17,7 @@ const STATES = { running: 'ran', ran: 'ran', skipped: 'stopped', failed: 'failed
 
 interface Parts {
   records: Records;
-  mover: Pick<Mover, 'stateOf'>;
+  mover: Pick<Mover, 'standings'>;
   undoer: Pick<HomeUndoer, 'standing'>;
   home: Home;
   log: Log;
@@ -44,7 +45,7 @@ export class Outcomes implements InboxSource {
     const { status, decided_at } = records.get(id);
     if (status !== 'applied') return { edited: [], runs: [] };
     const since = new Date(decided_at ?? 0);
-    const steps = await undoer.standing(id);
+    const steps = await undoer.standing(id, 'after');
     const snapshot = await home.snapshot();
     const { states } = snapshot;
     const runs: HomeChangeOutcome['runs'] = [];
@@ -88,12 +89,12 @@ export class Outcomes implements InboxSource {
 
   async #check(id: string, since: Date): Promise<void> {
     const { records, mover, home, log } = this.#parts;
-    for (const step of records.stepsOf(id)) {
+    for (const { step } of records.progressOf(id)) {
       const item = runnableOf(step);
       if (!item?.id) continue;
       const hasFailed = (await runsOf(home, item.kind, item.id, since)).some(({ outcome }) => outcome === 'failed');
       // The failure of a later version is not this change's.
-      if (!hasFailed || (await mover.stateOf(step)) !== 'after') continue;
+      if (!hasFailed || (await mover.standings([step], 'after'))[0] !== 'after') continue;
       if (!records.setNotice(id, 'shown')) return;
       const name = item.name.replace(/[^\p{L}\p{N} ,'-]/gu, ' ');
       const message = `The ${item.kind} “${name}” failed after Codex changed it. See why, or undo it, under [Changes](/codex/changes).`;

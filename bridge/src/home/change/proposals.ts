@@ -12,8 +12,9 @@ import { someOf } from '../model/config.ts';
 import type { Batches } from './batches.ts';
 import { digested } from './digest/stored.ts';
 import { askOf } from './digest/telling.ts';
+import type { Mover } from './mover.ts';
 import type { Records } from './records.ts';
-import type { Mover, Step } from './steps.ts';
+import type { Step } from './steps.ts';
 
 const LIFETIME_MS = 7 * 24 * 60 * 60_000;
 const MAX_PENDING = 50;
@@ -26,9 +27,13 @@ export interface Planned {
 interface Parts {
   records: Records;
   batches: Batches;
-  mover: Pick<Mover, 'stateOf'>;
+  mover: Mover;
   home: Pick<Home, 'status'>;
   audit: Audit;
+}
+
+export function requirePerson(actor: Actor): void {
+  if (!actor.attended) throw new Refusal(403, 'person_needed', 'Only a person can approve a change to the home.');
 }
 
 export function requireChangeAccess({ status }: Pick<Home, 'status'>): void {
@@ -133,7 +138,7 @@ export class Proposals implements InboxSource {
       records.setStatus(id, 'denied');
       return asApproval(digested(records, id));
     }
-    if (!actor.attended) throw new Refusal(403, 'person_needed', 'Only a person can approve a change to the home.');
+    requirePerson(actor);
     if (remember) throw new Refusal(400, 'once_only', 'This can only be approved once.');
     if (shown !== undefined && shown !== change.hash) {
       throw new Refusal(409, 'approval_mismatch', 'This is not the change that you were shown. Look at it again.');
@@ -152,8 +157,8 @@ export class Proposals implements InboxSource {
       }
       await batches.run(
         id,
-        'applying',
-        steps.map((step) => ({ step, to: 'after' })),
+        'apply',
+        steps.map((step, index) => ({ step, index, to: 'after' })),
       );
     });
     return asApproval(digested(records, id));
@@ -165,13 +170,9 @@ export class Proposals implements InboxSource {
   }
 
   async #staleness({ titles }: HomeChange, steps: Step[]): Promise<Refusal | undefined> {
-    const stale: string[] = [];
-    for (const [index, step] of steps.entries()) {
-      const state = await this.#parts.mover.stateOf(step);
-      // Two proposals may each bring the same new area or label.
-      const madeAlready = state === 'after' && (step.store === 'area' || step.store === 'label');
-      if (state !== 'before' && !madeAlready) stale.push(titles[index] ?? '');
-    }
+    const { mover } = this.#parts;
+    const states = await mover.standings(steps, 'before');
+    const stale = steps.flatMap((step, at) => (mover.canLeave('before', step, states[at]) ? [] : (titles[at] ?? '')));
     if (stale.length === 0) return undefined;
     const message = `Nothing was changed, because the home has changed since this was proposed (${someOf(stale)}).`;
     return new Refusal(409, 'stale', `${message} Ask Codex to propose it again.`);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Page, PageQuery, Problem } from '../../contract/common.ts';
 import type { HomeChange, HomeChangeSummary } from '../../contract/home-changes.ts';
 import { notFound } from '../../contract/refusal.ts';
@@ -5,7 +6,7 @@ import type { Feed } from '../../events/feed.ts';
 import type { Database } from '../../store/database.ts';
 import type { Schema } from '../../store/migrate.ts';
 import { pageOf } from '../../store/paging.ts';
-import type { Move, Step } from './steps.ts';
+import type { Move, Side, Step } from './steps.ts';
 
 export const homeChangesSchema: Schema = {
   feature: 'home_changes',
@@ -32,13 +33,31 @@ export const homeChangesSchema: Schema = {
      CREATE INDEX home_changes_by_status ON home_changes (status, decided_at);
      CREATE INDEX home_changes_by_chat ON home_changes (chat_id);
      CREATE INDEX home_changes_noticed ON home_changes (notice) WHERE notice = 'shown'`,
+    `ALTER TABLE home_changes ADD COLUMN progress TEXT NOT NULL DEFAULT '[]'`,
   ],
 };
+
+export type Way = 'apply' | 'undo' | 'redo';
 
 /** What is under way. With a `failure`, the moves are being taken back. */
 export interface Journal {
   moves: Move[];
   failure: Problem | null;
+  /** Release 0.1.0 wrote none. */
+  way?: Way;
+  /** How many moves are known to have been made, and how many can have been. */
+  written?: number;
+  reached?: number;
+}
+
+/** What has become of one item. */
+interface Progress {
+  /** Where the Bridge last put it. */
+  at?: Side | undefined;
+  /** What its kind noted as it left the other side. */
+  seen?: unknown;
+  /** In place of the proposed one, once it was moved over somebody's edit. */
+  step?: Step | undefined;
 }
 
 type Status = HomeChangeSummary['status'];
@@ -87,6 +106,36 @@ export class Records {
   /** In the order of the change's items. */
   stepsOf(id: string): Step[] {
     return JSON.parse(this.#text('steps', id));
+  }
+
+  /** Each item, with its step as it stands. */
+  progressOf(id: string) {
+    const { status, titles } = this.get(id);
+    const progress = this.#progress(id);
+    return this.stepsOf(id).map((proposed, index) => {
+      const { at = status === 'applied' ? 'after' : 'before', seen, step = proposed } = progress[index] ?? {};
+      return { index, title: titles[index] ?? '', step, at, seen };
+    });
+  }
+
+  /** Ends a batch that started `from` one side, and of which `moved` is in effect. */
+  settle(id: string, status: Status, problem: Problem | null, from: Side, moved: Move[]): void {
+    const [steps, known] = [this.stepsOf(id), this.#progress(id)];
+    const progress = steps.map((_, index): Progress => ({ at: from, ...known[index] }));
+    for (const { index = -1, step, to, left } of moved) {
+      progress[index] = { at: to, seen: left, step: isDeepStrictEqual(step, steps[index]) ? undefined : step };
+    }
+    this.#end(id, status, problem, moved.some(({ index }) => index === undefined) ? [] : progress);
+  }
+
+  /** Ends a batch of which any part may be in place. */
+  settleUnknown(id: string, problem: Problem): void {
+    this.#end(
+      id,
+      'applied',
+      problem,
+      this.#progress(id).map((each) => ({ ...each, at: undefined })),
+    );
   }
 
   journalOf(id: string): Journal | null {
@@ -139,12 +188,26 @@ export class Records {
     this.#db.exec('PRAGMA wal_checkpoint(FULL)');
   }
 
+  #progress(id: string): Progress[] {
+    return JSON.parse(this.#text('progress', id));
+  }
+
+  #end(id: string, status: Status, problem: Problem | null, progress: Progress[]): void {
+    this.#db.transaction(() => {
+      this.#db.run('UPDATE home_changes SET progress = :progress WHERE id = :id', {
+        id,
+        progress: JSON.stringify(progress),
+      });
+      this.setStatus(id, status, problem);
+    });
+  }
+
   #where(condition: string, parameters: Record<string, string>): HomeChangeSummary[] {
     const sql = `SELECT ${SUMMARY} FROM home_changes WHERE ${condition} ORDER BY seq`;
     return this.#db.all<Row>(sql, parameters).map(summaryOf);
   }
 
-  #text(column: 'steps' | 'journal' | 'chat_id', id: string): string {
+  #text(column: 'steps' | 'journal' | 'progress' | 'chat_id', id: string): string {
     const row = this.#db.get<{ text: string }>(`SELECT ${column} AS text FROM home_changes WHERE id = :id`, { id });
     if (!row) throw notFound('change');
     return row.text;

@@ -2,17 +2,16 @@ import { structuredPatch } from 'diff';
 import { stringify } from 'yaml';
 import type { ChangedItem } from '../../contract/home-changes.ts';
 import { sensitiveIn } from '../check/sensitive.ts';
-import { type Config, domainOf, someOf } from '../model/config.ts';
+import { type Config, domainOf, isConfig, someOf } from '../model/config.ts';
 import { makes } from '../model/item-entities.ts';
-import { HELPER_KINDS } from '../model/items.ts';
 import type { Renames } from '../model/renames.ts';
-import { type Sources, slip, verbOf } from './drafts.ts';
+import { type Sources, slip } from './drafts.ts';
+import { kindOf } from './kinds/index.ts';
 import type { Planned } from './proposals.ts';
 import { type Checked, editsIn } from './review/edits.ts';
 import { leftBehind } from './review/left-behind.ts';
 import { replaysOf } from './review/replays.ts';
 import { verdictsOn } from './review/verdicts.ts';
-import { nameOf } from './steps.ts';
 
 const MOST_SLIPS_TOLD = 60;
 
@@ -31,19 +30,12 @@ function diffOf(before: string | null, after: string | null, firstLine = 1): str
     .join('\n');
 }
 
-function headingOf({ draft, step }: Checked): Pick<ChangedItem, 'kind' | 'title' | 'file' | 'line' | 'diff'> {
-  if (step.store === 'yaml') {
-    const { file, line, before, after, beforeConfig, afterConfig } = step.edit;
-    const kind = (
-      HELPER_KINDS.some((each) => each === step.edit.kind) ? 'helper' : step.edit.kind
-    ) as ChangedItem['kind'];
-    const title = `${verbOf(beforeConfig, afterConfig)} the ${kind} “${nameOf(step.edit)}”`;
-    return { kind, title, file, line, diff: diffOf(before, after, line) };
-  }
-  const text = (config: Config | null) => config && stringify(config, { lineWidth: 0, aliasDuplicateObjects: false });
-  const kind = step.store === 'helper' || step.store === 'dashboard' ? step.store : 'entity';
-  const title = 'title' in draft ? draft.title : '';
-  return { kind, title, file: null, line: null, diff: diffOf(text(step.before), text(step.after)) };
+function headingOf({ draft, step }: Checked, { snapshot }: Sources) {
+  const described = kindOf(step).describe(step, 'title' in draft ? draft.title : '', snapshot);
+  const { kind, title, file, line, before, after, warnings = [] } = described;
+  const text = (side: typeof before) =>
+    isConfig(side) ? stringify(side, { lineWidth: 0, aliasDuplicateObjects: false }) : side;
+  return { kind, title, file, line, diff: diffOf(text(before), text(after), line ?? 1), warnings };
 }
 
 /** An automation that is switched on starts to do all that it says. */
@@ -72,10 +64,11 @@ async function examine(checked: Checked[], renames: Renames, sources: Sources) {
   return checked.map((each) => {
     const { refusals = [], warnings = [] } = verdicts.get(each) ?? {};
     const config = acting.get(each) ?? woken.get(each);
+    const heading = headingOf(each, sources);
     const item: ChangedItem = {
-      ...headingOf(each),
+      ...heading,
       sensitive: config ? sensitiveIn(config, sources.snapshot) : [],
-      warnings: [...refusals, ...warnings, ...(users.get(each) ?? [])],
+      warnings: [...refusals, ...warnings, ...heading.warnings, ...(users.get(each) ?? [])],
       replay: replays.get(each) ?? null,
     };
     return { step: each.step, item, refusals };

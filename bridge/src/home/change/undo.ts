@@ -8,37 +8,50 @@ import { someOf } from '../model/config.ts';
 import type { HomeFiles } from '../model/home-files.ts';
 import type { Batches } from './batches.ts';
 import { digestOf } from './digest/digest.ts';
-import type { Draft } from './drafts.ts';
-import { requireChangeAccess } from './proposals.ts';
+import type { Mover } from './mover.ts';
+import { requireChangeAccess, requirePerson } from './proposals.ts';
 import type { Records } from './records.ts';
-import type { Move, Mover, Step } from './steps.ts';
+import { type Move, opposite, type Side } from './steps.ts';
 
-type Way = 'undo' | 'redo';
+type Way = keyof typeof WAYS;
+type LaterEdits = HomeUndo['later_edits'];
 
-const hashOf = (moves: Move[]) =>
-  hash(
+const WAYS = {
+  undo: {
+    from: 'after',
+    status: 'applied',
+    refusal: () => new Refusal(409, 'not_applied', 'This change is not in place, so there is nothing to undo.'),
+  },
+  redo: {
+    from: 'before',
+    status: 'undone',
+    refusal: () => new Refusal(409, 'not_undone', 'This change was not undone, so there is nothing to redo.'),
+  },
+} as const;
+
+/** These differ each time that a step is planned over a later edit, or move with the item's neighbours. */
+const PLACING = ['sealed', 'line', 'ref'];
+
+function hashOf(moves: Move[]): string {
+  const contents = moves.map(({ step, to }) => [to, step]);
+  return hash(
     'sha256',
-    JSON.stringify(moves, (key, value) => (key === 'sealed' ? null : value)),
+    JSON.stringify(contents, function (key, value) {
+      return 'sealed' in this && PLACING.includes(key) ? undefined : value;
+    }),
   );
-
-function turned(step: Step): Step {
-  if (step.store !== 'yaml') return { ...step, before: step.after, after: step.before };
-  const { before, after, beforeConfig, afterConfig } = step.edit;
-  return {
-    ...step,
-    edit: { ...step.edit, before: after, after: before, beforeConfig: afterConfig, afterConfig: beforeConfig },
-  };
 }
 
 interface Parts {
   records: Records;
   batches: Batches;
-  mover: Pick<Mover, 'stateOf' | 'overwrite'>;
+  mover: Mover;
   home: Home;
   files: HomeFiles;
   audit: Audit;
 }
 
+/** Undo and redo. Each is a change in its own right: it is reviewed, and bound to what was shown. */
 export class HomeUndoer {
   readonly #parts: Parts;
 
@@ -46,32 +59,29 @@ export class HomeUndoer {
     this.#parts = parts;
   }
 
-  /** Each step of a change, with where it stands in the home now. */
-  async standing(id: string) {
+  /** The items that the Bridge last put on one side, with where each stands in the home now. */
+  async standing(id: string, side: Side) {
     const { records, mover } = this.#parts;
-    const { titles } = records.get(id);
-    const steps = [];
-    for (const [index, step] of records.stepsOf(id).entries()) {
-      steps.push({ step, title: titles[index] ?? '', state: await mover.stateOf(step) });
-    }
-    return steps;
+    const items = records.progressOf(id).filter(({ at }) => at === side);
+    const states = await mover.standings(
+      items.map(({ step }) => step),
+      side,
+    );
+    return items.map((item, at) => ({ ...item, state: states[at] ?? 'changed' }));
   }
 
-  async preview(way: Way, id: string, laterEdits: HomeUndo['later_edits']): Promise<HomeReversal> {
+  async preview(way: Way, id: string, laterEdits: LaterEdits): Promise<HomeReversal> {
     const { home, files } = this.#parts;
     const { moves, edited } = await this.#movesOf(way, id, laterEdits);
-    const checked = moves.map(({ step, to, title }) => {
-      const shown = to === 'after' ? step : turned(step);
-      return { draft: { address: [], title, step: shown } as Draft, step: shown };
-    });
-    const { review } = await import('./review.ts');
-    const planned = await review(checked, new Map(), { home, files, snapshot: await home.snapshot() });
+    const { previewOf } = await import('./preview.ts');
+    const planned = await previewOf(moves, { home, files, snapshot: await home.snapshot() });
     return { hash: hashOf(moves), items: planned.map(({ item }) => item), digest: digestOf(planned), edited };
   }
 
   async carryOut(way: Way, id: string, { later_edits, hash: shown }: HomeUndo, actor: Actor): Promise<HomeChange> {
     const { records, batches, audit, home } = this.#parts;
     const { chat_id, summary } = records.get(id);
+    if (way === 'redo') requirePerson(actor);
     requireChangeAccess(home);
     await batches.exclusively(async () => {
       const { moves, edited } = await this.#movesOf(way, id, later_edits);
@@ -79,7 +89,7 @@ export class HomeUndoer {
         const message = `Some of this was edited since (${someOf(edited)}). Choose whether to keep those edits.`;
         throw new Refusal(409, 'edited_since', message);
       }
-      if (moves.length === 0 && later_edits === 'keep') {
+      if (edited.length > 0 && moves.length === 0 && later_edits === 'keep') {
         throw new Refusal(409, 'nothing_to_undo', 'All of this was edited since, so keeping the edits undoes nothing.');
       }
       if (shown !== undefined && shown !== hashOf(moves)) {
@@ -90,31 +100,28 @@ export class HomeUndoer {
         );
       }
       audit.record({ actor, chat_id, action: `home.${way}`, subject: summary });
-      await batches.run(id, way === 'undo' ? 'undoing' : 'applying', moves);
+      if (way === 'redo') records.decided(id, actor.name);
+      await batches.run(id, way, moves);
     });
     return records.get(id);
   }
 
-  async #movesOf(way: Way, id: string, laterEdits: HomeUndo['later_edits']) {
-    const { status } = this.#parts.records.get(id);
-    if (way === 'undo' && status !== 'applied') {
-      throw new Refusal(409, 'not_applied', 'This change is not in place, so there is nothing to undo.');
-    }
-    if (way === 'redo' && status !== 'undone') {
-      throw new Refusal(409, 'not_undone', 'This change was not undone, so there is nothing to redo.');
-    }
-    const [from, to] = way === 'undo' ? (['after', 'before'] as const) : (['before', 'after'] as const);
-    const steps = await this.standing(id);
-    const edited = steps.filter(({ state }) => state !== from).map(({ title }) => title);
+  async #movesOf(way: Way, id: string, laterEdits: LaterEdits) {
+    const { records, mover } = this.#parts;
+    const { from, status, refusal } = WAYS[way];
+    if (records.get(id).status !== status) throw refusal();
     const moves: (Move & { title: string })[] = [];
-    for (const { step, state, title } of way === 'undo' ? steps.reverse() : steps) {
-      // A card that was added and then edited looks just like one that was removed.
-      const isOverwritten = state === 'changed' || (step.store === 'dashboard' && !step[to]);
-      if (state === from) moves.push({ step, to, title });
-      else if (isOverwritten && laterEdits === 'discard') {
-        moves.push({ ...(await this.#parts.mover.overwrite(way === 'undo' ? step : turned(step))), title });
+    const edited: string[] = [];
+    for (const { index, title, step, seen, state } of await this.standing(id, from)) {
+      const move = { index, title, step, seen, to: opposite(from) };
+      if (mover.canLeave(from, step, state)) {
+        moves.push(move);
+        continue;
       }
+      edited.push(title);
+      const over = laterEdits === 'discard' && (await mover.overwrite(move, state));
+      if (over) moves.push({ ...move, step: over });
     }
-    return { moves, edited };
+    return { moves: way === 'undo' ? moves.reverse() : moves, edited };
   }
 }

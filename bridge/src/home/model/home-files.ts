@@ -77,26 +77,4 @@ export class HomeFiles {
     if (moves.length === 0) return;
     await this.#home.operation('yaml_write', { moves: moves.map(({ edit, to }) => ({ sealed: edit.sealed, to })) });
   }
-
-  async plan(request: ItemRequest, validate = false): Promise<ItemEdit> {
-    const [edit] = await this.planAll([request], { validate });
-    if (edit instanceof Refusal) throw edit;
-    return edit as ItemEdit;
-  }
-
-  async validate(kind: ItemKind, ref: string | undefined, text: string): Promise<void> {
-    await this.plan({ kind, ref, text }, true);
-  }
-
-  apply(edit: ItemEdit): Promise<void> {
-    return this.write([{ edit, to: 'after' }]);
-  }
-
-  revert(edit: ItemEdit): Promise<void> {
-    return this.write([{ edit, to: 'before' }]);
-  }
-
-  async stateOf(edit: ItemEdit): Promise<Side | 'changed'> {
-    return (await this.statesOf([edit]))[0] ?? 'changed';
-  }
 }

@@ -1,6 +1,7 @@
 // The integration's named operations, as its `operations.py` lists them.
 import * as z from 'zod';
 import { LogbookEntry } from './commands.ts';
+import { Heir, LostIds, Made } from './identities.ts';
 import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
 import { Config, Hidden, Maskable, request, TextOrNull, Texts, written } from './parts.ts';
 import { REFERENCE_OPERATIONS } from './references.ts';
@@ -88,13 +89,20 @@ export const OPERATIONS = {
     { entity_ids: Texts, ...period, attribute: z.string().optional(), after: Place.optional() },
     z.compile(z.array(z.object({ times: z.array(z.number()), values: z.array(z.unknown()), after: Place.nullable() }))),
   ),
+  identities_keep: request({ kind: z.string(), heirs: z.array(Heir), loaded: z.boolean() }, LostIds),
+  identities_read: request({ kind: z.string(), items: z.array(Made) }, z.array(TextOrNull)),
   logbook: request(
     { entity_ids: Texts.optional(), ...period, newest_first: z.boolean() },
     z.object({ entries: z.array(LogbookEntry), rest: z.object(period).nullable() }),
   ),
   reload_items: request(
-    { kind: ItemKind, gone: Texts, expected: z.array(z.object({ id: TextOrNull, name: z.string() })) },
-    Done,
+    {
+      kind: ItemKind,
+      gone: Texts,
+      expected: z.array(z.object({ id: TextOrNull, name: z.string() })),
+      heirs: z.array(Heir),
+    },
+    LostIds,
   ),
   render_template: request(
     { template: z.string(), variables: Config },

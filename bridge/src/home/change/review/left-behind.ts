@@ -1,4 +1,5 @@
 import { someOf } from '../../model/config.ts';
+import { isAmong } from '../../model/items.ts';
 import type { Sources } from '../drafts.ts';
 import type { Checked } from './edits.ts';
 
@@ -8,12 +9,23 @@ function isEnd({ step }: Checked): boolean {
 }
 
 /** For each step that deletes or disables an entity, where that entity is still named. */
-export async function leftBehind(checked: Checked[], { home }: Sources): Promise<Map<Checked, string[]>> {
+export async function leftBehind(checked: Checked[], { home, files }: Sources): Promise<Map<Checked, string[]>> {
   const ends = checked.flatMap((of) => (of.draft.entityId && isEnd(of) ? { of, id: of.draft.entityId } : []));
   if (ends.length === 0) return new Map();
   const { entries, lines } = await home.operation('entity_mentions', { entity_ids: ends.map(({ id }) => id) });
+  // What the same batch rewrites or deletes is judged by what it will say.
+  const edits = checked.flatMap(({ step }) => (step.store === 'yaml' && step.edit.before ? step.edit : []));
+  const items = (await Promise.all([...new Set(edits.map(({ kind }) => kind))].map((kind) => files.list(kind)))).flat();
+  const rewritten = edits.map(({ kind, ref, after }) => ({
+    after,
+    holds: isAmong(items.filter((item) => item.kind === kind && item.ref === ref)),
+  }));
+  const staying = lines.map((place) => {
+    const edit = rewritten.find(({ holds }) => holds(place));
+    return { ...place, ids: place.ids.filter((id) => !edit || edit.after?.includes(id)) };
+  });
   const mentions = [
-    ...lines.flatMap(({ file, line, ids }) => ids.map((id) => ({ id, place: `${file}, line ${line}` }))),
+    ...staying.flatMap(({ file, line, ids }) => ids.map((id) => ({ id, place: `${file}, line ${line}` }))),
     ...entries.flatMap(({ title, ids }) => ids.map((id) => ({ id, place: `“${title}”` }))),
   ];
   const byId = Map.groupBy(mentions, ({ id }) => id);

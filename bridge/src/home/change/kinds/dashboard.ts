@@ -1,8 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Config, isConfig, listed } from '../model/config.ts';
-import { type Dashboard, dashboardsOf } from '../model/items.ts';
-import { type Sources, type StoredDraft, slip, verbOf } from './drafts.ts';
-import type { DashboardChange } from './input.ts';
+import * as z from 'zod';
+import { Refusal } from '../../../contract/refusal.ts';
+import { type Config, isConfig, listed } from '../../model/config.ts';
+import { type Dashboard, dashboardsOf } from '../../model/items.ts';
+import { type Sources, type StoredDraft, slip, verbOf } from '../drafts.ts';
+import { Name, Settings } from './fields.ts';
+import { asked } from './kind.ts';
+import { type StoredKind, stored, withVerb } from './stored.ts';
+
+const DashboardChange = z.strictObject({
+  kind: z.literal('dashboard'),
+  dashboard: Name.optional().describe('url_path. Omit for the default'),
+  path: Name.describe('A list to add to (views, views/0/cards, views/0/sections/1/cards) or an item (views/0/cards/2)'),
+  config: Settings.optional().describe('The whole view, section, card or badge'),
+  insert: z.literal(true).optional().describe('Add before the item, instead of replacing it'),
+  delete: z.literal(true).optional(),
+});
+type DashboardChange = z.infer<typeof DashboardChange>;
 
 type Path = (string | number)[];
 const PATH = /^views(?:\/\d+\/(?:sections|cards|badges))*(?:\/\d+)?$/;
@@ -29,7 +43,7 @@ export function dashboardDraft(
   };
 }
 
-export async function draftDashboard(change: DashboardChange, sources: Sources): Promise<StoredDraft> {
+async function draftDashboard(change: DashboardChange, sources: Sources): Promise<StoredDraft> {
   const dashboard = (await dashboardsOf(sources.home)).find(({ id }) => id === (change.dashboard ?? 'lovelace'));
   if (!dashboard) throw slip(`There is no dashboard ${change.dashboard}.`);
   if (dashboard.mode !== 'storage') throw slip('That dashboard is written in YAML, which Codex cannot change.');
@@ -56,7 +70,7 @@ export async function draftDashboard(change: DashboardChange, sources: Sources):
 }
 
 /** A card is recognised by its content, so each step records how many just like it will stand beside it. */
-export function countTwins(drafts: StoredDraft[]): void {
+function countTwins(drafts: StoredDraft[]): void {
   const lists = new Map<string, unknown[]>();
   for (const { step, siblings = [] } of drafts) {
     const key = JSON.stringify([step.target.dashboard, step.target.path]);
@@ -68,3 +82,30 @@ export function countTwins(drafts: StoredDraft[]): void {
     lists.set(key, [...items, step.after ?? {}]);
   }
 }
+
+export const dashboardKind: StoredKind = {
+  ...stored,
+  store: 'dashboard',
+  asked: asked(DashboardChange, async (change, sources) => [await draftDashboard(change, sources)]),
+  arrange(drafts) {
+    // The deepest goes first, before a neighbour's coming or going can move it.
+    const arranged = drafts.toSorted((one, other) => other.address.length - one.address.length);
+    countTwins(arranged);
+    return arranged;
+  },
+  describe: (step, title, snapshot) => ({
+    ...stored.describe(step, withVerb(title, verbOf(step.before, step.after)), snapshot),
+    kind: 'dashboard',
+    address: ['dashboard', step.target.dashboard, ...listed(step.target.path), step.target.index],
+  }),
+  turned(step) {
+    const { before, after } = step.target.twins as Config;
+    return { ...stored.turned(step), target: { ...step.target, twins: { before: after, after: before } } };
+  },
+  async overwrite(step, standing) {
+    // A card that was added and then edited looks just like one that was removed.
+    if (standing !== 'changed' && step.after) return undefined;
+    const message = 'A card or view that was edited since cannot be recognised. Keep that edit, or change it by hand.';
+    throw new Refusal(409, 'cannot_overwrite', message);
+  },
+};

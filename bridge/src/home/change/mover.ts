@@ -1,0 +1,63 @@
+import { kindOf } from './kinds/index.ts';
+import type { Kind, Reach } from './kinds/kind.ts';
+import type { Move, Side, Standing, Step } from './steps.ts';
+
+/** Moves that are made together or not at all. */
+export interface Round {
+  moves: Move[];
+  note(): Promise<unknown[]>;
+  apply(moves: Move[]): Promise<void>;
+  confirm(moves: Move[], mustWork: boolean): Promise<string[]>;
+}
+
+/** Carries steps out, each by its kind. */
+export class Mover {
+  readonly #reach: Reach;
+  readonly #kindOf: (step: Step) => Kind;
+
+  constructor(reach: Reach, kinds: (step: Step) => Kind = kindOf) {
+    this.#reach = reach;
+    this.#kindOf = kinds;
+  }
+
+  async standings(steps: Step[], expected: Side): Promise<Standing[]> {
+    const found = new Map<Step, Standing | undefined>();
+    for (const [kind, alike] of Map.groupBy(steps, this.#kindOf)) {
+      const standings = await kind.compare(alike, expected, this.#reach);
+      for (const [at, step] of alike.entries()) found.set(step, standings[at]);
+    }
+    return steps.map((step) => found.get(step) ?? 'changed');
+  }
+
+  isShared(step: Step): boolean {
+    return this.#kindOf(step).isShared === true;
+  }
+
+  /** Whether a step can leave a side with no harm to anybody's later edit. */
+  canLeave(side: Side, step: Step, standing: Standing | undefined): boolean {
+    return standing === side || (standing === 'after' && this.isShared(step));
+  }
+
+  rounds(moves: Move[]): Round[] {
+    const groups: { kind: Kind; moves: Move[] }[] = [];
+    for (const move of moves) {
+      const [kind, last] = [this.#kindOf(move.step), groups.at(-1)];
+      if (kind.isAtomic && last?.kind === kind) last.moves.push(move);
+      else groups.push({ kind, moves: [move] });
+    }
+    return groups.map(({ kind, moves }) => ({
+      moves,
+      note: async () => (await kind.note?.(moves, this.#reach)) ?? [],
+      apply: (some) => kind.apply(some, this.#reach),
+      confirm: async (some, mustWork) => (await kind.confirm?.(some, mustWork, this.#reach)) ?? [],
+    }));
+  }
+
+  /** The step with the move's start replaced by whatever has been written there since. */
+  async overwrite({ step, to }: Move, standing: Standing): Promise<Step | undefined> {
+    const kind = this.#kindOf(step);
+    if (to === 'after') return kind.overwrite(step, standing, this.#reach);
+    const over = await kind.overwrite(kind.turned(step), standing === 'before' ? 'after' : standing, this.#reach);
+    return over && kind.turned(over);
+  }
+}

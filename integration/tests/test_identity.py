@@ -1,0 +1,194 @@
+"""An entity stays who it is while its item gains or loses an id, or goes and comes back."""
+
+import asyncio
+from pathlib import Path
+
+import pytest
+from homeassistant.components.homeassistant.exposed_entities import async_expose_entity, async_get_entity_settings
+from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.core import callback
+from homeassistant.helpers import area_registry as ar
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers import label_registry as lr
+from homeassistant.helpers import restore_state
+from support import hide
+
+DUSK = {"alias": "Dusk", "triggers": [], "actions": []}
+EXPOSED = {"should_expose": True}
+
+
+def item_of(config):
+    return {"id": config.get("id"), "name": config.get("alias"), "config": config}
+
+
+class Automations:
+    """Asks what the Bridge asks when it changes one automation."""
+
+    def __init__(self, bridge, configure):
+        self.bridge, self.configure = bridge, configure
+
+    async def identity(self, config):
+        return (await self.bridge.operate("identities_read", kind="automation", items=[item_of(config)]))[0]
+
+    async def load(self, old, new, *identities):
+        heir = {"identities": identities, "replaces_unregistered": bool(old) and "id" not in old}
+        heirs = [heir | {"item": item_of(new), "switch_of": identities[0]}] if new else []
+        gone = list({(old or {}).get("id")} - {(new or {}).get("id"), None})
+        return await self.bridge.operate("reload_items", kind="automation", gone=gone, expected=[], heirs=heirs)
+
+    async def change(self, old, new, *others):
+        identity = await self.identity(old)
+        await self.configure(load=False, automation=[*others, new])
+        return await self.load(old, new, identity)
+
+
+@pytest.fixture
+async def automations(hass, bridge, home, configure):
+    registry = er.async_get(hass)
+    for entry in [each for each in registry.entities.values() if each.domain == "automation"]:
+        registry.async_remove(entry.entity_id)
+    forget_everything(hass)
+    return Automations(bridge, configure)
+
+
+async def turn_off(hass, entity_id="automation.dusk"):
+    await hass.services.async_call("automation", "turn_off", {"entity_id": entity_id}, blocking=True)
+
+
+def states(hass):
+    return {state.entity_id: state.state for state in hass.states.async_all("automation")}
+
+
+def forget_everything(hass):
+    """As Home Assistant does some weeks after a deletion."""
+    er.async_get(hass).deleted_entities.clear()
+    restore_state.async_get(hass).last_states_by_entity_registry_id.clear()
+    restore_state.async_get(hass).last_states_by_entity_id.clear()
+
+
+async def test_an_automation_gains_and_loses_an_id_and_is_never_on(hass, configure, automations):
+    await configure(automation=[DUSK])
+    await turn_off(hass)
+    async_expose_entity(hass, "cloud.alexa", "automation.dusk", True)
+    seen = set()
+
+    @callback
+    def note(event):
+        if (state := event.data["new_state"]) and state.domain == "automation":
+            seen.add((state.entity_id, state.state))
+
+    hass.bus.async_listen(EVENT_STATE_CHANGED, note)
+    with_id = {**DUSK, "id": "dusk", "alias": "Nightfall"}
+    for old, new in ((DUSK, with_id), (with_id, DUSK)) * 2:
+        assert await automations.change(old, new) == []
+        assert async_get_entity_settings(hass, "automation.dusk")["cloud.alexa"] == EXPOSED
+        assert er.async_get(hass).async_is_registered("automation.dusk") == ("id" in new)
+    assert seen == {("automation.dusk", "off")}
+
+
+@pytest.mark.parametrize("names", [{"alias": "Dusk"}, {}])
+async def test_namesakes_are_told_apart_by_what_they_say(hass, configure, automations, names):
+    first, second = ({**names, "triggers": [], "actions": [{"event": event}]} for event in ("a", "b"))
+    await configure(automation=[first, second])
+    await turn_off(hass, max(states(hass)))
+    before = states(hass)
+    assert await automations.change(second, second | {"id": "b"}, first) == []
+    assert states(hass) == before
+    assert await automations.change(second | {"id": "b"}, second, first) == []
+    assert states(hass) == before
+
+
+async def test_an_initial_state_does_not_switch_an_edited_automation_back_on(hass, configure, automations):
+    old = DUSK | {"id": "dusk", "initial_state": True}
+    await configure(automation=[old])
+    await turn_off(hass)
+    assert await automations.change(old, old | {"mode": "queued"}) == []
+    assert states(hass) == {"automation.dusk": "off"}
+
+
+async def test_a_new_name_without_an_id_is_reported_and_stays_off(hass, configure, automations):
+    await configure(automation=[DUSK])
+    await turn_off(hass)
+    assert await automations.change(DUSK, DUSK | {"alias": "Eve"}) == [
+        {"was": "automation.dusk", "now": "automation.eve"}
+    ]
+    assert states(hass) == {"automation.eve": "off"}
+
+
+@pytest.mark.parametrize("is_taken", [False, True])
+async def test_a_deleted_automation_comes_back_whole_after_it_is_forgotten(hass, configure, automations, is_taken):
+    config, registry = DUSK | {"id": "dusk"}, er.async_get(hass)
+    await configure(automation=[config])
+    await turn_off(hass)
+    kept, dropped = (lr.async_get(hass).async_create(f"{name} {is_taken}").label_id for name in ("Kept", "Dropped"))
+    area = ar.async_get(hass).async_get_or_create("Loft").id
+    settings = {"area_id": area, "name": "Mine", "aliases": ["evening"], "hidden_by": er.RegistryEntryHider.USER}
+    registry.async_update_entity("automation.dusk", new_entity_id="automation.eve", labels={kept, dropped}, **settings)
+    async_expose_entity(hass, "cloud.alexa", "automation.eve", True)
+    await hass.async_block_till_done()
+    identity = await automations.identity(config)
+    others = [DUSK | {"alias": "Eve"}] if is_taken else []
+    await configure(load=False, automation=[])
+    await automations.load(config, None)
+    await configure(automation=others)
+    forget_everything(hass)
+    lr.async_get(hass).async_delete(dropped)
+
+    await configure(load=False, automation=[*others, config])
+    lost = await automations.load(None, config, identity)
+    assert lost == ([{"was": "automation.eve", "now": "automation.eve_2"}] if is_taken else [])
+    entry = registry.async_get("automation.eve_2" if is_taken else "automation.eve")
+    assert {name: getattr(entry, name) for name in settings} == settings
+    assert (entry.labels, entry.options["cloud.alexa"], states(hass)[entry.entity_id]) == ({kept}, EXPOSED, "off")
+
+
+@pytest.mark.parametrize("gains", [True, False])
+async def test_a_reload_by_somebody_else_in_between_is_put_right(hass, configure, automations, gains):
+    with_id = DUSK | {"id": "dusk", "alias": "Nightfall" if gains else "Dusk"}
+    old, new = (DUSK, with_id) if gains else (with_id, DUSK)
+    await configure(automation=[old])
+    await turn_off(hass)
+    identity = await automations.identity(old)
+    await configure(automation=[new])
+    assert await automations.load(old, new, identity) == []
+    await hass.async_block_till_done()
+    assert states(hass) == {"automation.dusk": "off"}
+
+
+async def test_nothing_stops_running_for_a_reload_that_fails(hass, configure, automations):
+    await configure(automation=[DUSK])
+    identity = await automations.identity(DUSK)
+    await asyncio.to_thread(Path(hass.config.path("configuration.yaml")).write_text, "automation: [")
+    assert await automations.load(DUSK, DUSK | {"id": "dusk"}, identity) == "not_loaded"
+    assert states(hass) == {"automation.dusk": "on"}
+
+
+async def test_what_is_hidden_has_no_identity_and_a_foreign_one_is_ignored(hass, configure, automations):
+    config = DUSK | {"id": "dusk"}
+    await configure(automation=[config])
+    assert await automations.load(None, config, "not sealed here") == []
+    hide(hass, "automation.dusk")
+    assert await automations.identity(config) is None
+
+
+async def test_a_helper_comes_back_with_its_value_and_entity_id(hass, bridge, home):
+    step = {"store": "helper", "target": {"domain": "input_boolean", "id": "guest"}, "before": None}
+    item = {"id": "guest", "name": None}
+
+    async def swap(to):
+        assert await bridge.operate("stored_swap", **step, after={"name": "Guest"}, to=to) is None
+        await hass.async_block_till_done()
+
+    await swap("after")
+    await hass.services.async_call("input_boolean", "turn_on", {"entity_id": "input_boolean.guest"}, blocking=True)
+    er.async_get(hass).async_update_entity("input_boolean.guest", new_entity_id="input_boolean.visitor")
+    await hass.async_block_till_done()
+    identities = await bridge.operate("identities_read", kind="input_boolean", items=[item])
+    await swap("before")
+    forget_everything(hass)
+
+    heirs = [{"item": item, "identities": identities, "replaces_unregistered": False, "switch_of": None}]
+    assert await bridge.operate("identities_keep", kind="input_boolean", heirs=heirs, loaded=False) == []
+    await swap("after")
+    assert await bridge.operate("identities_keep", kind="input_boolean", heirs=heirs, loaded=True) == []
+    assert hass.states.get("input_boolean.visitor").state == "on"

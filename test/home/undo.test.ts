@@ -1,0 +1,249 @@
+// Undo and redo against Home Assistant's own view of the home. SEEDS=1-50 tries more random homes.
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import type { HomeReversal } from '../../bridge/src/contract/home-changes.ts';
+import { Dice } from '../faults/dice.ts';
+import { homeForFile } from '../stack/fixture.ts';
+import {
+  automation,
+  CONFIGURATION,
+  randomChanges,
+  randomHome,
+  randomNewcomer,
+  script,
+  type Thing,
+} from './random/home.ts';
+import { entitiesIn, pictureOf } from './random/picture.ts';
+
+const SAMPLE = join(import.meta.dirname, '../../../shared/samples/whole-home/automations');
+const [FIRST = 1, LAST = FIRST] = (process.env.SEEDS ?? '1-2').split('-').map(Number);
+const SEEDS = Array.from({ length: LAST - FIRST + 1 }, (_, at) => FIRST + at);
+const RELOADED = ['automation', 'script', 'scene', 'template', 'input_boolean'];
+
+const home = await homeForFile({
+  files: { 'configuration.yaml': CONFIGURATION, ...Object.fromEntries(randomHome(new Dice('start'), 'start').files) },
+});
+const { bridge, ha, ws, act, callTool, linked } = home;
+
+const write = (path: string, text: string) => writeFileSync(join(ha.config, path), text);
+const expose = (entityId: string) =>
+  ws({ type: 'homeassistant/expose_entity', assistants: ['cloud.alexa'], entity_ids: [entityId], should_expose: true });
+
+async function use(name: string, args: object) {
+  const output = await callTool(name, args);
+  expect(output).toMatch(/^\{/);
+  return JSON.parse(output);
+}
+
+const propose = async (...changes: object[]): Promise<string> =>
+  (await use('home_propose', { summary: 'A change', changes })).proposal;
+const approve = (id: string) => bridge.post(`/v1/approvals/${id}`, { decision: 'approve' });
+const preview = (way: string, id: string, query = '') =>
+  bridge.get<HomeReversal>(`/v1/home/changes/${id}/${way}${query}`);
+const reverse = async (way: 'undo' | 'redo', id: string) =>
+  bridge.post(`/v1/home/changes/${id}/${way}`, { hash: (await preview(way, id)).hash });
+
+async function saveInEditor(kind: string, id: string, config: object) {
+  const request = {
+    method: 'POST',
+    headers: { authorization: `Bearer ${ha.adminToken}` },
+    body: JSON.stringify(config),
+  };
+  expect((await fetch(`${ha.url}/api/config/${kind}/config/${id}`, request)).status).toBe(200);
+}
+
+/** What a householder does to an entity over the years. */
+async function personalise(dice: Dice, { entityId: entity_id, hasId, isFragile }: Thing) {
+  const domain = entity_id.split('.')[0];
+  if (domain === 'automation' && dice.below(2)) await act('automation.turn_off', { entity_id });
+  if (domain === 'input_boolean' && dice.below(2)) await act('input_boolean.turn_on', { entity_id });
+  if (domain === 'counter') await act('counter.set_value', { entity_id, value: dice.below(9) });
+  if ((!isFragile || entity_id.includes('twin')) && dice.below(2)) await expose(entity_id);
+  if (!hasId || dice.below(2)) return;
+  await ws({
+    type: 'config/entity_registry/update',
+    entity_id,
+    area_id: 'kitchen',
+    labels: ['mine'],
+    icon: 'mdi:star',
+  });
+}
+
+await ws({ type: 'config/label_registry/create', name: 'Mine' });
+
+test.for(SEEDS)(
+  'random home %i is as it was after Undo, and as it became after redo',
+  { timeout: 300_000 },
+  async (seed) => {
+    const [dice, tag] = [new Dice(`home ${seed}`), `s${seed}t`];
+    const { things, files, counters } = randomHome(dice, tag);
+    for (const [path, text] of files) write(path, text);
+    for (const domain of RELOADED) await act(`${domain}.reload`);
+    for (const name of counters) await ws({ type: 'counter/create', name });
+    const live = async () => Object.keys(await entitiesIn(home, (id) => id.includes(tag))).sort();
+    await expect.poll(live).toEqual(things.map(({ entityId }) => entityId).sort());
+    for (const thing of things) await personalise(dice, thing);
+
+    const saved = new Map<string, string>();
+    async function somebodySaves() {
+      const [kind, make] = dice.pick([
+        ['automation', automation],
+        ['script', script],
+      ] as const);
+      const [id, description] = [`theirs_${seed}_${kind}_${dice.below(2)}`, `Version ${dice.below(1e6)}`];
+      saved.set(id, description);
+      await saveInEditor(kind, id, { ...make(id, id), description });
+    }
+    async function picture() {
+      const { items, ...rest } = await pictureOf(
+        home,
+        tag,
+        files.map(([path]) => path),
+      );
+      const theirs = items.filter(({ alias }) => saved.has(alias));
+      expect(new Map(theirs.map(({ alias, description }) => [alias, description]))).toEqual(saved);
+      return { items: new Set(items.filter((item) => !theirs.includes(item))), ...rest };
+    }
+    // A restart takes long, so every other home has one.
+    const restartAt = seed % 2 ? dice.below(6) : -1;
+    let steps = 0;
+    /** Something else happens first, and somebody may save while the Bridge writes. */
+    async function amidOthers(work: () => Promise<unknown>) {
+      if (dice.below(2)) await somebodySaves();
+      if (dice.below(2)) await act(`${dice.pick(RELOADED)}.reload`);
+      if (steps++ === restartAt) await ha.restart().then(linked);
+      await Promise.all([work(), dice.below(2) && somebodySaves()]);
+    }
+
+    const [chosen, pictures, ids] = [dice.shuffled(things), [await picture()], [] as string[]];
+    /** Deleted, renamed or moved on purpose. All the others stay who they were. */
+    const altered = new Set<Thing>();
+    for (const round of [0, 1]) {
+      const changes = [randomNewcomer(dice, `${tag}new${round}`)];
+      for (const thing of chosen.splice(0, 3 + dice.below(6))) {
+        const { kind, mark, hasId, entityId } = thing;
+        const isKnown = kind !== 'template' && (hasId || !entityId.includes('twin'));
+        const ref = isKnown ? entityId : (await use('home_config', { kind, query: mark })).items[0].id;
+        const asked = randomChanges(dice, thing, ref);
+        if (/delete|anew|"entity"/.test(JSON.stringify(asked))) altered.add(thing);
+        changes.push(...asked);
+      }
+      const id = await propose(...changes);
+      await amidOthers(() => approve(id));
+      ids.push(id);
+      const [earlier, applied] = [pictures.at(-1), await picture()];
+      pictures.push(applied);
+      for (const { entityId } of things.filter((thing) => !altered.has(thing))) {
+        const { state, ...identity } = earlier?.entities[entityId] ?? {};
+        // A template's state is part of what is edited.
+        const expected = entityId.startsWith('sensor.') ? identity : { state, ...identity };
+        expect(applied.entities[entityId], entityId).toMatchObject(expected);
+      }
+    }
+    for (const [way, round] of [
+      ['undo', 1],
+      ['undo', 0],
+      ['redo', 0],
+      ['redo', 1],
+    ] as const) {
+      await amidOthers(() => reverse(way, ids[round] ?? ''));
+      await expect
+        .poll(picture, { timeout: 5000, message: `${way} ${round}` })
+        .toEqual(pictures[way === 'undo' ? round : round + 1]);
+    }
+  },
+);
+
+test('an Undo is reviewed and bound to what was shown, and a redo returns the edit that it discarded', async () => {
+  const unlock = { actions: [{ action: 'lock.unlock', target: { entity_id: 'lock.front_door' } }] };
+  const config = (description: string) => ({ id: 'guests', ...automation('Guests', 'guests'), ...unlock, description });
+  const save = (description: string) => saveInEditor('automation', 'guests', config(description));
+  const text = () => readFileSync(join(ha.config, 'automations.yaml'), 'utf8');
+  await save('Ours');
+  const id = await propose({ kind: 'automation', ref: 'guests', replace: [{ old: 'lock.unlock', new: 'lock.lock' }] });
+  await approve(id);
+  const shown = await preview('undo', id);
+  expect(shown).toMatchObject({ edited: [], items: [{ diff: expect.stringMatching(/^\+.*lock\.unlock/m) }] });
+  expect(shown.items[0]?.sensitive.join()).toMatch(/lock/i);
+
+  await save('Theirs');
+  expect(await preview('undo', id)).toMatchObject({ edited: ['Edit the automation “Guests”'], items: [] });
+  const discard = (hash: string) =>
+    bridge.request('POST', `/v1/home/changes/${id}/undo`, { later_edits: 'discard', hash });
+  expect((await discard(shown.hash)).body.error.code).toBe('approval_mismatch');
+  expect((await discard((await preview('undo', id, '?later_edits=discard')).hash)).body.status).toBe('undone');
+  expect(text()).toContain('description: Ours');
+  expect(await reverse('redo', id)).toMatchObject({ status: 'applied', problem: null });
+  expect(text()).toContain('description: Theirs');
+  await reverse('undo', id);
+  expect(text()).toContain('description: Ours');
+});
+
+test('the Undo of a rename lists what has taken up the new id since', async () => {
+  const user = (mark: string, entity_id: string) =>
+    saveInEditor('automation', mark, {
+      ...automation(mark, mark),
+      actions: [{ action: 'light.toggle', target: { entity_id } }],
+    });
+  await user('early', 'light.porch');
+  const rename = { kind: 'entity', entity_id: 'light.porch', new_entity_id: 'light.stoop' };
+  const id = await propose(rename);
+  await approve(id);
+  expect((await preview('undo', id)).items.flatMap(({ warnings }) => warnings)).toEqual([]);
+  await user('late', 'light.stoop');
+  expect((await preview('undo', id)).items).toMatchObject([
+    { title: 'Edit the automation “early”', warnings: [] },
+    {
+      title: 'Rename light.stoop to light.porch',
+      warnings: [expect.stringMatching(/^Change light.stoop by hand in: automations.yaml, line \d+\.$/)],
+    },
+  ]);
+});
+
+test('a batch that deletes an entity cannot also change its settings', async () => {
+  await saveInEditor('script', 'doomed', script('Doomed', 'doomed'));
+  await expect.poll(() => home.stateOf('script.doomed')).toBeDefined();
+  const changes = [
+    { kind: 'script', ref: 'doomed', delete: true },
+    { kind: 'entity', entity_id: 'script.doomed', name: 'Gone' },
+  ];
+  expect(await callTool('home_propose', { summary: 'Both', changes })).toContain('One change deletes script.doomed');
+});
+
+test.skipIf(!existsSync(SAMPLE))(
+  "a real home's automations keep who they are while all of them gain and lose ids",
+  { timeout: 300_000 },
+  async () => {
+    const folder = join(ha.config, 'split');
+    rmSync(folder, { recursive: true });
+    cpSync(SAMPLE, folder, { recursive: true });
+    write('automations.yaml', '[]\n');
+    const texts = () => readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'));
+    const secrets = new Set(texts().flatMap((text) => [...text.matchAll(/!secret (\w+)/g)].map(([, name]) => name)));
+    write('secrets.yaml', [...secrets].map((name) => `${name}: made-up-${name}\n`).join(''));
+    await act('automation.reload');
+    const entities = () => entitiesIn(home, (id) => id.startsWith('automation.'));
+    const on = Object.entries(await entities())
+      .filter(([, { state }]) => state === 'on')
+      .map(([id]) => id);
+    const resetting = on.filter((id) => /^automation\.(?:lovelace|doorbell)/.test(id));
+    await act('automation.turn_off', { entity_id: [...on.slice(0, 3), ...resetting] });
+    await expose(on[4] ?? '');
+    const [before, original] = [await entities(), texts()];
+
+    const changes = on.map((ref, at) => ({
+      kind: 'automation',
+      ref,
+      replace: [{ old: 'alias:', new: `id: given_${at}\nalias:` }],
+    }));
+    expect(changes.length).toBeGreaterThan(100);
+    const id = await propose(...changes);
+    await approve(id);
+    expect(await entities()).toEqual(before);
+    expect(await reverse('undo', id)).toMatchObject({ status: 'undone', problem: null });
+    expect([await entities(), texts()]).toEqual([before, original]);
+    expect(await reverse('redo', id)).toMatchObject({ status: 'applied', problem: null });
+    expect(await entities()).toEqual(before);
+  },
+);
