@@ -1,11 +1,12 @@
 """Items in YAML files: found through includes, edited without moving another byte, and kept within bounds."""
 
 import random
+import re
 from pathlib import Path
 
 import pytest
 from homeassistant.util.yaml import load_yaml
-from yaml_home import NEW, SCREEN, USUAL, Home, refusal
+from yaml_home import FORMS, NEW, SCREEN, USUAL, Home, generated, refusal
 
 from codex_bridge.home.files.files import Files
 from codex_bridge.home.files.includes import Folder
@@ -25,13 +26,6 @@ PLACES = {
         4,
     ),
 }
-FORMS = {
-    "plain": lambda text: text,
-    "crlf": lambda text: text.replace("\n", "\r\n"),
-    "bom": lambda text: "\ufeff" + text,
-    "unterminated": lambda text: text.rstrip("\n"),
-    "all": lambda text: "\ufeff" + text.rstrip("\n").replace("\n", "\r\n"),
-}
 
 
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="The shared samples are not here")
@@ -44,7 +38,7 @@ def test_real_files_keep_every_other_byte(tmp_path, sample, form):
     items = home.items()
     assert [item["config"].keys() for item in items] == [config.keys() for config in load_yaml(tmp_path / file)]
     assert len(items) == count
-    eol = "\r\n" if "\r" in original else "\n"
+    eol = re.search(r"\r\n?|\n", original)[0]
     for item in (items[0], items[len(items) // 2], items[-1]):
         edit = home.write(home.plan(item["ref"], item["text"] + "initial_state: false\n"))
         assert home.get(file).replace(f"{eol}  initial_state: false", "", 1) == original
@@ -60,32 +54,6 @@ def test_real_files_keep_every_other_byte(tmp_path, sample, form):
     assert load_yaml(tmp_path / file)[-1]["alias"] == "Café 🌙"
     home.write(edit, "before")
     assert home.get(file) == original
-
-
-def generated(rng, kind, inline):
-    margin = " " * rng.choice([2, 4] if inline and kind == "script" else [0, 2])
-    text = rng.choice(["", "# Über\n", "---\n", "---\n# 🌙\n\n"])
-    count = rng.randrange(5)
-    empty = "" if count else rng.choice(["", "{}" if kind == "script" else "[]"])
-    text += f"sun:\n{kind}: {empty}".rstrip() + "\n" if inline else f"{empty}\n" if empty else ""
-    for number in range(count):
-        text += rng.choice(["", "", "\n", f"{margin}# about {number}\n", "\n# - old: 1\n\n"])
-        lines = [f"alias: Küche {number}", *([f"id: '{number}'"] if kind != "script" and rng.random() < 0.5 else [])]
-        for extra in rng.sample(
-            [
-                "description: >\n  - 🌙 text\n\n  # not a comment",
-                f"variables: &v{number}\n  a: [1,\n    2]\ntrace: *v{number}",
-                "message: !secret greeting  # tag",
-                'password: "hunter2"',
-                "actions:\n- delay: 1\n# - delay: 2",
-                "icon:",
-            ],
-            rng.randrange(4),
-        ):
-            lines += extra.split("\n")
-        head = f"s{number}:\n{margin}  " if kind == "script" else rng.choice(["- ", "- ", f"- # why\n{margin}  "])
-        text += margin + head + f"\n{margin}  ".join(lines) + "\n"
-    return text + rng.choice(["", "\n", "# end\n", *(["http:\n  api_password: x\n"] if inline else [])])
 
 
 @pytest.mark.parametrize("kind", ["automation", "script"])

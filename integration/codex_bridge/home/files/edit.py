@@ -1,21 +1,26 @@
 """One item's change, in a form that can be applied and reverted whatever else happens to its file."""
 
+import hashlib
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Protocol
 
-from ..access import HomeRefusalError
-from .source import Item, Section, Source
-from .tree import UnreadableError
+from .meaning import meaning_of
+from .sections import Item, Role, Section
+from .source import Source, read_alone
 
 type Side = Literal["before", "after"]
+type Standing = Side | Literal["changed"]
 type Found = tuple[Source, Section, Item]
 
-NEIGHBOURS = 50
+SIDES: tuple[Side, Side] = ("before", "after")
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Edit:
+    """Stored by the Bridge, so a new field needs a default."""
+
     kind: str
     file: str
     section: str
@@ -23,7 +28,7 @@ class Edit:
     after: str | None
     label: str
     index: int
-    # How many other items of the kind had this label, and how many in the section had either text.
+    # How many other items of the kind had this label, and how many in the section had either side's meaning.
     namesakes: int = 0
     twins: dict[str, int] = field(default_factory=dict)
     # Where a deleted item stood: among which neighbours, nearest first, and after how many characters of comments.
@@ -36,12 +41,90 @@ class Edit:
     placeholder: str = ""
     lead_in: str = ""
     unterminated: bool = False
+    # What each side may read as. Without any, only its text counts.
+    meanings: dict[str, list[str]] = field(default_factory=dict)
+    # An automation with no id on either side.
+    anonymous: bool = False
+    # The values of the anchors that it uses from elsewhere.
+    borrowed: dict[str, str] = field(default_factory=dict)
+    # For a part of a block of templates: which section of this path, and what the block's entities had in common.
+    block: int = 0
+    shared: str = ""
 
     def text(self, side: Side) -> str | None:
         return self.before if side == "before" else self.after
 
+    def matches(self, item: Item, side: Side) -> bool:
+        if side not in self.meanings:
+            return item.raw == self.text(side)
+        return (item.without_random_id[1] if self.anonymous else item.meaning) in self.meanings[side]
+
+    def sections(self, source: Source) -> list[Section]:
+        """Return where the item may be: one section, or the like section of every block of templates."""
+        return source.sections_at.get((self.section, self.kind), [])
+
+    def found(self, source: Source, side: Side) -> list[Item]:
+        return [item for section in self.sections(source) for item in section.items if self.matches(item, side)]
+
+    def count_namesakes(self, sources: list[Source], part: str) -> int:
+        return sum(
+            (item.without_random_id[0] if self.anonymous else item.label) == self.label
+            for source in sources
+            for section in (*source.sections, *source.inner)
+            if (section.role.what, section.role.part) == (self.kind, part)
+            for item in section.items
+        )
+
+    def home(self, source: Source) -> Section | None:
+        """Return the section into which the item comes. A template entity needs its own block, or one as good."""
+        sections = self.sections(source)
+        if not self.shared:
+            return next(iter(sections), None)
+        known = {*self.above, *self.below}
+        ranked = [
+            (
+                known.isdisjoint(landmarks(each.items)),
+                meaning_of(each.role.shared) != self.shared,
+                abs(at - self.block),
+                at,
+            )
+            for at, each in enumerate(sections)
+        ]
+        best = min((rank for rank in ranked if not all(rank[:2])), default=None)
+        return sections[best[-1]] if best else None
+
+
+def opposite(side: Side) -> Side:
+    return "after" if side == "before" else "before"
+
+
+def is_anonymous(*items: Item | None) -> bool:
+    return all(item.role.what == "automation" and item.id is None for item in items if item)
+
+
+def with_meanings(edit: Edit, role: Role) -> Edit:
+    """Work out what an edit from release 0.1.0 means, unless it may have twins, which it counted by text."""
+    if edit.meanings or edit.namesakes:
+        return edit
+    items = {side: read_alone(text, role) for side in SIDES if (text := edit.text(side))}
+    meanings: dict[str, list[str]] = {side: [item.meaning] for side, item in items.items() if item}
+    return replace(edit, meanings=meanings, anonymous=all(items.values()) and is_anonymous(*items.values()))
+
 
 def items_of(sources: list[Source], kind: str) -> list[Found]:
+    """Return a kind's items as they are listed. A block of several template entities comes in its parts."""
+    found: list[Found] = []
+    for source, section, item in blocks_of(sources, kind):
+        if len(item.entities) > 1:
+            parts = [(source, inner, part) for inner in item.inner for part in inner.items]
+            found += [each for each in parts if [*each[2].config] != ["unique_id"]]
+        else:
+            found.append((source, section, item))
+    return found
+
+
+def blocks_of(sources: list[Source], kind: str) -> list[Found]:
+    """Return a kind's items with each block of templates whole."""
     return [
         (source, section, item)
         for source in sources
@@ -51,116 +134,31 @@ def items_of(sources: list[Source], kind: str) -> list[Found]:
     ]
 
 
-def section_of(sources: list[Source], edit: Edit) -> tuple[Source, Section] | None:
-    sections = ((source, section) for source in sources if source.file == edit.file for section in source.sections)
-    return next((found for found in sections if (found[1].path, found[1].role.what) == (edit.section, edit.kind)), None)
+class _Labelled(Protocol):
+    @property
+    def raw(self) -> str: ...
+    @property
+    def label(self) -> str: ...
 
 
-def gaps(section: Section) -> list[tuple[int, int]]:
-    """Return the stretches before, between and after the items."""
-    edges = [section.start, *(edge for item in section.items for edge in (item.start, item.end)), section.end]
-    return list(zip(edges[::2], edges[1::2], strict=True))
-
-
-def landmarks(section: Section) -> list[str]:
+def landmarks(items: Sequence[_Labelled]) -> list[str]:
     """Return what to know each item by. A label outlasts an edit, but may not be unique."""
-    labels = Counter(item.label for item in section.items)
-    return [item.label if labels[item.label] == 1 else item.hash for item in section.items]
+    labels = Counter(item.label for item in items)
+    return [
+        item.label if labels[item.label] == 1 else hashlib.sha256(item.raw.encode()).hexdigest()[:12] for item in items
+    ]
 
 
-def state_of(sources: list[Source], edit: Edit) -> Side | Literal["changed"]:
-    if (found := section_of(sources, edit)) is None:
-        return "changed"
-    raws = [item.raw for item in found[1].items]
-    sides: tuple[Side, Side] = ("after", "before")
-    for side in sides:
-        if (text := edit.text(side)) is not None and raws.count(text) > edit.twins.get(side, 0):
-            return side
-    if sum(item.label == edit.label for _, _, item in items_of(sources, edit.kind)) <= edit.namesakes:
-        return next((side for side in sides if edit.text(side) is None), "changed")
+def state_of(sources: list[Source], source: Source, edit: Edit, expected: Side) -> Standing:
+    """Say which side the item is on. Where it could be either, its text decides, and then `expected`."""
+    present = [
+        (not any(item.raw == edit.text(side) for item in items), side != expected, side)
+        for side in SIDES
+        if len(items := edit.found(source, side)) > edit.twins.get(side, 0)
+    ]
+    if present:
+        return min(present)[-1]
+    absent = next((side for side in SIDES if edit.text(side) is None), None)
+    if absent and (home := edit.home(source)) and edit.count_namesakes(sources, home.role.part) <= edit.namesakes:
+        return absent
     return "changed"
-
-
-def moved(source: Source, section: Section, edit: Edit, to: Side) -> tuple[Source, Item | None]:
-    """Return the file with the item in its other state, and that item. Refuses if anything else would differ."""
-    old, new = edit.text("after" if to == "before" else "before"), edit.text(to)
-    text = source.text
-    if old is not None:
-        matches = (index for index, item in enumerate(section.items) if item.raw == old)
-        index = min(matches, key=lambda index: abs(index - edit.index))
-        start, end = section.items[index].start, section.items[index].end
-        if new is None and edit.spacer and text.endswith("\n" + edit.spacer, 0, start):
-            start -= len(edit.spacer)
-    else:
-        if to == "after":
-            index = len(section.items)
-            start = section.items[-1].end if index else section.start if section.path else section.end
-        else:
-            index, start = _former_place(source, section, edit)
-        if section.placeholder:
-            left, right = section.placeholder
-            text = text[:left] + text[right:]
-            start = left if source.text.endswith("\n", 0, right) else text.index("\n", left) + 1
-        end = start
-
-    text = text[:start] + (edit.spacer + new if new and old is None else new or "") + text[end:]
-    if new is None and len(section.items) == 1 and edit.placeholder and text.startswith(edit.lead_in, section.origin):
-        at = section.origin + len(edit.lead_in)
-        text = text[:at] + edit.placeholder + text[at:]
-    # A blank last line stays, or the text would seem to have had a final line break.
-    was_last = edit.unterminated and end >= len(source.text)
-    if (source.unterminated or was_last) and text.endswith(source.eol):
-        shorter = text.removesuffix(source.eol)
-        text = text if shorter.endswith("\n") or not shorter else shorter
-    try:
-        result = Source(source.file, source.bom + text, source.role)
-    except UnreadableError as error:
-        line = error.line - source.line_at(start) + 1 - (edit.spacer != "")
-        if new is None or not 0 < line <= new.count("\n") + 1:
-            raise _spills(source, f"{error}") from None
-        raise HomeRefusalError("invalid_yaml", f"That is not valid YAML: {error.problem}, near line {line}.") from None
-    return result, _only_change(source, section, result, index, old is not None, new)
-
-
-def _former_place(source: Source, section: Section, edit: Edit) -> tuple[int, int]:
-    marks = landmarks(section)
-    low = next((marks.index(known) + 1 for known in edit.above if known in marks), 0)
-    high = next((marks.index(known, low) for known in edit.below if known in marks[low:]), len(marks))
-    # No edit of an item moves a comment, so the count of their characters still holds after other edits.
-    places: list[tuple[int, int, int, int]] = []
-    passed = 0
-    for index, (start, end) in enumerate(gaps(section)):
-        into = min(max(edit.gap - passed, 0), end - start)
-        if low <= index <= high:
-            places.append((abs(passed + into - edit.gap), abs(index - edit.index), index, start + into))
-        passed += end - start
-    _, _, index, offset = min(places)
-    return index, source.line_start(offset)
-
-
-def _only_change(old: Source, section: Section, new: Source, index: int, removed: bool, raw: str | None) -> Item | None:
-    """Compare what Home Assistant would read from the two files."""
-    paths = [known.path for known in old.sections]
-    if paths != [known.path for known in new.sections] or (old.rest, old.includes) != (new.rest, new.includes):
-        raise _spills(old, "another setting would change")
-    at = paths.index(section.path)
-    first = sum(len(known.items) for known in old.sections[:at]) + index
-    before, after = list(old.items), list(new.items)
-    if removed:
-        del before[first]
-    item = None
-    if raw is not None:
-        if index >= len(new.sections[at].items) or after[first].raw != raw:
-            raise HomeRefusalError("not_one_item", "The text must be exactly one item, written as keys and values.")
-        item = after.pop(first)
-    if [(other.name, other.value) for other in before] != [(other.name, other.value) for other in after]:
-        raise _spills(old, "another item would change")
-    return item
-
-
-def _spills(source: Source, reason: str) -> HomeRefusalError:
-    return HomeRefusalError(
-        "alters_other_keys",
-        f"This would affect more of {source.file} than the one item ({reason}). "
-        "If other parts use an anchor in it, keep that anchor as it is.",
-    )

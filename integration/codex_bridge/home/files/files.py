@@ -4,19 +4,27 @@ import base64
 import hashlib
 import json
 import threading
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken
+from homeassistant.exceptions import HomeAssistantError
 
 from ..access import HomeRefusalError
 from ..hiding.items import is_hidden_item, masker, without_values
 from ..masking import masked
 from ..screen import Screen
-from .edit import Edit, Side, items_of, moved, section_of, state_of
+from .addresses import Addresses
+from .edit import SIDES, Edit, Side, Standing, items_of, opposite, state_of, with_meanings
 from .includes import Folder
-from .plan import Plan, Request, plan, refs_of
-from .source import KINDS, Item
+from .meaning import meaning_of
+from .plan import Plan, Planner, Request
+from .rewrite import Move, rewritten
+from .sections import KINDS, Item
+from .source import Source
 from .text import Masks, as_proposed, shown
 from .tree import without_secrets
 
@@ -40,30 +48,31 @@ class Files:
         """Return one page of a kind's items, or none if the caller knows this version."""
         with self._lock:
             sources, problems = self._folder.read(kind)
-        every = items_of(sources, kind)
-        found = [
-            (ref, source, item)
-            for ref, (source, _, item) in zip(refs_of(every, self._key), every, strict=True)
-            if not is_hidden_item(screen.hiding, kind, item)
-        ]
+        total = sum(not is_hidden_item(screen.hiding, kind, item) for _, _, item in items_of(sources, kind))
         # Whole files count, because an alias may take a value from outside its item.
         contents = [(source.file, source.content) for source in sources]
-        hidden = (sorted(screen.hidden), len(found), sorted(screen.redactor.secrets), screen.redactor.entities)
+        hidden = (sorted(screen.hidden), total, sorted(screen.redactor.secrets), screen.redactor.entities)
         version = hashlib.sha256(self._key + repr((contents, problems, hidden)).encode()).hexdigest()
-        wanted = slice(0) if version == known else slice(offset, offset + _PAGE_ITEMS)
+        listed = {} if version == known else Addresses(sources, kind, self._key, screen.redactor).listed
+        found = [
+            (ref, source, item)
+            for ref, (source, _, item) in listed.items()
+            if not is_hidden_item(screen.hiding, kind, item)
+        ]
+        masks = _masks(screen)
         items = [
             {
                 "kind": kind,
                 "ref": ref,
                 "file": source.file,
                 "line": item.line,
-                "text": shown(item, _masks(screen)),
+                "text": shown(item, masks),
                 "hash": item.fingerprint(self._key),
-                "config": _config(screen, item),
+                "config": _config(screen, masks, item),
             }
-            for ref, source, item in found[wanted]
+            for ref, source, item in found[offset : offset + _PAGE_ITEMS]
         ]
-        return {"version": version, "total": len(found), "items": items, "problems": screen.clean(problems)}
+        return {"version": version, "total": total, "items": items, "problems": screen.clean(problems)}
 
     def hidden_lines(self, screen: Screen) -> list[tuple[str, range]]:
         """Return the file and the lines of each item that is hidden."""
@@ -77,60 +86,85 @@ class Files:
 
     def draft(self, screen: Screen, requests: list[Request]) -> list[Plan | HomeRefusalError]:
         """Work out the edits, and write nothing."""
-        drafts: list[Plan | HomeRefusalError] = []
+        drafts: dict[int, Plan | HomeRefusalError] = {}
+        by_kind: dict[str, dict[int, Request]] = {}
+        for position, request in enumerate(requests):
+            try:
+                screen.refuse_hidden(asdict(request))
+                by_kind.setdefault(request.kind, {})[position] = request
+            except HomeRefusalError as refusal:
+                drafts[position] = refusal
         with self._lock:
-            for request in requests:
-                try:
-                    screen.refuse_hidden(asdict(request))
-                    sources = self._folder.read(request.kind)[0]
-                    drafts.append(plan(sources, request, _masks(screen), self._key, screen.hiding))
-                except HomeRefusalError as refusal:
-                    drafts.append(refusal)
-        return drafts
+            for kind, own in by_kind.items():
+                drafts |= Planner(self._folder.read(kind)[0], kind, _masks(screen), self._key, screen.hiding).plan(own)
+        return [drafts[position] for position in range(len(requests))]
 
     def answers(self, screen: Screen, drafts: list[Plan | HomeRefusalError]) -> list[dict[str, Any]]:
         """Return each edit as the Bridge keeps it, or why it is refused."""
+        masks = _masks(screen)
 
         def answer(draft: Plan | HomeRefusalError) -> dict[str, Any]:
             if isinstance(draft, HomeRefusalError):
                 return {"refused": {"code": draft.code, "message": screen.redactor.redact(draft.message)}}
             try:
-                return {"edit": self._kept(screen, draft)}
+                return {"edit": self._kept(screen, masks, draft)}
             except HomeRefusalError as refusal:
                 return answer(refusal)
 
         return [answer(draft) for draft in drafts]
 
-    def states(self, sealed: list[str], expected: Side = "before") -> list[str]:
+    def states(self, sealed: list[str], expected: Side = "before") -> list[Standing]:
         """Say whether each item is as it was `before` its edit, as it is `after`, or has `changed`."""
         with self._lock:
-            return [state_of(self._folder.read(edit.kind)[0], edit) for edit in map(self._opened, sealed)]
+            return [state for _, _, state, _ in self._standing([(each, expected) for each in sealed])]
 
     def write(self, moves: list[tuple[str, Side]]) -> None:
         """Bring each item to one side of its edit, provided that all are on either."""
+        files: dict[str, tuple[Source, list[Move]]] = {}
         with self._lock:
-            for sealed, to in moves:
-                edit = self._opened(sealed)
-                sources, problems = self._folder.read(edit.kind)
-                if (state := state_of(sources, edit)) == to:
-                    continue
-                if state == "changed" or not (place := section_of(sources, edit)):
-                    cause = f"This {edit.kind} has been changed in {edit.file} since."
-                    cause = next((problem for problem in problems if problem.startswith(edit.file)), cause)
-                    raise HomeRefusalError("stale", f"{cause} Nothing was written.")
-                self._folder.swap(place[0], moved(*place, edit, to)[0])
+            standing = self._standing([(sealed, opposite(to)) for sealed, to in moves])
+            try:
+                for (_, to), (edit, source, state, problems) in zip(moves, standing, strict=True):
+                    if source is None or state == "changed":
+                        cause = f"This {edit.kind} has been changed in {edit.file} since."
+                        raise HomeRefusalError("stale", next((p for p in problems if p.startswith(edit.file)), cause))
+                    if state != to:
+                        files.setdefault(edit.file, (source, []))[1].append((edit, to))
+                pairs = [(source, rewritten(source, own)[0]) for source, own in files.values()]
+            except HomeRefusalError as refusal:
+                raise HomeRefusalError(refusal.code, f"{refusal.message} Nothing was written.") from None
+            self._folder.swap_all(pairs)
 
-    def _kept(self, screen: Screen, draft: Plan) -> dict[str, Any]:
+    def _standing(self, edits: list[tuple[str, Side]]) -> Iterator[tuple[Edit, Source | None, Standing, list[str]]]:
+        """Yield each edit with its file, its state, and why files of its kind were left out."""
+        read = cache(self._folder.read)
+        for sealed, expected in edits:
+            edit = self._opened(sealed)
+            sources, problems = read(edit.kind)
+            source = next((source for source in sources if source.file == edit.file), None)
+            if source is None or not (sections := edit.sections(source)):
+                yield edit, None, "changed", problems
+            else:
+                edit = with_meanings(edit, sections[0].role)
+                yield edit, source, state_of(sources, source, edit, expected), problems
+
+    def _kept(self, screen: Screen, masks: Masks, draft: Plan) -> dict[str, Any]:
         old, new = draft.old, draft.new
+        for side, item in zip(SIDES, (old, new), strict=True):
+            # Home Assistant's editor saves what an include stands for.
+            with suppress(HomeAssistantError):
+                if item and item.reaches:
+                    filled = self._folder.filled_in(item.value, draft.edit.file)
+                    draft.edit.meanings[side].append(meaning_of([item.name, filled]))
         return {
             "kind": draft.edit.kind,
             "ref": draft.ref,
             "file": draft.edit.file,
             "line": next(item.line for item in (old, new) if item),
-            "before": old and shown(old, _masks(screen)),
-            "after": new and as_proposed(new, draft.text or "", _masks(screen)),
-            "beforeConfig": old and _config(screen, old),
-            "afterConfig": new and _config(screen, new),
+            "before": old and shown(old, masks),
+            "after": new and as_proposed(new, draft.text or "", masks),
+            "beforeConfig": old and _config(screen, masks, old),
+            "afterConfig": new and _config(screen, masks, new),
             "sealed": self._fernet.encrypt(json.dumps(asdict(draft.edit)).encode()).decode(),
         }
 
@@ -145,7 +179,9 @@ def _masks(screen: Screen) -> Masks:
     return Masks(screen.redactor, masker(screen.hiding, screen.redactor.redact))
 
 
-def _config(screen: Screen, item: Item) -> Any:
-    config = screen.clean(without_values(screen.hiding, without_secrets(item.value)), keep_shape=True)
+def _config(screen: Screen, masks: Masks, item: Item) -> Any:
+    config = screen.clean(without_values(screen.hiding, without_secrets(item.config)), keep_shape=True)
+    if around := masks.around(item):
+        return around.mask(config)
     # The key that a helper stands under can say that it holds a PIN.
     return masked({item.name: config}, screen.redactor).popitem()[1] if item.name else config

@@ -3,12 +3,17 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from io import StringIO
 from pathlib import Path
+from typing import Any
 
 from homeassistant.util.file import WriteError, write_utf8_file_atomic
+from homeassistant.util.yaml import parse_yaml
 
 from ..access import HomeRefusalError
-from .source import KINDS, LISTED_KINDS, NAMED_KINDS, Role, Source
+from .sections import KINDS, LISTED_KINDS, NAMED_KINDS, Role
+from .source import Source
 from .tree import Tagged, UnreadableError
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
@@ -43,7 +48,7 @@ class Folder:
                 problems.append(f"{file} was left out: {error}.")
                 return
             sources.append(source)
-            for tag, inner in source.includes:
+            for tag, inner in (*source.includes, *source.inner_includes):
                 if inner.what == kind or inner.what not in KINDS:
                     try:
                         for included in self._included(path.parent, tag, inner):
@@ -54,13 +59,43 @@ class Folder:
         visit(self._root / "configuration.yaml", Role("root"))
         return sources, problems
 
+    def swap_all(self, pairs: list[tuple[Source, Source]]) -> None:
+        """Replace every file or none. If one cannot be put back, the refusal names it."""
+        for done, (old, new) in enumerate(pairs):
+            try:
+                self.swap(old, new)
+            except HomeRefusalError as refusal:
+                if stayed := [was.file for was, now in pairs[:done] if not self._put_back(was, now)]:
+                    message = f"{refusal.message} The edits to {', '.join(stayed)} could not be taken back."
+                    raise HomeRefusalError("file_not_saved", message) from refusal
+                raise HomeRefusalError(refusal.code, f"{refusal.message} Nothing was written.") from refusal
+
+    def _put_back(self, old: Source, new: Source) -> bool:
+        try:
+            self.swap(new, old)
+        except HomeRefusalError:
+            return False
+        return True
+
+    def filled_in(self, value: Any, file: str) -> Any:
+        """Return a value with its includes followed, as the editor would save it. Raises HomeAssistantError."""
+        if isinstance(value, dict):
+            return {key: self.filled_in(inner, file) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [self.filled_in(inner, file) for inner in value]
+        if not isinstance(value, Tagged) or not value.startswith(("!include", "!env_var")):
+            return value
+        stream = StringIO(value)
+        stream.name = str(self._root / file)
+        return parse_yaml(stream)
+
     def swap(self, old: Source, new: Source) -> None:
         """Replace a file in one step, provided that it still holds what was read."""
         try:
             path = self._confined(self._root / old.file)
             was = path.stat()
             if path.read_bytes() != old.content.encode():
-                raise HomeRefusalError("stale", f"{old.file} was saved by something else just now. Try again.")
+                raise HomeRefusalError("stale", f"{old.file} was saved by something else just now.")
             write_utf8_file_atomic(str(path), new.content.encode(), private=True, mode="wb")
         except (_LeftOutError, OSError, WriteError) as error:
             message = f"{old.file} could not be saved. Check that it is writable and that the disk is not full."
@@ -115,7 +150,7 @@ class Folder:
 
 def _role_in_folder(how: str, role: Role, stem: str) -> Role | None:
     if role.what in LISTED_KINDS:
-        return {"list": Role(role.what, "one"), "merge_list": Role(role.what, "merged")}.get(how)
+        return {"list": replace(role, form="one"), "merge_list": replace(role, form="merged")}.get(how)
     if how == "merge_named":
         return role
     if how == "named" and role.what in NAMED_KINDS:

@@ -83,8 +83,11 @@ def _everything(text: str, value: Any) -> Iterator[Span]:
             yield from _everything(text, item)
 
 
-def masked_yaml(text: str, name: str | None, redactor: Redactor) -> str:
-    """Return an item without its secrets. `name` is the key that it stands under. Raises YAMLError."""
+def masked_yaml(text: str, name: str | None, redactor: Redactor, around: Masker | None = None) -> str:
+    """Return an item without its secrets. Raises YAMLError.
+
+    `name` is the key that it stands under, and `around` knows the secrets of the block that it is part of.
+    """
     events = (
         event
         for event in yaml.parse(text, yaml.CSafeLoader)
@@ -92,7 +95,7 @@ def masked_yaml(text: str, name: str | None, redactor: Redactor) -> str:
     )
     first = next(events, None)
     item = {name or "item": first and _read(first, events, {})}
-    masker = Masker(redactor).for_item(item)
+    masker = around or Masker(redactor).for_item(item)
     spans = [*_differences(text, item, masker.mask(item))]
     # Comments and keys.
     for line in re.finditer(r"(?:^|(?<=\s))#.*|^[ -]*\S+(?=:\s)", text, re.MULTILINE):

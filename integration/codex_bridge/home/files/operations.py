@@ -17,7 +17,7 @@ from ..operations import HomeCall, Operation
 from .editors import editors_paused
 from .files import Files
 from .plan import Plan, Request
-from .source import KINDS
+from .sections import KINDS
 from .validation import judge
 
 _STORE = f"{DOMAIN}.yaml_key"

@@ -1,4 +1,4 @@
-"""Turns a request into an edit, and refuses what a proposal may not do."""
+"""Turns requests into edits, and refuses what a proposal may not do."""
 
 import re
 from collections import Counter
@@ -10,10 +10,15 @@ from ..access import HomeRefusalError
 from ..hiding.items import is_hidden_item, refuse_edit
 from ..hiding.scope import Hiding
 from ..redaction import REDACTED
-from .edit import NEIGHBOURS, Edit, Found, gaps, items_of, landmarks, moved
-from .source import NAMED_KINDS, Item, Section, Source
+from .addresses import Addresses, meant_by, require_block
+from .edit import SIDES, Edit, is_anonymous, landmarks
+from .meaning import meaning_of, on_one_line
+from .rewrite import rewritten
+from .sections import NAMED_KINDS, SHARED, Item, Section
+from .source import Source
 from .text import Masks, rendered, tidied, unredacted, with_id
 
+_NEIGHBOURS = 50
 _WITH_ID = ("automation", "scene")
 _MAX_EXPANDED_VALUES = 50_000
 
@@ -37,61 +42,132 @@ class Plan:
     text: str | None
 
 
-def refs_of(found: list[Found], key: bytes) -> list[str]:
-    ids = Counter(item.id for _, _, item in found)
-    return [
-        item.id if item.id and ids[item.id] == 1 else f"@{position}-{item.fingerprint(key)}"
-        for position, (_, _, item) in enumerate(found, 1)
-    ]
+@dataclass(frozen=True, slots=True, eq=False)
+class _Draft:
+    """An edit whose result has not been parsed yet."""
+
+    position: int
+    edit: Edit
+    old: Item | None
+    text: str | None
 
 
-def plan(sources: list[Source], request: Request, masks: Masks, key: bytes, hiding: Hiding) -> Plan:
-    found = items_of(sources, request.kind)
-    old = None
-    if request.ref is not None:
-        source, section, old = _addressed(found, request.kind, request.ref, key)
-        if is_hidden_item(hiding, request.kind, old):
-            raise HomeRefusalError("hidden_entity", "That includes something which is hidden from Codex.")
-        if not section.editable or (request.text is None and section.role.form == "required"):
-            reason = "is included as a file of its own" if section.editable else "is inside brackets or braces"
-            raise HomeRefusalError("not_editable", f"This item {reason}. Make this change by hand in {source.file}.")
-    elif request.text is None:
-        raise HomeRefusalError("not_found", "Say which item to delete.")
-    else:
-        source, section = _place_for_new(sources, request)
+class Planner:
+    """Plans one batch of one kind. Each file's result is parsed once, unless an edit has to be singled out."""
 
-    edit = _edit(source, section, request.kind, old)
-    if request.text is not None:
-        text = tidied(request.text)
-        if not text.strip():
+    def __init__(self, sources: list[Source], kind: str, masks: Masks, key: bytes, hiding: Hiding) -> None:
+        self._sources, self._kind, self._masks, self._key, self._hiding = sources, kind, masks, key, hiding
+        self._addresses = Addresses(sources, kind, key, masks.redactor)
+        self._names = {item.name for _, _, item in self._addresses.listed.values()}
+        self._touched: set[Item] = set()
+        self._answers: dict[int, Plan | HomeRefusalError] = {}
+
+    def plan(self, requests: dict[int, Request]) -> dict[int, Plan | HomeRefusalError]:
+        drafts: dict[Source, list[_Draft]] = {source: [] for source in self._sources}
+        for position, request in requests.items():
+            try:
+                source, draft = self._draft(position, request)
+                drafts[source].append(draft)
+            except HomeRefusalError as refusal:
+                self._answers[position] = refusal
+        results = [self._fit(source, [], self._harmless(source, own)) for source, own in drafts.items()]
+        sources = [result for result, _, _ in results]
+        addresses = Addresses(sources, self._kind, self._key, self._masks.redactor)
+        ids = Counter(item.id for _, _, item in addresses.listed.values())
+        for source, (result, accepted, written) in zip(self._sources, results, strict=True):
+            for draft in accepted:
+                edit, old, new = draft.edit, draft.old, written.get(draft.edit)
+                try:
+                    if new:
+                        _require_allowed(old, new, ids)
+                    refuse_edit(self._hiding, self._kind, old, new)
+                except HomeRefusalError as refusal:
+                    self._answers[draft.position] = refusal
+                    continue
+                _describe(edit, (source, old), (result, new))
+                if item := old if new is None else new if old is None else None:
+                    edit.namesakes = edit.count_namesakes(sources if old else self._sources, item.role.part)
+                ref = addresses.ref_of(new) if new else self._addresses.ref_of(old) if old else ""
+                self._answers[draft.position] = Plan(edit, ref, old, new, draft.text)
+        return self._answers
+
+    def _draft(self, position: int, request: Request) -> tuple[Source, _Draft]:
+        text = None if request.text is None else tidied(request.text)
+        if text is not None and not text.strip():
             raise HomeRefusalError("not_one_item", "The text is empty. To remove an item, delete it instead.")
-        edit.after = _replacement(source, old, text, masks) if old else _addition(source, section, found, request, text)
-    if edit.after == edit.before:
-        raise HomeRefusalError("no_change", "That is what the item already says.")
-    result, new = moved(source, section, edit, "after")
-    others = [item for _, _, item in found if item is not old]
-    if new:
-        _require_allowed(old, new, others)
-    refuse_edit(hiding, request.kind, old, new)
+        if request.ref is None:
+            if text is None:
+                raise HomeRefusalError("not_found", "Say which item to delete.")
+            source, section = _place_for_new(self._sources, request)
+            edit = _edit(source, section, None, deleted=False)
+            edit.after = _addition(source, section, self._names, request, text)
+            return source, _Draft(position, edit, None, text)
 
-    edit.label = old.label if old else new.label if new else ""
-    edit.namesakes = sum(item.label == edit.label for item in others)
-    raws = [item.raw for item in section.items if item is not old]
-    edit.twins = {side: raws.count(raw) for side, raw in (("before", edit.before), ("after", edit.after)) if raw}
-    found = items_of([result if known is source else known for known in sources], request.kind) if new else found
-    ref = next(ref for ref, (_, _, item) in zip(refs_of(found, key), found, strict=True) if item is (new or old))
-    return Plan(edit, ref, old, new, request.text)
+        found = self._addresses.find(request.ref)
+        if is_hidden_item(self._hiding, self._kind, found[2]):
+            raise HomeRefusalError("hidden_entity", "That includes something which is hidden from Codex.")
+        if text is not None:
+            found, text = meant_by(found, text)
+        source, section, old = found
+        _require_editable(source, section, deleted=text is None)
+        edit = _edit(source, section, old, deleted=text is None)
+        edit.after = text and _replacement(source, old, text, self._masks)
+        if edit.after == edit.before:
+            raise HomeRefusalError("no_change", "That is what the item already says.")
+        spanned = {old, *(part for inner in old.inner for part in inner.items)}
+        if spanned & self._touched:
+            raise HomeRefusalError("invalid_change", "Another change of this batch touches the same item. Merge them.")
+        self._touched |= spanned
+        return source, _Draft(position, edit, old, text)
+
+    def _harmless(self, source: Source, drafts: list[_Draft]) -> list[_Draft]:
+        """Try alone each edit whose anchor another edited item uses. Together, its effect would not show."""
+        used = {
+            (reach.anchor, draft)
+            for draft in drafts
+            if draft.old and draft.edit.after
+            for reach in source.reaches_from(draft.old.start, draft.old.end)
+            if reach.anchor
+        }
+
+        def lends(draft: _Draft) -> bool:
+            return any(f"&{name}" in (draft.edit.before or "") for name, user in used if user is not draft)
+
+        return [draft for draft in drafts if not lends(draft) or self._fit(source, [], [draft])[1]]
+
+    def _fit(
+        self, source: Source, accepted: list[_Draft], drafts: list[_Draft]
+    ) -> tuple[Source, list[_Draft], dict[Edit, Item]]:
+        """Return the file with all the edits that fit, those edits, and their items. Halving finds the others."""
+        try:
+            result, written = rewritten(source, [(draft.edit, "after") for draft in (*accepted, *drafts)])
+        except HomeRefusalError as refusal:
+            if len(drafts) == 1:
+                self._answers[drafts[0].position] = refusal
+                return self._fit(source, accepted, [])
+            half = len(drafts) // 2
+            return self._fit(source, self._fit(source, accepted, drafts[:half])[1], drafts[half:])
+        return result, [*accepted, *drafts], written
 
 
-def _addressed(found: list[Found], kind: str, ref: str, key: bytes) -> Found:
-    matches = [entry for entry, known in zip(found, refs_of(found, key), strict=True) if known == ref]
-    if not matches and (by_position := re.fullmatch(r"@\d+-(\w+)", ref)):
-        matches = [entry for entry in found if entry[2].fingerprint(key) == by_position[1]]
-        if len(matches) != 1:
-            raise HomeRefusalError("stale", f"That {kind} has changed since it was read. Read it again.")
-    if not matches:
-        raise HomeRefusalError("not_found", f"No YAML file holds exactly one {kind} with the id {ref}.")
-    return matches[0]
+def _require_editable(source: Source, section: Section, *, deleted: bool) -> None:
+    if deleted and section.role.part == SHARED:
+        raise HomeRefusalError("not_editable", "Several entities share this. Edit it, or delete those entities.")
+    if not section.editable or (deleted and section.role.form == "required"):
+        reason = "is included as a file of its own" if section.editable else "is inside brackets or braces"
+        raise HomeRefusalError("not_editable", f"This item {reason}. Make this change by hand in {source.file}.")
+
+
+def _describe(edit: Edit, before: tuple[Source, Item | None], after: tuple[Source, Item | None]) -> None:
+    """Note what the item will be known by on either side."""
+    edit.anonymous = is_anonymous(before[1], after[1])
+    for side, (source, item) in zip(SIDES, (before, after), strict=True):
+        if item:
+            edit.label = edit.label or item.label
+            edit.meanings[side] = [item.meaning]
+            edit.twins[side] = len(edit.found(source, side)) - 1
+            aliases = [reach.anchor for reach in source.reaches_from(item.start, item.end) if reach.source >= 0]
+            edit.borrowed |= {name: on_one_line(source.anchors[name].value) for name in aliases}
 
 
 def _place_for_new(sources: list[Source], request: Request) -> tuple[Source, Section]:
@@ -99,7 +175,7 @@ def _place_for_new(sources: list[Source], request: Request) -> tuple[Source, Sec
         (source, section)
         for source in sources
         for section in source.sections
-        if section.role.what == request.kind and section.growable and section.editable
+        if section.role.what == request.kind and not section.role.part and section.growable and section.editable
         if request.file in (None, source.file)
     ]
     usual = f"{request.kind}s.yaml"
@@ -112,15 +188,19 @@ def _place_for_new(sources: list[Source], request: Request) -> tuple[Source, Sec
     return next((place for place in places if place[0].file == usual), places[0])
 
 
-def _edit(source: Source, section: Section, kind: str, old: Item | None) -> Edit:
-    items = section.items
-    index = next((index for index, item in enumerate(items) if item is old), len(items))
+def _edit(source: Source, section: Section, old: Item | None, *, deleted: bool) -> Edit:
+    items, kind = section.items, section.role.what
+    index = items.index(old) if old else len(items)
     edit = Edit(kind, source.file, section.path, old.raw if old else None, None, "", index)
     edit.unterminated = source.unterminated
-    stretches = gaps(section)
+    if section in source.inner:
+        edit.block, edit.shared = edit.sections(source).index(section), meaning_of(section.role.shared)
+    if old and not deleted:
+        return edit
+    stretches = section.gaps()
     if old:
-        marks = landmarks(section)
-        edit.above, edit.below = marks[:index][::-1][:NEIGHBOURS], marks[index + 1 :][:NEIGHBOURS]
+        marks = landmarks(items)
+        edit.above, edit.below = marks[:index][::-1][:_NEIGHBOURS], marks[index + 1 :][:_NEIGHBOURS]
         edit.gap = sum(end - start for start, end in stretches[: index + 1])
     elif len(items) > 1 and source.text.startswith(source.eol, stretches[-2][0]):
         edit.spacer = source.eol
@@ -141,9 +221,11 @@ def _replacement(source: Source, old: Item, text: str, masks: Masks) -> str:
     return rendered(text, head, column, source.eol, old)
 
 
-def _addition(source: Source, section: Section, found: list[Found], request: Request, text: str) -> str:
+def _addition(source: Source, section: Section, taken: set[str | None], request: Request, text: str) -> str:
     if REDACTED in text:
         raise HomeRefusalError("redacted_value", "A new item cannot hold a redacted value. Add that part by hand.")
+    if request.kind == "template":
+        require_block(text)
     margin = " " * section.indent
     if request.kind in _WITH_ID:
         text = with_id(text, request.new_id, replace=True)
@@ -151,16 +233,16 @@ def _addition(source: Source, section: Section, found: list[Found], request: Req
         return rendered(text, f"{margin}- ", section.indent + 2, source.eol)
     title = re.search(r"^(?:alias|name): *(.+)", text, re.MULTILINE)
     name = stem = slugify(request.name or (title[1] if title else "")) or f"codex_{request.new_id[:8]}"
-    taken = {item.name for _, _, item in found}
     number = 1
     while name in taken and not request.name:
         name = f"{stem}_{(number := number + 1)}"
+    taken.add(name)
     # Unquoted, `on` or `1_000` would not be read as a name.
     key = name if name[0].isalpha() and name not in ("on", "off", "yes", "no", "true", "false", "null") else f"'{name}'"
     return rendered(text, f"{margin}{key}:{source.eol}", section.indent + 2, source.eol)
 
 
-def _require_allowed(old: Item | None, new: Item, others: list[Item]) -> None:
+def _require_allowed(old: Item | None, new: Item, ids: Counter[str | None]) -> None:
     if added := Counter(new.reaches) - Counter(old.reaches if old else []):
         raise HomeRefusalError(
             "tag_not_allowed",
@@ -172,5 +254,5 @@ def _require_allowed(old: Item | None, new: Item, others: list[Item]) -> None:
     was = old.id if old else None
     if new.id != was and was is not None:
         raise HomeRefusalError("id_changed", f"An edit must keep the item's id, {was}.")
-    if new.id != was and any(other.id == new.id for other in others):
+    if new.id != was and ids[new.id] > 1:
         raise HomeRefusalError("id_taken", f"Another item already has the id {new.id}.")

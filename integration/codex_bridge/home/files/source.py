@@ -1,114 +1,65 @@
 """Where one file holds items, and which files it includes."""
 
-import hashlib
-import hmac
 import re
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from itertools import groupby
+from typing import Any
 
 from ..redaction import REDACTED
-from .tree import Node, Tagged, Tree
+from .line_ends import ended_like, with_line_feeds
+from .sections import DOMAINS, KINDS, LISTED_KINDS, SHARED, Item, Role, Section, indent_of
+from .tree import Node, Reach, Tagged, Tree, UnreadableError
 
-LISTED_KINDS = ("automation", "scene", "template")
-NAMED_KINDS = (
-    "script",
-    *(f"input_{name}" for name in ("boolean", "button", "datetime", "number", "select", "text")),
-    "counter",
-    "timer",
-    "schedule",
-)
-KINDS = (*LISTED_KINDS, *NAMED_KINDS)
 BOM = "\ufeff"
 
 _DASH = re.compile(r"^ *-(?=\s)", re.MULTILINE)
 _COMMENTS = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*")
 
 
-@dataclass(frozen=True, slots=True)
-class Role:
-    """What Home Assistant takes a value for."""
-
-    # A kind, or `root` (the configuration or one package), `core` or `packages`.
-    what: str
-    # `merged` ignores anything but a list; `one` is one item or nothing; `required` is exactly one.
-    form: Literal["any", "merged", "one", "required"] = "any"
-    name: str | None = None
-
-
-@dataclass(slots=True)
-class Item:
-    """Whole lines of a file. `raw` starts with `head`: a dash or a key, and what else is on a line of its own."""
-
-    start: int
-    end: int
-    raw: str
-    masked: str
-    head: str
-    column: int
-    value: Any
-    name: str | None
-    line: int
-    reaches: list[str]
-    size: int
-
-    @property
-    def hash(self) -> str:
-        return hashlib.sha256(self.raw.encode()).hexdigest()[:12]
-
-    def fingerprint(self, key: bytes) -> str:
-        """Return a hash that may cross the link. From a plain one, a short secret could be guessed."""
-        return hmac.new(key, self.raw.encode(), "sha256").hexdigest()[:12]
-
-    @property
-    def id(self) -> str | None:
-        if self.name is not None:
-            return self.name
-        found = self.value.get("id") if isinstance(self.value, dict) else None
-        return None if found is None else str(found)
-
-    @property
-    def label(self) -> str:
-        """What it is still known by after someone has edited it."""
-        return f"id {self.id}" if self.id is not None else f"name {_first_name(self.value)}"
-
-
-@dataclass(slots=True)
-class Section:
-    """The value of one key such as `automation:`, or a whole included file. Between its items are only comments."""
-
-    path: str
-    role: Role
-    # Just after the key, then the first and last line break of its lines.
-    origin: int
-    start: int
-    end: int
-    indent: int
-    items: list[Item] = field(default_factory=list)
-    growable: bool = True
-    editable: bool = True
-    # The `[]` or `{}` of a section without items.
-    placeholder: tuple[int, int] | None = None
-
-
 class Source:
-    """A file's text, given a final line break and relieved of its byte order mark."""
+    """A file's text, given line feeds and a final line break, and relieved of its byte order mark."""
 
     def __init__(self, file: str, content: str, role: Role) -> None:
         self.file, self.content, self.role = file, content, role
         self.bom = BOM if content.startswith(BOM) else ""
-        text = content.removeprefix(BOM)
+        text = with_line_feeds(content.removeprefix(BOM))
         self.eol = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
         self.unterminated = bool(text) and not text.endswith("\n")
         self.text = text + self.eol if self.unterminated else text
         self.sections: list[Section] = []
         self.includes: list[tuple[Tagged, Role]] = []
+        # The same within blocks of templates.
+        self.inner: list[Section] = []
+        self.inner_includes: list[tuple[Tagged, Role]] = []
         self._breaks = [found.start() for found in re.finditer("\n", self.text)]
         tree = Tree(self.text)
-        self._reaches, self._secrets = tree.reaches, tree.secrets
+        self.reaches = sorted(tree.reaches, key=lambda reach: reach.at)
+        self.anchors, self._secrets = tree.anchors, tree.secrets
         # Every value that is not in an item.
         self.rest = self._visit(tree.root or Node(0, 0), role, "", tree.start, -2)
+
+    def rewritten(self, text: str, *, unterminated: bool = False) -> Source:
+        """Return the file with another text, saved in the same way."""
+        shorter = text.removesuffix(self.eol)
+        # A blank last line stays, or the text would seem to have had a final line break.
+        if (self.unterminated or unterminated) and shorter and not shorter.endswith("\n"):
+            text = shorter
+        return Source(self.file, ended_like(self.content, self.bom + text), self.role)
+
+    def reaches_from(self, start: int, end: int) -> list[Reach]:
+        """Return the ways in which a stretch takes in values from outside it."""
+        first, last = (bisect_left(self.reaches, edge, key=lambda reach: reach.at) for edge in (start, end))
+        return [reach for reach in self.reaches[first:last] if reach.source < start]
+
+    @cached_property
+    def sections_at(self) -> dict[tuple[str, str], list[Section]]:
+        """The sections by path and kind."""
+        found: dict[tuple[str, str], list[Section]] = {}
+        for section in (*self.sections, *self.inner):
+            found.setdefault((section.path, section.role.what), []).append(section)
+        return found
 
     def line_at(self, offset: int) -> int:
         return bisect_left(self._breaks, offset) + 1
@@ -128,10 +79,10 @@ class Source:
 
     def _visit(self, node: Node, role: Role, path: str, origin: int, outer: int) -> Any:
         if isinstance(node.value, Tagged):
-            self.includes.append((node.value, role))
+            self._include(node.value, role)
             return node.value
         if role.what in KINDS:
-            self._section(node, role, path, origin, outer + 2)
+            self.sections += self._section(node, role, path, origin, outer + 2)
             return None
         if not node.pairs():
             return node.value
@@ -146,7 +97,7 @@ class Source:
                     section.editable &= node.block
         return rest
 
-    def _section(self, node: Node, role: Role, path: str, origin: int, indent: int) -> None:
+    def _section(self, node: Node, role: Role, path: str, origin: int, indent: int) -> list[Section]:
         start = self._line_end(origin)
         section = Section(path, role, origin, start, start, indent, growable=role.form in ("any", "merged"))
         many = isinstance(node.value, list if role.what in LISTED_KINDS else dict) and section.growable
@@ -161,12 +112,12 @@ class Source:
         elif node.pairs() and role.form != "merged":
             section.growable, section.editable = False, node.block
             first = self.line_start(node.pairs()[0][0].start) if node.block else node.start
-            section.items.append(self._item(first, first, node, role.name, node.block))
+            section.items.append(self._item(section, first, first, node, role.name))
         elif node.value is not None:
-            return
+            return []
         last = max(start, self._line_end(node.end) if node.value is not None else 0, *(i.end for i in section.items))
         section.end = comments.end() if (comments := _COMMENTS.match(self.text, last)) else last
-        self.sections.append(section)
+        return [section]
 
     def _entries(self, section: Section, node: Node) -> None:
         entries: list[tuple[Node | None, Node]] = [*node.pairs()] or [(None, child) for child in node.children or []]
@@ -182,25 +133,61 @@ class Source:
             else:
                 continue
             position = self._line_end(max(mark, value.end))
-            section.indent = _indent(self.text[start:mark])
+            section.indent = indent_of(self.text[start:mark])
             if isinstance(value.value, Tagged):
-                self.includes.append((value.value, Role(section.role.what, "required", name)))
+                self._include(value.value, replace(section.role, form="required", name=name))
             elif name != "<<" and (isinstance(value.value, dict) or (key and value.start == value.end)):
                 # A helper may be no more than its key.
                 value.value = value.value or {}
-                section.items.append(self._item(start, mark, value, name, node.block))
+                section.items.append(self._item(section, start, mark, value, name))
 
-    def _item(self, start: int, mark: int, node: Node, name: str | None, whole_lines: bool) -> Item:
+    def _include(self, tag: Tagged, role: Role) -> None:
+        (self.inner_includes if role.part else self.includes).append((tag, role))
+
+    def _parts(self, path: str, node: Node) -> list[Section]:
+        """Divide a block of templates: a section for each domain, and one for each run of other keys."""
+        pairs = node.pairs()
+        if not node.block or [key.value for key, _ in pairs] != list(node.value):
+            return []
+        parts: list[Section] = []
+        is_whole = True
+        for domain, group in groupby(pairs, lambda pair: pair[0].value if pair[0].value in DOMAINS else None):
+            run = list(group)
+            key, value = run[0][0], run[-1][1]
+            start = self.line_start(key.start)
+            if domain is None:
+                role = Role("template", "required", part=SHARED, block=node.value)
+                section = Section(f"{path}#", role, start, start, start, 0, growable=False)
+                children = [child for pair in run for child in pair]
+                own = Node(key.start, value.end, {name.value: inner.value for name, inner in run}, children, block=True)
+                own.size = sum(child.size for child in children)
+                mark = key.start if self.text[start : key.start].strip() else start
+                section.items.append(self._item(section, start, mark, own, None))
+                section.end = section.items[0].end
+                parts.append(section)
+                continue
+            role = Role("template", part=domain, block=node.value)
+            if isinstance(value.value, Tagged):
+                self._include(value.value, role)
+                continue
+            found = self._section(value, role, f"{path}#{domain}", key.end, key.start - start + 2)
+            is_whole &= any(section.editable for section in found)
+            parts += found
+        # What is in brackets, or an alias, can only be edited with its block.
+        return parts if is_whole else []
+
+    def _item(self, section: Section, start: int, mark: int, node: Node, name: str | None) -> Item:
+        whole_lines = section.editable
         content = node.children[0].start if node.block and node.children else node.start
         end = self._line_end(node.end) if whole_lines else node.end
-        depth = _indent(self.text[start:content] + "x")
+        depth = indent_of(self.text[start:content] + "x")
         # Comments that are indented into it, such as a step that was switched off, are part of it.
         following = _COMMENTS.match(self.text, end) if whole_lines else None
         position = end
         for line in re.findall(r".*\n", following[0] if following else ""):
             position += len(line)
             if line.strip():
-                if _indent(line) <= depth:
+                if indent_of(line) <= depth:
                     break
                 end = position
 
@@ -213,9 +200,13 @@ class Source:
         ):
             hidden = re.sub(r"\S[^\r\n]*", REDACTED, self.text[left:right])
             masked = masked[: left - start] + hidden + masked[right - start :]
-        reaches = [reach.written for reach in self._reaches if start <= reach.at < end and reach.source < start]
+        reaches = [reach.written for reach in self.reaches_from(start, end)]
+        is_block = section.role.what == "template" and not section.role.part and whole_lines
+        inner = self._parts(section.path, node) if is_block else []
+        self.inner += inner
         column = content - self.line_start(content)
         return Item(
+            section.role,
             start,
             end,
             raw,
@@ -227,11 +218,17 @@ class Source:
             self.line_at(start),
             reaches,
             node.size,
+            inner,
         )
 
 
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(" "))
+def read_alone(raw: str, role: Role) -> Item | None:
+    """Return the item that a text is, unless it needs the rest of its file."""
+    try:
+        items = Source("", raw, role).items
+    except UnreadableError:
+        return None
+    return items[0] if len(items) == 1 else None
 
 
 def _role_under(role: Role, key: str) -> Role | None:
@@ -244,12 +241,3 @@ def _role_under(role: Role, key: str) -> Role | None:
     # `automation kitchen:` is as good as `automation:`.
     domain = key.partition(" ")[0]
     return Role(domain) if domain in KINDS else None
-
-
-def _first_name(value: Any) -> str | None:
-    """Return an item's alias or name, or that of the first entity in a block of templates."""
-    if isinstance(value, dict):
-        if name := value.get("unique_id") or value.get("alias") or value.get("name"):
-            return str(name)
-        value = list(value.values())
-    return next(filter(None, map(_first_name, value)), None) if isinstance(value, list) else None

@@ -4,14 +4,17 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import yaml
 
 from ..access import HomeRefusalError
+from ..masking import Masker
 from ..redaction import REDACTED, Redactor
 from .masked_text import masked_yaml
-from .source import BOM, Item
+from .sections import Item
+from .source import BOM
+from .tree import with_secrets
 
 _ID = re.compile(r"""^(?:id|"id"|'id') *:.*\n""", re.MULTILINE)
 _NAMED_ENTITY = re.compile(r"""(?:(?<=['"])|(?<=states\.))[a-z_]+\.\w+(?=['".])""")
@@ -24,26 +27,39 @@ class Masks:
 
     redactor: Redactor
     redact: Callable[[str], str]
+    _blocks: dict[int, tuple[object, Masker]] = field(default_factory=dict)
+
+    def around(self, item: Item) -> Masker | None:
+        """Return what masks a part of a block of templates. Another part may show that a value is a secret."""
+        if not (block := item.role.block):
+            return None
+        if id(block) not in self._blocks:
+            self._blocks[id(block)] = block, Masker(self.redactor).for_item(with_secrets(block))
+        return self._blocks[id(block)][1]
 
 
-def _lines(text: str) -> list[str]:
+def lines_in(text: str) -> list[str]:
     """Split at line feeds only; `splitlines` knows more breaks than an editor does."""
     return re.findall(r".*\n|.+", text)
 
 
 def _unindented(item: Item, raw: str) -> list[str]:
-    return [re.sub(rf"^ {{0,{item.column}}}", "", line).rstrip("\r\n") + "\n" for line in _lines(raw[len(item.head) :])]
+    return [
+        re.sub(rf"^ {{0,{item.column}}}", "", line).rstrip("\r\n") + "\n" for line in lines_in(raw[len(item.head) :])
+    ]
 
 
 def shown(item: Item, masks: Masks) -> str:
     """Return the item without its secrets, line for line."""
     redact = masks.redact
     try:
-        lines = _lines(masked_yaml("".join(_unindented(item, item.raw)), item.name, masks.redactor))
+        lines = lines_in(
+            masked_yaml("".join(_unindented(item, item.raw)), item.name, masks.redactor, masks.around(item))
+        )
     except yaml.YAMLError:
         # Cut out of brackets or braces, an item may not read as YAML.
         lines = _unindented(item, item.masked)
-    whole = _lines(redact("".join(lines)))
+    whole = lines_in(redact("".join(lines)))
     if len(whole) == len(lines):
         return "".join(whole)
     # A secret of several lines, such as a private key, was masked as one.
@@ -52,9 +68,9 @@ def shown(item: Item, masks: Masks) -> str:
 
 def as_proposed(item: Item, text: str, masks: Masks) -> str:
     """Show an edited item. Lines that Codex wrote stay readable, so that a person knows what they approve."""
-    typed = {line.strip() for line in _lines(tidied(text))}
+    typed = {line.strip() for line in lines_in(tidied(text))}
     lines = []
-    for raw, masked in zip(_unindented(item, item.raw), _lines(shown(item, masks)), strict=True):
+    for raw, masked in zip(_unindented(item, item.raw), lines_in(shown(item, masks)), strict=True):
         # A secret that is moved away from what makes it one would be readable from then on.
         if REDACTED in text and typed.isdisjoint((raw.strip(), masked.strip())) and not _ID.match(raw):
             raise HomeRefusalError("redacted_value", f"A line that was moved {_KEEP}")
@@ -70,7 +86,7 @@ def tidied(text: str) -> str:
     text = re.sub(r"\r\n?", "\n", text.removeprefix(BOM))
     text = re.sub(r"\A((?:\s*#.*\n)*)\s*---[ \t]*\n", r"\1", text)
     text = re.sub(r"\A((?:\s*#.*\n)*\s*)-(?=\s)", r"\1 ", text)
-    lines = _lines(text.rstrip() + "\n")
+    lines = lines_in(text.rstrip() + "\n")
     first = next((line for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
     margin = len(first) - len(first.lstrip(" "))
     text = re.sub(r"\A\s*\n", "", "".join(re.sub(rf"^ {{0,{margin}}}", "", line) for line in lines))
@@ -98,10 +114,10 @@ def unredacted(text: str, item: Item, masks: Masks) -> str:
     """Give each line that was shown redacted its real value again. Only the entities that it names may differ."""
     real: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
     alike: defaultdict[str, set[str]] = defaultdict(set)
-    for line, masked in zip(_unindented(item, item.raw), map(str.strip, _lines(shown(item, masks))), strict=True):
+    for line, masked in zip(_unindented(item, item.raw), map(str.strip, lines_in(shown(item, masks))), strict=True):
         real[masked].append((line.strip(), masked))
         alike[_NAMED_ENTITY.sub("\0", masked)].add(masked)
-    lines = _lines(text)
+    lines = lines_in(text)
     places: defaultdict[str, list[int]] = defaultdict(list)
     for index, line in enumerate(map(str.strip, lines)):
         if REDACTED in line:
@@ -122,9 +138,9 @@ def rendered(text: str, head: str, column: int, eol: str, old: Item | None = Non
     kept: dict[str, str] = {}
     inline = bool(head) and not head.endswith("\n")
     if old:
-        pairs = zip(_unindented(old, old.raw), _lines(old.raw[len(old.head) :]), strict=True)
+        pairs = zip(_unindented(old, old.raw), lines_in(old.raw[len(old.head) :]), strict=True)
         kept = dict(list(pairs)[1 if inline else 0 :]) if old.column == column else {}
-    lines = [kept.get(line) or textwrap.indent(line[:-1], " " * column) + eol for line in _lines(text)]
+    lines = [kept.get(line) or textwrap.indent(line[:-1], " " * column) + eol for line in lines_in(text)]
     if not inline:
         return head + "".join(lines)
     if text.startswith(("#", "&")):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 import yaml
@@ -9,7 +10,7 @@ import yaml
 from ..redaction import REDACTED, is_private_field
 
 _STANDARD = "tag:yaml.org,2002:"
-_TYPED = {f"{_STANDARD}{name}" for name in ("null", "bool", "int", "float")}
+_TYPED = {f"{_STANDARD}{name}" for name in ("null", "bool", "int", "float", "timestamp")}
 _MAX_VALUES = 2_000_000
 _MAX_DEPTH = 100
 
@@ -25,6 +26,12 @@ class UnreadableError(Exception):
 
 class Tagged(str):
     """A value such as `!secret wifi`, as it is written."""
+
+
+class Spelled(str):
+    """A date or a number that JSON cannot hold, as it is written."""
+
+    meant: Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +66,7 @@ class Reach:
     written: str
     # Where a harmless anchor stands, or -1.
     source: int
+    anchor: str = ""
 
 
 class Tree:
@@ -69,7 +77,7 @@ class Tree:
         self.start = 0
         self.reaches: list[Reach] = []
         self.secrets: list[tuple[int, int]] = []
-        self._anchors: dict[str, Node] = {}
+        self.anchors: dict[str, Node] = {}
         self._parser: Any = yaml.CSafeLoader(text)
         try:
             self._document()
@@ -95,10 +103,11 @@ class Tree:
         node = Node(event.start_mark.index, event.end_mark.index)
         line = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
-            if (source := self._anchors.get(str(event.anchor))) is None:
+            if (source := self.anchors.get(str(event.anchor))) is None:
                 raise UnreadableError(f"found *{event.anchor} with no &{event.anchor} before it", line)
             node.value, node.guarded, node.size = source.value, source.guarded, source.size
-            self.reaches.append(Reach(node.start, f"{key}: *{event.anchor}", -1 if source.guarded else source.start))
+            origin = -1 if source.guarded else source.start
+            self.reaches.append(Reach(node.start, f"{key}: *{event.anchor}", origin, str(event.anchor)))
             return node
         if depth > _MAX_DEPTH:
             raise UnreadableError("found too many levels of nesting", line)
@@ -115,8 +124,10 @@ class Tree:
                 node.value = Tagged(written)
         if node.size > _MAX_VALUES:
             raise UnreadableError("found too many values", line)
+        if event.anchor in self.anchors:
+            raise UnreadableError(f"found &{event.anchor} a second time", line)
         if event.anchor:
-            self._anchors[event.anchor] = node
+            self.anchors[event.anchor] = node
         return node
 
     def _scalar(self, node: Node, event: Any, key: str) -> None:
@@ -125,10 +136,12 @@ class Tree:
         if tag in _TYPED:
             try:
                 value = self._parser.yaml_constructors[tag](self._parser, yaml.ScalarNode(tag, event.value))
-            except KeyError, IndexError:
+            except KeyError, IndexError, AttributeError:
                 raise UnreadableError("found a value that does not fit its tag", event.start_mark.line + 1) from None
-            if not isinstance(value, float) or math.isfinite(value):
-                node.value = value
+            node.value = value
+            if isinstance(value, date) or (isinstance(value, float) and not math.isfinite(value)):
+                node.value = Spelled(event.value)
+                node.value.meant = value
         if tag.startswith(_STANDARD) and is_private_field(key, event.value if type(node.value) is int else node.value):
             node.value, node.guarded = Secret(node.value), True
             self.secrets.append((node.start, node.end))
@@ -173,3 +186,12 @@ def without_secrets(value: Any) -> Any:
     if isinstance(value, list):
         return [without_secrets(inner) for inner in value]
     return REDACTED if isinstance(value, Secret) else value
+
+
+def with_secrets(value: Any) -> Any:
+    """Return a value as it is written, for a masker to learn from."""
+    if isinstance(value, dict):
+        return {str(key): with_secrets(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [with_secrets(inner) for inner in value]
+    return value.value if isinstance(value, Secret) else value

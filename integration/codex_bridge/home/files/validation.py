@@ -71,7 +71,7 @@ async def judge(call: HomeCall, draft: Plan) -> HomeRefusalError | None:
         return None
     try:
         root = Path(hass.config.config_dir)
-        config = await hass.async_add_executor_job(_resolved, item.value, root, draft.edit.file, private)
+        config = await hass.async_add_executor_job(_resolved, item.whole, root, draft.edit.file, private)
         await _judge(hass, draft.edit.kind, item.id or "", config)
     except (probatio.Invalid, HomeAssistantError) as error:
         causes = error.errors if isinstance(error, probatio.MultipleInvalid) else [error]

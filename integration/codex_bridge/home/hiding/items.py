@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..access import HomeRefusalError
-from ..files.source import Item
+from ..files.sections import Item
 from ..files.tree import Node, Tree, UnreadableError
 from ..redaction import REDACTED
 from .scope import Hiding
@@ -16,10 +16,10 @@ _ALIAS = re.compile(r"(?<=[\s\[,])\*(?=\w)")
 
 
 def is_hidden_item(hiding: Hiding, kind: str, item: Item) -> bool:
-    """A block of templates is hidden with any entity in it."""
+    """A block of templates, and what its entities share, is hidden with any entity in it."""
     if kind != "template":
         return (kind, item.id) in hiding.items
-    ids = [str(part["unique_id"]) for part in parts_of(item.value) if isinstance(part, dict) and "unique_id" in part]
+    ids = [str(part["unique_id"]) for part in parts_of(item.whole) if isinstance(part, dict) and "unique_id" in part]
     return any((kind, name) in hiding.items for own in ids for name in (own, f"{ids[0]}-{own}"))
 
 
@@ -120,11 +120,11 @@ def refuse_edit(hiding: Hiding, kind: str, old: Item | None, new: Item | None) -
     """An item that handles something hidden may change, but not in how it does so. No other item may start to."""
     if not hiding.ids:
         return
-    if old is None or not (f"{kind}.{old.id}" in hiding.carriers or _uses(hiding, old.value)):
-        if new and _uses(hiding, new.value):
+    if old is None or not (f"{kind}.{old.id}" in hiding.carriers or _uses(hiding, old.whole)):
+        if new and _uses(hiding, new.whole):
             raise _new_use()
     # A template entity that lost its id, or its source, would no longer be hidden, and nor would its history.
-    elif kind == "template" or _handling(hiding, old.value) != _handling(hiding, new and new.value):
+    elif kind == "template" or _handling(hiding, old.whole) != _handling(hiding, new and new.whole):
         raise HomeRefusalError(
             "hidden_entity",
             "This item uses something which is hidden from Codex. Only a person can delete it, or change those parts "
