@@ -1,13 +1,29 @@
 import { parseDocument } from 'yaml';
 import { MASK } from '../../secrets/redact.ts';
 import type { Config } from '../model/config.ts';
-import type { SourceItem } from '../model/home-files.ts';
-import { makes, registeredEntityOf } from '../model/item-entities.ts';
+import type { ItemKind, SourceItem } from '../model/home-files.ts';
+import { entityFinder, makes, registeredEntityOf } from '../model/item-entities.ts';
 import { HELPER_KINDS } from '../model/items.ts';
 import { readStored } from '../model/stored.ts';
 import { type Draft, type Sources, type StoredDraft, slip, verbOf, withoutNulls, type YamlDraft } from './drafts.ts';
 import type { HelperChange } from './kinds/helper.ts';
 import type { YamlChange } from './kinds/yaml.ts';
+
+const HASHED = /^@\d+-(\w+)$/;
+
+type Listing = { items: SourceItem[]; entityOf: ReturnType<typeof entityFinder> };
+const listings = new WeakMap<Sources, Map<ItemKind, Listing>>();
+
+/** Each proposal has its own sources, and lists a kind once however many changes it holds. */
+async function listingOf(kind: ItemKind, sources: Sources): Promise<Listing> {
+  const known = listings.get(sources) ?? new Map<ItemKind, Listing>();
+  const listing = known.get(kind) ?? {
+    items: await sources.files.list(kind),
+    entityOf: entityFinder(kind, sources.snapshot),
+  };
+  listings.set(sources, known.set(kind, listing));
+  return listing;
+}
 
 export function editOf({ kind, ref }: SourceItem, text: string | null, { snapshot }: Sources): YamlDraft {
   return { address: [kind, ref], entityId: registeredEntityOf(kind, ref, snapshot), request: { kind, ref, text } };
@@ -30,10 +46,21 @@ export async function draftYaml(change: YamlChange, sources: Sources): Promise<D
     if (yaml === undefined) throw slip('Give the ref of the item.');
     return { address: [kind, null, yaml], request: { kind, text: yaml, file } };
   }
-  const items = await sources.files.list(kind);
-  const [item, twin] = items.filter((each) => each.ref === ref || makes(each, ref, sources.snapshot));
-  if (!item || twin) throw slip(`No single ${kind} in the YAML files has the ref ${ref}. To create one, omit ref.`);
-  return editOf(item, replace ? replaced(item.text, replace) : (yaml ?? null), sources);
+  const { items, entityOf } = await listingOf(kind, sources);
+  const isMeant = (item: SourceItem) =>
+    kind === 'template' ? entityOf(item) === ref : makes(item, ref, sources.snapshot);
+  const exact = items.find((item) => item.ref === ref);
+  // A position moves whenever an item above it comes or goes.
+  const [item, twin] = exact ? [exact] : items.filter((each) => isMeant(each) || HASHED.exec(ref)?.[1] === each.hash);
+  if (item && !twin) {
+    const draft = editOf(item, replace ? replaced(item.text, replace) : (yaml ?? null), sources);
+    return kind === 'template' ? { ...draft, entityId: entityOf(item) } : draft;
+  }
+  // A whole block of templates is not listed, but still answers to its hash.
+  if (kind === 'template' && HASHED.test(ref) && !replace) {
+    return { address: [kind, ref], request: { kind, ref, text: yaml ?? null } };
+  }
+  throw slip(`No single ${kind} in the YAML files has the ref ${ref}. To create one, omit ref.`);
 }
 
 export const readHelper = (target: Config, { home }: Sources) => readStored(home, { store: 'helper', target });
@@ -81,7 +108,7 @@ export async function draftHelper(change: HelperChange, sources: Sources): Promi
     const after = config ? { ...(await check(entry.platform, open)).config, ...masked } : null;
     return { ...helperDraft(target, before, after), entityId };
   }
-  const item = kind && (await sources.files.list(kind)).find(({ ref }) => ref === id);
+  const item = kind && (await listingOf(kind, sources)).items.find(({ ref }) => ref === id);
   if (!item) throw slip(`The settings of ${entityId} cannot be found.`);
   return editOf(item, config ? withSettings(item.text, config) : null, sources);
 }

@@ -1,11 +1,39 @@
 // Which entities an item makes, and which item made an entity.
 import type { HomeSnapshot } from '../../link/home.ts';
-import { type Config, domainOf, isConfig, isTemplate, listed } from './config.ts';
+import { type Config, domainOf, isConfig, isTemplate, listed, someOf } from './config.ts';
 import type { ItemKind, SourceItem } from './home-files.ts';
 
-const NOT_ENTITIES = /^(?:triggers?|conditions?|actions?|variables|use_blueprint)$/;
+const NOT_ENTITIES = /^(?:triggers?|conditions?|actions?|(?:trigger_)?variables)$/;
+
+const slug = (name: unknown) =>
+  String(name)
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .match(/[a-z\d]+/g)
+    ?.join('_');
 
 type Made = { id: string | null; name: string };
+
+/** The entities of a block of templates. Only its blueprint knows the domain of one that uses a blueprint. */
+function templatesIn(block: Config): { domain: string | undefined; id: string | null; config: Config }[] {
+  const own = block.unique_id == null ? null : String(block.unique_id);
+  if (block.use_blueprint) return [{ domain: undefined, id: own, config: block }];
+  return Object.entries(block).flatMap(([domain, value]) =>
+    (NOT_ENTITIES.test(domain) ? [] : listed(value).filter(isConfig)).map((config) => {
+      const id = config.unique_id == null ? null : `${own ? `${own}-` : ''}${config.unique_id}`;
+      return { domain, id, config };
+    }),
+  );
+}
+
+/** What to call a template item: by its entities, or else it is what those of one block share. */
+export function templateNameOf(block: Config): string {
+  const names = templatesIn(block).map(({ domain, id, config: { name, default_entity_id } }) =>
+    String((isTemplate(name) ? undefined : name) ?? default_entity_id ?? id ?? name ?? domain ?? 'From a blueprint'),
+  );
+  return names.length > 0 ? someOf(names) : `Shared ${Object.keys(block).join(', ')}`;
+}
 
 /** The entities that an item's configuration makes, each known by its id or else by its name. */
 export function entitiesOf({ kind, ref }: Pick<SourceItem, 'kind' | 'ref'>, config: Config): Made[] {
@@ -15,10 +43,7 @@ export function entitiesOf({ kind, ref }: Pick<SourceItem, 'kind' | 'ref'>, conf
   };
   if (kind === 'automation' || kind === 'scene') return entity(config.id, config.alias ?? config.name);
   if (kind !== 'template') return entity(ref, config.alias ?? config.name);
-  const prefix = config.unique_id ? `${config.unique_id}-` : '';
-  return Object.entries(config)
-    .flatMap(([key, value]) => (NOT_ENTITIES.test(key) ? [] : listed(value).filter(isConfig)))
-    .flatMap(({ unique_id, name }) => entity(unique_id == null ? null : prefix + unique_id, name));
+  return templatesIn(config).flatMap(({ id, config: { name } }) => entity(id, name));
 }
 
 /** The id or key of the item that made an entity, if it has one. */
@@ -39,13 +64,37 @@ export function registeredEntityOf(kind: ItemKind, id: string, { entities }: Hom
   return entities.values().find((entry) => entry.platform === platform && entry.unique_id === id)?.entity_id;
 }
 
-/** Ids of one domain's entities, by what their YAML calls them: an id or a key, or else a name. */
-export function entityIndex(domain: string, snapshot: HomeSnapshot): Map<unknown, string> {
-  const index = new Map<unknown, string>();
+function templateFinder({ states, entities }: HomeSnapshot) {
+  const registered = Map.groupBy(
+    entities.values().filter(({ platform }) => platform === 'template'),
+    ({ unique_id }) => unique_id,
+  );
+  const others = [...states.values()].filter(({ entity_id }) => !entities.has(entity_id));
+  const named = Map.groupBy(others, ({ attributes }) => attributes.friendly_name);
+  return ({ config: block }: SourceItem) => {
+    const [only, another] = templatesIn(block);
+    if (!only || another) return undefined;
+    const { domain, id, config } = only;
+    const fitting = ((id === null ? named.get(String(config.name)) : registered.get(id)) ?? [])
+      .map(({ entity_id }) => entity_id)
+      .filter((entityId) => !domain || domainOf(entityId) === domain);
+    if (id !== null) return fitting[0];
+    // Its name may be a template, or customised.
+    const usual = String(config.default_entity_id ?? `${domain}.${slug(config.name)}`);
+    const isThere = states.has(usual) && !entities.has(usual);
+    return isThere && (config.default_entity_id || fitting.length !== 1) ? usual : fitting[0];
+  };
+}
+
+/** Gives the one entity that an item of a kind makes, by its id or key, or else by its name. */
+export function entityFinder(kind: ItemKind, snapshot: HomeSnapshot): (item: SourceItem) => string | undefined {
+  if (kind === 'template') return templateFinder(snapshot);
+  const index = new Map<string, string>();
   for (const [id, { attributes }] of snapshot.states) {
-    if (!id.startsWith(`${domain}.`)) continue;
+    if (!id.startsWith(`${kind}.`)) continue;
     const unique = itemIdOf(id, snapshot);
     index.set(unique === undefined ? `name ${attributes.friendly_name}` : `id ${unique}`, id);
   }
-  return index;
+  return ({ ref, config }) =>
+    index.get(`id ${config.id ?? ref}`) ?? index.get(`name ${config.alias ?? config.name ?? ref}`);
 }

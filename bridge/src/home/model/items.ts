@@ -3,9 +3,9 @@
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { HELPER_KINDS, YAML_KINDS } from '../../link/wire/kinds.ts';
-import { type Config, isConfig, listed } from './config.ts';
+import type { Config } from './config.ts';
 import type { HomeFiles, SourceItem } from './home-files.ts';
-import { entityIndex } from './item-entities.ts';
+import { entityFinder, templateNameOf } from './item-entities.ts';
 import { referencesIn } from './references.ts';
 
 export { HELPER_KINDS, YAML_KINDS };
@@ -18,27 +18,22 @@ export interface Sources {
 
 export interface Item extends SourceItem {
   name: string;
-  /** Absent for a template block, and when Home Assistant has not loaded the item. */
+  /** Absent for what template entities share, and when Home Assistant has not loaded the item. */
   entity_id: string | undefined;
 }
 
-/** A template block can hold several entities. */
-const namesIn = (block: Config) =>
-  Object.values(block).flatMap((list) => listed(list).flatMap((each) => (isConfig(each) && each.name) || []));
-
 export function itemsIn(sources: SourceItem[], snapshot: HomeSnapshot): Item[] {
-  const indexes = new Map(
-    [...new Set(sources.map(({ kind }) => kind))].map((kind) => [kind, entityIndex(kind, snapshot)]),
+  const finders = new Map(
+    [...new Set(sources.map(({ kind }) => kind))].map((kind) => [kind, entityFinder(kind, snapshot)]),
   );
   return sources.map((source) => {
     const { kind, ref, config } = source;
-    const name = String(config.alias ?? config.name ?? ((kind === 'template' && namesIn(config).join(', ')) || ref));
-    const index = indexes.get(kind);
-    return { ...source, name, entity_id: index?.get(`id ${config.id ?? ref}`) ?? index?.get(`name ${name}`) };
+    const name = kind === 'template' ? templateNameOf(config) : String(config.alias ?? config.name ?? ref);
+    return { ...source, name, entity_id: finders.get(kind)?.(source) };
   });
 }
 
-/** Every automation, script, scene and template block in the files, and a sentence for each file left out. */
+/** Every automation, script, scene and template entity in the files, and a sentence for each file left out. */
 export async function allItems({ files }: Sources, snapshot: HomeSnapshot) {
   const listings = await Promise.all(YAML_KINDS.map((kind) => files.listing(kind)));
   const sources = listings.flatMap(({ items }) => items);
