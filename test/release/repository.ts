@@ -15,7 +15,7 @@ export async function run(cwd: string, program: string, ...args: string[]): Prom
   return (await promisify(execFile)(program, args, { cwd, env })).stdout.trim();
 }
 
-/** Lends the checkout's packages to another folder, without the checkout's build stamps. */
+/** Lends the checkout's packages to another folder, without the checkout's caches. */
 export function linkPackages(folder: string): void {
   mkdirSync(join(folder, 'node_modules'));
   for (const name of readdirSync(join(ROOT, 'node_modules'))) {
