@@ -25,7 +25,7 @@ def operate(bridge, home):
 def reload(operate):
     def reload(kind, *expected, gone=()):
         items = [{"id": item_id, "name": name} for item_id, name in expected]
-        return operate("reload_items", kind=kind, expected=items, gone=gone, heirs=[])
+        return operate("reload_items", kind=kind, expected=items, gone=gone, heirs=[], departed=[])
 
     return reload
 

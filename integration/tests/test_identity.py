@@ -30,11 +30,12 @@ class Automations:
     async def identity(self, config):
         return (await self.bridge.operate("identities_read", kind="automation", items=[item_of(config)]))[0]
 
-    async def load(self, old, new, *identities):
+    async def load(self, old, new, *identities, departed=()):
         heir = {"identities": identities, "replaces_unregistered": bool(old) and "id" not in old}
         heirs = [heir | {"item": item_of(new), "switch_of": identities[0]}] if new else []
         gone = list({(old or {}).get("id")} - {(new or {}).get("id"), None})
-        return await self.bridge.operate("reload_items", kind="automation", gone=gone, expected=[], heirs=heirs)
+        args = {"gone": gone, "expected": [], "heirs": heirs, "departed": departed}
+        return await self.bridge.operate("reload_items", kind="automation", **args)
 
     async def change(self, old, new, *others):
         identity = await self.identity(old)
@@ -152,6 +153,18 @@ async def test_a_reload_by_somebody_else_in_between_is_put_right(hass, configure
     await configure(automation=[new])
     assert await automations.load(old, new, identity) == []
     await hass.async_block_till_done()
+    assert states(hass) == {"automation.dusk": "off"}
+
+
+async def test_an_id_that_the_editor_gave_meanwhile_goes_with_its_item(hass, configure, automations):
+    await configure(automation=[DUSK | {"id": "random"}])
+    await turn_off(hass)
+    identity = await automations.identity(DUSK)
+    await configure(load=False, automation=[])
+    await automations.load(DUSK, None, departed=[identity])
+    assert states(hass) == {}
+    await configure(load=False, automation=[DUSK])
+    assert await automations.load(None, DUSK, identity) == []
     assert states(hass) == {"automation.dusk": "off"}
 
 

@@ -14,6 +14,7 @@ from homeassistant.setup import async_setup_component
 from .access import HomeRefusalError, Level
 from .identity.handover import HEIR, Handover
 from .identity.lookup import platform_of
+from .identity.record import unique_ids_of
 from .operations import HomeCall, Operation
 
 _INPUTS = ("boolean", "button", "datetime", "number", "select", "text")
@@ -37,7 +38,7 @@ def _problem(hass: HomeAssistant, kind: str, item: dict[str, Any]) -> str | None
     return "it did not appear. Its log may say why"
 
 
-def _forget(hass: HomeAssistant, kind: str, unique_ids: list[str]) -> None:
+def _forget(hass: HomeAssistant, kind: str, unique_ids: set[str]) -> None:
     """Drop the placeholders of deleted items, as the editors do. The registry remembers their settings."""
     registry = er.async_get(hass)
     for entry in list(registry.entities.values()):
@@ -50,11 +51,12 @@ def _forget(hass: HomeAssistant, kind: str, unique_ids: list[str]) -> None:
 async def _reload(call: HomeCall, args: dict[str, Any]) -> Any:
     hass, kind = call.hass, args["kind"]
     handover = await Handover.of(call, platform_of(kind), args["heirs"])
+    gone = {*args["gone"], *await unique_ids_of(hass, args["departed"])}
     try:
         if handover.heirs:
             # Preparing removes entities, which a reload that fails would not bring back.
             await async_hass_config_yaml(hass)
-            await handover.prepare(set(args["gone"]))
+            await handover.prepare(gone)
         if hass.services.has_service(kind, "reload"):
             await hass.services.async_call(kind, "reload", blocking=True, context=call.context)
         else:
@@ -71,7 +73,7 @@ async def _reload(call: HomeCall, args: dict[str, Any]) -> Any:
     while looks and not all(handover.found()):
         looks -= 1
         await asyncio.sleep(_PAUSE)
-    _forget(hass, kind, args["gone"])
+    _forget(hass, kind, gone)
     return await handover.confirm()
 
 
@@ -84,6 +86,7 @@ RELOAD = Operation(
             probatio.Required("expected"): [_ITEM],
             probatio.Required("gone"): [str],
             probatio.Required("heirs"): [HEIR],
+            probatio.Required("departed"): [str],
         }
     ),
     _reload,

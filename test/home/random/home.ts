@@ -106,7 +106,8 @@ export function randomChanges(dice: Dice, { kind, mark, entityId, hasId, isFragi
   }
   const choices: object[][] = [[edit('v0', 'v1'), ...placed]];
   const name = `${kind === 'automation' || kind === 'script' ? 'alias' : 'name'}: `;
-  if (!isFragile) choices.push([{ kind, ref, delete: true }], [edit(`${name}${mark}`, `${name}${mark} anew`)]);
+  if (!entityId.includes('twin')) choices.push([{ kind, ref, delete: true }]);
+  if (!isFragile) choices.push([edit(`${name}${mark}`, `${name}${mark} anew`)]);
   if (kind === 'template' && hasId) choices.push([edit(`id_${mark}`, `other_${mark}`)]);
   if (kind === 'automation' && (!isFragile || entityId.includes('twin')) && !hasId) {
     choices.push(...Array(2).fill([edit(name, `id: new_${mark}\n${name}`)]));

@@ -101,6 +101,8 @@ export const OPERATIONS = {
       gone: Texts,
       expected: z.array(z.object({ id: TextOrNull, name: z.string() })),
       heirs: z.array(Heir),
+      /** Sealed identities whose ids are `gone` too. */
+      departed: Texts,
     },
     LostIds,
   ),

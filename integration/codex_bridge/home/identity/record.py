@@ -108,3 +108,9 @@ class Identity:
             hidden_by=er.RegistryEntryHider.USER if old["hidden_by"] == "user" else None,
             **{name: old[name] for name in _PLAIN_SETTINGS},
         )
+
+
+async def unique_ids_of(hass: HomeAssistant, sealed: list[str]) -> list[str]:
+    """Return the ids under which these identities were registered."""
+    opened = [Identity.opened(await seal_of(hass), each) for each in sealed]
+    return [each.entry["unique_id"] for each in opened if each and each.entry]

@@ -79,6 +79,12 @@ export function heirsOf({ step: { edit }, to, left, seen }: Move<YamlStep>): Hei
     .filter(({ identities }) => identities.length > 0);
 }
 
+/** Home Assistant's editor may have given an id to an item that had none. That id goes when the item does. */
+export function departedIn({ step: { edit }, to, left }: Move<YamlStep>): string[] {
+  const hadNoId = madeOn(edit, opposite(to)).every(({ id }) => id === null);
+  return hadNoId && !edit[`${to}Config`] ? ((left as Noted) ?? []).filter((sealed) => sealed !== null) : [];
+}
+
 export const lossesIn = (lost: Result<'reload_items'>): string[] =>
   lost.map(({ was, now }) => (now ? `${was} is now ${now}` : `${was} did not load`));
 

@@ -8,7 +8,7 @@ import { HELPER_KINDS } from '../../model/items.ts';
 import { verbOf, type YamlDraft } from '../drafts.ts';
 import { type Move, nameOf, opposite, type Side, type YamlStep } from '../steps.ts';
 import { Name } from './fields.ts';
-import { heirsOf, identitiesOf, identityWarnings, lossesIn, madeOn } from './identities.ts';
+import { departedIn, heirsOf, identitiesOf, identityWarnings, lossesIn, madeOn } from './identities.ts';
 import { asked, type Kind, requireWorking } from './kind.ts';
 
 const Text = z.string().max(100_000);
@@ -124,8 +124,10 @@ export const yamlKind: Kind<YamlStep, YamlDraft> = {
     for (const [kind, alike] of Map.groupBy(moves, ({ step }) => step.edit.kind)) {
       const made = mustWork ? alike.flatMap(({ step, to }) => madeOn(step.edit, to)) : [];
       const expected = made.flatMap(({ id, name }) => (name === null ? [] : { id, name }));
-      const heirs = alike.flatMap(heirsOf);
-      losses.push(...lossesIn(await home.operation('reload_items', { kind, gone: goneAfter(alike), expected, heirs })));
+      const [heirs, departed] = [alike.flatMap(heirsOf), alike.flatMap(departedIn)];
+      losses.push(
+        ...lossesIn(await home.operation('reload_items', { kind, gone: goneAfter(alike), expected, heirs, departed })),
+      );
     }
     return losses;
   },
