@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
-import { referencesIn } from '../model/references.ts';
 import { unavailableDevices } from './problems.ts';
 import { replay } from './replay.ts';
 import { sensitiveIn } from './sensitive.ts';
@@ -16,35 +15,6 @@ function snapshotOf(things: Record<string, { attributes?: object; [field: string
   const snapshot = { config: { time_zone: 'UTC' }, states: rows, entities: rows, devices: empty, areas: empty };
   return snapshot as unknown as HomeSnapshot;
 }
-
-test('references are found in keys, lists, scenes and templates', () => {
-  const config = {
-    triggers: [{ trigger: 'time', at: 'input_datetime.wake' }],
-    conditions: "{{ is_state('person.ann', 'home') and states.sensor.lux.state | int < 5 }}",
-    actions: [
-      { service: 'light.turn_on', entity_id: 'light.a, Light.B' },
-      { action: 'scene.apply', data: { entities: { 'lock.door': 'locked' } } },
-      { device_id: 'a'.repeat(32), domain: 'light', type: 'toggle' },
-    ],
-  };
-  expect(referencesIn(config)).toEqual({
-    entities: ['input_datetime.wake', 'person.ann', 'sensor.lux', 'light.a', 'light.b', 'lock.door'],
-    actions: ['light.turn_on', 'scene.apply'],
-    devices: ['a'.repeat(32)],
-  });
-});
-
-test.for([
-  { trigger: 'event', event_type: 'timer.finished' },
-  { trigger: 'light.turned_on' },
-  { data: { action: 'open.door', image: 'door.jpg', message: 'See example.com' } },
-  { value_template: "{{ states('sensor.room_' ~ name) }} {{ states('sensor.room' ~ n) }} {{ trigger.entity_id }}" },
-  { action: "{{ 'cover.open_cover' if x else 'cover.close_cover' }}" },
-  { description: "Was {{ states('sensor.old') }}" },
-  { enabled: false, action: 'light.turn_on', entity_id: 'light.old' },
-])('%j names nothing', (config) => {
-  expect(referencesIn(config, { enabledOnly: true })).toEqual({ entities: [], actions: [], devices: [] });
-});
 
 const house = snapshotOf({
   'light.hall': {},

@@ -6,7 +6,6 @@ import { HELPER_KINDS, YAML_KINDS } from '../../link/wire/kinds.ts';
 import type { Config } from './config.ts';
 import type { HomeFiles, SourceItem } from './home-files.ts';
 import { entityFinder, templateNameOf } from './item-entities.ts';
-import { referencesIn } from './references.ts';
 
 export { HELPER_KINDS, YAML_KINDS };
 export type YamlKind = (typeof YAML_KINDS)[number];
@@ -76,13 +75,4 @@ export async function dashboardsOf(home: Home): Promise<Dashboard[]> {
       return { id, name: title, mode, config };
     }),
   );
-}
-
-const known = new WeakMap<object, ReturnType<typeof referencesIn>>();
-
-/** What an item's enabled steps name. A listing keeps its objects until a file changes, so this is worked out once. */
-export function activeReferencesOf(config: Config) {
-  const references = known.get(config) ?? referencesIn(config, { enabledOnly: true });
-  known.set(config, references);
-  return references;
 }

@@ -2,8 +2,7 @@
 import { hash } from 'node:crypto';
 import type { Home } from '../../link/home.ts';
 import type { Reference } from '../../link/wire/references.ts';
-import { type Config, domainOf, idsIn, isConfig, isTemplate } from './config.ts';
-import { ENTITY_DOMAINS } from './entities.ts';
+import type { Config } from './config.ts';
 
 export type { Reference };
 
@@ -71,68 +70,3 @@ export const isCertain = ({ role }: Reference) => CERTAIN.has(role);
 export const idsOf = (references: Reference[], kind: Reference['kind']): string[] => [
   ...new Set(references.flatMap((each) => (each.kind === kind ? each.id : []))),
 ];
-
-interface References {
-  entities: string[];
-  actions: string[];
-  devices: string[];
-}
-
-const ID = /^[a-z][a-z\d_]*\.[a-z\d_]+$/;
-const ENTITY_KEY = /(?:^|_)entit(?:y|y_id|y_ids|ies)$/;
-const ACTION_KEYS = new Set(['action', 'service', 'service_template', 'perform_action']);
-/** Below these, `action` and `device_id` are somebody else's words. */
-const PAYLOAD_KEYS = new Set(['data', 'data_template', 'service_data', 'event_data', 'variables']);
-/** These hold names that only look like ids, such as `timer.finished` and `light.turned_on`. */
-const NAME_KEYS = new Set(['trigger', 'platform', 'condition', 'event', 'event_type', 'id', 'path', 'topic']);
-const PROSE_KEYS = new Set(['alias', 'description', 'note', 'default_entity_id']);
-
-const TEMPLATE_CODE = /\{\{[\s\S]*?\}\}|\{%[\s\S]*?%\}/g;
-/** A quoted id that is not the start of a longer, computed one. */
-const QUOTED_ID = /(\(\s*)?(['"])([a-z][a-z\d_]*\.[a-z\d_]*[a-z\d])\2(?!\s*[~+])/g;
-const STATES_PATH = /\bstates\.([a-z][a-z\d_]*\.[a-z\d_]+)/g;
-
-function entitiesInTemplate(template: string, namesAction: boolean): string[] {
-  const code = (template.match(TEMPLATE_CODE) ?? []).join('\n');
-  const quoted = [...code.matchAll(QUOTED_ID)].filter(([, isArgument]) => isArgument || !namesAction);
-  return [
-    ...quoted.map(([, , , id = '']) => id).filter((id) => ENTITY_DOMAINS.has(domainOf(id))),
-    ...[...code.matchAll(STATES_PATH)].map(([, id = '']) => id),
-  ].filter((id) => !/\.(?:turn_on|turn_off|toggle)$/.test(id));
-}
-
-/**
- * What an automation, script, scene, helper or dashboard names, in its templates too. An id that a template computes
- * cannot be seen. With `enabledOnly`, steps that are switched off are left out.
- */
-export function referencesIn(config: unknown, { enabledOnly = false } = {}): References {
-  const entities = new Set<string>();
-  const actions = new Set<string>();
-  const devices = new Set<string>();
-
-  function read(text: string, key: string, inPayload: boolean): void {
-    const namesAction = ACTION_KEYS.has(key) && !inPayload;
-    if (PROSE_KEYS.has(key)) return;
-    if (isTemplate(text)) for (const id of entitiesInTemplate(text, namesAction)) entities.add(id);
-    else if (key === 'device_id' && /^[\da-f]{32}$/.test(text)) devices.add(text);
-    else if (ENTITY_KEY.test(key)) for (const id of idsIn(text)) ID.test(id) && entities.add(id);
-    else if (namesAction && ID.test(text.toLowerCase())) actions.add(text.toLowerCase());
-    else if (NAME_KEYS.has(key) || ACTION_KEYS.has(key)) return;
-    else if (ID.test(text) && ENTITY_DOMAINS.has(domainOf(text))) entities.add(text);
-  }
-
-  function walk(value: unknown, key: string, inPayload: boolean): void {
-    if (typeof value === 'string') read(value, key, inPayload);
-    else if (Array.isArray(value)) for (const each of value) walk(each, key, inPayload);
-    else if (isConfig(value) && !(enabledOnly && value.enabled === false)) {
-      for (const [name, inner] of Object.entries(value)) {
-        // A scene lists its entities as keys.
-        if (key === 'entities' && ID.test(name)) entities.add(name);
-        walk(inner, name, inPayload || PAYLOAD_KEYS.has(name));
-      }
-    }
-  }
-
-  walk(config, '', false);
-  return { entities: [...entities], actions: [...actions], devices: [...devices] };
-}

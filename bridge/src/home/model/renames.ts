@@ -17,7 +17,7 @@ interface Spot {
 }
 
 /** A word after `domain.`, `domain['` or `domain'].`, with the quotes escaped as YAML or JSON may have them. */
-const STEP = /(?<=(?<!\w)(\w+)(\.|['"\\ ]*\]\.|(?:['"\\ ]*\])?\[['"\\ ]+))\w+/g;
+const STEP = /\b(?<=(?<!\w)(\w+)(\.|['"\\ ]*\]\.|(?:['"\\ ]*\])?\[['"\\ ]+))\w+/g;
 const AFTER_ACTION_KEY = /(?:action|service)["']?: *["']?$/;
 const FILE_ENDING = /^\.(?:png|jpe?g|gif|svg|mp[34]|ya?ml|jinja)\b/;
 /** These name an action after an entity, which keeps its name when the entity gets another. */

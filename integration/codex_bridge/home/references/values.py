@@ -29,7 +29,7 @@ type Lookup = Callable[[str], nodes.Node | None]
 def parsed(template: str) -> nodes.Template | None:
     try:
         return _PARSER.parse(template)
-    except TemplateSyntaxError:
+    except TemplateSyntaxError, ValueError:
         return None
 
 
