@@ -176,3 +176,11 @@ def test_a_secret_that_one_part_reveals_is_masked_in_all(tmp_path):
     assert ("Tr0ub4dor" in str(items), "known-value" in str(items)) == (False, False)
     home.write(home.plan(items[2]["ref"], items[2]["text"].replace("name: B", "name: C"), "template"))
     assert home.get(FILE) == text.replace("name: B", "name: C")
+
+
+def test_comments_that_a_block_loses_with_its_entities_do_not_misplace_the_next(tmp_path):
+    original = "- sensor:\n  - name: A\n# About B\n  - name: B\n# Switches\n# and more\n- switch:\n  - name: C\n"
+    home = home_of(tmp_path, original)
+    edits = home.write_all(home.plan_all([(item["ref"], None) for item in home.items("template")], "template"))
+    home.write_all(edits[::-1], "before")
+    assert home.get(FILE) == original

@@ -50,6 +50,17 @@ template:
   - sensor:
       - name: Answer
         state: "{{ 42 }}"
+      - name: Two
+        unique_id: two
+        state: "{{ 2 }}"
+  - triggers:
+      - trigger: event
+        event_type: bell
+    sensor:
+      - name: Rings
+        state: "{{ 1 }}"
+      - name: Knocks
+        state: "{{ 0 }}"
 `;
 
 const { model, bridge, ha, ws, act, callTool, stateOf, setState, linked } = await homeForFile({
@@ -284,6 +295,29 @@ test('a template entity in YAML is added and loads', async () => {
   await undone(change);
   expect(read('plugs.yaml')).toBe(PACKAGE);
   await expectState('binary_sensor.chilly', undefined);
+  await expectState('sensor.answer', '42');
+});
+
+test('each template entity is read, edited and deleted by itself, and proposals on two do not clash', async () => {
+  const two = JSON.parse(await callTool('home_config', { kind: 'template', id: 'sensor.two' }));
+  expect(two).toMatchObject({ id: 'two', name: 'Two', yaml: 'name: Two\nunique_id: two\nstate: "{{ 2 }}"\n' });
+  const edited = await propose({ kind: 'template', ref: 'sensor.two', replace: [{ old: '2 }}', new: '3 }}' }] });
+  const deleted = await propose(
+    { kind: 'template', ref: 'sensor.answer', delete: true },
+    { kind: 'template', ref: 'sensor.knocks', delete: true },
+  );
+  expect([...edited.titles, ...deleted.titles]).toEqual([
+    'Edit the template “Two”',
+    'Delete the template “Answer”',
+    'Delete the template “Knocks”',
+  ]);
+  for (const change of [deleted, edited]) expect((await decide(change)).status).toBe(200);
+  await expectState('sensor.two', '3');
+  await expectState('sensor.answer', undefined);
+  await expectState('sensor.knocks', undefined);
+  await expectState('sensor.rings', 'unknown');
+  for (const change of [deleted, edited]) await undone(change);
+  expect(read('plugs.yaml')).toBe(PACKAGE);
   await expectState('sensor.answer', '42');
 });
 

@@ -1,5 +1,5 @@
 import type { ItemEdit } from '../model/home-files.ts';
-import { entitiesOf } from '../model/item-entities.ts';
+import { entitiesOf, templateNameOf } from '../model/item-entities.ts';
 import type { StoredStep } from '../model/stored.ts';
 
 export interface YamlStep {
@@ -33,5 +33,8 @@ export interface Move<S = Step> {
 
 export const opposite = (side: Side): Side => (side === 'after' ? 'before' : 'after');
 
-export const nameOf = (edit: ItemEdit): string =>
-  entitiesOf(edit, edit.afterConfig ?? edit.beforeConfig ?? {})[0]?.name ?? `${edit.file}, line ${edit.line}`;
+export function nameOf(edit: ItemEdit): string {
+  const config = edit.afterConfig ?? edit.beforeConfig ?? {};
+  if (edit.kind === 'template') return templateNameOf(config);
+  return entitiesOf(edit, config)[0]?.name ?? `${edit.file}, line ${edit.line}`;
+}

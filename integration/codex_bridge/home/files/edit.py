@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
 from .meaning import meaning_of
-from .sections import Item, Role, Section
+from .sections import Item, Place, Role, Section
 from .source import Source, read_alone
 
 type Side = Literal["before", "after"]
@@ -63,8 +63,13 @@ class Edit:
         """Return where the item may be: one section, or the like section of every block of templates."""
         return source.sections_at.get((self.section, self.kind), [])
 
-    def found(self, source: Source, side: Side) -> list[Item]:
-        return [item for section in self.sections(source) for item in section.items if self.matches(item, side)]
+    def found(self, source: Source, side: Side) -> list[Place]:
+        if self.text(side) is None:
+            return []
+        if side in self.meanings:
+            index = source.places_by_meaning(self.section, self.kind, anonymous=self.anonymous)
+            return [place for meaning in dict.fromkeys(self.meanings[side]) for place in index.get(meaning, ())]
+        return [place for place in source.places(self.section, self.kind) if self.matches(place.item, side)]
 
     def count_namesakes(self, sources: list[Source], part: str) -> int:
         return sum(
@@ -152,9 +157,9 @@ def landmarks(items: Sequence[_Labelled]) -> list[str]:
 def state_of(sources: list[Source], source: Source, edit: Edit, expected: Side) -> Standing:
     """Say which side the item is on. Where it could be either, its text decides, and then `expected`."""
     present = [
-        (not any(item.raw == edit.text(side) for item in items), side != expected, side)
+        (not any(place.item.raw == edit.text(side) for place in places), side != expected, side)
         for side in SIDES
-        if len(items := edit.found(source, side)) > edit.twins.get(side, 0)
+        if len(places := edit.found(source, side)) > edit.twins.get(side, 0)
     ]
     if present:
         return min(present)[-1]

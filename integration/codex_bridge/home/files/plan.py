@@ -193,6 +193,7 @@ def _edit(source: Source, section: Section, old: Item | None, *, deleted: bool) 
     index = items.index(old) if old else len(items)
     edit = Edit(kind, source.file, section.path, old.raw if old else None, None, "", index)
     edit.unterminated = source.unterminated
+    edit.meanings = {"before": [old.meaning]} if old else {}
     if section in source.inner:
         edit.block, edit.shared = edit.sections(source).index(section), meaning_of(section.role.shared)
     if old and not deleted:

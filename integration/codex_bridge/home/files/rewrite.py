@@ -14,11 +14,15 @@ type Move = tuple[Edit, Side]
 
 
 def rewritten(source: Source, moves: list[Move]) -> tuple[Source, dict[Edit, Item]]:
-    """Return the file with each item on its other side, and those items."""
-    inner = {edit for edit, _ in moves if any(each in source.inner for each in edit.sections(source)[:1])}
-    # Parts lie within blocks, so each level has a pass of its own.
-    source, written = _one_level(source, [move for move in moves if move[0] not in inner], inner=False)
-    result, parts = _one_level(source, [move for move in moves if move[0] in inner], inner=True)
+    """Return the file with each item on its other side, and the items that came with `after`."""
+    levels: dict[bool, list[Move]] = {False: [], True: []}
+    for edit, to in moves:
+        levels[any(each in source.inner for each in edit.sections(source)[:1])].append((edit, to))
+    # Parts lie within blocks, so each level has a pass of its own. The way back takes them in the other order.
+    if any(to == "before" for _, to in levels[True]):
+        source, levels[True] = _one_level(source, levels[True], inner=True)[0], []
+    source, written = _one_level(source, levels[False], inner=False)
+    result, parts = _one_level(source, levels[True], inner=True)
     now = dict(zip(source.items, result.items, strict=True))
     return result, {edit: now[item] for edit, item in written.items()} | parts
 
@@ -60,10 +64,9 @@ def _places(source: Source, moves: list[Move]) -> list[tuple[Section, Item | Non
         side = opposite(to)
         old = edit.text(side)
         ranked = [
-            ((item.raw != old, abs(block - edit.block), abs(index - edit.index)), (section, item))
-            for block, section in enumerate(edit.sections(source) if old else ())
-            for index, item in enumerate(section.items)
-            if item not in taken and edit.matches(item, side)
+            ((item.raw != old, abs(block - edit.block), abs(position - edit.index)), (section, item))
+            for item, section, block, position in edit.found(source, side)
+            if item not in taken
         ]
         if ranked:
             places.append(place := min(ranked, key=lambda pair: pair[0])[1])

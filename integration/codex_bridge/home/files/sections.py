@@ -4,7 +4,7 @@ import hmac
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from homeassistant.const import Platform
 
@@ -151,6 +151,15 @@ class Section:
         """Return the stretches before, between and after the items."""
         edges = [self.start, *(edge for item in self.items for edge in (item.start, item.end)), self.end]
         return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+class Place(NamedTuple):
+    """An item, and its position among the sections of one path and within its own."""
+
+    item: Item
+    section: Section
+    block: int
+    position: int
 
 
 def indent_of(line: str) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..redaction import REDACTED
 from .line_ends import ended_like, with_line_feeds
-from .sections import DOMAINS, KINDS, LISTED_KINDS, SHARED, Item, Role, Section, indent_of
+from .sections import DOMAINS, KINDS, LISTED_KINDS, SHARED, Item, Place, Role, Section, indent_of
 from .tree import Node, Reach, Tagged, Tree, UnreadableError
 
 BOM = "\ufeff"
@@ -33,6 +33,7 @@ class Source:
         # The same within blocks of templates.
         self.inner: list[Section] = []
         self.inner_includes: list[tuple[Tagged, Role]] = []
+        self._by_meaning: dict[tuple[str, str, bool], dict[str, list[Place]]] = {}
         self._breaks = [found.start() for found in re.finditer("\n", self.text)]
         tree = Tree(self.text)
         self.reaches = sorted(tree.reaches, key=lambda reach: reach.at)
@@ -60,6 +61,20 @@ class Source:
         for section in (*self.sections, *self.inner):
             found.setdefault((section.path, section.role.what), []).append(section)
         return found
+
+    def places(self, path: str, kind: str) -> list[Place]:
+        return [
+            Place(item, section, block, position)
+            for block, section in enumerate(self.sections_at.get((path, kind), ()))
+            for position, item in enumerate(section.items)
+        ]
+
+    def places_by_meaning(self, path: str, kind: str, *, anonymous: bool) -> dict[str, list[Place]]:
+        if (index := self._by_meaning.get((path, kind, anonymous))) is None:
+            index = self._by_meaning[path, kind, anonymous] = {}
+            for place in self.places(path, kind):
+                index.setdefault(place.item.without_random_id[1] if anonymous else place.item.meaning, []).append(place)
+        return index
 
     def line_at(self, offset: int) -> int:
         return bisect_left(self._breaks, offset) + 1
