@@ -41,7 +41,6 @@ export default (async (add, parts) => {
     const [, seconds, proposal] = /^Wall time: ([\d.]+) .*proposal\W+([\da-f-]{36})/s.exec(output) ?? [];
     if (!proposal) throw new Error(`Nothing was proposed: ${output}`);
     const applying = await timed(() => bridge.post(`/v1/approvals/${proposal}`, { decision: 'approve' }));
-    console.error('DEBUG', count, seconds, applying);
     return Number(seconds) * 1000 + applying;
   }
 
