@@ -194,7 +194,7 @@ test('a big change leads with what differs, folds what repeats, and keeps its bu
     ref: `room_${room}`,
     replace: room === 20 ? [spelling, { old: 'delay: 1', new: 'delay: 100' }] : [spelling],
   }));
-  const gist = '30 edits: 29 alike, and 1 that differs.';
+  const gist = '30 edits: 29 alike, and 1 that differs. 1 of the items can do something sensitive.';
   expect(await callTool('home_propose', { summary: 'Newer spelling', changes })).toContain(gist);
   expect((await bridge.get('/v1/inbox')).items).toMatchObject([{ gist }]);
 

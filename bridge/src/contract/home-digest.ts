@@ -7,6 +7,8 @@ const Places = z.array(z.number());
 export const EditGroup = z.object({
   /** What is done to each, as sentences. */
   edits: z.array(z.string()),
+  /** The sensitive things that each of them can do, if the edits alter what they do. */
+  sensitive: z.array(z.string()),
   /** Which items these are is the point, as with deletions, so their names should be in view. */
   named: z.boolean(),
   items: Places,
@@ -23,7 +25,7 @@ export type NoteGroup = z.infer<typeof NoteGroup>;
 
 /** The order in which to read a change. Each item is in `alone` or in one group. Derived, and never stored. */
 export const ChangeDigest = z.object({
-  /** Its size in a sentence. Null when it is small enough to read item by item. */
+  /** Its size in words, naming nothing. Null when it is small enough to read item by item. */
   gist: z.string().nullable(),
   /** The items that are like no others: the sensitive first, then those with warnings. */
   alone: Places,

@@ -69,6 +69,7 @@ export const home = {
   'proposed.place': '{file}, line {line}',
   'proposed.expires': 'Nothing changes until you approve. It waits until {time}.',
   'digest.alone': 'Unlike the rest',
+  'digest.warnings': 'To check in the whole change',
   'digest.groups': 'Like edits',
   'digest.group': 'The same in {count} items',
   'digest.items': 'In {count} items',

@@ -17,7 +17,7 @@ export function changeReview({ items, digest }: Reviewed) {
   const alone = digest.alone.flatMap((place) => items[place] ?? []).map(changedItem);
   if (!digest.gist) return alone;
   const sensitive = noteGroups(t('proposed.sensitive'), digest.sensitive, items);
-  const warnings = noteGroups(t('proposed.warnings'), digest.warnings, items);
+  const warnings = noteGroups(t('digest.warnings'), digest.warnings, items);
   if (!digest.groups.length) return [sensitive, warnings, alone];
   return html`${sensitive}
     ${alone.length ? html`<h3>${t('digest.alone')}</h3>${alone}` : nothing}

@@ -17,8 +17,9 @@ class EditGroupView extends LitElement {
   @state() private allOpen = false;
 
   override render() {
-    const { edits, named, items } = this.group;
+    const { edits, sensitive, named, items } = this.group;
     return html`${edits.map((edit) => html`<p>${revealed(edit)}</p>`)}
+      ${sensitive.map((sentence) => html`<small>${revealed(sentence)}</small>`)}
       ${fold(t('digest.group', { count: items.length }), () => this.#members(), named)}`;
   }
 

@@ -119,7 +119,7 @@ describe('like edits', () => {
       ...times(3, registered({ enabled: true }, { enabled: false })),
       ...rooms.map((text) => edited('', text)),
     ]);
-    expect(groups).toEqual([
+    expect(groups).toMatchObject([
       { edits: ['Delete the automation'], named: true, items: [0, 1, 2] },
       { edits: ['Change enabled from true to false'], named: true, items: [3, 4, 5] },
     ]);
@@ -164,7 +164,22 @@ describe('an edit that differs never hides in a group', () => {
       edited(automation(4), rewrite(automation(4), 4), { sensitive }),
     ];
     expect(digestOf(withLock(swap('to: "on"', 'to: "off"'))).alone).toEqual([4, 3]);
-    expect(digestOf(withLock(withId))).toMatchObject({ alone: [3], sensitive: [{ notes: [{ items: [4] }] }] });
+    expect(digestOf(withLock(withId))).toMatchObject({
+      gist: '5 edits: 4 alike, and 1 that differs. 1 of the items can do something sensitive.',
+      alone: [3],
+      sensitive: [{ notes: [{ items: [4] }] }],
+    });
+  });
+
+  test('sensitive items that get the same setting are a group of their own, which comes first and says why', () => {
+    const rewrite = swap('to: "on"', 'to: "off"');
+    const locks = [3, 4, 5, 6].map((room) =>
+      edited(automation(room), rewrite(automation(room), room), { sensitive: [`Operates a lock: Door ${room}.`] }),
+    );
+    expect(digestOf([...batch(...times(3, rewrite)), ...locks]).groups).toMatchObject([
+      { sensitive: ['Operates a lock: …'], items: [3, 4, 5, 6] },
+      { sensitive: [], items: [0, 1, 2] },
+    ]);
   });
 });
 
@@ -178,7 +193,7 @@ test('like notes are folded, and the rare ones come first', () => {
   expect(groups).toEqual([
     { text: 'There is no action light.glow.', notes: [{ text: 'There is no action light.glow.', items: [1] }] },
     {
-      text: 'There is no entity ….',
+      text: 'There is no entity …',
       notes: [
         { text: missing('a'), items: [0, 1] },
         { text: missing('b'), items: [0] },
@@ -210,6 +225,6 @@ describe('in words', () => {
       more_sensitive: ['Operates a lock: Door. (Room 7)'],
     });
     expect(report.more_warnings?.[0]).toBe('There is no entity light.room_0. (Room 0)');
-    expect(report.more_warnings?.at(-1)).toBe('49 more like: There is no entity ….');
+    expect(report.more_warnings?.at(-1)).toBe('49 more like: There is no entity …');
   });
 });

@@ -56,20 +56,17 @@ function sentencesOf(edits: Edit[]): string[] {
   );
 }
 
+/** The same new setting weighs more in what opens a lock than in what dims a lamp. */
+const stakesOf = ({ sensitive }: ChangedItem, edits: Edit[]) =>
+  edits.some(({ effect }) => effect === 'behaviour') ? [...new Set(sensitive.map(shapeOf))].sort() : [];
+
 /** Equal for items that may share a group. */
-function likenessOf({ kind, sensitive, replay }: ChangedItem, edits: Edit[]): string {
+function likenessOf(item: ChangedItem, edits: Edit[]): string {
   const others = edits.filter(({ effect }) => effect !== 'spelling');
-  // The same new setting weighs more in what opens a lock than in what dims a lamp.
-  const stakes = edits.some(({ effect }) => effect === 'behaviour') && [...new Set(sensitive.map(shapeOf))].sort();
-  const trend = Math.sign((replay?.after ?? 0) - (replay?.before ?? 0));
-  const isDeleted = replay?.after === null;
-  return JSON.stringify([
-    kind,
-    sentencesOf(others).sort(),
-    others.length < edits.length,
-    stakes,
-    isDeleted ? 0 : trend,
-  ]);
+  const isRespelled = others.length < edits.length;
+  const { before = null, after = null } = item.replay ?? {};
+  const trend = before === null || after === null ? 0 : Math.sign(after - before);
+  return JSON.stringify([item.kind, sentencesOf(others).sort(), isRespelled, stakesOf(item, edits), trend]);
 }
 
 function renamesIn(shown: Shown[]): Renames {
@@ -86,18 +83,19 @@ function groupsOf(shown: Shown[]): EditGroup[] {
   const renames = renamesIn(shown);
   const described = shown.flatMap((each, place) => {
     const action = actionOf(each, renames);
-    return action ? { ...action, place, likeness: likenessOf(each.item, action.edits) } : [];
+    return action ? { ...action, place, item: each.item } : [];
   });
-  return [...Map.groupBy(described, ({ likeness }) => likeness).values()]
+  return [...Map.groupBy(described, ({ item, edits }) => likenessOf(item, edits)).values()]
     .filter((members) => members.length >= LEAST_GROUPED)
     .map((members) => ({
       edits: [...new Set(members.flatMap(({ edits }) => sentencesOf(edits)))],
+      sensitive: members.slice(0, 1).flatMap(({ item, edits }) => stakesOf(item, edits)),
       named: members.some(({ named }) => named),
       items: members.map(({ place }) => place),
     }));
 }
 
-function gistOf(total: number, alone: number, groups: number): string | null {
+function sizeOf(total: number, alone: number, groups: number): string | null {
   if (groups === 0) return total > MOST_READ_ONE_BY_ONE ? `${total} edits, each to be read by itself.` : null;
   const alike = groups === 1 ? 'alike' : `in ${groups} groups of like ones`;
   if (alone === 0) return `${total} edits, ${groups === 1 ? 'all alike' : alike}.`;
@@ -108,11 +106,15 @@ function gistOf(total: number, alone: number, groups: number): string | null {
 export function digestOf(shown: Shown[]): ChangeDigest {
   const items = shown.map(({ item }) => item);
   const weightOf = (place: number) => (items[place]?.sensitive.length ? 2 : items[place]?.warnings.length ? 1 : 0);
-  const groups = groupsOf(shown).sort((one, other) => one.items.length - other.items.length);
+  const groups = groupsOf(shown).sort(
+    (one, other) => other.sensitive.length - one.sensitive.length || one.items.length - other.items.length,
+  );
   const grouped = new Set(groups.flatMap((group) => group.items));
   const alone = [...items.keys()].filter((place) => !grouped.has(place));
+  const size = sizeOf(items.length, alone.length, groups.length);
+  const risky = items.filter(({ sensitive }) => sensitive.length > 0).length;
   return {
-    gist: gistOf(items.length, alone.length, groups.length),
+    gist: size && risky > 0 ? `${size} ${risky} of the items can do something sensitive.` : size,
     alone: alone.sort((one, other) => weightOf(other) - weightOf(one)),
     groups,
     sensitive: groupNotes(items.map(({ sensitive }) => sensitive)),

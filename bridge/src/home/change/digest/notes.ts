@@ -5,7 +5,8 @@ const LEAST_FOLDED = 3;
 const NAMES = /: .*|“[^”]*”|"[^"]*"|(?<!\w)'[^']*'|\b[a-z_]\w*\.\w+|\b\w*[\d_]\w*/gs;
 
 /** A sentence without what it names. */
-export const shapeOf = (sentence: string) => sentence.replace(NAMES, (name) => (name.startsWith(': ') ? ': …' : '…'));
+export const shapeOf = (sentence: string) =>
+  sentence.replace(NAMES, (name) => (name.startsWith(': ') ? ': …' : '…')).replace(/…\.$/, '…');
 
 export const itemsOf = ({ notes }: NoteGroup): number[] => [...new Set(notes.flatMap(({ items }) => items))];
 
