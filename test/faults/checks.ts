@@ -1,11 +1,13 @@
 // Holds the ledger against the Bridge's record and against the world: files, processes and Home Assistant.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { HassEntity } from 'home-assistant-js-websocket';
 import type { Chat, Turn } from '../../bridge/src/contract/chats.ts';
 import type { Item } from '../../bridge/src/contract/items.ts';
 import { descendants, isRunning } from '../stack/processes.ts';
 import { Client } from './client.ts';
+import { textsIn } from './file-undo.ts';
 import { insist, type Ledger, type Task } from './ledger.ts';
 import { eventually } from './patience.ts';
 import { LINGERING, MARKS_FILE } from './provider.ts';
@@ -13,7 +15,7 @@ import type { Rig } from './rig.ts';
 
 const count = <T>(items: T[], wanted: T) => items.filter((item) => item === wanted).length;
 const linesOf = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8').split('\n') : []);
-const folderOf = ({ bridge }: Rig, chat: Chat) => join(bridge.workspaces, basename(chat.workspace));
+export const folderOf = ({ bridge }: Rig, chat: Chat) => join(bridge.workspaces, basename(chat.workspace));
 
 /** The run has a process namespace of its own, whose first process adopts every orphan. */
 function strayProcesses({ bridge }: Rig): string[] {
@@ -101,6 +103,12 @@ async function checkChanges({ ha }: Rig, client: Client, ledger: Ledger): Promis
   const loaded = ((await response.json()) as HassEntity[])
     .filter(({ state }) => state !== 'unavailable')
     .map(({ attributes }) => attributes.friendly_name);
+  for (const { alias, acknowledged } of ledger.saves) {
+    const found = [count(lines, `alias: ${alias}`), count(loaded, alias)];
+    const evidence = `${alias}, from Home Assistant's editor, is [saved, loaded] this often`;
+    insist(Math.max(...found) <= 1, 'twice', evidence, found);
+    insist(!acknowledged || found[0] === 1, 'lost', evidence, found);
+  }
   for (const { id, mark, mayBe } of ledger.changes) {
     const { status, problem } = await client.get(`/v1/home/changes/${id}`);
     const found = ['a', 'b'].flatMap((half) => [
@@ -145,4 +153,7 @@ export async function checkLedger(rig: Rig, ledger: Ledger): Promise<void> {
   checkContext(ledger);
   await checkChanges(rig, client, ledger);
   checkUploads(rig, ledger);
+  for (const [folder, texts] of ledger.drafts) {
+    insist(isDeepStrictEqual(textsIn(folder), texts), 'lost', 'Files changed after an undo or a redo', [...texts]);
+  }
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const TMPFS = 0x01021994;
-const LARGEST_BYTES = 256 * 1024 * 1024;
+const LARGEST_BYTES = 320 * 1024 * 1024;
 const BALLAST = Buffer.alloc(4 * 1024 * 1024);
 
 /** The small file system that `script/faults` mounts for the Bridge's data and workspaces. */

@@ -7,7 +7,7 @@ export const CUES = ['message', 'model', 'approval', 'change', 'undo', 'chunk', 
 /** Says what is about to happen, so that a fault can land in the middle of it. */
 export const cues = new EventEmitter<Record<(typeof CUES)[number], []>>();
 
-export type Job = 'talk' | 'command' | 'asked_command' | 'action' | 'change';
+export type Job = 'talk' | 'command' | 'asked_command' | 'action' | 'change' | 'files';
 
 /** One prompt, from a person or a schedule. */
 export interface Task {
@@ -50,6 +50,12 @@ export class Ledger {
   readonly tasks: Task[] = [];
   readonly changes: Change[] = [];
   readonly uploads: Upload[] = [];
+  /** The automations that were saved in Home Assistant's editor. */
+  readonly saves: { alias: string; acknowledged: boolean }[] = [];
+  /** What each folder of drafts held after its last turn, undo or redo. */
+  readonly drafts = new Map<string, Map<string, string>>();
+  /** Each undo and redo of files that was seen through. */
+  readonly reversals: string[] = [];
   /** The marks for which a person sent a yes, whether or not an answer came. */
   readonly approved = new Set<string>();
   /** Items that a subscriber was shown, with the text that was streamed into them. */

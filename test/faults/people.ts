@@ -10,10 +10,11 @@ import type { Dice } from './dice.ts';
 import { type Change, cues, insist, type Job, type Ledger, type Task } from './ledger.ts';
 import { eventually } from './patience.ts';
 import { MARK, type Provider } from './provider.ts';
+import type { Rig } from './rig.ts';
 
 const CHUNK_BYTES = 100_000;
 /** Keeps the waiting people from taking the processor. */
-const GLANCE_MS = 150;
+export const GLANCE_MS = 150;
 
 export interface Person {
   client: Client;
@@ -21,11 +22,13 @@ export interface Person {
   ledger: Ledger;
   provider: Provider;
   chat: Chat;
+  workspace: string;
+  ha: Rig['ha'];
   /** Whether the round's faults are still going on. */
   isFaulty(): boolean;
 }
 
-async function send({ client, ledger, provider, chat }: Person, job: Job): Promise<Task & { turn: Turn }> {
+export async function send({ client, ledger, provider, chat }: Person, job: Job): Promise<Task & { turn: Turn }> {
   const task = provider.newTask({ job, chat, codeMode: chat.model === null });
   ledger.tasks.push(task);
   cues.emit('message');
@@ -33,7 +36,7 @@ async function send({ client, ledger, provider, chat }: Person, job: Job): Promi
   return Object.assign(task, { turn: await client.persist<Turn>('POST', `/v1/chats/${chat.id}/turns`, message) });
 }
 
-async function follow({ client }: Person, task: Task & { turn: Turn }, meanwhile?: () => Promise<void>) {
+export async function follow({ client }: Person, task: Task & { turn: Turn }, meanwhile?: () => Promise<void>) {
   await eventually('stuck', `the turn of ${task.name} (${task.job}) to end`, async () => {
     await sleep(GLANCE_MS);
     task.turn = await client.get(`/v1/turns/${task.turn.id}`);
@@ -74,7 +77,10 @@ export async function consent(person: Person, job: 'asked_command' | 'action'): 
 
 /** Sends a decision or an Undo once, and waits until the change is at rest. */
 async function move({ client }: Person, change: Change, path: string, body: object, goal: string) {
-  const { status } = await client.ask('POST', path, body);
+  const { status, body: answer } = await client.ask('POST', path, body);
+  // The editor only reformats a change's automations.
+  const isMisjudged = ['edited_since', 'stale'].includes(answer?.error?.code ?? answer?.problem?.code);
+  insist(!isMisjudged, 'recovery', `The change ${change.mark} was taken for edited`, answer);
   change.mayBe = status === 200 ? [goal] : [...change.mayBe, goal, ...(goal === 'applied' ? ['failed'] : [])];
   return eventually('stuck', `the change ${change.mark} to come to rest`, async () => {
     const { status } = await client.get<HomeChangeSummary>(`/v1/home/changes/${change.id}`);

@@ -9,6 +9,7 @@ const TASK_NAME = /task_\d+_end/g;
 /** Every command lingers, so that the Bridge has to end it. */
 export const LINGERING = 'sleep 86400';
 export const MARKS_FILE = 'marks.log';
+export const DRAFTS = 'drafts';
 export const MARK = /mark_\d+_\d+/g;
 
 const automation = (id: string) => ({
@@ -23,7 +24,10 @@ function toolCall({ job, codeMode }: Task, mark: string): Step {
   if (job === 'change') {
     return use('home_propose', { summary: mark, changes: [automation(`${mark}_a`), automation(`${mark}_b`)] });
   }
-  const input = { cmd: `echo ${mark} >> ${MARKS_FILE} && echo wrote:${mark}; ${LINGERING}`, yield_time_ms: 700 };
+  const input =
+    job === 'files'
+      ? { cmd: `mkdir -p ${DRAFTS} && cd ${DRAFTS} && rm -f mark_* && echo ${mark} | tee {1..20} ${mark} > /dev/null` }
+      : { cmd: `echo ${mark} >> ${MARKS_FILE} && echo wrote:${mark}; ${LINGERING}`, yield_time_ms: 700 };
   return codeMode ? viaScript('exec_command', input) : call('exec_command', input);
 }
 

@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Chat, NewChat } from '../../bridge/src/contract/chats.ts';
-import { checkLedger, checkRest } from './checks.ts';
+import { checkLedger, checkRest, folderOf } from './checks.ts';
 import { Client } from './client.ts';
 import type { Dice } from './dice.ts';
+import { saveInEditor } from './editor.ts';
+import { undoFiles } from './file-undo.ts';
 import { KINDS } from './kinds.ts';
 import { CUES, cues, insist, Ledger } from './ledger.ts';
 import { eventually } from './patience.ts';
@@ -18,6 +20,8 @@ const ROLES: { mode: NewChat['mode']; work(person: Person): Promise<void> }[] = 
   { mode: 'auto', work: changeHome },
   { mode: 'auto', work: upload },
   { mode: 'auto', work: schedule },
+  { mode: 'auto', work: undoFiles },
+  { mode: 'auto', work: saveInEditor },
 ];
 
 async function strikeAll(rig: Rig, dice: Dice, faults: string[], struck: string[]): Promise<void> {
@@ -45,7 +49,7 @@ async function recovered(client: Client): Promise<void> {
   await eventually('recovery', 'the link', () => is('/v1/home', 'connected', true));
 }
 
-/** Five people work in new chats while the faults strike. `struck` gets each as it does. */
+/** Seven people work in new chats while the faults strike. `struck` gets each as it does. */
 export async function playRound(rig: Rig, dice: Dice, faults: string[], struck: string[]): Promise<Ledger> {
   const ledger = new Ledger();
   const direct = new Client(rig, 'bridge');
@@ -58,7 +62,8 @@ export async function playRound(rig: Rig, dice: Dice, faults: string[], struck: 
       const chat: Chat = await rig.bridge.newChat({ mode, model: own.pick(['gpt-5.5', null]) });
       ledger.chats.push(chat);
       const client = new Client(rig, own.pick(['home', 'bridge']));
-      return { work, person: { client, chat, ledger, dice: own, provider: rig.provider, isFaulty: () => faulty } };
+      const [{ provider, ha }, workspace] = [rig, folderOf(rig, chat)];
+      return { work, person: { client, chat, workspace, ha, ledger, dice: own, provider, isFaulty: () => faulty } };
     }),
   );
   const working = cast.map(async ({ work, person }) => {

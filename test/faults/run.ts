@@ -49,6 +49,8 @@ function printWork(ledgers: Ledger[]): void {
     ...tasks.flatMap(({ scheduleId }) => (scheduleId ? 'schedule' : [])),
     ...tasks.flatMap(({ job, leftMark }) => (leftMark ? `${job} carried out` : [])),
     ...ledgers.flatMap(({ uploads }) => uploads.map(() => 'upload')),
+    ...ledgers.flatMap(({ saves }) => saves.flatMap(({ acknowledged }) => (acknowledged ? 'save in the editor' : []))),
+    ...ledgers.flatMap(({ reversals }) => reversals.map((direction) => `${direction} of files`)),
     ...ledgers.flatMap(({ changes }) => changes.map(({ mayBe }) => `change ${mayBe[1] ? 'cut short' : mayBe[0]}`)),
   ]);
 }
