@@ -47,12 +47,12 @@ async function moveToFreeName(from: Buffer, to: Buffer): Promise<void> {
   }
 }
 
-/** Creates or replaces a regular file atomically, making the folders above it. */
-export function replaceFile(root: string, path: string, content: Content, mode = 0o644): Promise<void> {
+/** Creates or replaces a regular file atomically, making the folders above it. A draft that a crash left under `id` goes. */
+export function replaceFile(root: string, path: string, content: Content, mode = 0o644, id?: string): Promise<void> {
   const replace = async (folder: FileHandle, name: string) => {
     const present = await lstat(entryOf(folder, name)).catch(() => undefined);
     if (present && !present.isFile()) throw notRegular(path);
-    await viaDraft(folder, content, mode, (draft) => rename(draft, entryOf(folder, name)));
+    await viaDraft(folder, content, mode, (draft) => rename(draft, entryOf(folder, name)), id);
   };
   return inParent(root, path, replace, { create: true });
 }

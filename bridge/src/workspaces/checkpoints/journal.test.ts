@@ -96,6 +96,14 @@ test('a redo leaves what was edited, made or deleted after the undo', async () =
   expect(sh('cat a b new kept d/*; ls')).toBe('mine\n2\nmine\nmine\nmine\na\nb\nd\nkept\nnew\n');
 });
 
+test('an undo that a crash cut short is finished, and its draft goes', async () => {
+  const { turn, undo, sh } = workspace('echo 1 | tee a b');
+  const id = await turn('echo 2 | tee a b');
+  sh('echo 1 > a; touch .writing-undo');
+  await undo(id);
+  expect(sh('cat a b; ls -A')).toBe('1\n1\na\nb\n');
+});
+
 test('a renamed file that was too large to keep is not deleted', async () => {
   const { turn, undo, sh } = workspace('seq 100 > big', { fileBytes: 10 });
   expect(await undo(await turn('mv big moved'))).toEqual({ big: 'not_kept', moved: 'not_kept' });

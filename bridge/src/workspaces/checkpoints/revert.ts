@@ -49,7 +49,7 @@ async function clear(root: string, { path, before, now }: Step): Promise<void> {
 async function putBack(root: string, { path, before }: Step, content: Buffer | undefined): Promise<void> {
   if (before?.type === 'folder') await makeFolder(root, path);
   if (before?.type === 'link') await makeLink(root, path, before.target);
-  if (before?.type === 'file' && content) await replaceFile(root, path, content, before.mode);
+  if (before?.type === 'file' && content) await replaceFile(root, path, content, before.mode, 'undo');
 }
 
 /** Takes back the undoable steps, and calls `done` for each. Run again after a failure, it carries on. */
