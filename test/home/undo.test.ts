@@ -2,6 +2,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import type { HomeReversal } from '../../bridge/src/contract/home-changes.ts';
 import { Dice } from '../faults/dice.ts';
 import { homeForFile } from '../stack/fixture.ts';
@@ -34,6 +35,13 @@ async function use(name: string, args: object) {
   const output = await callTool(name, args);
   expect(output).toMatch(/^\{/);
   return JSON.parse(output);
+}
+
+/** Twins are listed in the order in which they were numbered. */
+async function refOf({ kind, mark, entityId }: Thing): Promise<string> {
+  const [, twins, number = 1] = /\.(\w+twin)(?:_(\d+))?$/.exec(entityId) ?? [];
+  if (!twins && kind !== 'template') return entityId;
+  return (await use('home_config', { kind, query: twins ?? mark })).items[Number(number) - 1].id;
 }
 
 const propose = async (...changes: object[]): Promise<string> =>
@@ -122,10 +130,7 @@ test.for(SEEDS)(
     for (const round of [0, 1]) {
       const changes = [randomNewcomer(dice, `${tag}new${round}`)];
       for (const thing of chosen.splice(0, 3 + dice.below(6))) {
-        const { kind, mark, hasId, entityId } = thing;
-        const isKnown = kind !== 'template' && (hasId || !entityId.includes('twin'));
-        const ref = isKnown ? entityId : (await use('home_config', { kind, query: mark })).items[0].id;
-        const asked = randomChanges(dice, thing, ref);
+        const asked = randomChanges(dice, thing, await refOf(thing));
         if (/delete|anew|"entity"/.test(JSON.stringify(asked))) altered.add(thing);
         changes.push(...asked);
       }
@@ -232,11 +237,13 @@ test.skipIf(!existsSync(SAMPLE))(
     await expose(on[4] ?? '');
     const [before, original] = [await entities(), texts()];
 
-    const changes = on.map((ref, at) => ({
-      kind: 'automation',
-      ref,
-      replace: [{ old: 'alias:', new: `id: given_${at}\nalias:` }],
-    }));
+    const aliases = original.flatMap((text) => text.match(/(?<=^- )alias: .*/gm) ?? []);
+    const states = await ws<{ entity_id: string; attributes: { friendly_name: string } }[]>({ type: 'get_states' });
+    const changes = on.map((ref, at) => {
+      const name = states.find(({ entity_id }) => entity_id === ref)?.attributes.friendly_name;
+      const old = aliases.find((line) => parse(line).alias === name);
+      return { kind: 'automation', ref, replace: [{ old, new: `id: given_${at}\n${old}` }] };
+    });
     expect(changes.length).toBeGreaterThan(100);
     const id = await propose(...changes);
     await approve(id);
