@@ -33,6 +33,7 @@ _OPERATIONS = {
     "logbook": "recorded.logbook:LOGBOOK",
     "macro_references": "references:MACRO_REFERENCES",
     "references": "references:REFERENCES",
+    "rehearse": "rehearsal:REHEARSE",
     "reload_items": "reload:RELOAD",
     "review_facts": "review:FACTS",
     "stored_read": "stored:READ",

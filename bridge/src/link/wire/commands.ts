@@ -115,7 +115,7 @@ const TraceStep = z.object({
   }>().optional(),
   child_id: z.object({ domain: z.string(), item_id: z.string(), run_id: z.string() }).optional(),
 });
-const Trace = TraceSummary.extend({ trace: byName(z.array(TraceStep)), config: written<Values | null>() });
+export const Trace = TraceSummary.extend({ trace: byName(z.array(TraceStep)), config: written<Values | null>() });
 
 const Extracted = z.object({
   referenced_entities: Texts,

@@ -5,6 +5,7 @@ import { Heir, LostIds, Made } from './identities.ts';
 import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
 import { Config, Hidden, Maskable, request, TextOrNull, Texts, written } from './parts.ts';
 import { REFERENCE_OPERATIONS } from './references.ts';
+import { REHEARSAL_OPERATIONS } from './rehearsal.ts';
 import { REVIEW_OPERATIONS } from './review.ts';
 import { SnapshotDelta } from './snapshot.ts';
 
@@ -81,6 +82,7 @@ const Mentions = z.object({
 export const OPERATIONS = {
   ...REVIEW_OPERATIONS,
   ...REFERENCE_OPERATIONS,
+  ...REHEARSAL_OPERATIONS,
   app_log: request({ slug: z.string() }, z.object({ text: z.string() })),
   camera_still: request({ entity_id: z.string() }, z.object({ data: z.string(), content_type: z.string() })),
   entity_mentions: request({ entity_ids: Texts, calls: z.boolean().optional() }, Mentions),
