@@ -31,9 +31,6 @@ function asCandidate(draft: Draft): Candidate[] {
   return [{ ...asJson(step.store, step.after), place: `the proposed ${step.store}`, change }];
 }
 
-export const mentionsOf = (entity_ids: string[], { home }: Sources) =>
-  home.operation('entity_mentions', { entity_ids });
-
 /** The drafts that carry renames into whatever names the old ids, and the places that they cannot reach. */
 export class Followers {
   readonly #renames: Renames;
