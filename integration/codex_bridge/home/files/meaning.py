@@ -29,7 +29,7 @@ def meaning_of(value: Any) -> str:
     return hashlib.sha256(_canonical(value).encode()).hexdigest()[:32]
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(yaml.SafeDumper):  # type: ignore[misc]
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
