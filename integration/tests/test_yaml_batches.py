@@ -298,3 +298,11 @@ def test_a_deleted_item_does_not_come_back_with_another_secret(tmp_path):
     edit = home.write(home.plan("b", None))
     home.put("automations.yaml", home.get().replace("one", "two"))
     assert refusal(home.write, edit, "before") == "stale"
+
+
+def test_nothing_is_written_twice_or_into_brackets(tmp_path):
+    home = Home(tmp_path, {"automations.yaml": "- id: a\n"})
+    edit = home.plan("a", None)
+    assert refusal(home.write_all, [edit, edit]) == "stale"
+    home.put("automations.yaml", "[{id: a}]\n")
+    assert (refusal(home.write, edit), home.get()) == ("stale", "[{id: a}]\n")
