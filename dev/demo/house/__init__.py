@@ -9,6 +9,7 @@ from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import floor_registry as fr
 from homeassistant.helpers import label_registry as lr
 from homeassistant.helpers.entity_platform import EntityPlatform
+from homeassistant.helpers.recorder import get_instance
 
 from .plan import FLOORS, devices, services
 
@@ -63,6 +64,9 @@ async def async_setup_entry(hass, entry):
         entity_id, state = call.data["entity_id"], call.data["state"]
         if "at" in call.data:
             hass.states.async_set(entity_id, state, hass.states.get(entity_id).attributes, timestamp=call.data["at"])
+            # Home Assistant gives no history from before the first row that it wrote.
+            states = get_instance(hass).states_manager
+            states._oldest_ts = min(call.data["at"], states.oldest_ts or call.data["at"])
         else:
             {entity.entity_id: entity for entity in entities}[entity_id].report(state)
 
