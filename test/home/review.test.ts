@@ -147,7 +147,7 @@ test('a slip that is already there is a finding, and blocks neither another edit
 });
 
 test('nothing is said of a hidden entity, and no nearest value names it', async () => {
-  const { label_id } = await ws({ type: 'config/label_registry/create', name: 'Private' });
+  const { label_id } = await ws({ type: 'config/label_registry/create', name: 'Unseen' });
   await ws({ type: 'config/entity_registry/update', entity_id: 'input_select.safe_word', labels: [label_id] });
   await setOptions({ access: 'change', hidden_label: label_id });
   expect(await findings()).toMatchObject([{ subject: 'automation.chime' }]);

@@ -13,12 +13,15 @@ import type { Sources } from '../drafts.ts';
 import type { Checked, Edit } from './edits.ts';
 import { newcomersOf, prospectOf } from './prospect.ts';
 
-export interface Verdict {
+interface Verdict {
   refusals: string[];
   warnings: string[];
 }
 
 type ByEdit = Map<Edit, Slip[]>;
+
+/** Each one compares an id with all of its domain. */
+const MOST_HINTS = 20;
 
 const doubt = (text: string): Slip => ({ grade: 'doubtful', text, about: [] });
 const isItem = ({ kind }: Edit) => YAML_KINDS.some((each) => each === kind);
@@ -37,6 +40,7 @@ async function unknownsIn(
   const byDomain = Map.groupBy(snapshot.states.keys(), domainOf);
   const hints = new Map<string, string>();
   function hintFor(id: string): string {
+    if (hints.size >= MOST_HINTS && !hints.has(id)) return '';
     const near = hints.get(id) ?? nearest(lastPart(id), (byDomain.get(domainOf(id)) ?? []).map(lastPart), 0.7) ?? '';
     hints.set(id, near);
     return near && ` The nearest is ${domainOf(id)}.${near}.`;
@@ -133,10 +137,15 @@ export async function verdictsOn(edits: Edit[], checked: Checked[], sources: Sou
     slipsOfItems(kept.filter(isItem), prospect, sources),
     twinsOf(edits.filter(isItem), items, sources),
   ]);
+  // Home Assistant spells such a name in Latin letters to make its id, in a way that cannot be foreseen here.
+  const isUnsure = checked.some(
+    ({ step }) => (step.store === 'area' || step.store === 'label') && /[^ -~]/.test(String(step.after?.name)),
+  );
+  const isRefused = ({ grade, isMissing }: Slip) => grade === 'certain' && !(isMissing && isUnsure);
   return new Map(
     kept.map((edit) => {
       const slips = [...found.flatMap((byEdit) => byEdit.get(edit) ?? []), ...namesakesOf(edit, sources)];
-      const refusals = new Set(slips.flatMap(({ grade, text }) => (grade === 'certain' ? text : [])));
+      const refusals = new Set(slips.filter(isRefused).map(({ text }) => text));
       const warnings = new Set(slips.map(({ text }) => text)).difference(refusals);
       return [edit.of, { refusals: [...refusals], warnings: [...warnings] }];
     }),

@@ -2,25 +2,24 @@
 import type { Result } from '../../../link/wire/requests.ts';
 import { type Config, domainOf, idsIn, isConfig, isTemplate, listed } from '../../model/config.ts';
 import { nearest } from './nearest.ts';
-import { advice, type Prospect, quoted, type Slip } from './slip.ts';
+import { advice, type Prospect, quoted, type Slip, type Written } from './slip.ts';
 import { placeSlips } from './uses.ts';
 
-export type Expanded = NonNullable<Result<'blueprints_expand'>[number]>;
+type Expanded = NonNullable<Result<'blueprints_expand'>[number]>;
 
 const LISTS = [['triggers', 'trigger'], ['conditions', 'condition'], ['actions', 'action'], ['sequence']];
 const PLACES = ['area', 'floor', 'label'];
 
-export const inputsOf = ({ use_blueprint: use }: Config): Config =>
-  isConfig(use) && isConfig(use.input) ? use.input : {};
+const inputsOf = ({ use_blueprint: use }: Config): Config => (isConfig(use) && isConfig(use.input) ? use.input : {});
 
 /** An item's own key replaces the blueprint's, and is not added to it. */
-function overrides(config: Config, blueprint: Config): Slip[] {
+function overrides({ kind, config }: Written, blueprint: Config): Slip[] {
   const keys = LISTS.filter((names) => names.some((name) => listed(blueprint[name]).length > 0)).flat();
   const lost = Object.keys(isConfig(blueprint.variables) ? blueprint.variables : {}).filter(
     (name) => isConfig(config.variables) && !(name in config.variables),
   );
   // A template entity's variables are merged.
-  if (lost.length > 0 && !('name' in config)) keys.push('variables');
+  if (lost.length > 0 && kind !== 'template') keys.push('variables');
   return keys
     .filter((key) => key in config)
     .map((key): Slip => {
@@ -67,8 +66,8 @@ function selectorSlips(name: string, value: unknown, selector: Config, prospect:
   ];
 }
 
-export function blueprintSlips(config: Config, { config: blueprint, inputs }: Expanded, prospect: Prospect): Slip[] {
-  const given = inputsOf(config);
+export function blueprintSlips(item: Written, { config: blueprint, inputs }: Expanded, prospect: Prospect): Slip[] {
+  const given = inputsOf(item.config);
   const free = inputs.map(({ name }) => name).filter((name) => !(name in given));
   const ofInputs = Object.entries(given).flatMap(([name, value]): Slip[] => {
     const input = inputs.find((each) => each.name === name);
@@ -78,7 +77,7 @@ export function blueprintSlips(config: Config, { config: blueprint, inputs }: Ex
     const text = `The blueprint has no input ${quoted(name)}.${advice(meant, free)}`;
     return [{ grade: meant ? 'certain' : 'passing', text, about: [name] }];
   });
-  return [...overrides(config, blueprint), ...ofInputs];
+  return [...overrides(item, blueprint), ...ofInputs];
 }
 
 const leavesOf = (value: unknown): unknown[] =>

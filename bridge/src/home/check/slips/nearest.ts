@@ -35,16 +35,18 @@ export function nearest(text: string, choices: Iterable<string>, least = 0.49): 
   return best.choice;
 }
 
-/** The choice that a text can only have meant. A plural or another number may well be a thing of its own. */
+/** The choice that a text can only have meant. A plural, or another number or letter at the end, may well be a thing of its own. */
 export function misspelt(text: string, choices: string[]): string | undefined {
   const given = bare(text);
   const digits = (each: string) => each.replace(/\D/g, '');
+  const singular = (each: string) => each.replace(/(?<!s)s$/, '');
   const isTypo = (other: string) =>
     Math.min(given.length, other.length) > 4 &&
     Math.abs(given.length - other.length) < 2 &&
     given.length < LONGEST &&
     digits(given) === digits(other) &&
-    ![`${given}s`, given.replace(/s$/, '')].includes(other) &&
+    !/[ _]\w$/.test(text) &&
+    singular(given) !== singular(other) &&
     distance(given, other) === 1;
   return choices.find((choice) => bare(choice) === given) ?? choices.find((choice) => isTypo(bare(choice)));
 }

@@ -1,6 +1,6 @@
 import type { HomeSnapshot } from '../../../link/home.ts';
 import type { Args, Result } from '../../../link/wire/requests.ts';
-import { someOf } from '../../model/config.ts';
+import { type Config, someOf } from '../../model/config.ts';
 import { clip } from '../../results.ts';
 
 /** Something that Home Assistant loads, and that does not do what it says. */
@@ -19,6 +19,11 @@ export type Use = Args<'review_facts'>['uses'][number];
 export type UseFacts = Result<'review_facts'>['uses'][number];
 export type Reading = Result<'review_facts'>['templates'][number][number];
 export type Vocabulary = Result<'review_facts'>['domains'][number];
+
+export interface Written {
+  kind: string;
+  config: Config;
+}
 
 export interface Known {
   state: string;

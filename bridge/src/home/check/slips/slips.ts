@@ -1,15 +1,10 @@
 import type { Home } from '../../../link/home.ts';
-import { type Config, isConfig } from '../../model/config.ts';
+import { isConfig } from '../../model/config.ts';
 import { blueprintSlips, causedBy } from './blueprints.ts';
 import { claimsOf } from './claims.ts';
 import { factsFor } from './facts.ts';
 import { Judge } from './judge.ts';
-import type { Prospect, Slip } from './slip.ts';
-
-export interface Written {
-  kind: string;
-  config: Config;
-}
+import type { Prospect, Slip, Written } from './slip.ts';
 
 async function blueprintsOf(items: Written[], home: Pick<Home, 'operation'>) {
   const users = items.flatMap((item) => {
@@ -28,13 +23,14 @@ export async function slipsIn(items: Written[], home: Pick<Home, 'operation'>, p
   const gathered = items.map((item) => {
     const blueprint = blueprints.get(item);
     const inherited = blueprint ? claimsOf(item.kind, blueprint.config) : [];
-    return { config: item.config, blueprint, inherited, own: claimsOf(item.kind, item.config) };
+    return { item, blueprint, inherited, own: claimsOf(item.kind, item.config) };
   });
   const facts = await factsFor(
     gathered.flatMap(({ own, inherited }) => [...own, ...inherited]),
     home,
   );
-  return gathered.map(({ config, blueprint, own, inherited }) => {
+  return gathered.map(({ item, blueprint, own, inherited }) => {
+    const { config } = item;
     const judge = new Judge({ ...blueprint?.config, ...config }, facts, prospect);
     const slips = own.flatMap((claim) => judge.slipsOf(claim));
     if (!blueprint) return slips;
@@ -44,6 +40,6 @@ export async function slipsIn(items: Written[], home: Pick<Home, 'operation'>, p
       (claim) => !claim.isOptional || (claim.is === 'use' && given.includes(`"${claim.use.name}"`)),
     );
     const caused = reached.flatMap((claim) => judge.slipsOf(claim)).filter(causedBy(config));
-    return [...blueprintSlips(config, blueprint, prospect), ...slips, ...caused];
+    return [...blueprintSlips(item, blueprint, prospect), ...slips, ...caused];
   });
 }

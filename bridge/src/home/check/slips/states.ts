@@ -81,11 +81,12 @@ function verdictOn(subject: Subject, { use, attribute }: ValueClaim, value: unkn
   const { are, values } = takes;
   if (values.includes(text)) return undefined;
   const meant = meantBy(text, values, subject, attribute);
-  if (are === 'some' && meant === undefined) return undefined;
+  // Of free text only the present value is known, and the next may differ by a letter.
+  const isFree = are === 'some' && values.length < 2;
+  if (are === 'some' && (meant === undefined || (isFree && bare(meant) !== bare(text)))) return undefined;
   const like = OPPOSITES.find((words) => words.includes(text.toLowerCase()))?.find((word) => values.includes(word));
   const hint = advice(meant ?? like ?? nearest(text, values), values);
-  // Of free text only the present value is known, and the next may differ by a letter.
-  const isSure = are === 'closed' || (meant !== undefined && (are === 'usual' || values.length > 1));
+  const isSure = are === 'closed' || (meant !== undefined && !isFree);
   const grade = isSure ? 'certain' : are === 'some' ? 'passing' : 'doubtful';
   return {
     grade,
