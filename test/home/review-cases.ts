@@ -89,6 +89,7 @@ export const REFUSED: Record<string, Case[]> = {
       [does(call('light.turn_on', HALL, 'brightness: 3, brightness_pct: 3')), 'light.turn_on rejects'],
       [does(call('light.turn_on', 'entity_id: "{{ x }}"', 'transtion: "{{ 2 }}"')), 'Use "transition"'],
       [does(call('cover.set_cover_position', 'entity_id: cover.garage_door')), 'rejects position'],
+      [does(call('light.turn_on', HALL, 'color_temp: 300')), 'Use "color_temp_kelvin"'],
       [does('{action: light.turn_on}'), 'rejects its data'],
       [does(call('weather.get_forecasts', 'entity_id: weather.home', 'type: daily')), 'needs a response_variable'],
       [does('{service: switch.turn_off, entity_id: "switch.coffee_machine, light.hall"}'), 'Use "light.turn_off"'],

@@ -86,11 +86,13 @@ async function furnish({ ha, ws }: Exclude<typeof home, false>, text: string): P
 
 test.skipIf(!home)('review raises no false alarm on the samples', { timeout: 300_000 }, async () => {
   const stack = home as Exclude<typeof home, false>;
-  const all = items();
+  // Home Assistant itself refuses these, since their blueprints and integrations are not here.
+  const all = items().filter(
+    ({ config }) => !/"(?:platform|trigger)":"(?:mqtt|webostv)|use_blueprint/.test(JSON.stringify(config)),
+  );
   await furnish(stack, JSON.stringify(all));
   const [device] = await stack.ws({ type: 'config/device_registry/list' });
   const said: string[] = [];
-  const invalid: string[] = [];
   let waiting = all.map(({ kind, config, from }, index) => {
     const named = kind === 'template' ? config : { ...config, alias: `Sample ${index}` };
     const yaml = stringify(named, { version: '1.1', aliasDuplicateObjects: false }).replace(
@@ -110,7 +112,8 @@ test.skipIf(!home)('review raises no false alarm on the samples', { timeout: 300
       const { id, items } = await stack.bridge.get<HomeChange>(`/v1/home/changes/${JSON.parse(output).proposal}`);
       said.push(...items.flatMap(({ warnings }, at) => warnings.map((text) => `${batch[at]?.from}: warned: ${text}`)));
       await stack.bridge.post(`/v1/approvals/${id}`, { decision: 'deny' });
-    } else if (output.includes('it can never work')) {
+    } else {
+      expect(output).toContain('it can never work');
       const lines = output.replaceAll('\\"', '"').split(/\n|\\n/);
       done = batch.filter(({ title }) => output.includes(title));
       if (done.length === 0) done = batch.filter(({ change }) => change.kind === 'template');
@@ -119,14 +122,27 @@ test.skipIf(!home)('review raises no false alarm on the samples', { timeout: 300
           `${batch.find(({ title }) => line.includes(title))?.from}: refused: ${line.replace(/^.*?”[^:]*: /, '')}`,
         );
       }
-    } else {
-      done = batch.filter((_, at) => output.includes(`changes[${at}]`));
-      invalid.push(...done.map(({ from }) => `${from} ${output.slice(0, 200)}`));
     }
     expect(done, output).not.toEqual([]);
     waiting = waiting.filter((each) => !done.includes(each));
   }
   // The authors' own integrations are not installed, and the rehearsal's models often wrote the same.
   const alarms = said.filter((text) => !/There is no (?:action|entity)|does the same already/.test(text));
-  console.log(all.length, invalid, alarms.join('\n'));
+  const [failing, others] = [true, false].map((fails) => alarms.filter((text) => text.startsWith('fails ') === fails));
+  expect(all).toHaveLength(323);
+  expect(new Set(failing?.map((text) => text.split(': ')[0])).size).toBe(9);
+  expect(others?.map((text) => text.replace(/^.*?: /, '').split('. ')[0]).sort()).toEqual([
+    // Real faults.
+    ...Array(2).fill('refused: light.turn_off does not work on input_boolean.bedroom_lights_automatically_turned_on'),
+    ...Array(2).fill('refused: light.turn_on takes no "color_temp"'),
+    // The copies are no light groups.
+    ...Array(2).fill('warned: light.bedroom_lights has no attribute "entity_id" at present'),
+    ...Array(2).fill('warned: light.stairs_lights has no attribute "entity_id" at present'),
+    // A real fault.
+    'warned: script.turn_on is not meant to work on light.living_room_lights',
+    // The copy is no switch of Adaptive Lighting.
+    ...['brightness_pct', 'color_temp_kelvin', 'color_temp_mired', 'sun_position'].map(
+      (name) => `warned: switch.adaptive_lighting_living_room has no attribute "${name}" at present`,
+    ),
+  ]);
 });

@@ -36,7 +36,9 @@ export function attributeSlips(subject: Subject, attribute: string, isAllowedFor
   if (meant) return slip('certain', advice(meant));
   if (isQuiet) return [];
   const hint =
-    attribute === 'state' ? ' Leave the attribute out.' : advice(nearest(attribute, [...shown, ...usual]), shown);
+    attribute === 'state'
+      ? ' Leave the attribute out.'
+      : advice(nearest(attribute, [...shown, ...usual.filter((name) => !DECORATION.has(name))]), shown);
   return slip(BUILT_IN.test(domainOf(id)) ? 'certain' : 'passing', hint);
 }
 

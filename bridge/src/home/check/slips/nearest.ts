@@ -22,14 +22,15 @@ function distance(one: string, other: string): number {
   return last?.at(-1) ?? 0;
 }
 
-/** The choice that is most like a text, if enough of it is alike. One that holds the other counts as half. */
+/** The choice that is most like a text, if enough of it is alike. One that holds the other counts as half, or more if it goes on from the text. */
 export function nearest(text: string, choices: Iterable<string>, least = 0.49): string | undefined {
   const given = bare(text).slice(0, LONGEST);
   let best: { choice?: string; likeness: number } = { likeness: least };
   for (const choice of choices) {
     const other = bare(choice).slice(0, LONGEST);
     const isPart = Math.min(given.length, other.length) > 3 && (given.includes(other) || other.includes(given));
-    const likeness = Math.max(1 - distance(given, other) / Math.max(given.length, other.length), isPart ? 0.5 : 0);
+    const share = isPart ? (other.startsWith(given) ? 0.69 : 0.5) : 0;
+    const likeness = Math.max(1 - distance(given, other) / Math.max(given.length, other.length), share);
     if (likeness > best.likeness) best = { choice, likeness };
   }
   return best.choice;

@@ -46,10 +46,10 @@ function domainSlips({ kind, name }: Use, { entities, domains, is_strict, offere
       const text = `${name} ${is_strict ? 'does not work' : 'is not meant to work'} on ${id}.${hintFor(id)}`;
       return { grade: is_strict ? 'certain' : 'doubtful', text, about: [id] };
     }),
-    // What a player or a remote can do depends on what it is doing.
-    ...lacking.map(
-      (id): Slip => ({ grade: 'passing', text: `${id} does not support ${name} at present.`, about: [id] }),
-    ),
+    // What a player can do depends on what it is doing.
+    ...lacking
+      .filter((id) => domainOf(id) !== 'media_player')
+      .map((id): Slip => ({ grade: 'passing', text: `${id} does not support ${name} at present.`, about: [id] })),
   ];
 }
 
