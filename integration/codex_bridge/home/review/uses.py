@@ -25,7 +25,8 @@ _RELAYS = ("homeassistant.turn_on", "homeassistant.turn_off", "homeassistant.tog
 
 async def descriptions_of(hass: HomeAssistant, kind: str) -> dict[str, Any]:
     if kind != "action":
-        return await (triggers if kind == "trigger" else conditions).async_get_all_descriptions(hass)
+        describe = triggers.async_get_all_descriptions if kind == "trigger" else conditions.async_get_all_descriptions
+        return await describe(hass)
     described = await services.async_get_all_descriptions(hass)
     return {f"{domain}.{name}": each for domain, offered in described.items() for name, each in offered.items()}
 
@@ -131,6 +132,6 @@ def facts_of(call: HomeCall, use: dict[str, Any], description: dict[str, Any]) -
         "offered_by": alike if service else [],
         "fields": _fields_of(description),
         "response": service and service.supports_response.value,
-        "lacking": _lacking(hass, own, entity_call and entity_call.keywords["required_features"]),
+        "lacking": _lacking(hass, own, entity_call.keywords["required_features"] if entity_call else None),
         "errors": _errors_of(call, service, data | use["target"]) if service and data is not None else [],
     }
