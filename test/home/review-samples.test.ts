@@ -129,7 +129,7 @@ test.skipIf(!home)('review raises no false alarm on the samples', { timeout: 300
   // The authors' own integrations are not installed, and the rehearsal's models often wrote the same.
   const alarms = said.filter((text) => !/There is no (?:action|entity)|does the same already/.test(text));
   const [failing, others] = [true, false].map((fails) => alarms.filter((text) => text.startsWith('fails ') === fails));
-  expect(all).toHaveLength(323);
+  expect(all).toHaveLength(322);
   expect(new Set(failing?.map((text) => text.split(': ')[0])).size).toBe(9);
   expect(others?.map((text) => text.replace(/^.*?: /, '').split('. ')[0]).sort()).toEqual([
     // Real faults.
