@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Id, Problem, Timestamp } from './common.ts';
 import { ChangeDigest } from './home-digest.ts';
 import { Replay } from './home-insight.ts';
+import { ChangeRehearsal } from './home-rehearsal.ts';
 
 /** One thing in the home that a change touches. */
 export const ChangedItem = z.object({
@@ -48,7 +49,11 @@ export const HomeChange = HomeChangeSummary.extend({
 });
 export type HomeChange = z.infer<typeof HomeChange>;
 
-export const DigestedChange = HomeChange.extend({ digest: ChangeDigest });
+export const DigestedChange = HomeChange.extend({
+  digest: ChangeDigest,
+  /** Null if it had nothing to rehearse, or was proposed before there were rehearsals. */
+  rehearsal: ChangeRehearsal.nullable(),
+});
 export type DigestedChange = z.infer<typeof DigestedChange>;
 
 /** How an applied change has fared, read from Home Assistant now. */

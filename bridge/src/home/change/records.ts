@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Page, PageQuery, Problem } from '../../contract/common.ts';
 import type { HomeChange, HomeChangeSummary } from '../../contract/home-changes.ts';
+import type { ChangeRehearsal } from '../../contract/home-rehearsal.ts';
 import { notFound } from '../../contract/refusal.ts';
 import type { Feed } from '../../events/feed.ts';
 import type { Database } from '../../store/database.ts';
@@ -34,6 +35,15 @@ export const homeChangesSchema: Schema = {
      CREATE INDEX home_changes_by_chat ON home_changes (chat_id);
      CREATE INDEX home_changes_noticed ON home_changes (notice) WHERE notice = 'shown'`,
     `ALTER TABLE home_changes ADD COLUMN progress TEXT NOT NULL DEFAULT '[]'`,
+    `ALTER TABLE home_changes ADD COLUMN rehearsal TEXT NOT NULL DEFAULT 'null';
+     CREATE TABLE home_scenarios (
+       seq INTEGER PRIMARY KEY,
+       change_id TEXT NOT NULL,
+       place INTEGER NOT NULL,
+       item TEXT NOT NULL,
+       scenarios TEXT NOT NULL
+     ) STRICT;
+     CREATE INDEX home_scenarios_by_item ON home_scenarios (item)`,
   ],
 };
 
@@ -138,6 +148,10 @@ export class Records {
     );
   }
 
+  rehearsalOf(id: string): ChangeRehearsal | null {
+    return JSON.parse(this.#text('rehearsal', id));
+  }
+
   journalOf(id: string): Journal | null {
     return JSON.parse(this.#text('journal', id));
   }
@@ -207,7 +221,7 @@ export class Records {
     return this.#db.all<Row>(sql, parameters).map(summaryOf);
   }
 
-  #text(column: 'steps' | 'journal' | 'progress' | 'chat_id', id: string): string {
+  #text(column: 'steps' | 'journal' | 'progress' | 'rehearsal' | 'chat_id', id: string): string {
     const row = this.#db.get<{ text: string }>(`SELECT ${column} AS text FROM home_changes WHERE id = :id`, { id });
     if (!row) throw notFound('change');
     return row.text;
