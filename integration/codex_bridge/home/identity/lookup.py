@@ -66,7 +66,7 @@ class Lookup:
         return found
 
     def _by_name(self, item: Item, likely: Container[str], exactly: bool) -> list[str]:
-        ranked = []
+        ranked: list[tuple[tuple[int, bool, bool], int, str]] = []
         for entity in self._named[item["name"]]:
             differences = self._differences(entity, item.get("config"))
             # Any save in Home Assistant's editor gives an id to the automations that lack one.

@@ -23,14 +23,15 @@ from homeassistant.util.json import json_loads_object
 
 from ...const import DOMAIN
 
-_SEAL = HassKey[Fernet](f"{DOMAIN}.identity_key")
+_STORE = f"{DOMAIN}.identity_key"
+_SEAL = HassKey[Fernet](_STORE)
 _PLAIN_SETTINGS = ("name", "icon", "device_class", "categories")
 
 
 @singleton(_SEAL, async_=True)
 async def seal_of(hass: HomeAssistant) -> Fernet:
     """Return the seal. Its key is stored, so that Undo outlives a restart."""
-    store = Store[dict[str, str]](hass, 1, _SEAL, private=True, atomic_writes=True)
+    store = Store[dict[str, str]](hass, 1, _STORE, private=True, atomic_writes=True)
     if (stored := await store.async_load()) is None:
         await store.async_save(stored := {"key": secrets.token_hex(32)})
     return Fernet(urlsafe_b64encode(hashlib.sha256(stored["key"].encode()).digest()))
