@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { demoConversation } from '../../dev/demo/demo.ts';
 import { walkThroughHall } from '../../dev/demo/demo-home.ts';
@@ -39,7 +40,6 @@ test('the demo finds why the hall light stays off, mends it with one approval, a
     .waitFor();
   await panel.root.locator('cb-diff .added', { hasText: 'below: 15' }).waitFor();
   await panel.text(/automations\.yaml, line \d+/).waitFor();
-  await panel.text(/Would have triggered [67] times in the last week, as before/).waitFor();
   await expectAccessible(panel.page);
   expect(automations()).toBe(original);
 
@@ -173,6 +173,30 @@ test('Undo warns about later edits before it loses them', async () => {
   expect(automations()).toBe(editedAgain);
   await row.getByRole('button', { name: 'Undo and lose the edits' }).tap();
   await row.getByText('Undone').waitFor();
+  expect(automations()).toBe(original);
+});
+
+test('a change of which a part stayed says so, and what stayed can be undone', async () => {
+  const original = automations();
+  await propose('Half way', ' when empty', ' at last');
+  const [{ id }] = (await bridge.get('/v1/home/changes')).items;
+  const { hash } = await bridge.get(`/v1/home/changes/${id}`);
+  await bridge.post(`/v1/approvals/${id}`, { decision: 'approve', hash });
+  // As a failure to put it back leaves the record. The batches' own tests bring that about.
+  const problem = { code: 'partly_applied', message: 'The disk is full. This could not be put back: Kitchen light.' };
+  using db = new DatabaseSync(join(bridge.data, 'bridge.sqlite'), { timeout: 5000 });
+  db.prepare('UPDATE home_changes SET problem = ? WHERE id = ?').run(JSON.stringify(problem), id);
+
+  const panel = await open({ ...PHONE, path: '/codex/changes' });
+  const row = rowOf(panel, 'Half way');
+  await row.getByRole('status').getByText('Partly in place').waitFor();
+  await row.getByText('All that was proposed').waitFor();
+  await row.getByRole('button', { name: 'Undo' }).tap();
+  await row.locator('cb-diff .removed', { hasText: 'at last' }).waitFor();
+  expect(await row.getByRole('alert').innerText()).toContain(problem.message);
+  await panel.button('Undo now').tap();
+  await row.getByRole('status').getByText('Undone').waitFor();
+  expect(await row.getByRole('alert').count()).toBe(0);
   expect(automations()).toBe(original);
 });
 

@@ -1,13 +1,10 @@
-import { mdiHistory } from '@mdi/js';
 import { css, html, nothing } from 'lit';
 import '../../components/callout.ts';
 import '../../components/diff.ts';
 import { exactTextStyles, revealed } from '../../components/exact-text.ts';
-import { icon } from '../../components/icon.ts';
 import type { ChangedItem } from '../../data/contract.ts';
 import { hasHidden } from '../../data/hidden-characters.ts';
 import { t } from '../../strings/index.ts';
-import { replaySentence } from './replay.ts';
 
 function callout(heading: string, sentences: string[]) {
   if (!sentences.length) return nothing;
@@ -17,7 +14,7 @@ function callout(heading: string, sentences: string[]) {
 }
 
 /** Never cut short or given a scroll bar of its own. */
-export function changedItem({ title, file, line, diff: written, sensitive, warnings, replay }: ChangedItem) {
+export function changedItem({ title, file, line, diff: written, sensitive, warnings }: ChangedItem) {
   // A file that was saved on Windows would have a mark on every line.
   const diff = written.replaceAll('\r\n', '\n');
   return html`<div class="changed">
@@ -30,13 +27,6 @@ export function changedItem({ title, file, line, diff: written, sensitive, warni
     </figure>
     ${hasHidden(diff) ? html`<cb-callout level="warning">${t('approval.hidden')}</cb-callout>` : nothing}
     ${callout(t('proposed.sensitive'), sensitive)} ${callout(t('proposed.warnings'), warnings)}
-    ${
-      replay &&
-      html`<div class="replay">
-        ${icon(mdiHistory)}
-        <div class="grow">${replaySentence(replay)}${replay.skipped.map((gap) => html`<small>${revealed(gap)}</small>`)}</div>
-      </div>`
-    }
   </div>`;
 }
 
@@ -46,6 +36,4 @@ export const changedItemStyles = css`
   .changed figure { margin: 0; padding: 10px 0 12px; border-radius: 12px; background: var(--cb-tint); }
   .changed figcaption { display: flex; flex-wrap: wrap; align-items: baseline; justify-content: space-between; gap: 0 12px; padding: 0 14px 6px; }
   .changed strong { font-weight: 500; }
-  .replay { display: flex; gap: 10px; padding: 2px; }
-  .replay .icon { color: var(--cb-link); }
 `;
