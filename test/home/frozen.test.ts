@@ -17,6 +17,12 @@ const DAY_MS = 86_400_000;
 const use = (tool: string, input: object) => call(tool, input, 'mcp__tools');
 const turnOn = (entity_id: string) => use('home_call', { action: 'light.turn_on', target: { entity_id } });
 
+/** An approval shows what is sensitive first, so the order of its diffs is not promised. */
+const withSortedDiffs = (answer: object) =>
+  JSON.parse(JSON.stringify(answer), (_, value) =>
+    value?.format === 'diff' ? { ...value, text: value.text.split(/\n(?=--- )/).sort() } : value,
+  );
+
 describe.each(readdirSync(FROZEN).filter((name) => name.endsWith(WHOLE)))('%s', (archive) => {
   const parts = new AsyncDisposableStack();
   afterAll(() => parts.disposeAsync());
@@ -49,7 +55,7 @@ describe.each(readdirSync(FROZEN).filter((name) => name.endsWith(WHOLE)))('%s', 
   });
 
   test.each(Object.keys(answers))('gives the same answer to %s', async (path) => {
-    expect(await bridge.get(path)).toMatchObject(answers[path]);
+    expect(withSortedDiffs(await bridge.get(path))).toMatchObject(withSortedDiffs(answers[path]));
   });
 
   test('has an audit log that still verifies', async () => {
