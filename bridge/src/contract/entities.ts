@@ -1,5 +1,6 @@
 import type { Account, Usage } from './account.ts';
 import type { TurnStatus } from './chats.ts';
+import type { ErrorCode } from './error-codes.ts';
 import type { CheckResult } from './security.ts';
 import type { Health } from './system.ts';
 import type { SourceKind } from './unattended.ts';
@@ -39,5 +40,5 @@ export type EntityMessage =
       chat_id: string;
       source: SourceKind;
       schedule_id: string | null;
-      error_code: string | null;
+      error_code: ErrorCode | null;
     };

@@ -1,5 +1,6 @@
 // The integration's named operations, as its `operations.py` lists them.
 import * as z from 'zod';
+import { Code } from '../../contract/common.ts';
 import { LogbookEntry } from './commands.ts';
 import { Heir, LostIds, Made } from './identities.ts';
 import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
@@ -65,7 +66,7 @@ const storedStep = {
 const Side = z.enum(['before', 'after']);
 const Standing = z.enum([...Side.options, 'changed']);
 const Done = z.null();
-const Refused = z.object({ code: z.string(), message: z.string() });
+const Refused = z.object({ code: Code, message: z.string() });
 const period = { start: z.number(), end: z.number() };
 /** The row after which the next piece begins. */
 const Place = z.array(z.number());
