@@ -186,6 +186,7 @@ export const ERROR_CODES = [
   'no_place',
   'not_allowed',
   'not_editable',
+  'not_rehearsed',
   'not_saved',
   'partly_applied',
   'identity_changed',
