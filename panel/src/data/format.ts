@@ -1,7 +1,7 @@
 import type { Hass } from './hass.ts';
 
 const DAY_MS = 86_400_000;
-const HOUR_CYCLES: Record<string, 'h12' | 'h23'> = { '12': 'h12', '24': 'h23' };
+export const HOUR_CYCLES: Record<string, 'h12' | 'h23'> = { '12': 'h12', '24': 'h23' };
 
 type Locale = Pick<Hass, 'locale'> & { config: Pick<Hass['config'], 'time_zone'> };
 

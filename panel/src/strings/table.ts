@@ -15,6 +15,7 @@ import { organise } from './organise.ts';
 import { packages } from './packages.ts';
 import { preview } from './preview.ts';
 import { privacy } from './privacy.ts';
+import { rehearsal } from './rehearsal.ts';
 import { restore } from './restore.ts';
 import { schedules } from './schedules.ts';
 import { security } from './security.ts';
@@ -29,6 +30,7 @@ export const table = {
   ...chat,
   ...compose,
   ...transcript,
+  ...rehearsal,
   ...restore,
   ...inbox,
   ...security,

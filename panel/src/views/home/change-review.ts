@@ -12,14 +12,17 @@ interface Reviewed {
   digest: ChangeDigest;
 }
 
-/** What a change, or its Undo, does. In a big one, what is sensitive or unlike the rest comes before what repeats. */
-export function changeReview({ items, digest }: Reviewed) {
+/**
+ * What a change, or its Undo, does. Its rehearsal comes before the diffs. In a big one, what is sensitive comes before
+ * that too, and what is unlike the rest before what repeats.
+ */
+export function changeReview({ items, digest }: Reviewed, rehearsal: unknown = nothing) {
   const alone = digest.alone.flatMap((place) => items[place] ?? []).map(changedItem);
-  if (!digest.gist) return alone;
+  if (!digest.gist) return [rehearsal, alone];
   const sensitive = noteGroups(t('proposed.sensitive'), digest.sensitive, items);
   const warnings = noteGroups(t('digest.warnings'), digest.warnings, items);
-  if (!digest.groups.length) return [sensitive, warnings, alone];
-  return html`${sensitive}
+  if (!digest.groups.length) return [sensitive, rehearsal, warnings, alone];
+  return html`${sensitive} ${rehearsal}
     ${alone.length ? html`<h3>${t('digest.alone')}</h3>${alone}` : nothing}
     ${warnings}
     <h3>${t('digest.groups')}</h3>

@@ -20,6 +20,7 @@ import { changeReview, changeReviewStyles } from './change-review.ts';
 import { changeRunStyles, changeRuns } from './change-runs.ts';
 import { editedSince } from './edited-since.ts';
 import { fold } from './fold.ts';
+import { rehearsalOf } from './rehearsal/rehearsal.ts';
 import './reversal.ts';
 
 const TITLES_SHOWN = 3;
@@ -125,7 +126,8 @@ class ChangeRow extends LitElement {
   #details() {
     const whole = this.#whole;
     if (!whole.value && !whole.problem && !whole.isLoading) whole.load();
-    return html`<div class="stack">${whenLoaded(whole, changeReview)}</div>`;
+    const hass = this.session.hass();
+    return html`<div class="stack">${whenLoaded(whole, (change) => changeReview(change, rehearsalOf(change.rehearsal, hass)))}</div>`;
   }
 
   #since() {

@@ -1,4 +1,4 @@
-import { mdiHomeEditOutline } from '@mdi/js';
+import { mdiAlertOutline, mdiHomeEditOutline } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property } from 'lit/decorators.js';
 import { Action } from '../../components/element.ts';
@@ -14,6 +14,7 @@ import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { WaitingCard } from '../inbox/waiting-card.ts';
 import { changeReview, changeReviewStyles, decisionBar } from './change-review.ts';
+import { rehearsalOf, reminderOf } from './rehearsal/rehearsal.ts';
 
 /** A change to the home that waits for a decision. */
 @customElement('cb-proposed-change')
@@ -25,7 +26,8 @@ class ProposedChange extends LitElement {
 
   override render() {
     return whenLoaded(this.#change, (change) => {
-      const { summary, hash, expires_at, digest } = change;
+      const { summary, hash, expires_at, digest, rehearsal } = change;
+      const reminder = reminderOf(rehearsal);
       const { busy, problem } = this.#deciding;
       const expires = html`<small>${t('proposed.expires', { time: formatDateTime(expires_at, this.session.hass()) })}</small>`;
       return html`<section class="card" aria-label=${t('proposed.heading')}>
@@ -33,12 +35,13 @@ class ProposedChange extends LitElement {
           ${icon(mdiHomeEditOutline)}
           <div class="grow"><h2>${t('proposed.heading')}</h2><p dir="auto">${revealed(summary)}</p></div>
         </header>
-        ${changeReview(change)}
+        ${changeReview(change, rehearsalOf(rehearsal, this.session.hass()))}
         ${digest.gist ? expires : nothing}
         ${decisionBar(
           digest.gist,
           problem,
-          html`${digest.gist ? nothing : expires}
+          html`${reminder && html`<p class="reminder">${icon(mdiAlertOutline)}${reminder}</p>`}
+            ${digest.gist ? nothing : expires}
             <button class="button" ?disabled=${busy} @click=${() => this.#decide({ decision: 'deny' })}>${t('approval.deny')}</button>
             <button class="button primary" ?disabled=${busy} @click=${() => this.#decide({ decision: 'approve', hash })}>
               ${busy ? spinner : nothing}${t('approval.approve')}
@@ -60,6 +63,8 @@ class ProposedChange extends LitElement {
     ...WaitingCard.styles,
     changeReviewStyles,
     css`
+      .reminder { display: flex; flex-basis: 100%; order: -1; gap: 6px; font-weight: 500; }
+      .reminder .icon { color: var(--cb-warning); }
       .actions small { flex: 1; align-self: center; }
       @media (max-width: 600px) { .actions small { flex-basis: 100%; } }
     `,
