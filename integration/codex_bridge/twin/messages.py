@@ -243,8 +243,9 @@ class More(TypedDict):
     offset: int
 
 
-# Seconds since 1970, the entity, its state, and all its attributes or None if they stay.
-type Change = tuple[float, str, str, Values | None]
+# Seconds since 1970, the entity, its state or None if it stays, the attributes that changed, and those that are gone.
+# An event has no entity, and then its type and its data.
+type Change = tuple[float, str | None, str | None, Values | None, list[str]]
 
 
 class MoreAnswer(TypedDict):
