@@ -1,6 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { replay } from '../../bridge/src/home/check/replay.ts';
-import type { Home } from '../../bridge/src/link/home.ts';
 import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
 
@@ -109,28 +107,18 @@ describe('insight', () => {
       .toMatchObject({ runs: [], in_history: { trigger_matches: 0 } });
   });
 
-  test('replay counts what Home Assistant really triggered', async () => {
+  test('a rehearsal of the past counts what Home Assistant really triggered', async () => {
     for (const state of ['on', 'off', 'unavailable', 'on', 'off', 'on']) await setState(MOTION.entity_id, state);
     for (const state of [20, 26, 27, 'unavailable', 28, 25, 25.5, 10]) await setState(LEVEL.entity_id, state);
-    async function operation(
-      _: string,
-      { entity_ids, start, attribute }: { entity_ids: string[]; start: number; attribute?: string },
-    ) {
-      const asked = { entity_ids, start_time: new Date(start), significant_changes_only: false };
-      const history: Record<string, { s: string; a: Record<string, unknown>; lu: number }[]> = await ws({
-        type: 'history/history_during_period',
-        ...asked,
-      });
-      return entity_ids.map((id) => ({
-        times: history[id]?.map(({ lu }) => lu * 1000) ?? [],
-        values: history[id]?.map(({ s, a }) => (attribute ? (a[attribute] ?? null) : s)),
-      }));
-    }
-    const home = { operation, snapshot: async () => ({ config: { time_zone: 'UTC' }, states: new Map() }) };
-    const replayed = () => Promise.all(counting.map(async (each) => (await replay(home as Home, null, each)).after));
+    const rehearsed = async () => {
+      const counts = [];
+      for (const { id } of counting)
+        counts.push(Number(/: (\d+) finished/.exec(await callTool('home_rehearse', { id }))?.[1]));
+      return counts;
+    };
     const real = () => Promise.all(counting.map(async (_, n) => Number((await stateOf(`counter.runs_${n}`))?.state)));
     await expect.poll(real).toEqual([3, 2, 5, 6, 3, 2]);
-    await expect.poll(replayed).toEqual([3, 2, 5, 6, 3, 2]);
+    expect(await rehearsed()).toEqual([3, 2, 5, 6, 3, 2]);
   });
 
   test('items come with their source, and helpers, blueprints and dashboards are listed', async () => {

@@ -13,8 +13,25 @@ const SKILLS = [
 2. Check with \`home_references\` what already acts on them. Changing that is better than adding a rival. Read it with
    \`home_config\`.
 3. Check each action's fields with \`home_actions\`.
-4. Propose it with \`home_propose\`, together with any helper that it needs. To edit, use \`replace\`, which keeps
-   comments. Nothing changes until the person approves, so say "proposed", not "done".
+4. Run your draft with \`home_rehearse\`. Write the scenarios from what the person asked for, not from your YAML: the
+   usual case, one in which nothing should happen, and one that is awkward, such as a second trigger during a delay.
+   Give each the states and the time of day that it depends on.
+5. Propose it with \`home_propose\`, with those scenarios and any helper that it needs. To edit, use \`replace\`, which
+   keeps comments. If a scenario fails, mend the automation; change an expectation only if it was wrong.
+6. Tell the person what the result's \`rehearsal\` says of last week, and each concern. What is \`left_out\` was not
+   tried. Nothing changes until they approve, so say "proposed", not "done".
+
+## A scenario
+
+\`\`\`json
+{"name": "Motion at night lights the hall for two minutes", "start": "23:00",
+ "states": {"binary_sensor.hall_motion": "off", "light.hall": "off"},
+ "steps": [{"after_seconds": 1, "entity_id": "binary_sensor.hall_motion", "state": "on"}],
+ "expect": [{"after_seconds": 5, "entity_id": "light.hall", "state": "on"},
+            {"after_seconds": 125, "action": "light.turn_off", "entity_id": "light.hall", "times": 1}]}
+\`\`\`
+
+A step may also be \`{"event", "data"}\`, or \`{"action", "target", "data"}\`, which is how a script is started.
 
 ## Get it right
 
@@ -29,7 +46,7 @@ const SKILLS = [
 - Night spans midnight: use the state \`below_horizon\` of \`sun.sun\`, or join two sun conditions with \`or\`.
 - Say so plainly if it could unlock, open, disarm or heat while nobody is there.
 
-End with one sentence on when it will run, and a safe way to try it.`,
+End with one sentence on when it will run.`,
   },
   {
     name: 'debug-automation-traces',
@@ -37,7 +54,8 @@ End with one sentence on when it will run, and a safe way to try it.`,
     body: `# Read a trace
 
 Start with \`home_traces\`. Compare the times of the stored runs with when the person expected one, and pass that
-\`run_id\`. Only the last few runs are kept, so a missing old run proves nothing. \`decided_by\` is the weightiest turn
+\`run_id\`. Only the last few runs are kept, so a missing old run proves nothing. For such a run, call \`home_rehearse\`
+with the \`id\`, \`start\` and \`end\`: it plays what was recorded then through today's version. \`decided_by\` is the weightiest turn
 that the run took, and \`also\` has the others: pick the one that guards what the person missed.
 
 | What you see | Look next |
@@ -49,10 +67,11 @@ that the run took, and \`also\` has the others: pick the one that guards what th
 | An error | The failing step, \`home_log\`, and the action's fields (\`home_actions\`) |
 | It finished, to no effect | Was the target unavailable? Did something undo it (\`home_logbook\`, \`home_references\`)? |
 
-Do not run the automation to find out: that skips its trigger, and acts on the home.
+Do not run the automation to find out: that skips its trigger, and acts on the home. Rehearse it instead. If something
+was \`left_out\`, a rehearsal cannot show that it would not have run.
 
 Answer with the cause first, then the time and value that show it. Say what is only a guess. Offer the smallest fix
-through \`home_propose\`.`,
+through \`home_propose\`, with a scenario of what went wrong.`,
   },
   {
     name: 'edit-home-dashboard',

@@ -18,6 +18,7 @@ export const ChangedItem = z.object({
   sensitive: z.array(z.string()),
   /** Unknown entities and actions, and references that the change cannot reach, as sentences. */
   warnings: z.array(z.string()),
+  /** For an automation. The change's `rehearsal` says more. */
   replay: Replay.nullable(),
 });
 export type ChangedItem = z.infer<typeof ChangedItem>;

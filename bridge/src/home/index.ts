@@ -26,6 +26,8 @@ import { HomeFiles } from './model/home-files.ts';
 import { READ_GRANTS } from './read/consented.ts';
 import { reading } from './read/provider.ts';
 import { homeEntityRoutes } from './read/routes.ts';
+import { rehearsalRoutes } from './rehearse/routes.ts';
+import { rehearsalTools } from './rehearse/tool.ts';
 
 interface Needs {
   db: Database;
@@ -58,13 +60,17 @@ export const homeFeature: Feature<Needs> = {
       routes: [
         (server) => homeEntityRoutes(server, home),
         (server) => findingRoutes(server, { feed, findings }),
+        (server) => rehearsalRoutes(server, home),
         (server) => homeChangeRoutes(server, { feed, records, proposals, outcomes, undoer }),
       ],
       tools: [
         tools,
-        insightTools({ home, files }, findings),
+        insightTools({ home, files }, findings, async (entityId, config) =>
+          (await import('./rehearse/triggered.ts')).triggeredLastWeek(home, entityId, config),
+        ),
+        rehearsalTools({ home, files }),
         controlTools(home),
-        changeProvider(home, files, proposals),
+        changeProvider(home, files, proposals, records.kept),
       ],
       grantKinds: [...READ_GRANTS, ...CONTROL_GRANTS],
       storedApprovals: [

@@ -62,6 +62,7 @@ export interface BridgeRoutes {
   'GET home/entities/:entity_id': { params: input<typeof contract.EntityParams>; result: output<typeof contract.EntityView> };
   'GET home/findings': { result: { items: Array<output<typeof contract.Finding>>; next_cursor: string | null; seq: number } };
   'POST home/findings/:id/ignore': { params: input<typeof contract.IdParams>; result: output<typeof contract.Finding> };
+  'POST home/rehearsals': { body: input<typeof contract.RehearsalRequest>; result: output<typeof contract.Rehearsal> };
   'GET host': { result: output<typeof contract.HostStatus> };
   'DELETE host/grant': { result: output<typeof contract.HostRevocation> };
   'POST host/grant': { body: input<typeof contract.HostAcknowledgement>; result: output<typeof contract.HostStatus> };

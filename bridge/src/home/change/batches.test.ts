@@ -56,7 +56,12 @@ function proposed() {
     step: { store: 'helper', target: { id }, before: null, after: {} } satisfies Step,
     item: { title: id, sensitive: [], warnings: [] } as unknown as ChangedItem,
   }));
-  const { id } = start().proposals.add('Three things', planned, { chatId: 'chat', turnId: 'turn' });
+  const { id } = start().proposals.add(
+    'Three things',
+    planned,
+    { chatId: 'chat', turnId: 'turn' },
+    { rehearsal: null, keepings: [] },
+  );
   const approve = (bridge = start(), actor = PERSON) => bridge.proposals.decide(id, { decision: 'approve' }, actor);
   const crashBefore = (last: string) =>
     new Promise<void>((crashed) => approve(start((name) => name === last && new Promise(() => crashed()))));

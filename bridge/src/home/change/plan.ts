@@ -55,7 +55,7 @@ function refuseSettingsOfDeleted(checked: Checked[], { snapshot }: Sources): voi
 }
 
 /** Turns what the model asks for into checked steps, each with what a person needs to judge it. Writes nothing. */
-export async function plan(changes: Change[], sources: Sources): Promise<Planned[]> {
+export async function plan(changes: Change[], sources: Sources) {
   const origins = await draftsOf(changes, sources);
   const asked = [...origins.keys()];
   const renames = renamesIn(asked.flatMap((draft) => ('step' in draft ? draft.step : [])));
@@ -79,5 +79,6 @@ export async function plan(changes: Change[], sources: Sources): Promise<Planned
   }
   if (checked.length === 0) throw slip('Nothing was proposed, because the home is like that already.');
   refuseSettingsOfDeleted(checked, sources);
-  return warnOfUnreached(await reviewProposal(checked, renames, sources), followers);
+  const planned = warnOfUnreached(await reviewProposal(checked, renames, sources), followers);
+  return { planned, checked, renames };
 }

@@ -13,7 +13,7 @@ import type { Batches } from './batches.ts';
 import { digested } from './digest/stored.ts';
 import { askOf } from './digest/telling.ts';
 import type { Mover } from './mover.ts';
-import type { Records } from './records.ts';
+import type { Proof, Records } from './records.ts';
 import type { Step } from './steps.ts';
 
 const LIFETIME_MS = 7 * 24 * 60 * 60_000;
@@ -63,7 +63,7 @@ export class Proposals implements InboxSource {
     this.#parts = parts;
   }
 
-  add(summary: string, planned: Planned[], turn: Pick<TurnContext, 'chatId' | 'turnId'>): HomeChange {
+  add(summary: string, planned: Planned[], turn: Pick<TurnContext, 'chatId' | 'turnId'>, proof: Proof): HomeChange {
     if (this.#pending().length >= MAX_PENDING) {
       throw new Refusal(409, 'too_many_proposals', `${MAX_PENDING} proposals are waiting. Decide some of them first.`);
     }
@@ -83,7 +83,7 @@ export class Proposals implements InboxSource {
       hash: hash('sha256', JSON.stringify(steps)),
       items: planned.map(({ item }) => item),
     };
-    this.#parts.records.add(change, steps);
+    this.#parts.records.add(change, steps, proof);
     return change;
   }
 

@@ -1,6 +1,8 @@
 import { defineTool, type ToolProvider, textResult } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
 import type { HomeFiles } from '../model/home-files.ts';
+import type { KeptScenarios } from '../rehearse/kept.ts';
+import { rehearsalTold } from '../rehearse/telling.ts';
 import { digestOf } from './digest/digest.ts';
 import { reportOf } from './digest/telling.ts';
 import { Proposal } from './input.ts';
@@ -8,29 +10,39 @@ import type { Proposals } from './proposals.ts';
 
 const DESCRIPTION = `Propose changes to automations, scripts, scenes, template entities, helpers, dashboards, and the \
 ids, names, areas and labels of entities and devices. Read an item before you edit it. Put all related changes in ONE \
-call: one approval covers the batch. Home Assistant validates it, then it waits up to a week for a person, who sees \
+call: one approval covers the batch. It is validated and rehearsed, then waits up to a week for a person, who sees \
 the diff and can undo it later. Nothing has changed when this returns: say so, and do not wait. !secret, !include and \
 !env_var cannot be added.`;
 
-export function changeProvider(home: Home, files: HomeFiles, proposals: Proposals): ToolProvider {
+export function changeProvider(home: Home, files: HomeFiles, proposals: Proposals, kept: KeptScenarios): ToolProvider {
   const tool = defineTool({
     name: 'home_propose',
     group: 'home_change',
     description: DESCRIPTION,
     input: Proposal,
-    prepare: ({ summary, changes, replaces }, turn) => ({
+    prepare: ({ summary, changes, scenarios = [], replaces }, turn) => ({
       alters: true,
       // It only proposes. A person reviews the change before anything is applied.
       consent: 'exempt',
       subject: summary,
       async run() {
-        const { plan } = await import('./plan.ts');
-        const planned = await plan(changes, { home, files, snapshot: await home.snapshot() });
+        const [{ plan }, { rehearsed }] = await Promise.all([import('./plan.ts'), import('./review/rehearsed.ts')]);
+        const sources = { home, files, snapshot: await home.snapshot() };
+        const batch = await plan(changes, sources);
+        const { rehearsal, replays, keepings } = await rehearsed(batch, scenarios, sources, kept);
+        const planned = batch.planned.map(({ step, item }, place) => ({
+          step,
+          item: { ...item, replay: replays.get(place) ?? null },
+        }));
         turn.signal.throwIfAborted();
         if (replaces) proposals.withdraw(replaces, turn.chatId);
-        const { id, items } = proposals.add(summary, planned, turn);
-        const report = reportOf({ items, digest: digestOf(planned) });
-        return textResult({ proposal: id, status: 'waiting for approval', ...report });
+        const { id, items } = proposals.add(summary, planned, turn, { rehearsal, keepings });
+        return textResult({
+          proposal: id,
+          status: 'waiting for approval',
+          ...reportOf({ items, digest: digestOf(planned) }),
+          ...(rehearsal && { rehearsal: rehearsalTold(rehearsal) }),
+        });
       },
     }),
   });

@@ -7,6 +7,7 @@ import type { Feed } from '../../events/feed.ts';
 import type { Database } from '../../store/database.ts';
 import type { Schema } from '../../store/migrate.ts';
 import { pageOf } from '../../store/paging.ts';
+import { type Keeping, KeptScenarios } from '../rehearse/kept.ts';
 import type { Move, Side, Step } from './steps.ts';
 
 export const homeChangesSchema: Schema = {
@@ -47,6 +48,12 @@ export const homeChangesSchema: Schema = {
   ],
 };
 
+/** What the rehearsal of a proposal leaves to be stored with it. */
+export interface Proof {
+  rehearsal: ChangeRehearsal | null;
+  keepings: Keeping[];
+}
+
 export type Way = 'apply' | 'undo' | 'redo';
 
 /** What is under way. With a `failure`, the moves are being taken back. */
@@ -84,22 +91,33 @@ const summaryOf = ({ seq, problem, titles, ...row }: Row): HomeChangeSummary => 
 
 /** Proposals and changes as they are stored. */
 export class Records {
+  readonly kept: KeptScenarios;
   readonly #db: Database;
   readonly #feed: Feed;
 
   constructor(db: Database, feed: Feed) {
+    this.kept = new KeptScenarios(db);
     this.#db = db;
     this.#feed = feed;
   }
 
-  add(change: HomeChange, steps: Step[]): void {
+  add(change: HomeChange, steps: Step[], { rehearsal, keepings }: Proof): void {
     const { titles, items, problem, ...row } = change;
-    this.#db.run(
-      `INSERT INTO home_changes (id, chat_id, turn_id, summary, status, titles, created_at, expires_at, hash, items, steps)
-       VALUES (:id, :chat_id, :turn_id, :summary, :status, :titles, :created_at, :expires_at, :hash, :items, :steps)`,
-      { ...row, titles: JSON.stringify(titles), items: JSON.stringify(items), steps: JSON.stringify(steps) },
-    );
-    this.#announce(change.id);
+    const texts = Object.entries({ titles, items, steps, rehearsal }).map(([name, value]) => [
+      name,
+      JSON.stringify(value),
+    ]);
+    this.#db.transaction(() => {
+      this.#db.run(
+        `INSERT INTO home_changes
+           (id, chat_id, turn_id, summary, status, titles, created_at, expires_at, hash, items, steps, rehearsal)
+         VALUES
+           (:id, :chat_id, :turn_id, :summary, :status, :titles, :created_at, :expires_at, :hash, :items, :steps, :rehearsal)`,
+        { ...row, ...Object.fromEntries(texts) },
+      );
+      this.kept.store(change.id, keepings);
+      this.#announce(change.id);
+    });
   }
 
   get(id: string): HomeChange {

@@ -10,7 +10,6 @@ import { kindOf } from './kinds/index.ts';
 import type { Planned } from './proposals.ts';
 import { type Checked, editsIn } from './review/edits.ts';
 import { leftBehind } from './review/left-behind.ts';
-import { replaysOf } from './review/replays.ts';
 import { verdictsOn } from './review/verdicts.ts';
 
 const MOST_SLIPS_TOLD = 60;
@@ -53,10 +52,9 @@ async function wokenBy(checked: Checked[], { files, snapshot }: Sources): Promis
 /** Each kind of question is asked once for the whole batch. */
 async function examine(checked: Checked[], renames: Renames, sources: Sources) {
   const edits = editsIn(checked, renames);
-  const [verdicts, users, replays, woken] = await Promise.all([
+  const [verdicts, users, woken] = await Promise.all([
     verdictsOn(edits, checked, sources),
     leftBehind(checked, sources),
-    replaysOf(edits, sources),
     wokenBy(checked, sources),
   ]);
   // A card acts only when somebody taps it.
@@ -69,7 +67,7 @@ async function examine(checked: Checked[], renames: Renames, sources: Sources) {
       ...heading,
       sensitive: config ? sensitiveIn(config, sources.snapshot) : [],
       warnings: [...refusals, ...warnings, ...heading.warnings, ...(users.get(each) ?? [])],
-      replay: replays.get(each) ?? null,
+      replay: null,
     };
     return { step: each.step, item, refusals };
   });

@@ -1,9 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { unavailableDevices } from './problems.ts';
-import { replay } from './replay.ts';
 import { sensitiveIn } from './sensitive.ts';
-import { countCrossings, countPattern, countStateChanges, countTimes } from './triggers.ts';
 
 const DAY = 86_400_000;
 
@@ -53,39 +51,6 @@ test('watching a lock, and moving a blind, are not called out', () => {
     ],
   };
   expect(sensitiveIn(config, house)).toEqual([]);
-});
-
-const minutely = (...values: unknown[]) => values.map((value, minute) => [{ at: minute * 60_000, value }]);
-
-test.for([150, '00:02:30', { minutes: 2.5 }])('a duration of %j must pass unbroken, and in the past', async (hold) => {
-  const states = minutely('off', 'on', 'off', 'on', 'on', 'on', 'off', 'on');
-  expect(await countStateChanges({ to: 'on', for: hold }, states, 8 * 60_000)).toBe(1);
-  expect(await countCrossings({ above: 5, for: hold }, minutely(1, 9, 1, 7, 8, 9, 1, 9), 8 * 60_000)).toBe(1);
-});
-
-test('times are on the home’s clock, through a change of clocks', () => {
-  const week = { start: Date.parse('2026-03-26T00:00+01:00'), end: Date.parse('2026-04-02T00:00+02:00') };
-  expect(countTimes({ at: ['02:30', '18:00:30'] }, week, 'Europe/Berlin')).toBe(6 + 7);
-  expect(countTimes({ at: '00:10', weekday: ['sat', 'sun'] }, week, 'Europe/Berlin')).toBe(2);
-  expect(countPattern({ hours: '/1' }, week, 'Europe/Berlin')).toBe(7 * 24 - 1);
-  expect(countPattern({ hours: 6, minutes: '/15' }, week, 'Europe/Berlin')).toBe(7 * 4);
-});
-
-test('replay names what it could not evaluate', async () => {
-  const home = { snapshot: async () => house, operation: async () => [{ times: [], values: [] }] } as unknown as Home;
-  const old = { trigger: { platform: 'sun', event: 'sunset' } };
-  const triggers = [
-    { trigger: 'time', at: '07:00' },
-    { trigger: 'state', entity_id: 'light.hall' },
-  ];
-  expect(await replay(home, old, { triggers, conditions: ['{{ true }}'] })).toEqual({
-    days: 7,
-    before: null,
-    after: 7,
-    skipped: [/sun trigger/, /light.hall has no recorded history/, /^Conditions/].map((it) =>
-      expect.stringMatching(it),
-    ),
-  });
 });
 
 test('a device counts as long unavailable across a restart, but not after a blip', async () => {

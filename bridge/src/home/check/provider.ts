@@ -8,7 +8,7 @@ import { configTool } from './config-tool.ts';
 import type { Findings } from './findings.ts';
 import { deadAutomations } from './problems.ts';
 import { referencesTool } from './references-tool.ts';
-import { tracesTool } from './traces-tool.ts';
+import { type Replayer, tracesTool } from './traces-tool.ts';
 
 const problemsTool = (home: Home, findings: Findings): ReadTool => ({
   uses: [],
@@ -32,9 +32,9 @@ const problemsTool = (home: Home, findings: Findings): ReadTool => ({
 });
 
 /** The tools that explain how the home is configured, and what is wrong with it. */
-export function insightTools(sources: Sources, findings: Findings): ToolProvider {
+export function insightTools(sources: Sources, findings: Findings, replay: Replayer): ToolProvider {
   const { home } = sources;
-  const all = [configTool(sources), referencesTool(sources), tracesTool(home), problemsTool(home, findings)];
+  const all = [configTool(sources), referencesTool(sources), tracesTool(home, replay), problemsTool(home, findings)];
   return {
     tools: (turn) => all.filter(({ uses }) => !turn || home.works('snapshot', ...uses)).map(({ tool }) => tool),
   };

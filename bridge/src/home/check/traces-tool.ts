@@ -1,12 +1,12 @@
 import * as z from 'zod';
+import type { Replay } from '../../contract/home-insight.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
-import { domainOf, isConfig } from '../model/config.ts';
+import { type Config, domainOf, isConfig } from '../model/config.ts';
 import { itemIdOf } from '../model/item-entities.ts';
 import { look, type ReadTool } from '../read/tool.ts';
 import { bounded, compact, withLocalTimes } from '../results.ts';
-import { replay } from './replay.ts';
 import { newestFirst, type TraceSummary } from './runs.ts';
 import { calledBy, causesOf } from './trace/causes.ts';
 import { condense, outcomeOf, outcomeWith } from './trace/condense.ts';
@@ -17,6 +17,9 @@ const MAX_RUNS = 20;
 /** As many as Home Assistant keeps unless told otherwise. */
 const RUNS_LOOKED_INTO = 5;
 const MAX_CALLED_RUNS = 20;
+
+/** Says how often an automation's triggers matched last week. */
+export type Replayer = (entityId: string, config: Config) => Promise<Replay>;
 
 function findTraced(given: string, snapshot: HomeSnapshot) {
   for (const state of snapshot.states.values()) {
@@ -32,16 +35,20 @@ const OFFER_OF_AN_ID =
   'Offer to give it an id, so that its next runs leave traces: read it with home_config, and with home_propose add a line `id:` with a value that no other automation has.';
 
 /** Having no trace is evidence too, once it is known what it means. */
-async function whyNoTrace(home: Home, { entity_id, state, domain, item_id }: ReturnType<typeof findTraced>) {
+async function whyNoTrace(
+  home: Home,
+  replay: Replayer,
+  { entity_id, state, domain, item_id }: ReturnType<typeof findTraced>,
+) {
   if (state === 'unavailable') return { note: 'It is not loaded. See repairs and the system log for the mistake.' };
   if (domain === 'script') return { note: 'No run of it is stored.' };
   if (state === 'off') return { note: 'It is turned off, so nothing triggers it.' };
   const note = item_id
-    ? 'No run is stored, so its triggers may never have matched. Compare them with the history of their entities.'
+    ? 'No run is stored, so its triggers may never have matched. home_rehearse plays the past through it.'
     : 'It has no id, so Home Assistant stores no traces of it. Use the logbook and history.';
   if (!home.works('automation/config')) return { note };
   const { config } = await home.command({ type: 'automation/config', entity_id });
-  const { days, after, skipped } = await replay(home, null, config);
+  const { days, after, skipped } = await replay(entity_id, isConfig(config) ? config : {});
   const keepsNone = isConfig(config) && isConfig(config.trace) && config.trace.stored_traces === 0;
   return {
     note: keepsNone ? 'Its stored_traces is 0, so no run of it is kept. Use the logbook and history.' : note,
@@ -83,14 +90,14 @@ async function outcomeIn(home: Home, run: TraceSummary) {
   return trace ? outcomeWith(trace, causesOf(trace, await calledRuns(home, trace))[0]) : outcomeOf(run);
 }
 
-async function tracesOf(home: Home, id: string, runId: string | undefined) {
+async function tracesOf(home: Home, replay: Replayer, id: string, runId: string | undefined) {
   const traced = findTraced(id, await home.snapshot());
   const { entity_id, state, attributes, domain, item_id } = traced;
   const about = compact({ entity_id, state, last_triggered: attributes.last_triggered });
   const runs = item_id ? newestFirst(await home.command({ type: 'trace/list', domain, item_id })) : [];
   const run_id = runId ?? (runs.find((run) => !run.not_triggered) ?? runs[0])?.run_id;
-  if (!item_id) return { ...about, runs, ...(await whyNoTrace(home, traced)), offer: OFFER_OF_AN_ID };
-  if (!run_id) return { ...about, runs, ...(await whyNoTrace(home, traced)) };
+  if (!item_id) return { ...about, runs, ...(await whyNoTrace(home, replay, traced)), offer: OFFER_OF_AN_ID };
+  if (!run_id) return { ...about, runs, ...(await whyNoTrace(home, replay, traced)) };
   if (!runs.some((run) => run.run_id === run_id)) {
     throw new Refusal(404, 'not_found', 'That run is no longer stored. Leave out run_id to list those that are.');
   }
@@ -113,7 +120,7 @@ async function tracesOf(home: Home, id: string, runId: string | undefined) {
   };
 }
 
-export const tracesTool = (home: Home): ReadTool => ({
+export const tracesTool = (home: Home, replay: Replayer): ReadTool => ({
   uses: ['trace/list', 'trace/get'],
   tool: defineTool({
     name: 'home_traces',
@@ -122,6 +129,6 @@ export const tracesTool = (home: Home): ReadTool => ({
       'Start here to learn why an automation or script did or did not run. Lists its stored runs, and condenses the latest (or run_id) to the step that decided it.',
     input: z.strictObject({ id: z.string().trim().describe('Its id or entity id'), run_id: z.string().optional() }),
     prepare: ({ id, run_id }) =>
-      look(id, async () => bounded(withLocalTimes(await tracesOf(home, id, run_id), home.status.time_zone))),
+      look(id, async () => bounded(withLocalTimes(await tracesOf(home, replay, id, run_id), home.status.time_zone))),
   }),
 });

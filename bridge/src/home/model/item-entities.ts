@@ -71,7 +71,7 @@ function templateFinder({ states, entities }: HomeSnapshot) {
   );
   const others = [...states.values()].filter(({ entity_id }) => !entities.has(entity_id));
   const named = Map.groupBy(others, ({ attributes }) => attributes.friendly_name);
-  return ({ config: block }: SourceItem) => {
+  return ({ config: block }: Pick<SourceItem, 'config'>) => {
     const [only, another] = templatesIn(block);
     if (!only || another) return undefined;
     const { domain, id, config } = only;
@@ -87,7 +87,10 @@ function templateFinder({ states, entities }: HomeSnapshot) {
 }
 
 /** Gives the one entity that an item of a kind makes, by its id or key, or else by its name. */
-export function entityFinder(kind: ItemKind, snapshot: HomeSnapshot): (item: SourceItem) => string | undefined {
+export function entityFinder(
+  kind: ItemKind,
+  snapshot: HomeSnapshot,
+): (item: Pick<SourceItem, 'ref' | 'config'>) => string | undefined {
   if (kind === 'template') return templateFinder(snapshot);
   const index = new Map<string, string>();
   for (const [id, { attributes }] of snapshot.states) {

@@ -63,11 +63,10 @@ export function reportOf({ items, digest }: Digested) {
   const [otherWarnings, otherSensitive] = [rest(warnings), rest(sensitive)];
   return {
     ...(gist && { gist }),
-    items: pick(items, told).map(({ title, warnings, sensitive, replay }) => ({
+    items: pick(items, told).map(({ title, warnings, sensitive }) => ({
       title,
       ...(warnings.length > 0 && { warnings }),
       ...(sensitive.length > 0 && { sensitive }),
-      ...(replay && { replay }),
     })),
     ...(items.length > told.length && { more_items: items.length - told.length }),
     ...(groups.length > 0 && {

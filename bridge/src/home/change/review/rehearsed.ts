@@ -1,0 +1,59 @@
+// Rehearses a batch's steps, exactly as they would be applied.
+import type { Scenario } from '../../../contract/home-scenarios.ts';
+import type { Config } from '../../model/config.ts';
+import { entityFinder } from '../../model/item-entities.ts';
+import { HELPER_KINDS } from '../../model/items.ts';
+import { type Renames, renamedConfig } from '../../model/renames.ts';
+import type { Edited } from '../../rehearse/batch.ts';
+import { addressesOf, type KeptScenarios } from '../../rehearse/kept.ts';
+import { rehearseProposal } from '../../rehearse/proposal.ts';
+import type { Sources } from '../drafts.ts';
+import { nameOf } from '../steps.ts';
+import type { Checked } from './edits.ts';
+
+function editedIn(checked: Checked[], oldIds: Renames, { snapshot }: Sources): Edited[] {
+  const viewed = (config: Config | null) => (config && oldIds.size > 0 ? renamedConfig(config, oldIds) : config);
+  const finders = new Map<string, ReturnType<typeof entityFinder>>();
+  return checked.flatMap(({ draft, step }, place): Edited[] => {
+    const common = { place, follows: draft.follows !== undefined };
+    if (step.store === 'helper') {
+      const [kind, ref] = [String(step.target.domain), String(step.target.id)];
+      const address = (config: Config | null) => (config ? [`${kind} ${ref}`] : []);
+      const name = String((step.after ?? step.before)?.name);
+      const item = {
+        kind,
+        ref,
+        name,
+        entity_id: draft.entityId,
+        is_entry: !HELPER_KINDS.some((each) => each === kind),
+      };
+      const addresses = { before: address(step.before), after: address(step.after) };
+      return [{ ...common, ...item, before: step.before, after: viewed(step.after), addresses }];
+    }
+    if (step.store !== 'yaml' || !('request' in draft)) return [];
+    const { kind, beforeConfig: before, afterConfig: after } = step.edit;
+    const ref = draft.request.ref ?? step.edit.ref;
+    const finder = finders.get(kind) ?? entityFinder(kind, snapshot);
+    finders.set(kind, finder);
+    const entity_id = draft.entityId ?? (before ? finder({ ref, config: before }) : undefined);
+    const addresses = {
+      before: before ? addressesOf(kind, ref, before) : [],
+      after: after ? addressesOf(kind, step.edit.ref, after) : [],
+    };
+    return [{ ...common, kind, ref, name: nameOf(step.edit), entity_id, before, after: viewed(after), addresses }];
+  });
+}
+
+/** All is played in the old entity ids, which the home and its history know. */
+export function rehearsed(
+  { checked, renames }: { checked: Checked[]; renames: Renames },
+  scenarios: Scenario[],
+  sources: Sources,
+  kept: KeptScenarios,
+) {
+  const { home, files, snapshot } = sources;
+  const oldIds = new Map([...renames].map(([old, fresh]) => [fresh, old]));
+  kept.pinAgain([...renames.keys()], snapshot);
+  const given = scenarios.map((scenario) => renamedConfig(scenario, oldIds) as Scenario);
+  return rehearseProposal(editedIn(checked, oldIds, sources), given, { home, files, snapshot, kept });
+}

@@ -1,0 +1,58 @@
+import { DAY_MS } from '../../figures/clock.ts';
+import type { Period } from '../../figures/periods.ts';
+import type { Home } from '../../link/home.ts';
+import type { Played, RehearsalItem } from '../../link/wire/rehearsal.ts';
+import type { Cast, Player } from './cast.ts';
+import { forTwin, type Scheduled } from './schedule.ts';
+
+/** The twin may have to start first, on a small board. */
+const TIMEOUT_MS = 150_000;
+
+export type Side = 'before' | 'after';
+export type Run = Played['runs'][number];
+export type Call = Played['calls'][number];
+
+export interface Version {
+  scenarios: Played[];
+  past: Played | null;
+}
+
+export const lastWeek = (end = Date.now()): Period => ({ start: end - 7 * DAY_MS, end });
+
+export const playsOf = (version: Version | undefined): Played[] =>
+  version ? [...version.scenarios, ...(version.past ? [version.past] : [])] : [];
+
+function itemsOn(side: Side, players: Player[]): RehearsalItem[] {
+  return players.flatMap(({ item: { kind, ref, entity_id, is_entry, before, after } }) => {
+    const config = side === 'before' ? before : after;
+    return config || before ? { kind, ref, entity_id, is_entry, config } : [];
+  });
+}
+
+/** Gives one version for each of `sides`. */
+export function play(
+  home: Pick<Home, 'operation'>,
+  { subjects, neighbours }: Cast,
+  asked: { sides: Side[]; scenarios: Scheduled[]; past: Period | null },
+): Promise<Version[]> {
+  const versions = asked.sides.map((side) => ({ items: itemsOn(side, subjects) }));
+  const job = { items: itemsOn('before', neighbours), versions, scenarios: asked.scenarios.map(forTwin) };
+  return home.operation('rehearse', { ...job, past: asked.past }, TIMEOUT_MS);
+}
+
+export const countOf = ({ counts }: Played, key: string, endings?: Run['ended'][]): number =>
+  Object.entries(counts.endings[key] ?? {}).reduce(
+    (total, [ending, count]) => total + (!endings || endings.some((each) => each === ending) ? count : 0),
+    0,
+  );
+
+/** Gives the run that made a call, and those that called that one, up to the automation. */
+export function callersIn({ runs }: Played): (call: Call) => Run[] {
+  const byNumber = new Map(runs.map((run) => [run.number, run]));
+  const upFrom = (run: Run | undefined): Run[] => {
+    if (!run) return [];
+    const caller = run.item.startsWith('script:') ? byNumber.get(run.caused_by.run ?? -1) : undefined;
+    return [run, ...(caller && caller.number < run.number ? upFrom(caller) : [])];
+  };
+  return ({ run }) => upFrom(byNumber.get(run ?? -1));
+}
