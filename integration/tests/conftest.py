@@ -13,6 +13,7 @@ from homeassistant.auth.const import GROUP_ID_ADMIN, GROUP_ID_USER
 from homeassistant.components import camera as cameras
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import label_registry as lr
+from homeassistant.helpers import recorder
 from homeassistant.setup import async_setup_component
 from stand_in import StandInBridge
 from support import BUNDLE, DOMAIN, HIDDEN_LABEL, Browser, add_entry, until
@@ -125,6 +126,21 @@ async def configure(hass):
 
     yield configure
     await configure()
+
+
+@pytest.fixture(scope="session")
+async def recording(hass, tmp_path_factory):
+    """A real recorder and logbook, which then stay."""
+    recorder.async_initialize_recorder(hass)
+    config = {"recorder": {"db_url": f"sqlite:///{tmp_path_factory.mktemp('recorder')}/db", "commit_interval": 0}}
+    for domain in ("recorder", "logbook"):
+        assert await async_setup_component(hass, domain, config)
+    await recorder.get_instance(hass).async_recorder_ready.wait()
+
+
+@pytest.fixture
+async def notifying(hass):
+    assert await async_setup_component(hass, "persistent_notification", {})
 
 
 class Camera(cameras.Camera):

@@ -6,21 +6,13 @@ import pytest
 from homeassistant.core import Context
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import recorder
-from homeassistant.setup import async_setup_component
 from support import DOMAIN, hide
 
 RECORDED = f"custom_components.{DOMAIN}.home.recorded"
 START = (int(time.time()) - 3600) * 1000
 PERIOD = {"start": START, "end": START + 100_000}
 
-
-@pytest.fixture(scope="module", autouse=True)
-async def _recorder(hass, tmp_path_factory):
-    recorder.async_initialize_recorder(hass)
-    config = {"recorder": {"db_url": f"sqlite:///{tmp_path_factory.mktemp('recorder')}/db", "commit_interval": 0}}
-    for domain in ("recorder", "logbook"):
-        assert await async_setup_component(hass, domain, config)
-    await recorder.get_instance(hass).async_recorder_ready.wait()
+pytestmark = pytest.mark.usefixtures("recording")
 
 
 @pytest.fixture

@@ -79,7 +79,8 @@ def _row(entry: Any) -> Any:
     return {name: device.get(name) for name in (*_DEVICE_FIELDS, *_SHARED_FIELDS, "parent_device_id")}
 
 
-def _as_json(entry: Any) -> Any:
+def row_of(entry: Any) -> Any:
+    """Return a state, or an entry of a registry, as JSON that is not masked yet."""
     try:
         return json_loads(json_bytes(_row(entry)))
     except TypeError:
@@ -101,7 +102,7 @@ def _part(screen: Screen, before: Tables, sent: _Sent) -> tuple[dict[str, Any], 
         rows: dict[str, Any] = {}
         while len(rows) < len(keys) and size < _PART_BYTES:
             batch = keys[len(rows) : len(rows) + _ROWS_AT_ONCE]
-            cleaned = screen.clean([_as_json(table[key]) for key in batch])
+            cleaned = screen.clean([row_of(table[key]) for key in batch])
             size += len(json_bytes(cleaned))
             rows |= zip(batch, cleaned, strict=True)
         removed = list(earlier.keys() - table.keys() - screen.hidden)

@@ -36,6 +36,8 @@ class Hiding:
     users: frozenset[str] = frozenset()
     # Those that are hidden, name what is, or are handed its values: by entity id, and as the `DOMAIN.ID` of traces.
     carriers: frozenset[str] = frozenset()
+    # The scripts, and as `event TYPE` the events, whose data may be made from hidden values.
+    handed: frozenset[str] = frozenset()
     # What the carriers write in the logs, and the templates of the carriers and of hidden entities.
     notes: frozenset[Note] = frozenset()
     templates: frozenset[str] = frozenset()

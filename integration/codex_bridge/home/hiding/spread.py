@@ -134,6 +134,7 @@ def _spread(hass: HomeAssistant, hiding: Hiding, sources: list[Source], states: 
         names=frozenset(name for each in ids for name in _names_of(hass, each) if name),
         places=frozenset((fact[1], fact[-1]) for fact in facts if fact[0] == "place"),
         carriers=frozenset(name for source in carriers for name in _aliases(source)),
+        handed=frozenset(fact[1] for fact in facts if fact[0] == "handed"),
         notes=frozenset(note for source in speaking for note in source.usage.notes),
         templates=frozenset(text.strip() for source in speaking for text in source.usage.templates),
     )

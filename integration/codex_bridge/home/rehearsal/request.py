@@ -2,9 +2,24 @@
 
 from typing import Final
 
-from probatio import All, Any, Length, Optional, Range, Required, Schema
+from homeassistant.core import valid_entity_id
+from probatio import All, Any, Invalid, Length, Optional, Range, Required, Schema
+
+
+def _entity_id(text: str) -> str:
+    if not valid_entity_id(text):
+        raise Invalid("expected an entity id")
+    return text
+
+
+def _one_thing(step: dict[str, object]) -> dict[str, object]:
+    if len(step.keys() & {"entity_id", "event", "action"}) != 1:
+        raise Invalid("a step has one of entity_id, event and action")
+    return step
+
 
 _DAY: Final = 86_400
+_ENTITY_ID = All(str, _entity_id)
 _NUMBER = Any(int, float)
 _SECONDS = All(_NUMBER, Range(min=0, max=366 * _DAY))
 _ITEMS = All(
@@ -21,14 +36,15 @@ _ITEMS = All(
 )
 _STEP = {
     Optional("after_seconds"): _SECONDS,
-    **{Optional(name): str for name in ("at", "entity_id", "state", "event", "action")},
+    **{Optional(name): str for name in ("at", "state", "event", "action")},
+    Optional("entity_id"): _ENTITY_ID,
     **{Optional(name): dict for name in ("attributes", "target", "data")},
 }
 _SCENARIO = {
     Required("seconds"): _SECONDS,
     Optional("start"): str,
-    Optional("states"): {str: Any(str, {Required("state"): str, Optional("attributes"): dict})},
-    Optional("steps"): All([_STEP], Length(max=1000)),
+    Optional("states"): {_ENTITY_ID: Any(str, {Required("state"): str, Optional("attributes"): dict})},
+    Optional("steps"): All([All(_STEP, _one_thing)], Length(max=1000)),
     Optional("probes"): All([{Required("after_seconds"): _SECONDS, Required("entity_id"): str}], Length(max=1000)),
 }
 REQUEST: Final = Schema(

@@ -1,0 +1,154 @@
+"""The items that run in one version: those that were given, and those of the home that they depend on."""
+
+from dataclasses import dataclass, field
+from typing import Any, Final
+
+from homeassistant.exceptions import HomeAssistantError
+
+from ...twin.messages import Item, LeftOut, Problem
+from ..access import HomeRefusalError
+from ..hiding.templates import ANY
+from ..operations import HomeCall
+from ..screen import HIDDEN
+from .configs import filled_in, has_mask, masked_config, without_data, without_hidden
+from .loaded import CALLED, entity_ids_of, loaded_item
+from .process import not_rehearsed
+from .reach import Reach, reach_of, resolved
+
+MOST_ADDED: Final = 500
+
+
+@dataclass(eq=False)
+class Part:
+    item: Item
+    reach: Reach
+    # Those that it makes in the home today.
+    entity_ids: list[str]
+    is_given: bool
+    # Whether it holds a mask or has lost something hidden, and whether that can change its course.
+    is_masked: bool = False
+    is_altered: bool = False
+    blueprints: dict[str, str] = field(default_factory=dict)
+    # Why Home Assistant cannot fill in its blueprint.
+    fault: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.item['kind']}:{self.item['ref']}"
+
+    @property
+    def is_computed(self) -> bool:
+        """Whether it was added to work out a state, which the home could give as well."""
+        return not self.is_given and self.item["kind"] not in CALLED
+
+    @property
+    def problems(self) -> list[Problem]:
+        return (
+            [Problem(item=self.name, code="invalid", message=self.fault, after_seconds=0, count=1)]
+            if self.fault
+            else []
+        )
+
+    def left_out(self, hidden: frozenset[str]) -> list[LeftOut]:
+        if not (self.is_altered or hidden & self.reach.read):
+            return []
+        why = "It depends on a secret, or on something that is hidden from Codex, and ran without that."
+        return [LeftOut(item=self.name, kind="entity", what=HIDDEN, why=why)]
+
+
+class Casting:
+    """Prepares each item once, however many versions and scenarios have it."""
+
+    def __init__(self, call: HomeCall) -> None:
+        self._call = call
+        self._added: dict[str, Part | None] = {}
+
+    async def given(self, given: dict[str, Any]) -> Part:
+        """Prepare an item of the request. One that is taken away only stands for its entities."""
+        entity_ids = entity_ids_of(self._call.hass, given)
+        is_hidden = not self._call.screen.hidden.isdisjoint(entity_ids)
+        item = Item(kind=given["kind"], ref=given["ref"], config=given.get("config") or {})
+        if "config" not in given:
+            if is_hidden or not (loaded := entity_ids and loaded_item(self._call.hass, entity_ids[0])):
+                raise HomeRefusalError("not_found", f"Home Assistant has loaded no {item['kind']} {item['ref']}.")
+            # A script is called by its key.
+            loaded["ref"] = loaded["ref"] if item["kind"] == "script" else item["ref"]
+            return await self._part(loaded, entity_ids, is_given=True, is_draft=False)
+        if is_hidden:
+            entity_ids = []
+        if len(entity_ids) == 1:
+            item["entity_id"] = entity_ids[0]
+        if given.get("is_entry"):
+            item["is_entry"] = True
+        return await self._part(item, entity_ids, is_given=True, is_draft=True)
+
+    async def _part(self, item: Item, entity_ids: list[str], *, is_given: bool, is_draft: bool) -> Part:
+        hass, screen = self._call.hass, self._call.screen
+        try:
+            config, blueprints = await filled_in(self._call, item["kind"], item["config"])
+        except HomeAssistantError as error:
+            return Part(item, Reach(), entity_ids, is_given, fault=str(error))
+
+        def prepare() -> Part:
+            shown = config if is_draft else masked_config(screen, item["ref"], config)
+            kept = without_hidden(screen, shown)
+            sent = without_hidden(screen, item["config"]) if blueprints else kept
+            is_masked = kept != shown or has_mask(shown)
+            is_altered = kept != shown or has_mask(without_data(shown))
+            reach = reach_of(item["kind"], kept)
+            return Part(item | {"config": sent}, reach, entity_ids, is_given, is_masked, is_altered, blueprints)
+
+        part = await hass.async_add_executor_job(prepare)
+        part.reach = resolved(hass, part.reach)
+        return part
+
+    async def _maker_of(self, entity_id: str) -> Part | None:
+        if entity_id not in self._added:
+            item = None if entity_id in self._call.screen.hidden else loaded_item(self._call.hass, entity_id)
+            if item is None or item["kind"] == "automation":
+                return None
+            if len(self._added) >= MOST_ADDED:
+                raise not_rehearsed(f"It depends on more than {MOST_ADDED} scripts, scenes and templates.")
+            self._added[entity_id] = await self._part(item, [entity_id], is_given=False, is_draft=False)
+        return self._added[entity_id]
+
+    async def with_dependencies(self, given: list[Part], taken: set[str], *outside: Reach) -> list[Part]:
+        """Nothing is added for an entity that is `taken`."""
+        parts, seen = list(given), set(taken)
+        waiting = [*outside, *(part.reach for part in given)]
+        while waiting:
+            reach = waiting.pop()
+            # A target that a template works out may be any script or scene that it names.
+            called = reach.acted | (reach.read if reach.swept else set())
+            for entity_id in sorted((reach.read | reach.acted) - seen):
+                if entity_id.partition(".")[0] in CALLED and entity_id not in called:
+                    continue
+                seen.add(entity_id)
+                if (part := await self._maker_of(entity_id)) and (not part.is_computed or _is_repeatable(part)):
+                    parts.append(part)
+                    waiting.append(part.reach)
+        return parts
+
+
+def _is_repeatable(part: Part) -> bool:
+    """Otherwise the state that the home has is nearer the truth than what the twin would work out."""
+    has_actions = not {"action", "actions"}.isdisjoint(part.item["config"])
+    return not (part.is_altered or has_actions or ANY in part.reach.browsed)
+
+
+def changed_by(parts: list[Part]) -> set[str]:
+    """Return the entities that these can change, directly or through what is computed from them."""
+    computed = [part for part in parts if part.is_computed]
+    changed = {each for part in parts if part.is_given for each in part.entity_ids}
+    changed |= {each for part in parts if not part.is_computed for each in part.reach.acted}
+    swept = {domain for part in parts for domain in part.reach.swept}
+
+    def follows(part: Part) -> bool:
+        domains = swept | {each.partition(".")[0] for each in changed}
+        is_swept = ANY in swept or any(each.partition(".")[0] in swept for each in part.reach.read)
+        return is_swept or bool(changed & {*part.reach.read, *part.entity_ids} or domains & part.reach.browsed)
+
+    while fresh := [part for part in computed if follows(part)]:
+        computed = [part for part in computed if part not in fresh]
+        changed |= {each for part in fresh for each in (*part.entity_ids, *part.reach.acted)}
+    return changed
