@@ -225,6 +225,44 @@ def test_what_reads_differently_has_changed(tmp_path, old, new):
     assert home.states(edits) == ["changed"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "original"),
+    [
+        ("automation", "- {id: a,   alias: 'Old', actions: [{delay: 1}]}  # Mine\n- id: b\n"),
+        ("automation", "- {alias: Old, id: a, word: !secret a}\r\n"),
+        ("automation", '- {"id": "a",\n   "alias": "Old"}\n'),
+        ("automation", "- {alias: Old}\n"),
+        ("automation", "- {id: a, alias: Old,\n   password: hunter22}\n"),
+        ("script", "a: {alias: Old, sequence: []}  # Mine\n"),
+        ("template", "- sensor:\n    - {name: Old, state: '1'}  # Mine\n    - {name: B, state: '2'}\n"),
+    ],
+)
+def test_an_item_in_braces_keeps_its_bytes(tmp_path, kind, original):
+    home = Home(tmp_path, {"configuration.yaml": f"{kind}: !include items.yaml", "items.yaml": original})
+    item = home.items(kind)[0]
+    edits = [home.plan(item["ref"], item["text"].replace("Old", "New"), kind)]
+    home.write_all(edits)
+    assert home.get("items.yaml") == original.replace("Old", "New")
+    home.write_all(edits, "before")
+    assert home.get("items.yaml") == original
+
+
+def test_an_item_in_braces_keeps_its_id_and_its_secret(tmp_path):
+    home = Home(tmp_path, {"automations.yaml": "- {id: a, alias: A}\n- {id: b, alias: B, password: hunter22}\n"})
+    home.write(home.plan("a", "{alias: New, triggers: [{id: t}]}"))
+    assert read(home)[0] == {"id": "a", "alias": "New", "triggers": [{"id": "t"}]}
+    assert refusal(home.plan, "a", "{alias: 'New}") == "invalid_yaml"
+    assert refusal(home.plan, "b", "{id: b, alias: New, password: [redacted]}") == "redacted_value"
+
+
+def test_an_item_in_braces_keeps_the_id_that_the_editor_gave_it(tmp_path):
+    home = Home(tmp_path, {"automations.yaml": "- {alias: A, max: 1}\n"})
+    edits = [home.plan(home.items()[0]["ref"], "{alias: A, max: 2}")]
+    given = save_in_editor(home)[0]["id"]
+    home.write_all(edits)
+    assert read(home)[0] == {"id": given, "alias": "A", "max": 2}
+
+
 def test_an_item_that_was_edited_and_given_an_id_is_not_taken_for_deleted(tmp_path):
     home = Home(tmp_path, {"automations.yaml": "- alias: A\n  max: 1\n"})
     edits = [home.plan(home.items()[0]["ref"], None)]

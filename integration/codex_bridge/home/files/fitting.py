@@ -38,7 +38,10 @@ def refitted(item: Item, edit: Edit, to: Side, eol: str) -> str:
         if result and result.raw == merged and edit.matches(result, to):
             return merged
     if edit.anonymous and item.id:
-        new = _with_first_line(new, with_id("", item.id, replace=True).replace("\n", eol))
+        if braced := re.match(r"[\s-]*(?=\{)", new):
+            new = braced[0] + with_id(new[braced.end() :], item.id, replace=False)
+        else:
+            new = _with_first_line(new, with_id("", item.id, replace=True).replace("\n", eol))
     margin = " " * (item.column + (indent_of(item.raw) == item.column))
     return new + "".join(f"{margin}{comment}{eol}" for comment in _new_comments(item, old + new) if item.head)
 

@@ -16,7 +16,7 @@ from .meaning import meaning_of, on_one_line
 from .rewrite import rewritten
 from .sections import NAMED_KINDS, SHARED, Item, Section
 from .source import Source
-from .text import Masks, rendered, tidied, unredacted, with_id
+from .text import Masks, in_style_of, rendered, tidied, unredacted, with_id
 
 _NEIGHBOURS = 50
 _WITH_ID = ("automation", "scene")
@@ -98,6 +98,7 @@ class Planner:
         if request.ref is None:
             if text is None:
                 raise HomeRefusalError("not_found", "Say which item to delete.")
+            text = in_style_of(None, text)
             source, section = _place_for_new(self._sources, request)
             edit = _edit(source, section, None, deleted=False)
             edit.after = _addition(source, section, self._names, request, text)
@@ -107,7 +108,7 @@ class Planner:
         if is_hidden_item(self._hiding, self._kind, found[2]):
             raise HomeRefusalError("hidden_entity", "That includes something which is hidden from Codex.")
         if text is not None:
-            found, text = meant_by(found, text)
+            found, text = meant_by(found, in_style_of(found[2], text))
         source, section, old = found
         _require_editable(source, section, deleted=text is None)
         edit = _edit(source, section, old, deleted=text is None)
@@ -216,7 +217,7 @@ def _replacement(source: Source, old: Item, text: str, masks: Masks) -> str:
     if old.id is not None and old.name is None:
         text = with_id(text, old.id, replace=False)
     head, column = old.head, old.column
-    if old.name is not None and head and not head.endswith("\n"):
+    if old.name is not None and head and not head.endswith("\n") and not text.startswith("{"):
         # `name: {…}` becomes a block.
         head, column = head.rstrip() + source.eol, len(head) - len(head.lstrip()) + 2
     return rendered(text, head, column, source.eol, old)

@@ -1,10 +1,12 @@
 """An item as it is shown and proposed (unindented, with plain line breaks), and as its file holds it."""
 
+import json
 import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import yaml
 
@@ -79,7 +81,7 @@ def as_proposed(item: Item, text: str, masks: Masks) -> str:
 
 
 def tidied(text: str) -> str:
-    """Accept an item as it would be pasted: indented, after `---`, as a list of one, or as JSON."""
+    """Accept an item as it would be pasted: indented, after `---`, or as a list of one."""
     if re.search(r"[\x85\u2028\u2029]", text):
         # YAML would start a new line where the diff shows none.
         raise HomeRefusalError("invalid_yaml", "The text holds an invisible line separator. Use plain line breaks.")
@@ -89,8 +91,15 @@ def tidied(text: str) -> str:
     lines = lines_in(text.rstrip() + "\n")
     first = next((line for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
     margin = len(first) - len(first.lstrip(" "))
-    text = re.sub(r"\A\s*\n", "", "".join(re.sub(rf"^ {{0,{margin}}}", "", line) for line in lines))
-    if text.startswith("{") and not re.search(r"[*&!]\w", text):
+    return re.sub(r"\A\s*\n", "", "".join(re.sub(rf"^ {{0,{margin}}}", "", line) for line in lines))
+
+
+def in_style_of(old: Item | None, text: str) -> str:
+    """Write JSON as a block, unless it replaces an item that is in braces itself."""
+    if old and old.raw[len(old.head) :].lstrip().startswith("{"):
+        return text
+    # Parsed, a mask would be a list.
+    if text.startswith("{") and not re.search(r"[*&!]\w", text) and REDACTED not in text:
         try:
             return str(yaml.safe_dump(yaml.safe_load(text), sort_keys=False, allow_unicode=True))
         except yaml.YAMLError, RecursionError:
@@ -98,7 +107,24 @@ def tidied(text: str) -> str:
     return text
 
 
+def _has_id(braced: str) -> bool:
+    try:
+        tokens = list(yaml.scan(braced, yaml.CSafeLoader))
+    except yaml.YAMLError as error:
+        problem = getattr(error, "problem", "found a character that YAML does not allow")
+        raise HomeRefusalError("invalid_yaml", f"That is not valid YAML: {problem}.") from None
+    depth = 0
+    for token, following in pairwise(tokens):
+        depth += isinstance(token, yaml.FlowMappingStartToken | yaml.FlowSequenceStartToken)
+        depth -= isinstance(token, yaml.FlowMappingEndToken | yaml.FlowSequenceEndToken)
+        if depth == 1 and isinstance(token, yaml.KeyToken) and getattr(following, "value", None) == "id":
+            return True
+    return False
+
+
 def with_id(text: str, item_id: str, *, replace: bool) -> str:
+    if text.startswith("{") and not replace:
+        return text if _has_id(text) else f"{{id: {json.dumps(item_id, ensure_ascii=False)}, {text[1:]}"
     if _ID.search(text) and not replace:
         return text
     return str(yaml.safe_dump({"id": item_id}, allow_unicode=True)) + _ID.sub("", text)
