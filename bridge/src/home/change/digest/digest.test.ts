@@ -126,6 +126,25 @@ describe('like edits', () => {
     expect(alone).toEqual([6, 7, 8]);
   });
 
+  test('the same edit within different templates is one group, and another edit stays out of it', () => {
+    const retouched = (template: string, old: string, fresh: string) =>
+      edited(`alias: A\n${template}\n`, `alias: A\n${template.replaceAll(old, fresh)}\n`);
+    const lux = (id: string, sign = '<') => `condition: "{{ states('sensor.${id}') | float ${sign} 5 }}"`;
+    const sum = `variables: {sum: "{{ (a|float) + (b | float) }}"}`;
+    const { groups, alone } = digestOf([
+      ...[lux('a'), lux('b', '>'), sum].map((template) => retouched(template, 'float', 'float(0)')),
+      retouched(lux('c'), 'float', 'float(100)'),
+      retouched(lux('d'), 'float <', 'float(0) >'),
+      ...['e', 'f', 'g'].map((id) => retouched(lux(id), '5', '9')),
+      retouched(lux('h', '>'), '5', '9'),
+    ]);
+    expect(groups).toMatchObject([
+      { edits: ['Change "| float" to "| float(0)" in templates'], items: [0, 1, 2] },
+      { edits: ['Change "< 5" to "< 9" in the template of condition'], items: [5, 6, 7] },
+    ]);
+    expect(alone).toEqual([3, 4, 8]);
+  });
+
   test('a small change is left as it is', () => {
     expect(digestOf(batch(withId, withId))).toMatchObject({ gist: null, alone: [0, 1], groups: [] });
   });

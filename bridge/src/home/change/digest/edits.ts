@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Config, isConfig, listed } from '../../model/config.ts';
+import { type Config, isConfig, isTemplate, listed } from '../../model/config.ts';
 import type { ItemKind } from '../../model/home-files.ts';
 import type { Renames } from '../../model/renames.ts';
 import { areSynonyms, isStructure, targetedLike } from './spelling.ts';
+import { retouchesBetween } from './templates.ts';
 
 /** One difference between an item's old and new content. Edits are alike only if their sentences are the same. */
 export interface Edit {
@@ -62,7 +63,7 @@ class Comparison {
         'spelling',
       );
       this.#lists(listed(before), listed(after), place);
-    } else if (!this.#swapped(before, after, place)) {
+    } else if (!this.#swapped(before, after, place) && !this.#retouched(before, after, place)) {
       this.#say(`Change ${at(place)} from ${shown(before)} to ${shown(after)}`);
     }
   }
@@ -83,6 +84,17 @@ class Comparison {
       if (isRenamed([old, fresh])) this.#say(follow, 'upkeep');
       else if (this.#replaced.get(old) !== fresh) this.#say(`Use ${fresh} wherever it used ${old}`);
       this.#replaced.set(old, fresh);
+    }
+    return true;
+  }
+
+  #retouched(before: unknown, after: unknown, place: Place): boolean {
+    const retouches = isTemplate(before) && isTemplate(after) && retouchesBetween(String(before), String(after));
+    if (!retouches) return false;
+    for (const each of retouches) {
+      const where = each.isFilter ? 'templates' : `the template of ${at(place)}`;
+      const sentence = `Change ${shown(each.before)} to ${shown(each.after)} in ${where}`;
+      if (!each.isFilter || !this.edits.some((edit) => edit.sentence === sentence)) this.#say(sentence);
     }
     return true;
   }
