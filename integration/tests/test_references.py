@@ -9,6 +9,8 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
 from support import hide
 
+from codex_bridge.home.references.configs import in_config
+
 CERTAIN = ("trigger", "condition", "action", "template", "setting")
 DEVICE, ENTRY = "a" * 32, "b" * 32
 BLUEPRINT = """
@@ -165,6 +167,13 @@ async def test_a_variable_is_what_it_is_used_as(references):
         "{fields: {speaker: {example: media_player.yours}}, sequence: []}": "",
     }
     await check(references, cases)
+
+
+def test_an_id_that_is_handed_to_a_script_is_passed():
+    data = {"variables": {"lamps": ["light.a"], "tag": "light.b", "picture": "camera.jpg", "say": "See light.c"}}
+    steps = [{"action": "script.turn_on", "data": data}, {"action": "notify.a", "data": {"lamp": "light.d"}}]
+    found = in_config("script", {"sequence": steps})
+    assert [each.id for each in found if each.role == "passed"] == ["light.a"]
 
 
 async def test_scenes_template_entities_helpers_and_cards(references):

@@ -129,6 +129,48 @@ test('a twin is known in any syntax', async () => {
   expect(await warningsOf(night('Night'), { kind: 'automation', ref: 'night', delete: true })).toEqual([]);
 });
 
+test('a twin is known however it spells a duration', async () => {
+  const waits = (alias: string, time: string) => ({
+    kind: 'automation',
+    yaml: `alias: ${alias}\ntriggers: {trigger: state, entity_id: light.hall, for: ${time}}\nactions: {delay: ${time}}`,
+  });
+  const warnings = await warningsOf(
+    waits('A', '"00:10"'),
+    waits('B', '{minutes: 10}'),
+    waits('C', '600'),
+    waits('D', '60'),
+  );
+  expect(warnings).toEqual(Array(2).fill('The automation "A" does the same already. Edit that one.'));
+});
+
+test('what another item makes is there, and what a script is handed or called by is looked for', async () => {
+  const steps = (kind: string, alias: string, list: string) => ({
+    kind,
+    yaml: `alias: ${alias}\n${kind === 'script' ? 'sequence' : 'triggers: []\nactions'}: [${list}]`,
+  });
+  const apply = async (...changes: object[]) =>
+    bridge.post(`/v1/approvals/${(await propose(...changes)).id}`, { decision: 'approve' });
+  await apply(steps('script', 'Keep', '{action: scene.create, data: {scene_id: kept, snapshot_entities: light.hall}}'));
+  const restore = steps('automation', 'Restore', '{scene: scene.kept}');
+  expect(await warningsOf(restore)).toEqual([]);
+  const remove = { kind: 'script', ref: 'keep', delete: true };
+  expect(await warningsOf(restore, remove)).toEqual(['There is no entity scene.kept.']);
+
+  const data = '{lamps: [light.gone, light.hall], afterwards: lock.lock, picture: camera.jpg, tag: light.note}';
+  const caller = steps('automation', 'Caller', `{action: script.keep, data: ${data}}`);
+  expect(await warningsOf(caller)).toEqual(['There is no entity light.gone.']);
+  await apply(caller);
+  expect((await bridge.get('/v1/home/findings')).items).toContainEqual(
+    expect.objectContaining({
+      subject: 'automation.caller',
+      detail: expect.stringContaining('the entity light.gone,'),
+    }),
+  );
+
+  await ws({ type: 'config/entity_registry/update', entity_id: 'script.keep', new_entity_id: 'script.store' });
+  expect(await warningsOf(remove)).toEqual([expect.stringMatching(/^script.keep is still named in: automations.yaml/)]);
+});
+
 test('a slip that is already there is a finding, and blocks neither another edit nor an Undo', async () => {
   const said = 'binary_sensor.front_door is never "open". Use "on".';
   expect(await findings()).toMatchObject([

@@ -44,7 +44,8 @@ export async function missingAmong(home: Home, snapshot: HomeSnapshot, lists: Re
   const made = new Set(lists.flat().flatMap(({ role, id }) => (role === 'made' ? id : [])));
   const registered = new Map(snapshot.entities.values().map(({ id, entity_id }) => [id, entity_id]));
   const isThere: Partial<Record<Reference['kind'], (reference: Reference) => boolean>> = {
-    entity: ({ id }) => snapshot.states.has(id) || made.has(id),
+    entity: ({ id, role }) =>
+      snapshot.states.has(id) || made.has(id) || (role === 'passed' && !!descriptionOf(actions, id)),
     action: ({ id }) => !!descriptionOf(actions, id),
     device: ({ id }) => snapshot.devices.has(id),
     area: placeFinder(snapshot.areas),
@@ -53,7 +54,7 @@ export async function missingAmong(home: Home, snapshot: HomeSnapshot, lists: Re
   };
   const absent = lists.map((references) =>
     references
-      .filter((each) => each.enabled && isCertain(each))
+      .filter((each) => each.enabled && (isCertain(each) || each.role === 'passed'))
       .map((each) => (each.kind === 'entity' ? { ...each, id: registered.get(each.id) ?? each.id } : each))
       .filter((each) => isThere[each.kind]?.(each) === false),
   );

@@ -6,10 +6,22 @@ const Reference = z.object({
   kind: z.enum(['entity', 'action', 'device', 'area', 'floor', 'label', 'blueprint', 'macros', 'name']),
   id: z.string(),
   /**
-   * The first five say where Home Assistant will look the id up. A `mention` is only written there, a `computed` id is
-   * put together from parts, a `pattern` is matched against ids, and what is `made` exists once a step has run.
+   * The first five say where Home Assistant will look the id up. What is `passed` to a script may be an entity or an
+   * action. A `mention` is only written there, a `computed` id is put together from parts, a `pattern` is matched
+   * against ids, and what is `made` exists once a step has run.
    */
-  role: z.enum(['trigger', 'condition', 'action', 'template', 'setting', 'mention', 'computed', 'pattern', 'made']),
+  role: z.enum([
+    'trigger',
+    'condition',
+    'action',
+    'template',
+    'setting',
+    'passed',
+    'mention',
+    'computed',
+    'pattern',
+    'made',
+  ]),
   /** False within a step that is switched off. */
   enabled: z.boolean(),
 });

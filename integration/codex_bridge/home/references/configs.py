@@ -27,6 +27,10 @@ _PAYLOADS = frozenset({"data", "data_template", "service_data", "event_data", "e
 _PROSE = frozenset({"alias", "description", "note", "example", "default_entity_id"})
 _NAMES = frozenset({"trigger", "platform", "condition", "event", "event_type", "attribute", "unique_id", "webhook_id"})
 _ENTITY_KEY = re.compile(r"(?:^|_)(?:entity|entity_ids?|entities)$|^group_members$")
+_TEXT_KEY = re.compile(r"(?:^|_)(?:message|title|text|tag|name|topic|prefix|pattern|filter|match|search|event)$")
+_FILE_OR_HOST = re.compile(
+    r"\.(?:png|jpe?g|gif|svg|webp|mp[34]|wav|ogg|ics|txt|csv|json|ya?ml|sh|py|com|org|net|local)$"
+)
 # Where a trigger or condition takes an entity in place of a value.
 _LIMITS = frozenset({"above", "below", "after", "before", "zone"})
 # The actions that make an entity, with its domain and the field that names it.
@@ -96,7 +100,23 @@ def _in_call(step: dict[str, Any], key: str, place: _Place) -> Iterator[Referenc
         domain, field = _MAKERS[action]
         made = in_template(f"{domain}.{data.get(field, '')}", place.variables, ("entity", "made"))
         yield from (each for each in made if each.role == "made")
+    if isinstance(data, dict) and action.startswith("script."):
+        yield from _passed(data, "")
     yield from extracted("action", {"action": action, "data": data} | _picked(step, "target", "entity_id"))
+
+
+def _passed(value: Any, key: str) -> Iterator[Reference]:
+    """A script names its own fields, so only the value tells that one holds an id."""
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _passed(inner, name)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _passed(inner, key)
+    elif isinstance(value, str) and is_usual_id(value):
+        is_text = key in _NAMES or _TEXT_KEY.search(key) or _FILE_OR_HOST.search(value)
+        if not is_text and not _ENTITY_KEY.search(key):
+            yield Reference("entity", value, "passed")
 
 
 def _picked(step: dict[str, Any], *keys: str) -> dict[str, Any]:
@@ -163,7 +183,7 @@ def in_config(kind: str, config: Any) -> list[Reference]:
 
 def distinct(found: list[Reference]) -> list[Reference]:
     """Leave out repeats, and a mere mention of what is known to be meant."""
-    meant = {each.id for each in found if each.role in CERTAIN and each.kind != "name"}
+    meant = {each.id for each in found if each.role in (*CERTAIN, "passed") and each.kind != "name"}
     return [
         each for each in dict.fromkeys(found) if each.role != "mention" or each.kind == "name" or each.id not in meant
     ]

@@ -8,7 +8,9 @@ from homeassistant.core import valid_entity_id
 
 # A `name` only looks like an id, as the event `timer.finished` does.
 type Kind = Literal["entity", "action", "device", "area", "floor", "label", "blueprint", "macros", "name"]
-type Role = Literal["trigger", "condition", "action", "template", "setting", "mention", "computed", "pattern", "made"]
+type Role = Literal[
+    "trigger", "condition", "action", "template", "setting", "passed", "mention", "computed", "pattern", "made"
+]
 
 CERTAIN: Final = frozenset({"trigger", "condition", "action", "template", "setting"})
 TARGETS: Final[dict[str, Kind]] = {

@@ -1,5 +1,6 @@
 """What an action, trigger or condition accepts, and what its target reaches."""
 
+import re
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -17,6 +18,8 @@ from ..operations import HomeCall
 
 KINDS = ("action", "trigger", "condition")
 
+# Python's way to show one, as in `<TargetKey.AREA_ID: 'area_id'>`.
+_ENUM_MEMBER = re.compile(r"<\w+\.\w+: ('[^']*')>")
 _PLACES = ("area", "floor", "label", "device")
 _TARGET_KEYS = ("entity_id", *(f"{place}_id" for place in _PLACES))
 # Each passes the call on to the action of the same name in the entity's own domain.
@@ -56,7 +59,7 @@ def _errors_of(call: HomeCall, service: Service, data: dict[str, Any]) -> list[d
             {
                 "path": list(map(str, each.path)),
                 "is_extra": each.code == "extra_keys_not_allowed",
-                "message": screen_text(call.screen.hiding, each.error_message),
+                "message": screen_text(call.screen.hiding, _ENUM_MEMBER.sub(r"\1", each.error_message)),
             }
             for each in (error.errors if isinstance(error, probatio.MultipleInvalid) else [error])
         ]

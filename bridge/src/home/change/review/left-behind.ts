@@ -1,3 +1,4 @@
+import type { HomeSnapshot } from '../../../link/home.ts';
 import { someOf } from '../../model/config.ts';
 import { isAmong } from '../../model/items.ts';
 import type { Sources } from '../drafts.ts';
@@ -8,11 +9,22 @@ function isEnd({ step }: Checked): boolean {
   return step.store === 'entity' ? step.after?.enabled === false : step.store === 'helper' && !step.after;
 }
 
+/** A script that was renamed is still called by its key. */
+function namesOf(entityId: string, { entities }: HomeSnapshot): string[] {
+  const entry = entities.get(entityId);
+  return [...new Set([entityId, ...(entry?.platform === 'script' ? [`script.${entry.unique_id}`] : [])])];
+}
+
 /** For each step that deletes or disables an entity, where that entity is still named. */
-export async function leftBehind(checked: Checked[], { home, files }: Sources): Promise<Map<Checked, string[]>> {
-  const ends = checked.flatMap((of) => (of.draft.entityId && isEnd(of) ? { of, id: of.draft.entityId } : []));
+export async function leftBehind(
+  checked: Checked[],
+  { home, files, snapshot }: Sources,
+): Promise<Map<Checked, string[]>> {
+  const ends = checked.flatMap((of) =>
+    of.draft.entityId && isEnd(of) ? { of, ids: namesOf(of.draft.entityId, snapshot) } : [],
+  );
   if (ends.length === 0) return new Map();
-  const { entries, lines } = await home.operation('entity_mentions', { entity_ids: ends.map(({ id }) => id) });
+  const { entries, lines } = await home.operation('entity_mentions', { entity_ids: ends.flatMap(({ ids }) => ids) });
   // What the same batch rewrites or deletes is judged by what it will say.
   const edits = checked.flatMap(({ step }) => (step.store === 'yaml' && step.edit.before ? step.edit : []));
   const items = (await Promise.all([...new Set(edits.map(({ kind }) => kind))].map((kind) => files.list(kind)))).flat();
@@ -29,10 +41,9 @@ export async function leftBehind(checked: Checked[], { home, files }: Sources): 
     ...entries.flatMap(({ title, ids }) => ids.map((id) => ({ id, place: `“${title}”` }))),
   ];
   const byId = Map.groupBy(mentions, ({ id }) => id);
-  return new Map(
-    ends.map(({ of, id }) => {
-      const places = byId.get(id)?.map(({ place }) => place);
-      return [of, places ? [`${id} is still named in: ${someOf(places)}.`] : []];
-    }),
-  );
+  function warningOf(id: string): string[] {
+    const places = byId.get(id)?.map(({ place }) => place);
+    return places ? [`${id} is still named in: ${someOf(places)}.`] : [];
+  }
+  return new Map(ends.map(({ of, ids }) => [of, ids.flatMap(warningOf)]));
 }

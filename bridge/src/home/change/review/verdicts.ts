@@ -22,6 +22,8 @@ type ByEdit = Map<Edit, Slip[]>;
 
 /** Each one compares an id with all of its domain. */
 const MOST_HINTS = 20;
+/** Spares asking about every item in the home. */
+const MAKES_ENTITY = /scene\.create|group\.set|device_tracker\.see|use_blueprint/;
 
 const doubt = (text: string): Slip => ({ grade: 'doubtful', text, about: [] });
 const isItem = ({ kind }: Edit) => YAML_KINDS.some((each) => each === kind);
@@ -29,13 +31,16 @@ const isItem = ({ kind }: Edit) => YAML_KINDS.some((each) => each === kind);
 /** An entity or an action may be about to be set up, or belong to an integration that is not loaded just now. */
 async function unknownsIn(
   edits: Edit[],
+  others: Item[],
   newcomers: Set<string>,
   prospect: Prospect,
   sources: Sources,
 ): Promise<ByEdit> {
   const { home, snapshot } = sources;
   const subjects = edits.map(({ kind, after }) => ({ kind, config: after ?? {} }));
-  const missing = await missingAmong(home, snapshot, await referencesOf(home, subjects));
+  const named = await referencesOf(home, [...subjects, ...others.filter(({ text }) => MAKES_ENTITY.test(text))]);
+  const made = named.slice(edits.length).flatMap((references) => references.filter(({ role }) => role === 'made'));
+  const missing = await missingAmong(home, snapshot, [...named.slice(0, edits.length), made]);
   const lastPart = (id: string) => id.slice(id.indexOf('.') + 1);
   const byDomain = Map.groupBy(snapshot.states.keys(), domainOf);
   const hints = new Map<string, string>();
@@ -131,9 +136,13 @@ export async function verdictsOn(edits: Edit[], checked: Checked[], sources: Sou
   const kept = edits.filter(({ after }) => after);
   if (kept.length === 0) return new Map();
   const items = kept.some(isItem) ? (await allItems(sources, sources.snapshot)).items : [];
+  const rewritten = new Set(
+    checked.flatMap(({ step }) => (step.store === 'yaml' ? `${step.edit.kind} ${step.edit.ref}` : [])),
+  );
+  const others = items.filter(({ kind, ref }) => !rewritten.has(`${kind} ${ref}`));
   const prospect = prospectOf(checked, items, sources.snapshot);
   const found = await Promise.all([
-    unknownsIn(kept, newcomersOf(checked), prospect, sources),
+    unknownsIn(kept, others, newcomersOf(checked), prospect, sources),
     slipsOfItems(kept.filter(isItem), prospect, sources),
     twinsOf(edits.filter(isItem), items, sources),
   ]);

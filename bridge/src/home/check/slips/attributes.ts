@@ -1,4 +1,4 @@
-// An attribute that an entity lacks, and a number from something that is not one.
+// An attribute that an entity lacks, and a number or a time from something that is not one.
 import { domainOf, listed } from '../../model/config.ts';
 import { misspelt, nearest } from './nearest.ts';
 import { advice, type Prospect, quoted, type Slip } from './slip.ts';
@@ -40,6 +40,14 @@ export function attributeSlips(subject: Subject, attribute: string, isAllowedFor
       ? ' Leave the attribute out.'
       : advice(nearest(attribute, [...shown, ...usual.filter((name) => !DECORATION.has(name))]), shown);
   return slip(BUILT_IN.test(domainOf(id)) ? 'certain' : 'passing', hint);
+}
+
+/** A time trigger or condition passes over any other sensor, even one whose text reads as a time. */
+export function timeSlips({ id, state, attributes: { device_class } }: Subject): Slip[] {
+  if (domainOf(id) !== 'sensor' || device_class === 'timestamp' || device_class === 'uptime') return [];
+  if (!device_class && isAbsent(state)) return [];
+  const text = `${id} gives no time here, since its device class is not "timestamp".`;
+  return [{ grade: 'certain', text, about: [id] }];
 }
 
 export function numberSlips(subject: Subject, attribute: string | null, prospect: Prospect): Slip[] {

@@ -3,7 +3,7 @@ import { type Config, idsIn, isConfig, isTemplate, listed } from '../../model/co
 import type { Use } from './slip.ts';
 
 export interface ValueClaim {
-  /** As a template's reading, or `set` to give a value, or `any` to compare whichever of the entities fired. */
+  /** As a template's reading, or `time` to take a time, or `set` to give a value, or `any` to compare whichever of the entities fired. */
   use: string;
   entities: string[];
   attribute: string | null;
@@ -81,6 +81,13 @@ class Gatherer {
       if (!part.value_template) this.#value('number', ids, attribute);
       this.#value('number', [above, below], null);
       if (typeof above === 'number' && typeof below === 'number') this.#add({ is: 'range', above, below });
+    } else if (name === 'time') {
+      const times = listed(part.at ?? [part.after, part.before]);
+      this.#value(
+        'time',
+        times.map((each) => (isConfig(each) ? each.entity_id : each)),
+        null,
+      );
     } else if (isConfig(part.target)) {
       this.#add({ is: 'use', use: { kind, name, target: targetOf(part), data: null }, wantsResponse: false });
     }

@@ -1,6 +1,6 @@
 // Holds one item's claims against what Home Assistant has said.
 import { type Config, domainOf, idsIn } from '../../model/config.ts';
-import { attributeSlips, numberSlips } from './attributes.ts';
+import { attributeSlips, numberSlips, timeSlips } from './attributes.ts';
 import { type Claim, triggersIn, type ValueClaim } from './claims.ts';
 import type { Facts } from './facts.ts';
 import { nearest } from './nearest.ts';
@@ -46,6 +46,7 @@ export class Judge {
       return known ? [{ ...known, id, vocabulary: this.#facts.vocabularyOf(domainOf(id)) }] : [];
     });
     if (use === 'number') return subjects.flatMap((each) => numberSlips(each, attribute, this.#prospect));
+    if (use === 'time') return subjects.flatMap(timeSlips);
     if (use === 'read' || use === 'probe') {
       return attribute ? subjects.flatMap((each) => attributeSlips(each, attribute, use === 'probe')) : [];
     }

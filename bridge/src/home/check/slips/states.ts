@@ -84,8 +84,12 @@ function verdictOn(subject: Subject, { use, attribute }: ValueClaim, value: unkn
   // Of free text only the present value is known, and the next may differ by a letter.
   const isFree = are === 'some' && values.length < 2;
   if (are === 'some' && (meant === undefined || (isFree && bare(meant) !== bare(text)))) return undefined;
-  const like = OPPOSITES.find((words) => words.includes(text.toLowerCase()))?.find((word) => values.includes(word));
-  const hint = advice(meant ?? like ?? nearest(text, values), values);
+  const synonyms =
+    OPPOSITES.find((words) => words.includes(text.toLowerCase()))?.filter((word) => values.includes(word)) ?? [];
+  // Whether "on" means unlocked or open, or "armed" at home or away, is not for a guess.
+  const isOpen = synonyms.length > 1 || values.filter((each) => each.startsWith(`${text}_`)).length > 1;
+  const like = isOpen ? undefined : synonyms[0];
+  const hint = advice(meant ?? (isOpen ? undefined : (like ?? nearest(text, values))), values);
   const isSure = are === 'closed' || (meant !== undefined && !isFree);
   const grade = isSure ? 'certain' : are === 'some' ? 'passing' : 'doubtful';
   return {

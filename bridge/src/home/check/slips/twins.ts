@@ -12,6 +12,17 @@ export type Peer = Pick<SourceItem, 'kind' | 'ref' | 'config'> & { isOff?: boole
 const SYNONYMS: Record<string, string> = { platform: 'trigger', service: 'action', data_template: 'data' };
 const PROSE = new Set(['alias', 'description', 'note', 'metadata']);
 
+const DURATIONS = new Set(['for', 'delay', 'timeout']);
+const SECONDS: Record<string, number> = { days: 86_400, hours: 3600, minutes: 60, seconds: 1, milliseconds: 0.001 };
+
+/** A duration in any of its spellings. One that is worked out stays as it is. */
+function inSeconds(value: unknown): unknown {
+  const [, hours, minutes, seconds = 0] = /^(\d+):(\d+)(?::([\d.]+))?$/.exec(String(value)) ?? [];
+  const parts = isConfig(value) ? value : hours ? { hours, minutes, seconds } : { seconds: value };
+  const total = Object.entries(parts).reduce((sum, [unit, count]) => sum + Number(count) * Number(SECONDS[unit]), 0);
+  return Number.isNaN(total) ? value : total;
+}
+
 /** The same for the old and the new syntax, any order of keys, and one value or a list of one. */
 function plain(value: unknown, isPayload = false): unknown {
   if (Array.isArray(value)) {
@@ -25,6 +36,7 @@ function plain(value: unknown, isPayload = false): unknown {
     .filter(([key]) => isPayload || !PROSE.has(key))
     .map(([key, inner]) => {
       const name = !isPayload && Object.hasOwn(SYNONYMS, key) ? String(SYNONYMS[key]) : key;
+      if (!isPayload && DURATIONS.has(key)) return [name, plain(inSeconds(inner))] as const;
       return [name, plain(inner, isPayload || /^(?:data|event_data|variables|input)$/.test(name))] as const;
     })
     .filter(([, inner]) => inner !== undefined)
