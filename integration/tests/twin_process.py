@@ -60,9 +60,13 @@ class TwinProcess:
     def __init__(self, prelude=""):
         prelude = (MEASURED if Coverage.current() else "") + prelude
         launcher = ("-c", f"{prelude}\nimport runpy\nrunpy.run_path({COMMAND[-1]!r})") if prelude else COMMAND[-1:]
+        self._command = [*COMMAND[:-1], *launcher]
+        self._start()
+
+    def _start(self):
         self._errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._errors}
-        self.process = subprocess.Popen([*COMMAND[:-1], *launcher], env={}, cwd="/", **pipes)
+        self.process = subprocess.Popen(self._command, env={}, cwd="/", **pipes)
         self.questions = []
 
     def __enter__(self):
@@ -101,5 +105,10 @@ class TwinProcess:
     def play(self, *items, home=None, seconds=60, limits=None, refusal=lambda action, data: None, past=None, **rest):
         rehearsal = {"items": items, "seconds": seconds, "is_past": past is not None, **rest}
         played, last = self.job(home or world(), [rehearsal], refusal, past, limits=limits or {})
-        assert last == {"type": "done"}
+        if last != {"type": "done"}:
+            # The tests that share it get a new one.
+            self.__exit__()
+            self._start()
+            raise AssertionError(last)
+        print(*played[0]["errors"], *played[0]["left_out"], sep="\n")
         return played[0]

@@ -3,6 +3,7 @@
 import datetime as dt
 import time
 from importlib import import_module
+from types import BuiltinMethodType
 from typing import Any
 
 
@@ -39,7 +40,7 @@ def install() -> None:
 
 def virtual(function: Any) -> Any:
     """A template can reach the real clock through any date, as in `now().today()`."""
-    owner = getattr(function, "__self__", None)
+    owner = function.__self__ if isinstance(function, BuiltinMethodType) else None
     if owner is not dt.datetime and owner is not dt.date:
         return function
     return {

@@ -35,6 +35,7 @@ _SETTERS = frozenset(
     set_humidity set_mode set_preset_mode set_swing_horizontal_mode set_swing_mode set_temperature shuffle_set
     repeat_set volume_mute volume_set""".split()  # noqa: SIM905
 )
+_TEXTS = ("fan_mode", "fan_speed", "mode", "preset_mode", "sound_mode", "source", "swing_mode")
 _RENAMED = {"tilt_position": "current_tilt_position"}
 _LIGHT_FIELDS = ("color_temp_kelvin", "effect", "hs_color", "rgb_color", "rgbw_color", "rgbww_color", "xy_color")
 # Nothing that a state shows.
@@ -180,7 +181,9 @@ def effect_of(name: str, state: State, data: Values) -> Effect | None:
     if name in _UNSEEN:
         return state.state, {}
     if name in _SETTERS:
-        changes = {_RENAMED.get(field, field): _number(value) for field, value in data.items()}
+        changes = {
+            _RENAMED.get(field, field): value if field in _TEXTS else _number(value) for field, value in data.items()
+        }
         return changes.pop("hvac_mode", state.state), changes
     try:
         return _RULES[name](state, data)

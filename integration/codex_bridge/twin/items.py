@@ -41,6 +41,11 @@ def _texts(value: Any) -> Iterator[str]:
             yield from _texts(each)
 
 
+def _squeezed(text: str) -> str:
+    """A blueprint's text has its templates with other indents."""
+    return " ".join(text.split())
+
+
 class Items:
     def __init__(self, hass: HomeAssistant, items: list[Item], blueprints: dict[str, str], journal: Journal) -> None:
         self._hass, self._blueprints, self._journal = hass, blueprints, journal
@@ -64,15 +69,15 @@ class Items:
         self.all[name] = item
         used = config.get("use_blueprint")
         blueprint = self._blueprints.get(f"{kind}/{used.get('path')}", "") if isinstance(used, dict) else ""
-        self.texts[name] = "\n".join([*_texts(config), blueprint])
+        self.texts[name] = _squeezed(" ".join([*_texts(config), blueprint]))
 
     def mentioned(self, *others: str) -> set[str]:
         """All that looks like the id of an entity or an action."""
         return {found for text in (*self.texts.values(), *others) for found in _ENTITY_ID.findall(text.lower())}
 
     def with_text(self, text: str) -> list[str]:
-        words = text.split()
-        return [name for name, whole in self.texts.items() if " ".join(words) in " ".join(whole.split())]
+        wanted = _squeezed(text)
+        return [name for name, whole in self.texts.items() if wanted and wanted in whole]
 
     def title(self, name: str) -> str:
         item = self.all[name]
@@ -148,7 +153,7 @@ class Items:
                     merged = validated
                 else:
                     (merged.update if kind in _KEYED else merged.extend)(validated)
-        config: Values = {kind: merged} if merged else {kind: {}} if kind in _KEYED else {}
+        config: Values = {kind: merged or ({} if kind in _KEYED else [])}
         if kind not in hass.config.components:
             hass.config.components.add(kind)
             await component.async_setup(hass, config)

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from homeassistant.helpers.template import Template
 from homeassistant.helpers.template.context import template_cv
 
 from .items import LOADING
@@ -11,7 +12,7 @@ from .twin import Twin
 
 _ITEM_LOGGERS = ("homeassistant.components.automation.", "homeassistant.components.script.")
 # These repeat what a trace says, or what another logger says with the item's name.
-_ECHOES = ("homeassistant.helpers.script", "homeassistant.helpers.template", "homeassistant.helpers.event")
+_ECHOES = ("asyncio", "homeassistant.helpers.script", "homeassistant.helpers.template", "homeassistant.helpers.event")
 
 
 class _Listener(logging.Handler):
@@ -21,25 +22,27 @@ class _Listener(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         twin = self._twin
-        is_trigger = record.name.endswith("template.trigger")
-        if twin.is_over or (record.levelno < logging.ERROR and not is_trigger) or template_cv.get():
+        if twin.is_over or template_cv.get():
             return
         message = record.getMessage() + (f": {record.exc_info[1]}" if record.exc_info else "")
-        if item := LOADING.get():
+        if record.levelno < logging.ERROR and not record.name.endswith("template.trigger"):
+            twin.last_warning = message
+        elif item := LOADING.get():
             twin.journal.error(item, "invalid", message)
-            return
-        if record.name.startswith(_ITEM_LOGGERS):
+        elif record.name.startswith(_ITEM_LOGGERS):
             item = twin.items.of_entity(".".join(record.name.split(".")[2:4]))
-            if item and item == twin.item_at_work():
-                return
-        elif record.name.startswith(_ECHOES):
-            return
-        else:
+            if item != twin.item_at_work():
+                self._tell(item, message)
+        elif not record.name.startswith(_ECHOES):
             given = record.args if isinstance(record.args, tuple) else ()
-            texts = (getattr(each, "template", each) for each in given)
-            item = next((names[0] for text in texts if text and (names := twin.items.with_text(str(text)))), None)
-        if item not in twin.runs.blind_items:
-            twin.journal.error(item, "run", message)
+            texts = (str(getattr(each, "template", each)) for each in given if isinstance(each, str | Template))
+            self._tell(next((names[0] for text in texts if (names := twin.items.with_text(text))), None), message)
+
+    def _tell(self, item: str | None, message: str) -> None:
+        if item is None:
+            self._twin.journal.leave_out(None, "effect", message, "Home Assistant logged this, and named no item.")
+        elif item not in self._twin.runs.blind_items:
+            self._twin.journal.error(item, "run", message)
 
 
 @contextmanager

@@ -103,6 +103,12 @@ class _Play:
             await twin.states.change(entity_id, state, values, gone)
 
     async def _step(self, step: Step) -> None:
+        try:
+            await self._take(step)
+        except (HomeAssistantError, KeyError) as error:
+            self._twin.journal.error(None, "invalid", f"A step cannot be played: {error}")
+
+    async def _take(self, step: Step) -> None:
         twin = self._twin
         if "event" in step:
             twin.hass.bus.async_fire(step["event"], step.get("data"))

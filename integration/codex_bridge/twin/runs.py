@@ -1,5 +1,6 @@
 """Each run of an automation or script, read from Home Assistant's own trace of it."""
 
+import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,10 +13,11 @@ from homeassistant.util import dt as dt_util
 from homeassistant.util.limited_size_dict import LimitedSizeDict
 
 from .journal import Journal
-from .messages import Cause, Ending, Limits, Run
+from .messages import Cause, Ending, Limits, Run, Values
 from .pipe import brief, plain
 
 _TRACE_BYTES = 60_000
+_FIELD_BYTES = 1500
 _REMEMBERED_CONTEXTS = 10_000
 _ENDINGS: dict[str | None, Ending] = {
     "finished": "finished",
@@ -55,14 +57,15 @@ def _failure(trace: Any) -> tuple[Ending, object] | None:
     return ("stopped", None) if is_meant else ("error", last._error)
 
 
+def _lean(step: Values) -> Values:
+    return {name: copy for name, value in step.items() if (copy := plain(value, _FIELD_BYTES)) is not None}
+
+
 def _bounded(trace: Any) -> dict[str, Any] | None:
     whole = trace.as_extended_dict()
     if copy := plain(whole, _TRACE_BYTES):
         return dict(copy)
-    lean = {
-        path: [{name: value for name, value in step.items() if name != "changed_variables"} for step in steps[-2:]]
-        for path, steps in whole["trace"].items()
-    }
+    lean = {path: [_lean(step) for step in steps[-2:]] for path, steps in whole["trace"].items()}
     return plain(whole | {"trace": lean, "blueprint_inputs": None}, 2 * _TRACE_BYTES) or None
 
 
@@ -102,7 +105,8 @@ class Runs:
         def finished() -> None:
             del trace.finished
             trace.finished()
-            if self._open.pop(trace.run_id, None):
+            # What a limit cuts off has not ended by itself.
+            if not isinstance(sys.exception(), KeyboardInterrupt) and self._open.pop(trace.run_id, None):
                 self._end(run, self._ending(run))
 
         trace.finished = finished

@@ -58,7 +58,14 @@ def _observed() -> None:
         twin.step()
         return original(run, log_exceptions)
 
+    def enter(run: Any, inner: Any, **options: Any) -> Any:
+        # An empty loop has no steps of its own.
+        if not inner.sequence:
+            twin_of(run._hass).step()
+        return real_entry(run, inner, **options)
+
     original = _replace(script._ScriptRun, "_async_step", step)
+    real_entry = _replace(script._ScriptRun, "_async_run_script", enter)
     for kind in ("automation", "script"):
         _replace(part(f"{kind}.trace"), "async_store_trace", lambda hass, trace, _: twin_of(hass).runs.begin(trace))
 

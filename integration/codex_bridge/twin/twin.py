@@ -46,6 +46,7 @@ class Twin:
         world = home.world
         self.is_past = bool(rehearsal.get("is_past"))
         self.is_over = False
+        self.last_warning = ""
         self.hass = hass = HomeAssistant("/nonexistent")
         hass.data[_TWIN] = self
         self.journal = Journal(start, limits)
@@ -113,6 +114,7 @@ class Twin:
         await self.states.align(self.is_past)
         await at_rest()
         await items.set_up("automation")
+        self._note_dropped_automations()
         self._note_unknown_entities()
 
     async def _core(self, library: Library) -> None:
@@ -165,6 +167,14 @@ class Twin:
                 await hass.data[DATA_INSTANCES]["sensor"].async_add_entities(
                     [part("time_date.sensor").TimeDateSensor(kind)]
                 )
+
+    def _note_dropped_automations(self) -> None:
+        """Home Assistant drops one whose condition cannot be set up, with only a warning."""
+        loaded = {each.unique_id for each in self.hass.data[DATA_INSTANCES]["automation"].entities}
+        told = {item for item, _ in self.journal.errors}
+        for name, item in self.items.all.items():
+            if item["kind"] == "automation" and item["ref"] not in loaded and name not in told:
+                self.journal.error(name, "invalid", f"It does not load. {self.last_warning}")
 
     def _note_unknown_entities(self) -> None:
         set_later = {step.get("entity_id") for step in self._steps}
