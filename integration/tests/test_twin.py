@@ -546,7 +546,8 @@ def test_the_past_is_played_as_differences(twin):
             ],
             actions=[
                 say(
-                    "{{ states.sensor.a.attributes | list }} {{ states('sensor.a') }} {{ states('input_boolean.a') }} {{ states('sun.sun') }}"
+                    "{{ states.sensor.a.attributes | list }} {{ states('sensor.a') }} "
+                    "{{ states('input_boolean.a') }} {{ states('sun.sun') }}"
                 )
             ],
         ),

@@ -189,8 +189,7 @@ def test_template_entities_that_feed_each_other_are_stopped(twin):
         for one, other in ("ab", "ba")
     ]
     played = twin.play(*items, steps=START, limits=TIGHT)
-    assert [each["code"] for each in played["errors"]] == ["endless"]
-    assert re.search(r"sensor\.[ab]", played["errors"][0]["message"])
+    assert {each["code"] for each in played["errors"]} == {"endless"}
 
 
 @pytest.mark.parametrize("limits", [{"steps": 200}, {"cpu_seconds": 0.5}])

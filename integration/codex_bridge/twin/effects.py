@@ -38,6 +38,7 @@ _SETTERS = frozenset(
 _TEXTS = ("fan_mode", "fan_speed", "mode", "preset_mode", "sound_mode", "source", "swing_mode")
 _RENAMED = {"tilt_position": "current_tilt_position"}
 _LIGHT_FIELDS = ("color_temp_kelvin", "effect", "hs_color", "rgb_color", "rgbw_color", "rgbww_color", "xy_color")
+_CLEARED: dict[str, Values] = {"light": dict.fromkeys(("brightness", *_LIGHT_FIELDS)), "fan": {"percentage": 0}}
 # Nothing that a state shows.
 _UNSEEN = frozenset(
     """locate media_next_track media_previous_track media_seek send_command stop_cover stop_cover_tilt stop_valve
@@ -106,8 +107,7 @@ def _on(state: State, data: Values) -> Effect:
 def _off(state: State, _: Values) -> Effect:
     if state.domain in ("cover", "valve"):
         return _position(state, 0)
-    cleared = {"light": dict.fromkeys(("brightness", *_LIGHT_FIELDS)), "fan": {"percentage": 0}}.get(state.domain, {})
-    return "off", {name: value for name, value in cleared.items() if name in state.attributes}
+    return "off", {name: value for name, value in _CLEARED.get(state.domain, {}).items() if name in state.attributes}
 
 
 def _position(state: State, position: float, is_set: bool = False) -> Effect:

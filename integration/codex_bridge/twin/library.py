@@ -102,7 +102,8 @@ class Library:
         hass.data[loader.DATA_COMPONENTS] = {}
         hass.data[loader.DATA_MISSING_PLATFORMS] = {}
         hass.data[loader.DATA_PRELOAD_PLATFORMS] = []
-        hass.data[loader.DATA_CUSTOM_COMPONENTS] = {}
+        no_custom_ones: Any = {}
+        hass.data[loader.DATA_CUSTOM_COMPONENTS] = no_custom_ones
         hass.data[loader.DATA_INTEGRATIONS] = {
             domain: loader.Integration(hass, f"{components.__name__}.{domain}", folder, manifest.copy(), files)
             for domain, (folder, manifest, files) in self._known.items()

@@ -27,6 +27,8 @@ class _Listener(logging.Handler):
         message = record.getMessage() + (f": {record.exc_info[1]}" if record.exc_info else "")
         if record.levelno < logging.ERROR and not record.name.endswith("template.trigger"):
             twin.last_warning = message
+        elif "endless loop" in message:
+            twin.journal.error(None, "endless", f"Entities keep changing each other: {message.partition(': ')[2]}")
         elif item := LOADING.get():
             twin.journal.error(item, "invalid", message)
         elif record.name.startswith(_ITEM_LOGGERS):

@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Callable
+from contextvars import Context
 from typing import Any
 
 from .clock import CLOCK
@@ -22,10 +23,12 @@ class VirtualLoop(asyncio.BaseEventLoop):
     def time(self) -> float:
         return (CLOCK.micros - self._origin) / 1e6
 
-    def call_at(self, *args: Any, **options: Any) -> asyncio.TimerHandle:
+    def call_at[*Args](
+        self, when: float, callback: Callable[[*Args], object], *args: *Args, context: Context | None = None
+    ) -> asyncio.TimerHandle:
         # Timers that are due together then fire in the order in which they were set.
         CLOCK.tick()
-        return super().call_at(*args, **options)
+        return super().call_at(when, callback, *args, context=context)
 
     def run_in_executor(self, _executor: Any, func: Callable[..., Any], *args: Any) -> asyncio.Future[Any]:  # type: ignore[override]
         future = self.create_future()

@@ -15,6 +15,7 @@ import probatio
 from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import Context, Event, EventStateChangedData, callback
 from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.template.states import CACHED_TEMPLATE_LRU, CACHED_TEMPLATE_NO_COLLECT_LRU
 
 from .actions import Schemas
 from .bounds import Bounds, Halt
@@ -59,7 +60,8 @@ class _Play:
             (self._start + probe["after_seconds"] + _GRACE_SECONDS, partial(self._sample, probe))
             for probe in self._rehearsal.get("probes") or ()
         )
-        planned = sorted([*self._steps(zone), *probes], key=lambda cue: cue[0])
+        planned: list[_Cue] = [*self._steps(zone), *probes]
+        planned.sort(key=lambda cue: cue[0])
         await self._loop.at_rest()
         for at, act in heapq.merge(self._past(place), planned, key=lambda cue: cue[0]):
             if at > end:
@@ -185,6 +187,9 @@ def _clear(loop: VirtualLoop) -> None:
         with suppress(Halt):
             loop.run_forever()
     loop.close()
+    # Each entry holds on to its whole Home Assistant.
+    CACHED_TEMPLATE_LRU.clear()
+    CACHED_TEMPLATE_NO_COLLECT_LRU.clear()
 
 
 def play(stage: Stage, rehearsal: Rehearsal, place: int) -> Played:

@@ -106,7 +106,8 @@ class Runs:
             del trace.finished
             trace.finished()
             # What a limit cuts off has not ended by itself.
-            if not isinstance(sys.exception(), KeyboardInterrupt) and self._open.pop(trace.run_id, None):
+            if not isinstance(sys.exception(), KeyboardInterrupt) and trace.run_id in self._open:
+                del self._open[trace.run_id]
                 self._end(run, self._ending(run))
 
         trace.finished = finished

@@ -179,7 +179,8 @@ class Twin:
     def _note_unknown_entities(self) -> None:
         set_later = {step.get("entity_id") for step in self._steps}
         for kind in ("automation", "script"):
-            for each in self.hass.data[DATA_INSTANCES][kind].entities:
+            entities: Any = self.hass.data[DATA_INSTANCES][kind].entities
+            for each in entities:
                 for entity_id in sorted(each.referenced_entities - set_later):
                     if "." in entity_id and not self.hass.states.get(entity_id):
                         self.journal.leave_out(f"{kind}:{each.unique_id}", "entity", entity_id, "It has no state.")

@@ -15,8 +15,8 @@ from homeassistant.helpers import label_registry as lr
 
 from .messages import Values, World
 
-_REQUIRED = {
-    field.alias: None for field in attr.fields(er.RegistryEntry) if field.default is attr.NOTHING and field.init
+_REQUIRED: Values = {
+    field.name: None for field in attr.fields(er.RegistryEntry) if field.default is attr.NOTHING and field.init
 }
 _DEVICE_TEXTS = ("manufacturer", "model", "model_id", "sw_version", "hw_version", "via_device_id")
 
