@@ -1,4 +1,4 @@
-// What can be asked of a rehearsal. The descriptions are for the model, and each costs tokens in two tools.
+// What can be asked of a rehearsal. The descriptions are for the model.
 import * as z from 'zod';
 
 export const MOST_SECONDS = 31 * 86_400;
@@ -16,23 +16,23 @@ const moment = {
 
 const ScenarioStep = z.strictObject({
   ...moment,
-  entity_id: Id.optional(),
-  state: State.optional(),
-  attributes: Values.optional(),
-  event: Text.optional(),
-  action: Id.optional(),
-  target: Values.optional(),
-  data: Values.optional(),
+  entity_id: Id.optional().describe('Whose state is set'),
+  state: State.optional().describe('Such as "on"'),
+  attributes: Values.optional().describe('Laid over its own'),
+  event: Text.optional().describe('Or an event to fire'),
+  action: Id.optional().describe('Or an action to call'),
+  target: Values.optional().describe('Of the action'),
+  data: Values.optional().describe('Of the event or action'),
 });
 export type ScenarioStep = z.infer<typeof ScenarioStep>;
 
 const Expectation = z.strictObject({
   ...moment,
-  entity_id: Id.optional(),
-  state: State.optional(),
-  attributes: Values.optional(),
-  action: Id.optional(),
-  data: Values.optional(),
+  entity_id: Id.optional().describe('Whose state it is, or what the action reaches'),
+  state: State.optional().describe('At that time'),
+  attributes: Values.optional().describe('Among its own'),
+  action: Id.optional().describe('Or an action that is called by then'),
+  data: Values.optional().describe('Among its data'),
   times: z.number().min(0).optional().describe('0 for never. Default: at least once'),
 });
 export type Expectation = z.infer<typeof Expectation>;
@@ -44,12 +44,8 @@ export const Scenario = z.strictObject({
     .record(Id, z.union([State, z.strictObject({ state: State, attributes: Values.optional() })]))
     .optional()
     .describe('By entity id. Others are as now'),
-  steps: z.array(ScenarioStep).max(1000).optional().describe('Each sets a state, fires an event or calls an action'),
-  expect: z
-    .array(Expectation)
-    .max(50)
-    .optional()
-    .describe('A state at that time, or an action called by then. Default: the end'),
+  steps: z.array(ScenarioStep).max(1000).optional().describe('What happens'),
+  expect: z.array(Expectation).max(50).optional().describe('One with no time is judged at the end'),
   seconds: Seconds.optional().describe('Default: an hour past the last time'),
 });
 export type Scenario = z.infer<typeof Scenario>;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { Scenarios } from '../../contract/home-scenarios.ts';
+import { type Scenario, Scenarios } from '../../contract/home-scenarios.ts';
+import type { Config } from '../model/config.ts';
 import { Name } from './kinds/fields.ts';
 import { KINDS } from './kinds/index.ts';
 
@@ -8,7 +9,12 @@ const INPUTS = KINDS.flatMap(({ asked }) => asked?.input ?? []) as [z.ZodObject,
 export const Proposal = z.strictObject({
   summary: z.string().trim().min(1).max(300).describe("What changes and why, in a householder's words"),
   changes: z.array(z.discriminatedUnion('kind', INPUTS)).min(1).max(200),
-  scenarios: Scenarios.optional().describe('What it must do, and must not. They stay with the item'),
+  // Spelled out here too, the schema would pass the size at which Codex drops every description in it.
+  scenarios: z
+    .array(z.looseObject({}))
+    .optional()
+    .describe('What it must do and must not, each as home_rehearse takes it. They stay with the item')
+    .pipe(Scenarios.optional() as z.ZodType<Scenario[] | undefined, Config[] | undefined>),
   replaces: Name.optional().describe('The id of a waiting proposal of this chat that this corrects'),
 });
 

@@ -1,0 +1,222 @@
+import { describe, expect, test } from 'vitest';
+import type { Scenario } from '../../contract/home-scenarios.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { HomeSnapshot } from '../../link/home.ts';
+import type { Played } from '../../link/wire/rehearsal.ts';
+import { behaviourOf } from './behaviour.ts';
+import type { Cast, Player } from './cast.ts';
+import { concernsIn } from './concerns.ts';
+import { configOf } from './draft.ts';
+import { errorsIn } from './errors.ts';
+import type { Gap } from './gaps.ts';
+import { judged } from './judge.ts';
+import type { Call, Run } from './play.ts';
+import { rehearseProposal } from './proposal.ts';
+import { scheduled } from './schedule.ts';
+
+const ZONE = 'Europe/Berlin';
+const none = new Map();
+const snapshot = {
+  config: { time_zone: ZONE },
+  states: none,
+  entities: none,
+  devices: none,
+  areas: none,
+} as HomeSnapshot;
+
+const player = (name: string, reads: string[] = [], sets: string[] = []): Player => ({
+  key: `automation:${name}`,
+  item: { kind: 'automation', ref: name, name, before: {}, after: {} },
+  reads: new Set(reads),
+  sets: new Set(sets),
+});
+const ours = player('ours', ['sensor.lux'], ['light.hall']);
+const cast: Cast = {
+  subjects: [ours],
+  neighbours: [player('rival', [], ['light.hall']), player('feeder', [], ['sensor.lux'])],
+  crowdedOut: 0,
+  snapshot,
+};
+
+const run = (number: number, after_seconds: number, rest: Partial<Run> & { sensor?: string } = {}): Run => ({
+  ...{ number, after_seconds, item: ours.key, ended: 'finished', sun_up: false, trace: undefined },
+  caused_by: { trigger: null, entity_id: rest.sensor ?? null, item: null, run: null },
+  ...rest,
+});
+const callOf = ({ number, item, after_seconds }: Run, action: string, data = {}): Call => ({
+  ...{ after_seconds, action, data, by: item, run: number },
+  entity_ids: ['light.hall'],
+  via: null,
+});
+const gap = (kind: Gap['kind'], item: string | null = ours.key, what = 'something'): Gap => ({
+  item,
+  kind,
+  what,
+  why: 'No.',
+});
+
+function played(rest: Partial<Played> = {}): Played {
+  const { runs = [], calls = [] } = rest;
+  const endings: Played['counts']['endings'] = {};
+  for (const { item, ended } of runs) endings[item] = { ...endings[item], [ended]: (endings[item]?.[ended] ?? 0) + 1 };
+  return {
+    ...{
+      started_at: '2026-03-02T00:00:00+01:00',
+      seconds: 7 * 86_400,
+      runs,
+      calls,
+      probes: [],
+      states: {},
+      errors: [],
+      left_out: [],
+    },
+    counts: { calls: calls.length, runs: runs.length, endings, actions: {} },
+    ...rest,
+  };
+}
+
+test('a draft is read as Home Assistant reads a file', () => {
+  const yaml =
+    'a: &a {to: on, at: 07:00:00, late: 17:00, y: n, mode: 010, e: 1e3, f: -1.5, key: !secret pin, none:}\nb: {<<: *a, to: "on"}';
+  const a = {
+    to: true,
+    at: '07:00:00',
+    late: 1020,
+    y: 'n',
+    mode: 8,
+    e: '1e3',
+    f: -1.5,
+    key: '!secret pin',
+    none: null,
+  };
+  expect(configOf(yaml)).toEqual({ a, b: { ...a, to: 'on' } });
+  expect(configOf('- alias: One')).toEqual({ alias: 'One' });
+  for (const bad of ['a: [', 'text', '- a: 1\n- b: 2', 'a: &a [*a]', 'a: *b'])
+    expect(() => configOf(bad)).toThrow(Refusal);
+});
+
+describe('a scenario', () => {
+  test('counts times of day on the home’s clock, through a change of clocks', () => {
+    const steps = [{ at: '23:30', event: 'a' }, { at: '06:00', event: 'b' }, { event: 'c' }];
+    const plan = scheduled({ name: 'Night', start: '23:00', steps }, ZONE, Date.parse('2026-03-28T12:00Z'));
+    expect(plan.start).toBe('2026-03-28T23:00:00+01:00');
+    expect(plan.steps.map(({ after_seconds }) => after_seconds)).toEqual([1800, 6 * 3600, 6 * 3600 + 1]);
+  });
+
+  test.for<[Partial<Scenario>, string]>([
+    [{ steps: [{ state: 'on' }] }, 'steps[0]: A state takes entity_id'],
+    [{ steps: [{ event: 'a', action: 'light.turn_on' }] }, 'steps[0]: Give entity_id and state, or'],
+    [{ states: { hall: 'on' } }, '"hall" is not one id'],
+    [{ expect: [{ entity_id: 'light.hall' }] }, 'expect[0]: Give entity_id and state'],
+    [{ expect: [{ action: 'a.b', after_seconds: 9 }], seconds: 5 }, 'after the end'],
+    [{ start: 'teatime' }, 'is not a time'],
+  ])('%j is refused', ([scenario, message]) => {
+    expect(() => scheduled({ name: 'Bad', ...scenario }, ZONE)).toThrow(message);
+  });
+
+  test.for<[Gap[], string]>([
+    [[], 'failed'],
+    [[gap('trigger')], 'unsure'],
+    [[gap('trigger', 'automation:rival')], 'failed'],
+    [[gap('trigger', 'automation:feeder')], 'unsure'],
+    [[gap('effect', ours.key, 'notify.phone')], 'failed'],
+  ])('that is missed with %j left out has %s', ([left_out, result]) => {
+    const scenario = scheduled({ name: 'On', expect: [{ action: 'light.turn_on' }] }, ZONE);
+    expect(judged(scenario, played({ left_out }), cast).result).toBe(result);
+  });
+
+  test('does not pass for a trigger that could not fire', () => {
+    const scenario = scheduled({ name: 'Quiet', expect: [{ action: 'light.turn_on', times: 0 }] }, ZONE);
+    expect(judged(scenario, played(), cast).result).toBe('passed');
+    expect(judged(scenario, played({ left_out: [gap('trigger')] }), cast).result).toBe('unsure');
+  });
+});
+
+describe('the past', () => {
+  const week = (count: number, isDay: (n: number) => boolean, data = {}) => {
+    const runs = Array.from({ length: count }, (_, n) => run(n, n * 3600, { sun_up: isDay(n) }));
+    return played({ runs, calls: runs.map((each) => callOf(each, 'light.turn_on', data)) });
+  };
+
+  test('is told in a householder’s words', () => {
+    const { behaviour } = behaviourOf(
+      ours,
+      week(41, (n) => n > 11),
+      week(12, () => false),
+      cast,
+    );
+    expect(behaviour.headline).toBe('Last week this would have run 12 times instead of 41, and never by day.');
+    expect(behaviour.timeline?.after?.ran).toEqual([...Array(12).fill(1), ...Array(156).fill(0)]);
+    expect(
+      behaviourOf(ours, week(2, Boolean, { brightness: 9 }), week(2, Boolean, { brightness: 5 }), cast).behaviour,
+    ).toMatchObject({
+      headline: 'Last week this would have run twice, as before.',
+      details: ['It would have turned on light.hall with brightness 5 instead of brightness 9.'],
+    });
+  });
+
+  test('says "would not have run" only if nothing was left out', () => {
+    const headline = (left_out: Gap[]) =>
+      behaviourOf(ours, played({ left_out }), played({ left_out }), cast).behaviour.headline;
+    expect(headline([])).toBe('Last week this would not have run.');
+    for (const each of [
+      gap('trigger'),
+      gap('time', null),
+      gap('entity', null, 'sensor.lux'),
+      gap('effect', 'automation:feeder'),
+    ]) {
+      expect(headline([each])).not.toContain('would not');
+    }
+  });
+});
+
+test('two that take turns on one sensor do not fight', () => {
+  const kinds = (sensor: string, seconds: number) => {
+    const runs = [run(1, 0, { sensor: 'binary_sensor.a' }), run(2, seconds, { sensor, item: 'automation:rival' })];
+    const calls = runs.map((each, at) => callOf(each, at ? 'light.turn_off' : 'light.turn_on'));
+    return concernsIn(undefined, { scenarios: [], past: played({ runs, calls }) }, [], cast).map(({ kind }) => kind);
+  };
+  expect(kinds('binary_sensor.a', 0)).toEqual(['fight']);
+  expect(kinds('binary_sensor.b', 3)).toEqual(['fight']);
+  expect(kinds('binary_sensor.a', 3)).toEqual([]);
+  expect(kinds('binary_sensor.b', 300)).toEqual([]);
+});
+
+test('an error is new unless the old version had it, it is a neighbour’s, or something was left out', () => {
+  const failing = (item: string, message: string, left_out: Gap[] = []) => ({
+    scenarios: [],
+    past: played({ errors: [{ item, message, code: 'run', after_seconds: 0, count: 1 }], left_out }),
+  });
+  const areNew = (...versions: [ReturnType<typeof failing> | undefined, ReturnType<typeof failing>]) =>
+    errorsIn(...versions, [], cast).map(({ isNew }) => isNew);
+  expect(areNew(failing(ours.key, 'Other'), failing(ours.key, 'Bad at pos 2'))).toEqual([true]);
+  expect(areNew(failing(ours.key, 'Bad at pos 1'), failing(ours.key, 'Bad at pos 2'))).toEqual([false]);
+  expect(areNew(undefined, failing('automation:rival', 'Bad'))).toEqual([false]);
+  expect(areNew(undefined, failing(ours.key, 'Bad', [gap('response')]))).toEqual([false]);
+  expect(areNew(undefined, failing(ours.key, 'Bad', [gap('trigger')]))).toEqual([true]);
+});
+
+test('a proposal goes on without the twin, says why, and keeps its scenario', async () => {
+  const operation = async (name: string, { subjects = [] }) => {
+    if (name === 'rehearse') throw new Refusal(409, 'not_rehearsed', 'There is too little memory.');
+    return subjects.map(() => []);
+  };
+  const parts = {
+    home: { operation },
+    files: { listing: async () => ({ items: [], problems: [] }) },
+    kept: { of: () => [] },
+    snapshot,
+  };
+  const item = {
+    ...ours.item,
+    before: null,
+    place: 0,
+    follows: false,
+    addresses: { before: [], after: ['automation ours'] },
+  };
+  const scenario = { name: 'On', expect: [{ action: 'light.turn_on' }] };
+  expect(await rehearseProposal([item], [scenario], parts as never)).toMatchObject({
+    rehearsal: { not_rehearsed: 'There is too little memory.' },
+    keepings: [{ item: 'automation ours', scenarios: [{ scenario }] }],
+  });
+});
