@@ -36,14 +36,28 @@ export async function send({ client, ledger, provider, chat }: Person, job: Job)
   return Object.assign(task, { turn: await client.persist<Turn>('POST', `/v1/chats/${chat.id}/turns`, message) });
 }
 
+/** A frozen Codex makes the guardian late, and the person is then asked whether to send the message anyway. */
+async function sendUnrated(client: Client, turn: Turn): Promise<void> {
+  const { items } = await client.get<{ items: Approval[] }>('/v1/approvals');
+  for (const { id, hash } of items.filter(({ kind, turn_id }) => kind === 'message' && turn_id === turn.id)) {
+    await client.ask('POST', `/v1/approvals/${id}`, { decision: 'approve', hash });
+  }
+}
+
 export async function follow({ client }: Person, task: Task & { turn: Turn }, meanwhile?: () => Promise<void>) {
   await eventually('stuck', `the turn of ${task.name} (${task.job}) to end`, async () => {
     await sleep(GLANCE_MS);
     task.turn = await client.get(`/v1/turns/${task.turn.id}`);
-    if (task.turn.status === 'waiting') await meanwhile?.();
+    if (task.turn.status === 'waiting') {
+      await sendUnrated(client, task.turn);
+      await meanwhile?.();
+    }
     // A failure of the turn before it holds it back.
     if (task.turn.status === 'queued') await client.ask('POST', `/v1/chats/${task.turn.chat_id}/queue/resume`, {});
     return task.turn.ended_at;
+  }).catch((error) => {
+    error.message += `. It is ${task.turn.status}`;
+    throw error;
   });
   return task.turn;
 }
