@@ -29,7 +29,7 @@ blueprint:
   domain: automation
   input: {words: {}}
 triggers: [{trigger: event, event_type: go}]
-variables: {phrase: !secret phrase}
+variables: {phrase: correct-horse-77}
 actions:
   - {action: persistent_notification.create, data: {message: !input words}}
 """
@@ -292,7 +292,6 @@ async def test_an_action_s_real_schema_is_asked_and_the_action_does_not_run(hass
 
 
 async def test_blueprints_are_filled_in_by_home_assistant(hass, bridge, configure, write, states):
-    await write("secrets.yaml", f"phrase: {SECRET}")
     await write("blueprints/automation/greeter.yaml", BLUEPRINT)
     await write("blueprints/template/opposite.yaml", TEMPLATE_BLUEPRINT)
     await configure(automation=[], template=[])

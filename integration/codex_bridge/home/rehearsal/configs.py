@@ -67,6 +67,8 @@ def without_hidden(screen: Screen, config: Any) -> Any:
     """Return what is left to run. A trigger, condition or step that is about something hidden goes whole."""
 
     def is_hidden(value: Any) -> bool:
+        if isinstance(value, dict):
+            return is_hidden(action_of(value) or value.get("scene"))
         return isinstance(value, str) and (value == HIDDEN or value in screen.hidden)
 
     def emptied(key: str) -> Any:
