@@ -1,4 +1,4 @@
-"""One real Home Assistant core for the whole run, serving HTTP on loopback."""
+"""One real Home Assistant core for each file of tests, serving HTTP on loopback."""
 
 import asyncio
 import json
@@ -19,7 +19,7 @@ from stand_in import StandInBridge
 from support import BUNDLE, DOMAIN, HIDDEN_LABEL, Browser, add_entry, until
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 async def hass(tmp_path_factory):
     config = tmp_path_factory.mktemp("config")
     (config / "custom_components").mkdir()
@@ -128,9 +128,9 @@ async def configure(hass):
     await configure()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 async def recording(hass, tmp_path_factory):
-    """A real recorder and logbook, which then stay."""
+    """A real recorder and logbook, for the rest of the file."""
     recorder.async_initialize_recorder(hass)
     config = {"recorder": {"db_url": f"sqlite:///{tmp_path_factory.mktemp('recorder')}/db", "commit_interval": 0}}
     for domain in ("recorder", "logbook"):
