@@ -1,10 +1,12 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { HomeChange } from '../../bridge/src/contract/home-changes.ts';
 import type { Finding } from '../../bridge/src/contract/home-insight.ts';
 import { homeForFile } from '../stack/fixture.ts';
 import { BLUEPRINTS, DOUBTED, REFUSED, SIX_SLIPS, SOUND } from './review-cases.ts';
 
-const { bridge, ha, ws, callTool, setOptions } = await homeForFile({
+const { bridge, ha, ws, act, callTool, setOptions } = await homeForFile({
   configuration: `climate:
 person:
 zone: [{name: Work, latitude: 1, longitude: 1}]
@@ -169,6 +171,40 @@ test('what another item makes is there, and what a script is handed or called by
 
   await ws({ type: 'config/entity_registry/update', entity_id: 'script.keep', new_entity_id: 'script.store' });
   expect(await warningsOf(remove)).toEqual([expect.stringMatching(/^script.keep is still named in: automations.yaml/)]);
+});
+
+test('an edit says which other items it would break', async () => {
+  const write = (text: string) => writeFileSync(join(ha.config, 'automations.yaml'), text);
+  const original = readFileSync(join(ha.config, 'automations.yaml'), 'utf8');
+  const idless = (alias: string, step: string) => `- alias: ${alias}\n  triggers: []\n  actions: [${step}]\n`;
+  const more = [
+    idless('Named', '{delay: 1}'),
+    idless('Same', '{action: automation.turn_on, entity_id: automation.named}'),
+    idless('Same', '{condition: state, entity_id: input_select.house_mode, state: "off"}'),
+  ];
+  write(original + more.join(''));
+  await act('automation.reload');
+  expect(JSON.parse(await callTool('home_config', { kind: 'automation', query: 'Same' })).items).toMatchObject([
+    { entity_id: 'automation.same' },
+    { entity_id: 'automation.same_2' },
+  ]);
+  const stillNamed = expect.stringMatching(/^automation.named is still named in: automations.yaml/);
+  expect(await warningsOf(edit('automation.named', 'Named', 'Other'))).toContainEqual(stillNamed);
+  expect(await warningsOf({ kind: 'automation', ref: 'automation.named', delete: true })).toEqual([stillNamed]);
+  const options = (...options: string[]) => ({
+    kind: 'helper',
+    entity_id: 'input_select.house_mode',
+    config: { options },
+  });
+  expect(await warningsOf(options('home', 'away'))).toEqual(['The automation "Same" still uses the option "off".']);
+  expect(await warningsOf(options('off', 'away'))).toEqual([]);
+
+  const { id } = await propose({ kind: 'entity', entity_id: 'light.kitchen', new_entity_id: 'light.galley' });
+  write(original + idless('Late', '{action: light.toggle, entity_id: light.kitchen}'));
+  const { body } = await bridge.request('POST', `/v1/approvals/${id}`, { decision: 'approve' });
+  expect(body.error).toMatchObject({ code: 'stale', message: expect.stringContaining('Rename light.kitchen') });
+  write(original);
+  await act('automation.reload');
 });
 
 test('a slip that is already there is a finding, and blocks neither another edit nor an Undo', async () => {

@@ -29,6 +29,15 @@ export class Mover {
     return steps.map((step) => found.get(step) ?? 'changed');
   }
 
+  async overtaken(steps: Step[]): Promise<Set<Step>> {
+    const found: Step[] = [];
+    for (const [kind, alike] of Map.groupBy(steps, this.#kindOf)) {
+      const answers = await kind.overtaken?.(alike, this.#reach);
+      found.push(...alike.filter((_, at) => answers?.[at]));
+    }
+    return new Set(found);
+  }
+
   isShared(step: Step): boolean {
     return this.#kindOf(step).isShared === true;
   }

@@ -172,7 +172,10 @@ export class Proposals implements InboxSource {
   async #staleness({ titles }: HomeChange, steps: Step[]): Promise<Refusal | undefined> {
     const { mover } = this.#parts;
     const states = await mover.standings(steps, 'before');
-    const stale = steps.flatMap((step, at) => (mover.canLeave('before', step, states[at]) ? [] : (titles[at] ?? '')));
+    const overtaken = await mover.overtaken(steps);
+    const stale = steps.flatMap((step, at) =>
+      mover.canLeave('before', step, states[at]) && !overtaken.has(step) ? [] : (titles[at] ?? ''),
+    );
     if (stale.length === 0) return undefined;
     const message = `Nothing was changed, because the home has changed since this was proposed (${someOf(stale)}).`;
     return new Refusal(409, 'stale', `${message} Ask Codex to propose it again.`);

@@ -13,6 +13,7 @@ const slug = (name: unknown) =>
     .match(/[a-z\d]+/g)
     ?.join('_');
 
+type Written = Pick<SourceItem, 'ref' | 'config'>;
 type Made = { id: string | null; name: string };
 
 /** The entities of a block of templates. Only its blueprint knows the domain of one that uses a blueprint. */
@@ -86,18 +87,33 @@ function templateFinder({ states, entities }: HomeSnapshot) {
   };
 }
 
-/** Gives the one entity that an item of a kind makes, by its id or key, or else by its name. */
+/**
+ * Gives the one entity that an item of a kind makes, by its id or key, or else by its name. Namesakes without an id are
+ * numbered as they load, so they are told apart by their order in `all`, and otherwise not at all.
+ */
 export function entityFinder(
   kind: ItemKind,
   snapshot: HomeSnapshot,
-): (item: Pick<SourceItem, 'ref' | 'config'>) => string | undefined {
+  all: Written[] = [],
+): (item: Written) => string | undefined {
   if (kind === 'template') return templateFinder(snapshot);
-  const index = new Map<string, string>();
-  for (const [id, { attributes }] of snapshot.states) {
-    if (!id.startsWith(`${kind}.`)) continue;
-    const unique = itemIdOf(id, snapshot);
-    index.set(unique === undefined ? `name ${attributes.friendly_name}` : `id ${unique}`, id);
-  }
-  return ({ ref, config }) =>
-    index.get(`id ${config.id ?? ref}`) ?? index.get(`name ${config.alias ?? config.name ?? ref}`);
+  const index = Map.groupBy(
+    snapshot.states.keys().filter((id) => id.startsWith(`${kind}.`)),
+    (id) => {
+      const unique = itemIdOf(id, snapshot);
+      return unique === undefined ? `name ${snapshot.states.get(id)?.attributes.friendly_name}` : `id ${unique}`;
+    },
+  );
+  const byId = ({ ref, config }: Written) => index.get(`id ${config.id ?? ref}`)?.at(-1);
+  const nameOf = ({ ref, config }: Written) => `name ${config.alias ?? config.name ?? ref}`;
+  const namesakes = Map.groupBy(
+    all.filter((item) => !byId(item)),
+    nameOf,
+  );
+  return (item) => {
+    const named = index.get(nameOf(item)) ?? [];
+    if (named.length < 2) return byId(item) ?? named[0];
+    const numbered = named.toSorted((one, other) => one.length - other.length || one.localeCompare(other));
+    return byId(item) ?? numbered[namesakes.get(nameOf(item))?.indexOf(item) ?? -1];
+  };
 }

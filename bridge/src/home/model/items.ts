@@ -23,7 +23,7 @@ export interface Item extends SourceItem {
 
 export function itemsIn(sources: SourceItem[], snapshot: HomeSnapshot): Item[] {
   const finders = new Map(
-    [...new Set(sources.map(({ kind }) => kind))].map((kind) => [kind, entityFinder(kind, snapshot)]),
+    [...Map.groupBy(sources, ({ kind }) => kind)].map(([kind, all]) => [kind, entityFinder(kind, snapshot, all)]),
   );
   return sources.map((source) => {
     const { kind, ref, config } = source;

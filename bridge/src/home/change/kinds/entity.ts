@@ -5,6 +5,7 @@ import { EntityId, Name } from './fields.ts';
 import { asked } from './kind.ts';
 import { Placement, placed } from './place.ts';
 import { differences, type StoredKind, settingTitle, stored } from './stored.ts';
+import { userCounter } from './users.ts';
 
 const EntityChange = z.strictObject({
   kind: z.literal('entity'),
@@ -50,6 +51,16 @@ export const entityKind: StoredKind = {
   ...stored,
   store: 'entity',
   asked: asked(EntityChange, draftEntity),
+  async check(drafts, sources) {
+    const renames = drafts.filter(({ step }) => step.after?.entity_id);
+    const usersOf = renames.length > 0 ? await userCounter(sources) : undefined;
+    for (const { step } of renames) step.target.users = usersOf?.(String(step.before?.entity_id));
+    return stored.check(drafts, sources);
+  },
+  async overtaken(steps, reach) {
+    const usersOf = steps.some(({ target }) => 'users' in target) ? await userCounter(reach) : () => 0;
+    return steps.map(({ target }) => 'users' in target && usersOf(String(target.entity_id)) > Number(target.users));
+  },
   renameOf: ({ before, after }) =>
     after?.entity_id ? [String(before?.entity_id), String(after.entity_id)] : undefined,
   describe(step, _title, snapshot) {

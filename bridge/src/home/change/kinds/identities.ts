@@ -94,13 +94,19 @@ const slugged = (name: string | null) =>
     .match(/[\p{L}\p{N}]+/gu)
     ?.join('_');
 
+/** Without an id, an entity takes its entity id from its name. */
+export function losesEntityId(edit: ItemEdit): boolean {
+  const [[before], [after, another]] = [madeOn(edit, 'before'), madeOn(edit, 'after')];
+  return !!before && after?.id === null && !another && slugged(before.name) !== slugged(after.name);
+}
+
 /** What Home Assistant cannot keep for an entity that has no id of its own. */
 export function identityWarnings(edit: ItemEdit, entityId: string | undefined, snapshot: HomeSnapshot): string[] {
   const [[before], [after, another]] = [madeOn(edit, 'before'), madeOn(edit, 'after')];
   if (!before || !after || another || after.id !== null) return [];
   const entry = snapshot.entities.get(entityId ?? '');
   return [
-    ...(slugged(before.name) === slugged(after.name) ? [] : ['Without an id, its entity id follows its name.']),
+    ...(losesEntityId(edit) ? ['Without an id, its entity id follows its name.'] : []),
     ...(entry?.area_id || entry?.labels.length ? ['Without an id, it cannot keep its area and labels.'] : []),
   ];
 }

@@ -45,6 +45,8 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
 
   /** `expected` decides where both sides mean the same. */
   compare(steps: S[], expected: Side, reach: Reach): Promise<Standing[]>;
+  /** For each step, whether something else in the home has changed so that its plan is no longer whole. */
+  overtaken?(steps: S[], reach: Reach): Promise<boolean[]>;
   /** A step that is not `before`, made to start from what is there now. Nothing if it need not move. */
   overwrite(step: S, standing: Standing, reach: Reach): Promise<S | undefined>;
   /** What each move would lose that its step does not hold, or null. It comes back as `left` and `seen`. */

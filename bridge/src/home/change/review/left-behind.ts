@@ -1,12 +1,27 @@
 import type { HomeSnapshot } from '../../../link/home.ts';
 import { someOf } from '../../model/config.ts';
+import type { ItemKind } from '../../model/home-files.ts';
+import { entityFinder } from '../../model/item-entities.ts';
 import { isAmong } from '../../model/items.ts';
 import type { Sources } from '../drafts.ts';
+import { losesEntityId } from '../kinds/identities.ts';
 import type { Checked } from './edits.ts';
 
 function isEnd({ step }: Checked): boolean {
-  if (step.store === 'yaml') return !step.edit.afterConfig;
+  if (step.store === 'yaml') return !step.edit.afterConfig || losesEntityId(step.edit);
   return step.store === 'entity' ? step.after?.enabled === false : step.store === 'helper' && !step.after;
+}
+
+/** An item with no id is not in the registry, so its draft names no entity. */
+function entityIds(snapshot: HomeSnapshot) {
+  const finders = new Map<ItemKind, ReturnType<typeof entityFinder>>();
+  return ({ draft, step }: Checked) => {
+    if (draft.entityId || step.store !== 'yaml' || !step.edit.beforeConfig) return draft.entityId;
+    const { kind, ref, beforeConfig: config } = step.edit;
+    const find = finders.get(kind) ?? entityFinder(kind, snapshot);
+    finders.set(kind, find);
+    return find({ ref, config });
+  };
 }
 
 /** A script that was renamed is still called by its key. */
@@ -15,14 +30,16 @@ function namesOf(entityId: string, { entities }: HomeSnapshot): string[] {
   return [...new Set([entityId, ...(entry?.platform === 'script' ? [`script.${entry.unique_id}`] : [])])];
 }
 
-/** For each step that deletes or disables an entity, where that entity is still named. */
+/** For each step that deletes or disables an entity, or costs it its id, where that entity is still named. */
 export async function leftBehind(
   checked: Checked[],
   { home, files, snapshot }: Sources,
 ): Promise<Map<Checked, string[]>> {
-  const ends = checked.flatMap((of) =>
-    of.draft.entityId && isEnd(of) ? { of, ids: namesOf(of.draft.entityId, snapshot) } : [],
-  );
+  const idOf = entityIds(snapshot);
+  const ends = checked.filter(isEnd).flatMap((of) => {
+    const id = idOf(of);
+    return id ? { of, ids: namesOf(id, snapshot) } : [];
+  });
   if (ends.length === 0) return new Map();
   const { entries, lines } = await home.operation('entity_mentions', { entity_ids: ends.flatMap(({ ids }) => ids) });
   // What the same batch rewrites or deletes is judged by what it will say.

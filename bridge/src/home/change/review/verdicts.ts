@@ -11,6 +11,7 @@ import { allItems, type Item, YAML_KINDS } from '../../model/items.ts';
 import { referencesOf } from '../../model/references.ts';
 import type { Sources } from '../drafts.ts';
 import type { Checked, Edit } from './edits.ts';
+import { usersOfLostOptions } from './lost-options.ts';
 import { newcomersOf, prospectOf } from './prospect.ts';
 
 interface Verdict {
@@ -135,7 +136,7 @@ function namesakesOf({ of: { step } }: Edit, { snapshot }: Sources): Slip[] {
 export async function verdictsOn(edits: Edit[], checked: Checked[], sources: Sources): Promise<Map<Checked, Verdict>> {
   const kept = edits.filter(({ after }) => after);
   if (kept.length === 0) return new Map();
-  const items = kept.some(isItem) ? (await allItems(sources, sources.snapshot)).items : [];
+  const { items } = await allItems(sources, sources.snapshot);
   const rewritten = new Set(
     checked.flatMap(({ step }) => (step.store === 'yaml' ? `${step.edit.kind} ${step.edit.ref}` : [])),
   );
@@ -145,6 +146,7 @@ export async function verdictsOn(edits: Edit[], checked: Checked[], sources: Sou
     unknownsIn(kept, others, newcomersOf(checked), prospect, sources),
     slipsOfItems(kept.filter(isItem), prospect, sources),
     twinsOf(edits.filter(isItem), items, sources),
+    usersOfLostOptions(kept, others, prospect, sources),
   ]);
   // Home Assistant spells such a name in Latin letters to make its id, in a way that cannot be foreseen here.
   const isUnsure = checked.some(
