@@ -157,6 +157,21 @@ async def test_a_changed_template_entity_replaces_the_home_s(hass, bridge, confi
     assert said(await play(bridge, reader, {"kind": "template", "ref": "@1", "config": block("new")})) == ["new new"]
 
 
+async def test_what_the_twin_cannot_work_out_is_left_out(hass, bridge, configure, states):
+    states("switch.kettle", "off")
+    boiling = {"trigger": "state", "entity_id": "switch.kettle"}
+    await configure(template=[{"triggers": [boiling], "actions": [], "sensor": [{"name": "Boils", "state": "1"}]}])
+    await hass.async_block_till_done()
+    reader = draft(say("{{ states('sensor.boils') }}"))
+    assert left_out(await play(bridge, reader)) == []
+    switched = {"seconds": 5, "steps": [{"entity_id": "switch.kettle", "state": "on"}]}
+    assert left_out(await play(bridge, reader, scenario=switched)) == [("entity", "sensor.boils")]
+
+    played = await play(bridge, draft(say("{{ names[1].upper() }}"), variables={"names": {1: "one"}}))
+    assert played["errors"] == []
+    assert ("item", "a variable with numbers for keys") in left_out(played)
+
+
 async def test_the_world_holds_what_an_item_can_reach(hass, bridge, home, states, sent, monkeypatch):
     area, label = ar.async_get(hass).async_create("Snug"), lr.async_get(hass).async_create("Draughty")
     device = dr.async_get(hass).async_get_or_create(config_entry_id=home.entry_id, identifiers={("test", "snug")})

@@ -141,7 +141,7 @@ async def test_what_the_recorder_lacks_is_left_out(hass, bridge, record, monkeyp
     record(-5, "sensor.steady", "1", {"glow": 1}, state_info={"unrecorded_attributes": frozenset({"glow"})})
     instance = recorder.get_instance(hass)
     monkeypatch.setattr(instance, "exclude_event_types", {"unkept", "automation_triggered"})
-    monkeypatch.setattr(f"{REHEARSAL}.past.MOST_BROWSED", 1)
+    monkeypatch.setattr(f"{REHEARSAL}.past.MOST_FOLLOWED", 1)
     watcher = watching(
         "sensor.newborn", "sensor.latecomer", "sensor.steady", attribute="glow", words="{{ states.sensor | count }}"
     )

@@ -6,7 +6,7 @@ from typing import Any
 from ...twin.messages import Job, LeftOut, Played, Rehearsal, World
 from ..access import Level
 from ..operations import HomeCall, Operation
-from .answers import fits, screened, with_masks_excused
+from .answers import fits, screened, with_errors_excused
 from .cast import Casting, Part, changed_by
 from .configs import is_mask
 from .keeper import keeper_of
@@ -71,10 +71,11 @@ async def _pasts(call: HomeCall, casting: Casting, versions: list[_Version], per
     return [_Staged(parts, setting, past) for parts in casts]
 
 
-def _gaps(call: HomeCall, staged: _Staged, world: World, is_whole: bool) -> list[LeftOut]:
+def _gaps(call: HomeCall, casting: Casting, staged: _Staged, world: World, is_whole: bool) -> list[LeftOut]:
     """Return what the twin cannot know that it lacked."""
     gaps = list(staged.past.left_out) if staged.past else []
     given = set() if staged.past else _set_by(staged.setting)
+    gaps += casting.not_following(staged.parts, given)
     for part in staged.parts:
         gaps += part.left_out(call.screen.hidden)
         for entity_id in sorted(part.reach.read.intersection(world["states"]) - given):
@@ -86,7 +87,7 @@ def _gaps(call: HomeCall, staged: _Staged, world: World, is_whole: bool) -> list
     return gaps
 
 
-async def _play(call: HomeCall, staged: list[_Staged], outside: list[Reach]) -> list[Any]:
+async def _play(call: HomeCall, casting: Casting, staged: list[_Staged], outside: list[Reach]) -> list[Any]:
     world, is_whole = await world_of(call, list(dict.fromkeys(part for each in staged for part in each.parts)), outside)
     feeds: dict[int, Feed] = {}
 
@@ -101,9 +102,9 @@ async def _play(call: HomeCall, staged: list[_Staged], outside: list[Reach]) -> 
 
     def finished(place: int, played: Played) -> Any:
         parts = staged[place].parts
-        played = with_masks_excused(played, {part.name for part in parts if part.is_masked})
+        played = with_errors_excused(played, parts)
         played["errors"][:0] = [problem for part in parts for problem in part.problems]
-        played["left_out"] += _gaps(call, staged[place], world, is_whole)
+        played["left_out"] += _gaps(call, casting, staged[place], world, is_whole)
         played["left_out"] += feeds[place].left_out if place in feeds else []
         return screened(call.screen, played)
 
@@ -124,7 +125,7 @@ async def _rehearse(call: HomeCall, args: dict[str, Any]) -> list[dict[str, Any]
             for scenario, reach in zip(scenarios, outside, strict=True)
         ]
         pasts = await _pasts(call, casting, versions, args["past"]) if args["past"] and versions else []
-        played = await _play(call, [*staged, *pasts], outside) if staged or pasts else []
+        played = await _play(call, casting, [*staged, *pasts], outside) if staged or pasts else []
     count = len(scenarios)
     return [
         {"scenarios": played[at * count : (at + 1) * count], "past": played[len(staged) + at] if pasts else None}

@@ -9,6 +9,7 @@ from ...twin.messages import Fits, FitsAnswer, LeftOut, Played
 from ..hiding.answers import screen_text
 from ..operations import HomeCall
 from ..screen import HIDDEN, Screen
+from .cast import Part
 from .configs import has_mask, is_mask
 
 # A schema runs in the event loop, and may compile a template.
@@ -43,12 +44,14 @@ def fits(call: HomeCall, question: Fits) -> FitsAnswer:
     return {"error": None}
 
 
-def with_masks_excused(played: Played, masked_items: set[str]) -> Played:
-    """An error that a mask has caused would not happen in the house."""
+def with_errors_excused(played: Played, parts: list[Part]) -> Played:
+    """An error that a mask, or the way to the twin, has caused would not happen in the house."""
+    excused = {("invalid", part.name) for part in parts if part.is_masked}
+    excused |= {("run", part.name) for part in parts if part.has_number_keys}
     errors, left_out = [], list(played["left_out"])
     for error in played["errors"]:
-        if is_mask(error["message"]) or (error["code"] == "invalid" and error["item"] in masked_items):
-            why = f"It could not go on without something that is kept from Codex: {error['message']}"
+        if is_mask(error["message"]) or (error["code"], error["item"]) in excused:
+            why = f"It could not go on without what was left out: {error['message']}"
             left_out.append(LeftOut(item=error["item"], kind="item", what=error["item"] or HIDDEN, why=why))
         else:
             errors.append(error)

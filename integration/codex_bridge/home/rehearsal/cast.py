@@ -1,5 +1,6 @@
 """The items that run in one version: those that were given, and those of the home that they depend on."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Final
 
@@ -10,10 +11,10 @@ from ..access import HomeRefusalError
 from ..hiding.templates import ANY
 from ..operations import HomeCall
 from ..screen import HIDDEN
-from .configs import filled_in, has_mask, masked_config, without_data, without_hidden
+from .configs import filled_in, has_mask, has_number_keys, masked_config, without_data, without_hidden
 from .loaded import CALLED, entity_ids_of, loaded_item
 from .process import not_rehearsed
-from .reach import Reach, reach_of, resolved
+from .reach import MOST_FOLLOWED, Reach, in_domains, reach_of, resolved
 
 MOST_ADDED: Final = 500
 
@@ -28,6 +29,7 @@ class Part:
     # Whether it holds a mask or has lost something hidden, and whether that can change its course.
     is_masked: bool = False
     is_altered: bool = False
+    has_number_keys: bool = False
     blueprints: dict[str, str] = field(default_factory=dict)
     # Why Home Assistant cannot fill in its blueprint.
     fault: str | None = None
@@ -49,11 +51,20 @@ class Part:
             else []
         )
 
-    def left_out(self, hidden: frozenset[str]) -> list[LeftOut]:
-        if not (self.is_altered or hidden & self.reach.read):
-            return []
-        why = "It depends on a secret, or on something that is hidden from Codex, and ran without that."
-        return [LeftOut(item=self.name, kind="entity", what=HIDDEN, why=why)]
+    def left_out(self, hidden: frozenset[str]) -> Iterator[LeftOut]:
+        if self.is_altered or hidden & self.reach.read:
+            why = "It depends on a secret, or on something that is hidden from Codex, and ran without that."
+            yield LeftOut(item=self.name, kind="entity", what=HIDDEN, why=why)
+        if self.has_number_keys:
+            why = "In a rehearsal such keys are text, so looking one up by a number finds nothing."
+            yield LeftOut(item=self.name, kind="item", what="a variable with numbers for keys", why=why)
+
+    def follows(self, changed: set[str], swept: set[str]) -> bool:
+        """Whether it reads what can change: one of these entities, or any in these domains."""
+        domains = swept | {each.partition(".")[0] for each in changed}
+        is_swept = ANY in swept or any(each.partition(".")[0] in swept for each in self.reach.read)
+        is_browsed = bool(domains) if ANY in self.reach.browsed else bool(domains & self.reach.browsed)
+        return is_swept or is_browsed or not changed.isdisjoint({*self.reach.read, *self.entity_ids})
 
 
 class Casting:
@@ -93,10 +104,16 @@ class Casting:
             shown = config if is_draft else masked_config(screen, item["ref"], config)
             kept = without_hidden(screen, shown)
             sent = without_hidden(screen, item["config"]) if blueprints else kept
-            is_masked = kept != shown or has_mask(shown)
-            is_altered = kept != shown or has_mask(without_data(shown))
-            reach = reach_of(item["kind"], kept)
-            return Part(item | {"config": sent}, reach, entity_ids, is_given, is_masked, is_altered, blueprints)
+            return Part(
+                item | {"config": sent},
+                reach_of(item["kind"], kept),
+                entity_ids,
+                is_given,
+                is_masked=kept != shown or has_mask(shown),
+                is_altered=kept != shown or has_mask(without_data(shown)),
+                has_number_keys=has_number_keys(kept),
+                blueprints=blueprints,
+            )
 
         part = await hass.async_add_executor_job(prepare)
         part.reach = resolved(hass, part.reach)
@@ -124,31 +141,35 @@ class Casting:
                 if entity_id.partition(".")[0] in CALLED and entity_id not in called:
                     continue
                 seen.add(entity_id)
-                if (part := await self._maker_of(entity_id)) and (not part.is_computed or _is_repeatable(part)):
+                if (part := await self._maker_of(entity_id)) and self._is_repeatable(part):
                     parts.append(part)
                     waiting.append(part.reach)
         return parts
 
+    def _is_repeatable(self, part: Part) -> bool:
+        """Otherwise the state that the home has is nearer the truth than what the twin would work out."""
+        has_actions = not {"action", "actions"}.isdisjoint(part.item["config"])
+        is_vast = in_domains(self._call.hass, part.reach.browsed, MOST_FOLLOWED) is None
+        return not (part.is_computed and (part.is_altered or part.has_number_keys or has_actions or is_vast))
 
-def _is_repeatable(part: Part) -> bool:
-    """Otherwise the state that the home has is nearer the truth than what the twin would work out."""
-    has_actions = not {"action", "actions"}.isdisjoint(part.item["config"])
-    return not (part.is_altered or has_actions or ANY in part.reach.browsed)
+    def not_following(self, parts: list[Part], set_outside: set[str]) -> Iterator[LeftOut]:
+        """Yield the computed entities that should have followed a change, and did not."""
+        changed, swept = changed_by(parts, set_outside), {each for part in parts for each in part.reach.swept}
+        present = set_outside.union(*(part.entity_ids for part in parts))
+        why = "Its template could not be run, so it did not follow what it is made from."
+        for part in parts:
+            for entity_id in sorted(part.reach.read - present):
+                if (maker := self._added.get(entity_id)) and maker.is_computed and maker.follows(changed, swept):
+                    yield LeftOut(item=part.name, kind="entity", what=entity_id, why=why)
 
 
-def changed_by(parts: list[Part]) -> set[str]:
+def changed_by(parts: list[Part], set_outside: Iterable[str] = ()) -> set[str]:
     """Return the entities that these can change, directly or through what is computed from them."""
     computed = [part for part in parts if part.is_computed]
-    changed = {each for part in parts if part.is_given for each in part.entity_ids}
+    changed = {*set_outside, *(each for part in parts if part.is_given for each in part.entity_ids)}
     changed |= {each for part in parts if not part.is_computed for each in part.reach.acted}
     swept = {domain for part in parts for domain in part.reach.swept}
-
-    def follows(part: Part) -> bool:
-        domains = swept | {each.partition(".")[0] for each in changed}
-        is_swept = ANY in swept or any(each.partition(".")[0] in swept for each in part.reach.read)
-        return is_swept or bool(changed & {*part.reach.read, *part.entity_ids} or domains & part.reach.browsed)
-
-    while fresh := [part for part in computed if follows(part)]:
+    while fresh := [part for part in computed if part.follows(changed, swept)]:
         computed = [part for part in computed if part not in fresh]
         changed |= {each for part in fresh for each in (*part.entity_ids, *part.reach.acted)}
     return changed

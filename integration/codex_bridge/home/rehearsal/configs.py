@@ -8,13 +8,14 @@ from weakref import WeakKeyDictionary
 from homeassistant.util.yaml import Input
 
 from ..hiding.items import without_values
-from ..hiding.usage import action_of
+from ..hiding.usage import action_of, parts_of
 from ..masking import masked
 from ..operations import HomeCall
 from ..redaction import REDACTED, Redactor
 from ..screen import HIDDEN, Screen, texts_in
 
 DATA: Final = ("data", "data_template", "service_data")
+_VARIABLES = ("variables", "trigger_variables")
 _INPUT = "!input "
 # A reload makes new blueprints, and so drops these.
 _MASKED = WeakKeyDictionary[Any, tuple[Redactor, Any]]()
@@ -44,6 +45,12 @@ def is_mask(text: str) -> bool:
 
 def has_mask(value: Any) -> bool:
     return any(map(is_mask, texts_in(value)))
+
+
+def has_number_keys(config: Any) -> bool:
+    """JSON has made them text, so a template that looks one up by a number finds nothing."""
+    blocks = [part.get(key) for part in parts_of(config) if isinstance(part, dict) for key in _VARIABLES]
+    return any(key.isdigit() for part in parts_of(blocks) if isinstance(part, dict) for key in part)
 
 
 def without_data(config: Any) -> Any:

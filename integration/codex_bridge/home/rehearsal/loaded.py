@@ -65,11 +65,11 @@ def _written(entity: Any, domain: str, key: str) -> tuple[str, str, Any]:
         case "group", _:
             return domain, key, {"entities": list(entity.tracking), "all": entity.mode is all}
         case _, "template":
-            return "template", ref, _template(entity, domain)
+            return "template", entity.entity_id, _template(entity, domain)
         case "binary_sensor" | "cover" | "fan" | "light" | "lock" | "switch", "group":
             config = {"platform": "group", "name": entity.name, "entities": list(entity._entity_ids)}
             config |= {"unique_id": entity.unique_id} if entity.unique_id else {}
-            return domain, ref, config | ({"all": True} if getattr(entity, "mode", None) is all else {})
+            return domain, entity.entity_id, config | ({"all": True} if getattr(entity, "mode", None) is all else {})
     return domain, ref, None
 
 

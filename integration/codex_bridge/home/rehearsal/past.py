@@ -19,12 +19,10 @@ from ..operations import HomeCall
 from . import recorded
 from .cast import Part
 from .changes import Changes, Reading, Readings
-from .world import in_domains
+from .reach import MOST_FOLLOWED, in_domains
 
 MOST_ROWS: Final = 300_000
 ROWS_AT_ONCE: Final = 2000
-# Of the entities that no item names, but a template could come upon.
-MOST_BROWSED: Final = 500
 _DAY = 86_400
 _MOST_DAYS = 31
 _MOMENT = 0.001
@@ -191,7 +189,7 @@ async def past_of(call: HomeCall, period: dict[str, float], casts: list[list[Par
         return {each for part in cast for each in part.reach.read} - made
 
     read = set[str]().union(*map(is_recorded_for, casts)) - screen.hidden - {"sun.sun"}
-    browsed = in_domains(hass, {each for part in parts for each in part.reach.browsed}, MOST_BROWSED)
+    browsed = in_domains(hass, {each for part in parts for each in part.reach.browsed}, MOST_FOLLOWED)
     for part in parts if browsed is None else ():
         if part.reach.browsed:
             why = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Final
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import area_registry as ar
@@ -17,6 +17,8 @@ from ..hiding.templates import ANY, ids_in, is_template
 from ..hiding.usage import action_of, has_template, listed, parts_of, targets_of, usage_of
 from .configs import DATA
 
+# Of the entities that no item names, but whose changes a template could come upon.
+MOST_FOLLOWED: Final = 500
 _PLACES = ("area_id", "device_id", "floor_id", "label_id")
 # A template function that lists what is in a place, with its argument if that is written out.
 _LISTER = re.compile(
@@ -128,7 +130,13 @@ def _entities(hass: HomeAssistant, names: Iterable[str]) -> Iterator[str]:
             yield found.entity_id
 
 
-def with_members(hass: HomeAssistant, entity_ids: Iterable[str]) -> set[str]:
+def in_domains(hass: HomeAssistant, domains: set[str], most: int) -> set[str] | None:
+    """Return None if there are too many."""
+    chosen = None if ANY in domains else domains
+    return set(hass.states.async_entity_ids(chosen)) if hass.states.async_entity_ids_count(chosen) <= most else None
+
+
+def _with_members(hass: HomeAssistant, entity_ids: Iterable[str]) -> set[str]:
     found = set(entity_ids)
     waiting = list(found)
     while waiting:
@@ -144,7 +152,7 @@ def resolved(hass: HomeAssistant, reach: Reach) -> Reach:
     """Return it with the ids of the home's entities, hidden ones too."""
     devices = {name for name in reach.read | reach.acted if "." not in name and dr.async_get(hass).async_get(name)}
     read, acted = (
-        with_members(hass, [*_entities(hass, names), *(_in_places(hass, places) if places else ())])
+        _with_members(hass, [*_entities(hass, names), *(_in_places(hass, places) if places else ())])
         for names, places in ((reach.read, reach.places_read), (reach.acted, reach.places_acted))
     )
     return Reach(read, acted, set(), set(), devices, reach.browsed, reach.swept, reach.events, reach.words)

@@ -16,25 +16,18 @@ from homeassistant.helpers.template import _get_hass_loader
 from homeassistant.util.unit_system import US_CUSTOMARY_SYSTEM
 
 from ...twin.messages import Action, GivenState, World
-from ..hiding.templates import ANY
 from ..masking import Masker
 from ..operations import HomeCall
 from ..screen import Screen, texts_in
 from ..snapshot import row_of
 from .cast import Part
-from .reach import Reach
+from .reach import Reach, in_domains
 
 # Of those that no item names, but a template could come upon.
 MOST_BROWSED: Final = 6000
 # To a kilometre, which moves the sun by a second or two.
 _DECIMALS = 2
 _ROWS_AT_ONCE = 50
-
-
-def in_domains(hass: HomeAssistant, domains: set[str], most: int) -> set[str] | None:
-    """Return None if there are too many."""
-    chosen = None if ANY in domains else domains
-    return set(hass.states.async_entity_ids(chosen)) if hass.states.async_entity_ids_count(chosen) <= most else None
 
 
 def _rows(screen: Screen, entries: Iterable[Any]) -> Iterator[Any]:
