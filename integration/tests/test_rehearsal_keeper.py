@@ -60,9 +60,12 @@ async def test_it_starts_bare_stays_warm_and_ends_with_the_entry(hass, bridge, r
     assert list(map(said, both)) == [["Hello"], ["Again"]]
     assert twin_id(hass) == first
 
-    os.kill(first, signal.SIGKILL)
-    await until(lambda: is_gone(first) and not hass.data[f"{DOMAIN}_keeper"]._twin.is_alive)
+    # It dies before the house can know.
+    twin = hass.data[f"{DOMAIN}_keeper"]._twin
+    send = twin.send
+    monkeypatch.setattr(twin, "send", lambda job: os.kill(first, signal.SIGKILL) or send(job))
     assert said(await play(bridge, HELLO)) == ["Hello"]
+    assert twin_id(hass) != first
     await hass.config_entries.async_unload(reading.entry_id)
     await until(lambda: is_gone(twin_id(hass)))
 

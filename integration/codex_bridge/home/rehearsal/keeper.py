@@ -11,7 +11,7 @@ from homeassistant.helpers.singleton import singleton
 
 from ...const import DOMAIN
 from ...twin.messages import Job, Played
-from .process import MIB, Twin, free_memory, not_rehearsed
+from .process import MIB, DiedError, Twin, free_memory, not_rehearsed
 
 # The one that runs, and those that wait. Each holds one of the link's turns.
 MOST_JOBS: Final = 6
@@ -66,11 +66,18 @@ class Keeper:
                         played.append(message["played"])
                     else:
                         await twin.send(await answer(message))
+            except DiedError:
+                # A warm one is the first to go when the machine runs short, and may have gone just before the job.
+                if twin.has_worked and message is None:
+                    continue
+                why = "The rehearsal ended without a result. It may have needed too much time or memory."
+                raise not_rehearsed(why) from None
             finally:
                 # In the middle of a job it is of no use to the next.
                 if message is None or message["type"] != "done":
                     twin.end()
             if message["type"] == "done":
+                twin.has_worked = True
                 return played
             if message["type"] == "failed":
                 raise not_rehearsed(message["message"])

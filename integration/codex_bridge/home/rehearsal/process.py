@@ -44,6 +44,10 @@ def free_memory() -> float:
     return min(free)
 
 
+class DiedError(Exception):
+    """The twin has gone without a word, and the house did not end it."""
+
+
 class Twin:
     """It leaves by itself when its input closes, and so when Home Assistant dies."""
 
@@ -54,6 +58,7 @@ class Twin:
         self._process = process
         self._input, self._output = process.stdin, process.stdout
         self._why_ended: str | None = None
+        self.has_worked = False
 
     @classmethod
     async def start(cls, hass: HomeAssistant) -> Self:
@@ -97,8 +102,7 @@ class Twin:
         try:
             return await self._hass.async_add_executor_job(json_loads, await self._output.readuntil())
         except asyncio.IncompleteReadError:
-            why = "The rehearsal ended without a result. It may have needed too much time or memory."
-            raise not_rehearsed(self._why_ended or why) from None
+            raise (not_rehearsed(self._why_ended) if self._why_ended else DiedError()) from None
         except asyncio.LimitOverrunError, ValueError:
             raise not_rehearsed("The rehearsal's result is too large, or cannot be read.") from None
 
