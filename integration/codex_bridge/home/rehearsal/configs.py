@@ -16,6 +16,8 @@ from ..screen import HIDDEN, Screen, texts_in
 
 DATA: Final = ("data", "data_template", "service_data")
 _VARIABLES = ("variables", "trigger_variables")
+# The Bridge gets a tag as text, without what it stands for.
+_TAGS = ("!secret ", "!include", "!env_var ")
 _INPUT = "!input "
 # A reload makes new blueprints, and so drops these.
 _MASKED = WeakKeyDictionary[Any, tuple[Redactor, Any]]()
@@ -40,7 +42,7 @@ def _as_input(leaf: Any) -> Any:
 
 
 def is_mask(text: str) -> bool:
-    return REDACTED in text or HIDDEN in text or text.startswith("!secret ")
+    return REDACTED in text or HIDDEN in text or text.startswith(_TAGS)
 
 
 def has_mask(value: Any) -> bool:
