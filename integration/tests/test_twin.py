@@ -290,7 +290,8 @@ PLACES = {
         {"entity_id": "binary_sensor.door", "id": "2" * 32, "device_id": "c" * 32, "device_class": "door"},
     ],
     "states": {
-        **{f"light.{name}": {"state": "off"} for name in ("a", "b", "setting")},
+        **{f"light.{name}": {"state": "off"} for name in ("a", "setting")},
+        "light.b": {"state": "off", "last_changed": NOW - 3600},
         "binary_sensor.door": {"state": "off", "attributes": {"device_class": "door"}},
     },
 }
@@ -562,6 +563,46 @@ def test_the_past_is_played_as_differences(twin):
         (40, "['c'] 2 on above_horizon"),
     ]
     assert gaps(played) == [("automation:test", "trigger", "homeassistant")]
+
+
+def test_a_timer_runs_out_once_in_the_past_and_at_the_new_time(twin):
+    def ran_out(at):
+        return [
+            [NOW + at, "timer.a", "idle", {"last_transition": "finished"}, []],
+            [NOW + at, None, "timer.finished", {"entity_id": "timer.a"}, []],
+        ]
+
+    by_hand = [NOW + 40, "timer.a", "active", {"duration": "0:00:05"}, []]
+    played = twin.play(
+        on_go(act("timer.start", "timer.a", duration=20)),
+        automation("over", triggers=[{"trigger": "event", "event_type": "timer.finished"}], actions=[say("x")]),
+        states={"timer.a": "idle"},
+        past=[[NOW + 1, None, "go", {}, []], *ran_out(11), by_hand, *ran_out(45.01)],
+    )
+    assert said(played) == [(21, "x"), (45, "x")]
+
+
+def test_each_kind_of_helper_that_is_made_on_a_screen(twin):
+    options = {
+        "group": {"group_type": "switch", "entities": ["switch.a"], "hide_members": False},
+        "min_max": {"entity_ids": ["sensor.a", "sensor.b"], "type": "max", "round_digits": 0},
+        "tod": {"after_time": "12:00:30", "before_time": "13:00:00"},
+        "derivative": {"source": "sensor.a", "round": 0, "time_window": {"seconds": 0}, "unit_time": "s"},
+        "integration": {"source": "sensor.a", "method": "left", "round": 0, "unit_time": "s"},
+    }
+    played = twin.play(
+        *(item(kind, kind, name=kind, **each) | {"is_entry": True} for kind, each in options.items()),
+        states={"switch.a": "off", "sensor.a": "1", "sensor.b": "5"},
+        steps=[
+            {"after_seconds": 1, **act("switch.turn_on", "switch.group")},
+            *({"after_seconds": at, "entity_id": "sensor.a", "state": state} for at, state in ((1, "2"), (3, "8"))),
+        ],
+    )
+    assert (played["errors"], played["left_out"]) == ([], [])
+    found = played["states"]
+    assert [found["switch.group"], found["switch.a"], found["binary_sensor.tod"]] == ["on"] * 3
+    assert [float(found[each]) for each in ("sensor.min_max", "sensor.derivative")] == [8, 3]
+    assert float(found["sensor.integration"]) > 0
 
 
 def test_long_lists_are_cut_and_counted(twin):

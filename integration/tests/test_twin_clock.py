@@ -3,7 +3,7 @@
 from datetime import datetime
 
 import pytest
-from twin_process import TwinProcess, automation, said, say, world
+from twin_process import NOW, TwinProcess, automation, said, say, world
 
 HOUR = 3600
 SPRING, AUTUMN = "2026-03-29T00:00:00", "2026-10-25T00:00:00"
@@ -95,6 +95,26 @@ def test_the_sun_rises_and_sets_as_in_the_almanac(twin):
     assert [at / 60 for at, _ in said(played)] == pytest.approx([4 * 60 + 48, 21 * 60 + 33], abs=1)
     assert [run["sun_up"] for run in played["runs"]] == [True, False]
     assert datetime.fromisoformat(played["started_at"]).utcoffset().seconds == 2 * HOUR
+
+
+def test_a_given_state_begins_at_the_start_and_the_homes_keep_their_age(twin):
+    ages = "[{% for each in states.sensor %}{{ (now() - each.last_changed).seconds }},{% endfor %}]"
+    played = twin.play(
+        automation(triggers=[{"trigger": "event", "event_type": "go"}], actions=[say(ages)]),
+        home=world(states={f"sensor.{name}": {"state": "1", "last_changed": NOW - 500} for name in "ab"}),
+        states={"sensor.b": "2"},
+        start=SPRING,
+        steps=[{"after_seconds": 10, "event": "go"}],
+    )
+    assert said(played) == [(10, [510, 10])]
+
+
+def test_the_sun_stays_down_in_a_polar_night(twin):
+    subject = automation(
+        triggers=[{"trigger": "sun", "event": "sunrise"}, {"trigger": "time", "at": "12:00"}], actions=[]
+    )
+    played = twin.play(subject, home=world(latitude=78.2), start="2026-12-20T00:00:00", seconds=48 * HOUR)
+    assert [run["sun_up"] for run in played["runs"]] == [False, False]
 
 
 def test_a_probe_and_the_end_see_their_own_instant(twin):

@@ -208,6 +208,21 @@ def test_memory_is_bounded(twin):
     assert "MemoryError" in played["errors"][0]["message"]
 
 
+def test_a_warm_twin_does_not_grow(twin):
+    def megabytes():
+        twin.job(home, [rehearsal] * 10)
+        return int(Path(f"/proc/{twin.process.pid}/statm").read_text().split()[1]) / 256
+
+    home = world(states={f"sensor.s{number}": {"state": "1"} for number in range(3000)})
+    rehearsal = {
+        "items": [automation(triggers=[GO], actions=[say("{{ states.sensor.s1 }}")])],
+        "steps": START,
+        "seconds": 1,
+    }
+    before = megabytes()
+    assert megabytes() - before < 8
+
+
 def test_a_module_that_was_missed_is_imported_by_the_next_twin():
     rehearsal = {
         "items": [automation(triggers=[GO], actions=[say("{{ 'é'.encode('cp437') | list }}")])],

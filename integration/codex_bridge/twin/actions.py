@@ -75,6 +75,7 @@ class Actions(ServiceRegistry):
         self._offered, self._schemas, self._journal, self._runs = offered, schemas, journal, runs
         # Calls in this context stand for a change of state, and are nobody's work.
         self.unseen = Context()
+        self.contexts_of_steps: set[str] = set()
         for action, described in offered.items():
             domain, _, name = action.partition(".")
             schema: Any = partial(self._check, action)
@@ -143,7 +144,7 @@ class Actions(ServiceRegistry):
     def _record(self, asked: _Asked, context: Context, entity_ids: list[str], data: Values) -> None:
         run = self._runs.current(context)
         # A scenario's own step is no call of the home's.
-        if run is None and asked.via is None and context.parent_id == self.unseen.id:
+        if run is None and asked.via is None and context.id in self.contexts_of_steps:
             return
         shown = plain(data, _DATA_BYTES)
         if shown is None:

@@ -40,9 +40,15 @@ _RENAMED = {"tilt_position": "current_tilt_position"}
 _LIGHT_FIELDS = ("color_temp_kelvin", "effect", "hs_color", "rgb_color", "rgbw_color", "rgbww_color", "xy_color")
 _CLEARED: dict[str, Values] = {"light": dict.fromkeys(("brightness", *_LIGHT_FIELDS)), "fan": {"percentage": 0}}
 # Nothing that a state shows.
-_UNSEEN = frozenset(
-    """locate media_next_track media_previous_track media_seek send_command stop_cover stop_cover_tilt stop_valve
-    update_entity""".split()  # noqa: SIM905
+_UNSEEN = (
+    "locate",
+    "media_next_track",
+    "media_previous_track",
+    "media_seek",
+    "send_command",
+    "stop_cover",
+    "stop_cover_tilt",
+    "stop_valve",
 )
 
 

@@ -2,7 +2,6 @@
 
 import copy
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from contextvars import ContextVar
 from types import MappingProxyType
@@ -10,7 +9,7 @@ from typing import Any
 
 import attr
 from homeassistant import config as conf_util
-from homeassistant.config_entries import HANDLERS, SOURCE_USER, ConfigEntry, ConfigEntryState
+from homeassistant.config_entries import HANDLERS, SOURCE_USER, ConfigEntry, ConfigEntryState, ConfigFlow
 from homeassistant.core import HomeAssistant, valid_entity_id
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
@@ -162,7 +161,7 @@ class Items:
         for name, item in self.all.items():
             if not item.get("is_entry") or item["kind"] not in kinds:
                 continue
-            flow = HANDLERS[item["kind"]]
+            flow = HANDLERS.setdefault(item["kind"], ConfigFlow)
             entry = ConfigEntry(
                 entry_id=item["ref"],
                 domain=item["kind"],
@@ -180,9 +179,3 @@ class Items:
             await self._hass.config_entries.async_add(entry)
             if entry.state is not ConfigEntryState.LOADED:
                 self._journal.error(name, "invalid", entry.reason or "The helper does not load.")
-
-    def by_kind(self) -> dict[str, list[Item]]:
-        kinds = defaultdict(list)
-        for item in self.all.values():
-            kinds[item["kind"]].append(item)
-        return dict(kinds)

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
-from homeassistant import components, loader
+from homeassistant import components, config_entries, loader
 from homeassistant.core import HomeAssistant
 from homeassistant.util.json import json_loads_object
 
@@ -19,7 +19,7 @@ ENTITY_DOMAINS = frozenset(
     weather""".split()  # noqa: SIM905
 )
 # Their entities follow from other entities and the time.
-COMPUTED = frozenset({"derivative", "group", "integration", "min_max", "template", "threshold", "tod", "trend"})
+COMPUTED = frozenset({"derivative", "group", "integration", "min_max", "template", "threshold", "tod"})
 # Their triggers and conditions need only states, events and the time.
 _WATCHERS = frozenset(
     """air_quality battery door doorbell garage_door gate humidity illuminance moisture moon motion occupancy power sun
@@ -30,7 +30,7 @@ DOMAINS = ITEM_KINDS | _WATCHERS | {"blueprint", "device_automation", "homeassis
 
 _PLATFORMS = {"condition", "config", "reproduce_state", "trigger"}
 _PLATFORMS |= {"device_action", "device_condition", "device_trigger"}
-_ENTITY_PLATFORMS = dict.fromkeys(COMPUTED, ENTITY_DOMAINS | {"config_flow"}) | {
+_ENTITY_PLATFORMS = dict.fromkeys(COMPUTED, ENTITY_DOMAINS) | {
     "homeassistant": frozenset({"scene"}),
     "time_date": frozenset({"sensor"}),
 }
@@ -48,6 +48,7 @@ _LATE = (
     "jinja2.debug",
     "jinja2.ext",
     "text_unidecode",
+    "unidecode",
 )
 
 
@@ -62,7 +63,7 @@ class Library:
         for name in _LATE:
             with suppress(ImportError):
                 import_module(name)
-        self._tried: set[str] = set()
+        self._tried = set(_LATE)
         self._translations: dict[Path, bytes] = {}
         self.lacking: set[str] = set()
 
@@ -85,8 +86,8 @@ class Library:
             with suppress(ImportError):
                 import_module(name)
         for folder, _, _ in self._known.values():
-            for path in folder.glob("translations/*.json"):
-                if path.stem in ("en", language):
+            for path in {folder / "translations" / f"{name}.json" for name in ("en", language)}:
+                with suppress(OSError):
                     self._translations[path] = path.read_bytes()
         sys.meta_path.append(self)
 
@@ -99,7 +100,9 @@ class Library:
 
     def lend(self, hass: HomeAssistant) -> None:
         """Stand in for `loader.async_setup`, which looks at the disk."""
-        hass.data[loader.DATA_COMPONENTS] = {}
+        # An entry is not set up without its forms, which would import the whole frontend.
+        no_forms: Any = {f"{domain}.config_flow": config_entries for domain in COMPUTED}
+        hass.data[loader.DATA_COMPONENTS] = no_forms
         hass.data[loader.DATA_MISSING_PLATFORMS] = {}
         hass.data[loader.DATA_PRELOAD_PLATFORMS] = []
         no_custom_ones: Any = {}

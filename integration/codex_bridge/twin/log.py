@@ -12,7 +12,7 @@ from .twin import Twin
 
 _ITEM_LOGGERS = ("homeassistant.components.automation.", "homeassistant.components.script.")
 # These repeat what a trace says, or what another logger says with the item's name.
-_ECHOES = ("asyncio", "homeassistant.helpers.script", "homeassistant.helpers.template", "homeassistant.helpers.event")
+_ECHOES = ("homeassistant.helpers.script", "homeassistant.helpers.template", "homeassistant.helpers.event")
 
 
 class _Listener(logging.Handler):
@@ -22,7 +22,8 @@ class _Listener(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         twin = self._twin
-        if twin.is_over or template_cv.get():
+        # What asyncio logs is the wake of an interrupt.
+        if twin.is_over or template_cv.get() or record.name == "asyncio":
             return
         message = record.getMessage() + (f": {record.exc_info[1]}" if record.exc_info else "")
         if record.levelno < logging.ERROR and not record.name.endswith("template.trigger"):

@@ -15,7 +15,7 @@ import probatio
 from homeassistant.const import EVENT_STATE_CHANGED
 from homeassistant.core import Context, Event, EventStateChangedData, callback
 from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers.template.states import CACHED_TEMPLATE_LRU, CACHED_TEMPLATE_NO_COLLECT_LRU
+from homeassistant.helpers.template import states as template_states
 
 from .actions import Schemas
 from .bounds import Bounds, Halt
@@ -23,7 +23,7 @@ from .clock import CLOCK, moment
 from .library import HELPERS, Library
 from .log import listening
 from .loop import VirtualLoop
-from .messages import Change, Counts, Limits, Played, Probe, Rehearsal, Sample, Step
+from .messages import Change, Counts, Limits, Played, Probe, Rehearsal, Sample, Step, Values
 from .pipe import ask, plain
 from .twin import Twin
 from .world import Home
@@ -99,10 +99,18 @@ class _Play:
     async def _change(self, change: Change) -> None:
         _, entity_id, state, values, gone = change
         twin = self._twin
+        if self._is_timers_own(entity_id, state, values or {}):
+            return
         if entity_id is None:
             twin.hass.bus.async_fire(str(state), values)
         elif entity_id not in twin.states.real or entity_id.partition(".")[0] in HELPERS:
             await twin.states.change(entity_id, state, values, gone)
+
+    def _is_timers_own(self, entity_id: str | None, state: str | None, values: Values) -> bool:
+        """A real timer fires its events itself, and runs out when the rehearsed version makes it."""
+        if entity_id is None:
+            return str(state).startswith("timer.") and str(values.get("entity_id")) in self._twin.states.real
+        return entity_id in self._twin.states.real and values.get("last_transition") == "finished"
 
     async def _step(self, step: Step) -> None:
         try:
@@ -123,7 +131,8 @@ class _Play:
     async def _call(self, step: Step) -> None:
         twin = self._twin
         domain, _, name = step["action"].partition(".")
-        context, errors = Context(parent_id=twin.actions.unseen.id), twin.journal.errors
+        context, errors = Context(), twin.journal.errors
+        twin.actions.contexts_of_steps.add(context.id)
         try:
             await twin.actions.async_call(domain, name, dict(step.get("data") or {}), True, context, step.get("target"))
         except (HomeAssistantError, probatio.Invalid) as error:
@@ -188,8 +197,9 @@ def _clear(loop: VirtualLoop) -> None:
             loop.run_forever()
     loop.close()
     # Each entry holds on to its whole Home Assistant.
-    CACHED_TEMPLATE_LRU.clear()
-    CACHED_TEMPLATE_NO_COLLECT_LRU.clear()
+    template_states.CACHED_TEMPLATE_LRU.clear()
+    template_states.CACHED_TEMPLATE_NO_COLLECT_LRU.clear()
+    template_states._domain_states.cache_clear()
 
 
 def play(stage: Stage, rehearsal: Rehearsal, place: int) -> Played:

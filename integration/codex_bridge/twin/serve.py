@@ -49,14 +49,12 @@ def _jobs(library: Library) -> FromTwin:
     while True:
         stage = Stage(library, home, DEFAULT_LIMITS | job.get("limits", {}), Schemas())
         for place, rehearsal in enumerate(job["rehearsals"]):
-            try:
-                played = play(stage, rehearsal, place)
-            except ImportError:
-                if not library.lacking:
-                    raise
+            played = play(stage, rehearsal, place)
             if library.lacking:
                 return {"type": "lacks", "modules": sorted({*modules, *library.lacking})}
             send({"type": "played", "played": played})
+            # A Home Assistant is one large cycle, and Python would let dozens pile up.
+            gc.collect()
         send({"type": "done"})
         job = receive()
         if world := job["world"]:

@@ -13,8 +13,6 @@ from .library import HELPERS, part
 from .messages import GivenState, Rehearsal, Values, World
 
 _TRACKED = ("person.", "device_tracker.")
-# A given state has held for a while, as a condition with `for` may ask.
-_SETTLED_SECONDS = 24 * 3600
 
 
 class States:
@@ -36,7 +34,7 @@ class States:
                 raise ValueError(f"{entity_id} is not an entity id")
             given: GivenState = {"state": each} if isinstance(each, str) else each
             attributes = self._laid_over(entity_id, given["state"], self.attributes(entity_id), given.get("attributes"))
-            changed = given.get("last_changed", start - _SETTLED_SECONDS) - self._shift
+            changed = given.get("last_changed", start) - self._shift
             self.known[entity_id] = {"state": given["state"], "attributes": attributes, "last_changed": changed}
 
     def attributes(self, entity_id: str) -> Values:
@@ -50,7 +48,7 @@ class States:
 
     def _state(self, entity_id: str, state: str, attributes: Any) -> State:
         timestamp = self.known[entity_id].get("last_changed")
-        timestamp = self._start - _SETTLED_SECONDS if timestamp is None else min(self._start, timestamp + self._shift)
+        timestamp = self._start if timestamp is None else min(self._start, timestamp + self._shift)
         at = dt_util.utc_from_timestamp(timestamp)
         return State(entity_id, state, attributes, at, at, at, self._context, False, None, timestamp)
 

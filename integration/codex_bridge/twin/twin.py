@@ -84,7 +84,7 @@ class Twin:
         await self._core(library)
         self._add_helpers()
         items.pin_entity_ids()
-        kinds = items.by_kind()
+        kinds = {item["kind"] for item in items.all.values()}
         for name, text in items.texts.items():
             if _POSITION.search(text):
                 self._without_position(name)
@@ -93,7 +93,7 @@ class Twin:
         offered = {each.partition(".")[0] for each in self._home.world["actions"]}
         # An entity that is given need not exist, and so the house may lack its actions.
         absent = (ENTITY_DOMAINS | HELPERS) & {each.partition(".")[0] for each in self.states.given} - offered
-        wanted = (kinds.keys() | absent | (domains & {"scene", "group"})) - (COMPUTED - _AT_START)
+        wanted = (kinds | absent | (domains & {"scene", "group"})) - (COMPUTED - _AT_START)
         await translation.async_load_integrations(hass, {"homeassistant", "automation", "script", *wanted})
         if any("_translated" in text for text in items.texts.values()):
             await translation.async_load_integrations(hass, set(DOMAINS))
