@@ -100,14 +100,13 @@ class Library:
 
     def lend(self, hass: HomeAssistant) -> None:
         """Stand in for `loader.async_setup`, which looks at the disk."""
+        data: Any = hass.data
         # An entry is not set up without its forms, which would import the whole frontend.
-        no_forms: Any = {f"{domain}.config_flow": config_entries for domain in COMPUTED}
-        hass.data[loader.DATA_COMPONENTS] = no_forms
-        hass.data[loader.DATA_MISSING_PLATFORMS] = {}
-        hass.data[loader.DATA_PRELOAD_PLATFORMS] = []
-        no_custom_ones: Any = {}
-        hass.data[loader.DATA_CUSTOM_COMPONENTS] = no_custom_ones
-        hass.data[loader.DATA_INTEGRATIONS] = {
+        data[loader.DATA_COMPONENTS] = {f"{domain}.config_flow": config_entries for domain in COMPUTED}
+        data[loader.DATA_MISSING_PLATFORMS] = {}
+        data[loader.DATA_PRELOAD_PLATFORMS] = []
+        data[loader.DATA_CUSTOM_COMPONENTS] = {}
+        data[loader.DATA_INTEGRATIONS] = {
             domain: loader.Integration(hass, f"{components.__name__}.{domain}", folder, manifest.copy(), files)
             for domain, (folder, manifest, files) in self._known.items()
         }
