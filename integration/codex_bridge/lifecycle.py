@@ -27,7 +27,7 @@ from .loop_repair import async_clear_loops
 from .phones import Phones
 from .proxy import ProxyView
 from .runtime import BridgeConfigEntry, BridgeRuntime
-from .sidebar import async_add_panel
+from .sidebar import async_add_panel, async_remove_panel
 from .websocket import websocket_subscribe
 
 _PLATFORMS = [
@@ -80,17 +80,20 @@ async def async_setup_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bo
     entry.runtime_data = BridgeRuntime(client, link, coordinator, lineage)
     await hass.config_entries.async_forward_entry_setups(entry, _PLATFORMS)
     entry.async_create_background_task(hass, link.run(), "codex_bridge link")
-    await async_add_panel(hass, entry)
+    await async_add_panel(hass)
     await async_setup_assist(hass, entry)
     return True
 
 
 async def async_unload_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> bool:
-    """Unload the entry, which owns the link's task and the panel."""
+    """Unload the entry, which owns the link's task. The panel outlives a reload, since someone may have it open."""
+    if entry.disabled_by:
+        async_remove_panel(hass)
     return await hass.config_entries.async_unload_platforms(entry, _PLATFORMS)
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: BridgeConfigEntry) -> None:
-    """Leave no user or repair behind."""
+    """Leave no panel, user or repair behind."""
+    async_remove_panel(hass)
     async_clear_loops(hass)
     await async_remove_user(hass)

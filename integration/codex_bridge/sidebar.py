@@ -5,8 +5,7 @@ from pathlib import Path
 
 from homeassistant.components import frontend, panel_custom
 from homeassistant.components.http import StaticPathConfig
-from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.singleton import singleton
 from homeassistant.util.hass_dict import HassKey
 
@@ -31,18 +30,25 @@ async def _async_serve_bundle(hass: HomeAssistant) -> str:
     return _BUNDLE_URL
 
 
-async def async_add_panel(hass: HomeAssistant, entry: ConfigEntry) -> None:
-    """Show the panel for as long as the entry is loaded."""
+@callback
+def async_remove_panel(hass: HomeAssistant) -> None:
+    """Take the panel away, and with it whoever has it open."""
+    frontend.async_remove_panel(hass, _PANEL_PATH, warn_if_unknown=False)
+
+
+async def async_add_panel(hass: HomeAssistant) -> None:
+    """Show the panel. One from before a reload is replaced in a single step, so no browser finds it missing."""
     if (bundle := await hass.async_add_executor_job(_find_bundle)) is None:
         _LOGGER.error("This copy of Codex Bridge has no panel. Install a release, or run `npm run build`")
         return
+    module_url = f"{await _async_serve_bundle(hass)}/{bundle.name}"
+    async_remove_panel(hass)
     await panel_custom.async_register_panel(
         hass,
         _PANEL_PATH,
         "codex-bridge-panel",
         sidebar_title="Codex",
         sidebar_icon="mdi:console",
-        module_url=f"{await _async_serve_bundle(hass)}/{bundle.name}",
+        module_url=module_url,
         require_admin=True,
     )
-    entry.async_on_unload(lambda: frontend.async_remove_panel(hass, _PANEL_PATH))

@@ -1,3 +1,4 @@
+from homeassistant.config_entries import ConfigEntryDisabler
 from support import BUNDLE, DOMAIN, add_entry, until
 
 
@@ -18,12 +19,22 @@ async def test_members_have_no_panel(entry, member):
     assert "codex" not in await panels(member)
 
 
-async def test_unloading_removes_the_panel_and_closes_the_link(hass, entry, bridge, admin):
+async def test_disabling_removes_the_panel_and_closes_the_link(hass, entry, bridge, admin):
     socket = await admin.subscribe()
-    assert await hass.config_entries.async_unload(entry.entry_id)
+    assert await hass.config_entries.async_set_disabled_by(entry.entry_id, ConfigEntryDisabler.USER)
     assert await socket.event() == {"type": "offline"}
     assert "codex" not in await panels(admin)
     await until(lambda: bridge.socket.closed)
+
+
+async def test_the_panel_stays_through_a_reload_and_goes_with_the_entry(hass, entry, admin):
+    before = (await panels(admin))["codex"]
+    assert await hass.config_entries.async_unload(entry.entry_id)
+    assert (await panels(admin))["codex"] == before
+    assert await hass.config_entries.async_setup(entry.entry_id)
+    assert (await panels(admin))["codex"] == before
+    await hass.config_entries.async_remove(entry.entry_id)
+    assert "codex" not in await panels(admin)
 
 
 async def test_a_copy_without_the_panel_loads_and_says_so(hass, bridge, admin, tmp_path, monkeypatch, caplog):
