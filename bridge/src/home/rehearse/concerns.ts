@@ -45,13 +45,15 @@ function undoes(one: Call, other: Call): boolean {
 }
 
 /** One for "on" and one for "off" of the same sensor may follow each other closely, and still agree. */
-function isClash(first: Deed, second: Deed): boolean {
+function isClash(id: string, first: Deed, second: Deed): boolean {
   if (first.run.item === second.run.item || !(first.isOurs || second.isOurs)) return false;
   const gap = second.call.after_seconds - first.call.after_seconds;
   const areTogether = Math.abs(first.run.after_seconds - second.run.after_seconds) < AT_ONCE_SECONDS;
   const sensor = first.run.caused_by.entity_id;
   const areTurns = sensor !== null && sensor === second.run.caused_by.entity_id;
   const isAnswer = second.run.caused_by.run === first.run.number;
+  // A flag that one raises for another is meant to be lowered.
+  if (id.startsWith('input_') && second.run.caused_by.entity_id === id) return false;
   const isNear = areTogether && !isAnswer ? gap <= SOON_SECONDS : gap <= CLOSE_SECONDS && (isAnswer || !areTurns);
   return isNear && undoes(first.call, second.call);
 }
@@ -67,7 +69,7 @@ function fightsIn(played: Played, cast: Cast, ours: Set<string>): Found[] {
     return call.entity_ids.flatMap((id) => {
       const first = latest.get(id);
       latest.set(id, second);
-      return first && isClash(first, second) ? { id, first, second } : [];
+      return first && isClash(id, first, second) ? { id, first, second } : [];
     });
   });
   const byPair = Map.groupBy(clashes, ({ first, second }) => [first.run.item, second.run.item].sort().join());
