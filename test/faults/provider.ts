@@ -12,9 +12,10 @@ export const MARKS_FILE = 'marks.log';
 export const DRAFTS = 'drafts';
 export const MARK = /mark_\d+_\d+/g;
 
+/** Its trigger leaves no record, so no twin has to start after each fault. */
 const automation = (id: string) => ({
   kind: 'automation',
-  yaml: `id: ${id}\nalias: ${id}\ntriggers:\n  - trigger: event\n    event_type: never\nactions:\n  - delay: 1\n`,
+  yaml: `id: ${id}\nalias: ${id}\ntriggers:\n  - trigger: homeassistant\n    event: start\nactions:\n  - delay: 1\n`,
 });
 
 function toolCall({ job, codeMode }: Task, mark: string): Step {

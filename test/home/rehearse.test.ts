@@ -204,6 +204,17 @@ describe('the past', () => {
     await setState('light.hall', 'off');
   });
 
+  test('counts a run that acts before a condition ends it, and is sure of a mended reference', async () => {
+    await setState(DOOR, 'on');
+    await setState(DOOR, 'off');
+    const mended = 'light.porch\n  - condition: "{{ false }}"\n  - delay: 1';
+    const card = await cardOf([editing('porch_light_with_door', 'light.porch_old', mended)]);
+    expect(card?.behaviours).toMatchObject([
+      { is_partial: false, headline: expect.stringContaining('run once, as before') },
+    ]);
+    expect(card?.behaviours[0]?.details).toContain('It would have turned on Porch light once instead of never.');
+  });
+
   test('what was left out is never told as "would not have run", and blocks nothing', async () => {
     const triggers = [
       { trigger: 'webhook', webhook_id: 'a-ring-at-the-gate' },
@@ -232,6 +243,37 @@ describe('a proposal', () => {
       /Nothing was proposed.*many/s,
     );
     expect(await waiting()).toEqual([]);
+  });
+
+  test('goes back with a loop that never ends', async () => {
+    const spin = { repeat: { while: '{{ true }}', sequence: [call('light.toggle', 'light.porch')] } };
+    const scenario = { name: 'A ring', steps: [{ event: 'ring' }] };
+    const output = await ask([adding(own('Spinner', [{ trigger: 'event', event_type: 'ring' }], [spin]))], [scenario]);
+    expect(output).toMatch(/Nothing was proposed.*“Spinner” failed/s);
+  });
+
+  test('shows what an edited script does to those that call it, and to their kept scenarios', async () => {
+    const scenario = {
+      name: 'Bedtime locks up',
+      states: { 'lock.front_door': 'unlocked' },
+      steps: [becomes(1, 'binary_sensor.kitchen_motion', 'on')],
+      expect: [becomes(5, 'lock.front_door', 'locked')],
+    };
+    const bedtime = own('Bedtime', when('binary_sensor.kitchen_motion'), [{ action: 'script.good_night' }]);
+    const first = await propose([adding(bedtime)], [scenario]);
+    await decide(first);
+    await setState('binary_sensor.kitchen_motion', 'on');
+    const card = await cardOf([{ ...editing('good_night', 'lock.lock', 'lock.unlock'), kind: 'script' }]);
+    expect(card?.scenarios).toMatchObject([{ name: scenario.name, is_kept: true, result: 'failed' }]);
+    expect(card?.behaviours).toMatchObject([
+      { item: 0, name: 'Good night' },
+      {
+        item: null,
+        name: 'Bedtime',
+        details: expect.arrayContaining([expect.stringContaining('unlocked Front door lock once')]),
+      },
+    ]);
+    await bridge.post(`/v1/home/changes/${first.id}/undo`, {});
   });
 
   test('goes on with an error that the old version had too', async () => {

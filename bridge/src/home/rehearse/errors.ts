@@ -1,8 +1,8 @@
 // Which errors of a new version are its own fault.
 import type { Played } from '../../link/wire/rehearsal.ts';
-import { MASK } from '../../secrets/redact.ts';
 import { clip } from '../results.ts';
 import { type Cast, playerOf, titleOf } from './cast.ts';
+import { altersCourse, gapsFor } from './gaps.ts';
 import { playsOf, type Version } from './play.ts';
 import { afterOf, dayAndTimeOf, sentence, timesOf } from './words.ts';
 
@@ -14,23 +14,17 @@ export interface RunError {
   isNew: boolean;
 }
 
-const STAND_INS = [MASK, '[hidden]', '!secret ', '!env_var ', '!include'];
-
 /** The same mistake quotes other values, and stands at another step, once its item is edited. */
 const shapeOf = ({ item, code, message }: Problem) =>
   code === 'endless' ? code : `${item} ${message.replace(/ when rendering template .*/s, '').replace(/\d+/g, '#')}`;
 
-function mayComeFromGap({ item, code, message }: Problem, { left_out }: Played, cast: Cast): boolean {
+/** A loop may wait for an effect that is not modelled. A trigger that never fires breaks nothing. */
+function mayComeFromGap({ item, code }: Problem, played: Played, cast: Cast): boolean {
   const player = playerOf(cast, item);
-  const written = JSON.stringify(player?.item.after ?? null);
-  if (STAND_INS.some((mark) => message.includes(mark) || written.includes(mark))) return true;
-  return left_out.some((gap) => {
-    if (gap.kind === 'time' || gap.kind === 'trigger') return false;
-    if (gap.kind === 'effect' && code !== 'endless') return false;
-    if (gap.item === null) return gap.kind !== 'entity' || !player || player.reads.has(gap.what);
-    // A called script or a template is nobody's neighbour.
-    return gap.item === item || !player || !playerOf(cast, gap.item);
-  });
+  const listed = { ...played, errors: [] };
+  return (player ? [player] : cast.subjects)
+    .flatMap((each) => gapsFor(each, listed, cast))
+    .some((gap) => (gap.kind === 'effect' ? code === 'endless' : gap.kind !== 'trigger' && altersCourse(gap)));
 }
 
 /** A neighbour's own errors are not this change's business, unless the change brings them about. */

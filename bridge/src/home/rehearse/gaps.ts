@@ -19,15 +19,23 @@ export const altersCourse = ({ kind }: Gap) => kind !== 'time' && kind !== 'effe
 
 /** Another automation's gap matters only if it sets what this one reads. */
 export function gapsFor(player: Player, played: Played, cast: Cast): Gap[] {
+  const others = [...cast.subjects, ...cast.neighbours];
+  const feeds = ({ sets }: Player) => !sets.isDisjointFrom(player.reads);
   const isOthers = (id: string) =>
-    !player.reads.has(id) &&
-    [...cast.subjects, ...cast.neighbours].some(({ reads, sets }) => reads.has(id) || sets.has(id));
+    !player.reads.has(id) && others.some(({ reads, sets }) => reads.has(id) || sets.has(id));
+  const callsOnlyOthers = (script: string) => {
+    const callers = others.filter(({ sets, item }) => sets.has(script) && item.entity_id !== script);
+    return callers.length > 0 && callers.every((each) => each !== player && !feeds(each));
+  };
   return gapsOf(played).filter(({ item, kind, what }) => {
+    if (item === player.key) return true;
+    if (item === null) return !isOthers(what);
+    // Whoever else starts a script, its effects are in the record.
+    if (item.startsWith('script:')) return kind !== 'trigger' && !callsOnlyOthers(item.replace(':', '.'));
     const owner = playerOf(cast, item);
-    if (!owner) return kind !== 'entity' || !isOthers(what);
-    if (owner === player || !owner.sets.isDisjointFrom(player.reads)) return true;
-    // One calls the other.
-    return player.sets.has(owner.item.entity_id ?? '') || owner.sets.has(player.item.entity_id ?? '');
+    if (owner?.item.kind !== 'automation') return true;
+    const calls = player.item.kind === 'script' && (!player.item.entity_id || owner.sets.has(player.item.entity_id));
+    return calls || feeds(owner);
   });
 }
 

@@ -2,6 +2,7 @@
 import type { ScenarioResult } from '../../contract/home-rehearsal.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
 import type { Played } from '../../link/wire/rehearsal.ts';
+import { MASK, redact } from '../../secrets/redact.ts';
 import { domainOf, isConfig } from '../model/config.ts';
 import { nameOf } from '../model/entities.ts';
 import { type Cast, titleOf } from './cast.ts';
@@ -17,8 +18,9 @@ const SLACK_SECONDS = 0.05;
 type Expected = Scheduled['expect'][number];
 type Verdict = ScenarioResult['expectations'][number];
 
-/** `21` is met by "21.0", and a mapping by one that has more keys. */
+/** `21` is met by "21.0", and a mapping by one that has more keys. A secret cannot be compared. */
 function fits(wanted: unknown, found: unknown): boolean {
+  if (found === MASK) return true;
   if (Array.isArray(wanted)) {
     return Array.isArray(found) && found.length === wanted.length && wanted.every((each, at) => fits(each, found[at]));
   }
@@ -128,7 +130,7 @@ function happenedIn({ calls, counts }: Played, cast: Cast): string[] {
 export function judged(scenario: Scheduled, played: Played, cast: Cast): Omit<ScenarioResult, 'is_kept'> {
   const expectations = verdictsOn(scenario, played, cast.snapshot);
   return {
-    name: scenario.name,
+    name: redact(scenario.name),
     result: resultOf(scenario, expectations, played, cast),
     given: givenIn(scenario, cast.snapshot),
     happened: happenedIn(played, cast),

@@ -29,15 +29,34 @@ function itemsOn(side: Side, players: Player[]): RehearsalItem[] {
   });
 }
 
+/** A condition among the actions ends a run that may have done its work by then. */
+function withLateConditions(played: Played): Played {
+  const acted = new Set(played.calls.map(({ run }) => run));
+  const endings = structuredClone(played.counts.endings);
+  const runs = played.runs.map((run): Run => {
+    const tally = endings[run.item];
+    if (run.ended !== 'condition' || !acted.has(run.number) || !tally) return run;
+    tally.stopped = (tally.stopped ?? 0) + 1;
+    tally.condition = (tally.condition ?? 1) - 1;
+    if (tally.condition === 0) delete tally.condition;
+    return { ...run, ended: 'stopped' };
+  });
+  return { ...played, runs, counts: { ...played.counts, endings } };
+}
+
 /** Gives one version for each of `sides`. */
-export function play(
+export async function play(
   home: Pick<Home, 'operation'>,
   { subjects, neighbours }: Cast,
   asked: { sides: Side[]; scenarios: Scheduled[]; past: Period | null },
 ): Promise<Version[]> {
   const versions = asked.sides.map((side) => ({ items: itemsOn(side, subjects) }));
   const job = { items: itemsOn('before', neighbours), versions, scenarios: asked.scenarios.map(forTwin) };
-  return home.operation('rehearse', { ...job, past: asked.past }, TIMEOUT_MS);
+  const played = await home.operation('rehearse', { ...job, past: asked.past }, TIMEOUT_MS);
+  return played.map(({ scenarios, past }) => ({
+    scenarios: scenarios.map(withLateConditions),
+    past: past && withLateConditions(past),
+  }));
 }
 
 export const countOf = ({ counts }: Played, key: string, endings?: Run['ended'][]): number =>

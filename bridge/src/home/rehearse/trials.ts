@@ -1,6 +1,7 @@
 // The scenarios that a proposal is put through: its own, and those kept with what it touches.
 import type { ScenarioResult } from '../../contract/home-rehearsal.ts';
 import type { Scenario } from '../../contract/home-scenarios.ts';
+import { Refusal } from '../../contract/refusal.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
 import type { Played } from '../../link/wire/rehearsal.ts';
 import { entitiesWrittenIn } from '../model/entities.ts';
@@ -21,6 +22,16 @@ export interface Trial {
   owner?: 'subject' | 'neighbour';
 }
 
+/** One that mixes dates with times from now can go out of date. */
+function stillValid(scenario: Scenario, { config }: HomeSnapshot): Scheduled | undefined {
+  try {
+    return scheduled(scenario, config.time_zone);
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
 /** `skipped` counts the subjects' own that cannot run, or that there is no room for. */
 export function keptTrials({ subjects, neighbours, snapshot }: Cast<Edited>, store: KeptScenarios, given: Scenario[]) {
   const own = subjects.flatMap(({ item }) => (item.after ? store.of(item.addresses.before) : []));
@@ -34,9 +45,9 @@ export function keptTrials({ subjects, neighbours, snapshot }: Cast<Edited>, sto
     if (seen.has(text)) continue;
     seen.add(text);
     const owner = at < own.length ? 'subject' : 'neighbour';
-    if (scenario && trials.length < MOST_KEPT_RUN) {
-      trials.push({ scenario: scheduled(scenario, snapshot.config.time_zone), owner });
-    } else if (owner === 'subject') skipped++;
+    const plan = scenario && trials.length < MOST_KEPT_RUN && stillValid(scenario, snapshot);
+    if (plan) trials.push({ scenario: plan, owner });
+    else if (owner === 'subject') skipped++;
   }
   return { trials, skipped };
 }

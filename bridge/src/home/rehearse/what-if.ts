@@ -28,8 +28,7 @@ export async function whatIf(home: Home, request: RehearsalRequest): Promise<Reh
   const { states, errors, left_out, counts } = played;
   const cut = counts.calls - played.calls.length;
   return {
-    // The scenario's own steps are not the automation's calls.
-    calls: played.calls.filter(({ by }) => by !== null),
+    calls: played.calls,
     states,
     errors,
     left_out: [
