@@ -392,14 +392,16 @@ test('a batch that does not load is rolled back whole, with the reason', async (
 
 test('a first failure sends one notice', async () => {
   const notices = async () => (await bridge.get('/v1/inbox')).items;
-  const change = await apply(automation('Doomed', 'light.glow', 'light.hall'));
-  await ws({ type: 'fire_event', event_type: 'ring' });
+  // An event that the past does not have, or the rehearsal would find the failure first.
+  const doomed = automation('Doomed', 'light.glow', 'light.hall');
+  const change = await apply({ ...doomed, yaml: doomed.yaml.replace('event_type: ring', 'event_type: knock') });
+  await ws({ type: 'fire_event', event_type: 'knock' });
   await expect.poll(async () => (await outcomeOf(change)).runs).toMatchObject([{ state: 'failed' }]);
   expect(await notices()).toMatchObject([{ id: change.id, kind: 'home_failure' }]);
   expect(JSON.stringify(await ws({ type: 'persistent_notification/get' }))).toContain('“Doomed” failed');
 
   await bridge.delete(`/v1/home/changes/${change.id}/notice`);
-  await ws({ type: 'fire_event', event_type: 'ring' });
+  await ws({ type: 'fire_event', event_type: 'knock' });
   await outcomeOf(change);
   expect(await notices()).toEqual([]);
   await undone(change);

@@ -22,7 +22,7 @@ const OPPOSITES = [
   ['media_play', 'media_pause'],
 ];
 
-/** `about` is the same wherever the same trouble is found. */
+/** `about` is the keys of the items that have the trouble. */
 interface Found extends Concern {
   about: string;
   count: number;
@@ -80,7 +80,7 @@ function fightsIn(played: Played, cast: Cast, ours: Set<string>): Found[] {
       const names = namesOf([...new Set(all.map((each) => each.id))], cast.snapshot);
       const count = new Set(all.map((each) => each.second.run)).size;
       const text = `${one} and ${other} fought over ${names} ${timesOf(count)}: just after the first had ${deed(first)}, the second had ${deed(second)}`;
-      return { kind: 'fight', about: `fight ${pair}`, count, text };
+      return { kind: 'fight', about: pair, count, text };
     }),
   );
 }
@@ -98,7 +98,7 @@ function loopsIn({ runs }: Played, cast: Cast, ours: Set<string>): Found[] {
   return [...loops].map(([about, members]) => {
     const names = someOf(members.map((key) => titleOf(cast, key)));
     const text = `${names.replace(/, (?=“[^“]*$)/, ' and ')} set ${members.length > 1 ? 'each other' : 'itself'} off again and again`;
-    return { kind: 'loop', about: `loop ${about}`, count: 1, text };
+    return { kind: 'loop', about, count: 1, text };
   });
 }
 
@@ -116,21 +116,22 @@ function dropsIn(played: Played, cast: Cast): Found[] {
 /** Each trouble once, from the past if it shows there. `names` are those of the scenarios. */
 export function concernsIn(before: Version | undefined, after: Version, names: string[], cast: Cast): Concern[] {
   const ours = new Set(cast.subjects.map(({ key }) => key));
-  const foundIn = (played: Played) => [
-    ...loopsIn(played, cast, ours),
-    ...fightsIn(played, cast, ours),
-    ...dropsIn(played, cast),
-  ];
+  const foundIn = (played: Played) => {
+    const loops = loopsIn(played, cast, ours);
+    // Two in a loop undo each other's work as a matter of course.
+    const fights = fightsIn(played, cast, ours).filter(({ about }) => !loops.some((loop) => loop.about === about));
+    return [...loops, ...fights, ...dropsIn(played, cast)];
+  };
   const earlier = playsOf(before).map(foundIn);
   const all = playsOf(after).flatMap((played, at) =>
     foundIn(played).flatMap(({ kind, about, count, text }) => {
-      const was = earlier[at]?.find((each) => each.about === about)?.count ?? 0;
+      const was = earlier[at]?.find((each) => each.kind === kind && each.about === about)?.count ?? 0;
       // That a neighbour drops runs is news only if this change brings it about.
       if (kind === 'dropped' && !ours.has(about) && (!before || was >= count)) return [];
       const where = played === after.past ? 'With the recorded past' : `In “${names[at]}”`;
       return [
         [
-          about,
+          `${kind} ${about}`,
           { kind, text: `${where}, ${text}.${was > 0 ? ' That happens without this change too.' : ''}` },
         ] as const,
       ];

@@ -11,7 +11,7 @@ import { bounded, compact } from '../results.ts';
 import { accountOf } from './account.ts';
 import { behavesOtherwise, type Edited, hasPast, isPastTelling, runs, withinBounds } from './batch.ts';
 import { behaviourOf } from './behaviour.ts';
-import { type Cast, castOf } from './cast.ts';
+import { type Cast, castOf, type Player } from './cast.ts';
 import { concernsIn } from './concerns.ts';
 import { errorsIn } from './errors.ts';
 import { gapsTold, subjectsGaps } from './gaps.ts';
@@ -158,7 +158,7 @@ export async function rehearseProposal(all: Edited[], given: Scenario[], parts: 
   if (given.length > 0 && altered.length === 0) {
     throw new Refusal(400, 'invalid_scenario', 'Nothing in these changes can be rehearsed. Leave out the scenarios.');
   }
-  const unplayed = (why: string | null, owners = new Map<Scenario, Edited[]>()): Rehearsed => ({
+  const unplayed = (why: string | null, owners = new Map<Scenario, Player<Edited>[]>()): Rehearsed => ({
     rehearsal: why ? notRehearsed(why) : null,
     replays: new Map(
       altered.flatMap(({ kind, place }) => (why && kind === 'automation' ? [[place, untold(why)]] : [])),
@@ -177,7 +177,7 @@ export async function rehearseProposal(all: Edited[], given: Scenario[], parts: 
     (item) => hasKept(item) || entitiesWrittenIn(item.after, snapshot).some((id) => named.includes(id)),
   );
   const cast = await castOf(chosen, parts, snapshot, altered);
-  const { trials: old, skipped } = keptTrials(cast, kept, given);
+  const { trials: old, skipped } = keptTrials(cast, kept);
   const trials = [...proposed, ...old];
   if (trials.length === 0 && !isPastTelling(cast)) return unplayed(unrecorded);
 

@@ -5,13 +5,13 @@ import { Refusal } from '../../contract/refusal.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
 import type { Played } from '../../link/wire/rehearsal.ts';
 import { entitiesWrittenIn } from '../model/entities.ts';
-import { localTime } from '../results.ts';
 import { type Edited, runs } from './batch.ts';
-import type { Cast } from './cast.ts';
+import type { Cast, Player } from './cast.ts';
 import { judged } from './judge.ts';
 import { addressesOf, current, type Keeping, type Kept, type KeptScenarios, pinned } from './kept.ts';
 import { countOf } from './play.ts';
 import { type Scheduled, scheduled } from './schedule.ts';
+import { settled } from './settled.ts';
 
 const MOST_KEPT_WITH_ITEM = 10;
 const MOST_KEPT_RUN = 20;
@@ -33,10 +33,10 @@ function stillValid(scenario: Scenario, { config }: HomeSnapshot): Scheduled | u
 }
 
 /** `skipped` counts the subjects' own that cannot run, or that there is no room for. */
-export function keptTrials({ subjects, neighbours, snapshot }: Cast<Edited>, store: KeptScenarios, given: Scenario[]) {
+export function keptTrials({ subjects, neighbours, snapshot }: Cast<Edited>, store: KeptScenarios) {
   const own = subjects.flatMap(({ item }) => (item.after ? store.of(item.addresses.before) : []));
   const theirs = neighbours.flatMap(({ item }) => store.of(addressesOf(item.kind, item.ref, item.before ?? {})));
-  const seen = new Set(given.map((scenario) => JSON.stringify(scenario)));
+  const seen = new Set<string>();
   let skipped = 0;
   const trials: Trial[] = [];
   for (const [at, kept] of [...own, ...theirs].entries()) {
@@ -52,7 +52,7 @@ export function keptTrials({ subjects, neighbours, snapshot }: Cast<Edited>, sto
   return { trials, skipped };
 }
 
-/** A kept scenario is broken only if the old version still meets it. A neighbour's is shown only then. */
+/** A neighbour's scenario, or one that is being replaced, is shown only if this change breaks it. */
 export function resultsOf(trials: Trial[], before: Played[], after: Played[], cast: Cast): ScenarioResult[] {
   const results = trials.flatMap(({ scenario, owner }, at): ScenarioResult[] => {
     const [old, fresh] = [before[at], after[at]];
@@ -64,7 +64,8 @@ export function resultsOf(trials: Trial[], before: Played[], after: Played[], ca
       instead: instead && was[index]?.instead ? `${instead} That is so without this change too.` : instead,
     }));
     const isBroken = result.expectations.some(({ instead }, index) => instead && was[index]?.instead === null);
-    return owner === 'neighbour' && !isBroken ? [] : [{ ...result, expectations }];
+    const isReplaced = owner && trials.some((each) => !each.owner && each.scenario.name === scenario.name);
+    return (owner === 'neighbour' || isReplaced) && !isBroken ? [] : [{ ...result, expectations }];
   });
   const rank = ({ result }: ScenarioResult) => ['failed', 'unsure', 'passed', 'ran'].indexOf(result);
   return results.sort((one, other) => rank(one) - rank(other));
@@ -75,7 +76,7 @@ export function ownersOf(
   scenario: Scenario,
   played: Played | undefined,
   { subjects, snapshot }: Cast<Edited>,
-): Edited[] {
+): Player<Edited>[] {
   const named = entitiesWrittenIn(scenario, snapshot);
   const staying = subjects.filter(({ item }) => item.after);
   const choices = [
@@ -83,27 +84,21 @@ export function ownersOf(
     staying.filter(({ reads, sets }) => named.some((id) => reads.has(id) || sets.has(id))),
     staying.filter(({ item }) => runs(item)),
   ];
-  return (choices.find(({ length }) => length > 0) ?? staying).map(({ item }) => item);
-}
-
-/** It passed at this time of day, and might not at another. */
-function atFixedTime(scenario: Scenario, { config }: HomeSnapshot): Scenario {
-  const isTimed = scenario.start || [...(scenario.steps ?? []), ...(scenario.expect ?? [])].some(({ at }) => at);
-  return isTimed ? scenario : { ...scenario, start: localTime(Date.now(), config.time_zone).slice(11, 16) };
+  return choices.find(({ length }) => length > 0) ?? staying;
 }
 
 /** A new scenario takes the place of one with its name. The set moves with an item that gets another id. */
 export function keepingsOf(
   items: Edited[],
-  owners: Map<Scenario, Edited[]>,
+  owners: Map<Scenario, Player<Edited>[]>,
   store: KeptScenarios,
   snapshot: HomeSnapshot,
 ) {
   return items.flatMap((edited): Keeping[] => {
     const { place, addresses } = edited;
     const fresh = [...owners].flatMap(([scenario, its]): Kept[] =>
-      its.includes(edited) && scenario.expect?.length
-        ? [pinned({ scenario: atFixedTime(scenario, snapshot), pins: {} }, snapshot)]
+      its.some(({ item }) => item === edited) && scenario.expect?.length
+        ? [pinned({ scenario: settled(scenario, its, snapshot), pins: {} }, snapshot)]
         : [],
     );
     const old = store.of(addresses.before);
