@@ -97,6 +97,18 @@ def test_the_sun_rises_and_sets_as_in_the_almanac(twin):
     assert datetime.fromisoformat(played["started_at"]).utcoffset().seconds == 2 * HOUR
 
 
+def test_the_suns_sensors_follow_the_clock(twin):
+    triggers = [
+        {"trigger": "time", "at": "sensor.sun_next_setting"},
+        {"trigger": "numeric_state", "entity_id": "sensor.sun_solar_elevation", "above": 0},
+    ]
+    stale = {"sensor.sun_next_setting": "2020-01-01T15:00:00+00:00", "sensor.sun_solar_elevation": "9"}
+    home = world(states={entity_id: {"state": state} for entity_id, state in stale.items()})
+    subject = automation(triggers=triggers, actions=[TIME])
+    played = twin.play(subject, home=home, start="2026-06-21T00:00:00", seconds=24 * HOUR)
+    assert [at / 60 for at, _ in said(played)] == pytest.approx([4 * 60 + 48, 21 * 60 + 33], abs=4)
+
+
 def test_a_given_state_begins_at_the_start_and_the_homes_keep_their_age(twin):
     ages = "[{% for each in states.sensor %}{{ (now() - each.last_changed).seconds }},{% endfor %}]"
     played = twin.play(

@@ -32,6 +32,7 @@ _PLATFORMS = {"condition", "config", "reproduce_state", "trigger"}
 _PLATFORMS |= {"device_action", "device_condition", "device_trigger"}
 _ENTITY_PLATFORMS = dict.fromkeys(COMPUTED, ENTITY_DOMAINS) | {
     "homeassistant": frozenset({"scene"}),
+    "sun": frozenset({"sensor"}),
     "time_date": frozenset({"sensor"}),
 }
 # What Home Assistant and Python import only at the first use.

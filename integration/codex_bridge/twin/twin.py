@@ -156,17 +156,31 @@ class Twin:
         hass, registry = self.hass, er.async_get(self.hass)
         scripted = set() if self.is_past else self.states.given | {step.get("entity_id") for step in self._steps}
         if "sun.sun" not in scripted and any("sun" in text for text in (*self.items.texts.values(), *self.mentioned)):
-            await EntityComponent(_LOGGER, "sun", hass).async_add_entities([part("sun.entity").Sun(hass)])
+            await EntityComponent(_LOGGER, "sun", hass).async_add_entities([sun := part("sun.entity").Sun(hass)])
+            await self._add_sun_sensors(sun, self.mentioned - scripted)
         for kind in _CLOCK_SENSORS:
             entity_id = f"sensor.{kind}"
             entry = registry.async_get(entity_id)
             is_clock = entry.platform == "time_date" if entry else entity_id in self.states.known
             if is_clock and entity_id in self.mentioned - scripted and not hass.states.get(entity_id):
-                await async_setup_component(hass, "sensor", {})
-                registry.entities.pop(entity_id, None)
-                await hass.data[DATA_INSTANCES]["sensor"].async_add_entities(
-                    [part("time_date.sensor").TimeDateSensor(kind)]
-                )
+                await self._add_sensor(entity_id, part("time_date.sensor").TimeDateSensor(kind))
+
+    async def _add_sun_sensors(self, sun: Any, wanted: set[str]) -> None:
+        sensors, registry = part("sun.sensor"), er.async_get(self.hass)
+        for entity_id in sorted(wanted & self.states.known.keys()):
+            entry = registry.async_get(entity_id)
+            for kind in sensors.SENSOR_TYPES:
+                is_renamed = entry and entry.platform == "sun" and entry.unique_id.endswith(f"-{kind.key}")
+                if is_renamed or entity_id == sensors.ENTITY_ID_SENSOR_FORMAT.format(kind.key):
+                    sensor = sensors.SunSensor(sun, kind, "")
+                    sensor.entity_id, sensor._attr_unique_id = entity_id, None
+                    sensor._attr_entity_registry_enabled_default = True
+                    await self._add_sensor(entity_id, sensor)
+
+    async def _add_sensor(self, entity_id: str, sensor: Any) -> None:
+        await async_setup_component(self.hass, "sensor", {})
+        er.async_get(self.hass).entities.pop(entity_id, None)
+        await self.hass.data[DATA_INSTANCES]["sensor"].async_add_entities([sensor])
 
     def _note_dropped_automations(self) -> None:
         """Home Assistant drops one whose condition cannot be set up, with only a warning."""
