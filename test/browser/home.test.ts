@@ -40,6 +40,24 @@ test('the demo finds why the hall light stays off, mends it with one approval, a
     .waitFor();
   await panel.root.locator('cb-diff .added', { hasText: 'below: 15' }).waitFor();
   await panel.text(/automations\.yaml, line \d+/).waitFor();
+  await panel.text(/2 of my 2 scenarios passed/).waitFor();
+  await panel.transcript.getByText('Rehearsing in a copy of your home').waitFor();
+  const rehearsal = rowOf(panel, 'Rehearsed in a copy of your home');
+  // Three of a day's six crossings are in the dark, and the last one is made just now.
+  await rehearsal.getByText(/Last week this would have run 2[12] times instead of never/).waitFor();
+  const [top, diff] = [await rehearsal.boundingBox(), await panel.root.locator('cb-diff').boundingBox()];
+  expect(top?.y).toBeLessThan(diff?.y ?? 0);
+  expect(await rehearsal.getByRole('figure').ariaSnapshot()).toMatch(
+    /Old 4[23] stopped\n.*New 2[12] runs 2[01] stopped/,
+  );
+  await rehearsal.getByText('Day by day').click();
+  await rehearsal
+    .getByText(/^3 runs: 7:00\sAM–8:00\sAM, 8:00\sPM–9:00\sPM, 10:00\sPM–11:00\sPM\. 3 stopped/)
+    .first()
+    .waitFor();
+  expect(await rehearsal.getByText('Passed', { exact: true }).count()).toBe(2);
+  await rehearsal.getByText('Someone crosses the hall at night').click();
+  await rehearsal.getByText(/has turned on Hall light/).waitFor();
   await expectAccessible(panel.page);
   expect(automations()).toBe(original);
 
@@ -89,9 +107,31 @@ test('an empty chat lists findings with no model request; one is ignored and one
   await panel.text(/no longer exists/).waitFor();
   await panel.root.getByRole('heading', { level: 1, name: /Porch light when/ }).waitFor();
   expect((await bridge.get(`/v1/chats/${panel.chatId}`)).mode).toBe('ask');
+  await panel.root.locator('summary', { hasText: /Someone opens the front door\s+Passed/ }).waitFor();
   await panel.button('Approve').tap();
   await panel.text('Not triggered yet').waitFor();
   expect(automations()).not.toContain('light.porch_old');
+});
+
+test('a card tells of a fight, of a kept scenario that breaks, and of what was left out', async () => {
+  const yaml = `alias: Porch <b>stays</b> dark
+triggers: [{trigger: state, entity_id: light.porch, to: "on"}]
+actions: [{action: light.turn_off, target: {entity_id: light.porch}}]`;
+  const changes = [{ kind: 'automation', yaml }];
+  expect(await callTool('home_propose', { summary: 'Save power', changes })).toContain('waiting for approval');
+  const panel = await open({ ...PHONE, colorScheme: 'dark', timezoneId: 'Pacific/Chatham', path: '/codex/inbox' });
+  const rehearsal = rowOf(panel, 'Rehearsed in a copy of your home');
+  await rehearsal.getByText(/“Porch <b>stays<\/b> dark” fought over Porch light/).waitFor();
+  const kept = rehearsal.locator('summary', { hasText: 'Someone opens the front door' });
+  expect(await kept.innerText()).toMatch(/Broken\s+Kept from an earlier change\s+Porch light is on.* It is off/);
+  await rehearsal.getByRole('heading', { name: 'Left out of the rehearsal' }).waitFor();
+  await rehearsal.getByText(/^Times are those of your home/).waitFor();
+  await panel.text('The rehearsal found 2 things to check.').waitFor();
+  await kept.tap();
+  await rehearsal.getByText('Day by day').first().tap();
+  await expectPresentable(panel);
+  await panel.button('Deny').tap();
+  await panel.text('Nothing is waiting for you').waitFor();
 });
 
 test('entity ids are live chips that open the dialog, and other words stay text', async () => {
