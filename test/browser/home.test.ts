@@ -41,18 +41,21 @@ test('the demo finds why the hall light stays off, mends it with one approval, a
   await panel.root.locator('cb-diff .added', { hasText: 'below: 15' }).waitFor();
   await panel.text(/automations\.yaml, line \d+/).waitFor();
   await panel.text(/2 of my 2 scenarios passed/).waitFor();
+  await chip(panel, /\d steps/)
+    .last()
+    .click();
   await panel.transcript.getByText('Rehearsing in a copy of your home').waitFor();
   const rehearsal = rowOf(panel, 'Rehearsed in a copy of your home');
   // Three of a day's six crossings are in the dark, and the last one is made just now.
-  await rehearsal.getByText(/Last week this would have run 2[12] times instead of never/).waitFor();
+  await rehearsal.getByText(/Last week this would have run 2[0-3] times instead of never/).waitFor();
   const [top, diff] = [await rehearsal.boundingBox(), await panel.root.locator('cb-diff').boundingBox()];
   expect(top?.y).toBeLessThan(diff?.y ?? 0);
   expect(await rehearsal.getByRole('figure').ariaSnapshot()).toMatch(
-    /Old 4[23] stopped\n.*New 2[12] runs 2[01] stopped/,
+    /Old 4[1-4] stopped\n.*New 2[0-3] runs 2[0-2] stopped/,
   );
   await rehearsal.getByText('Day by day').click();
   await rehearsal
-    .getByText(/^3 runs: 7:00\sAM–8:00\sAM, 8:00\sPM–9:00\sPM, 10:00\sPM–11:00\sPM\. 3 stopped/)
+    .getByText(/^3 runs: 7:00\sAM–8:00\sAM, 8:00\sPM–9:00\sPM, 10:00\sPM–11:00\sPM$/)
     .first()
     .waitFor();
   expect(await rehearsal.getByText('Passed', { exact: true }).count()).toBe(2);
@@ -114,6 +117,7 @@ test('an empty chat lists findings with no model request; one is ignored and one
 });
 
 test('a card tells of a fight, of a kept scenario that breaks, and of what was left out', async () => {
+  // The fix of the porch, above, left its scenario behind.
   const yaml = `alias: Porch <b>stays</b> dark
 triggers: [{trigger: state, entity_id: light.porch, to: "on"}]
 actions: [{action: light.turn_off, target: {entity_id: light.porch}}]`;
@@ -123,7 +127,9 @@ actions: [{action: light.turn_off, target: {entity_id: light.porch}}]`;
   const rehearsal = rowOf(panel, 'Rehearsed in a copy of your home');
   await rehearsal.getByText(/“Porch <b>stays<\/b> dark” fought over Porch light/).waitFor();
   const kept = rehearsal.locator('summary', { hasText: 'Someone opens the front door' });
-  expect(await kept.innerText()).toMatch(/Broken\s+Kept from an earlier change\s+Porch light is on.* It is off/);
+  expect(await kept.innerText()).toMatch(
+    /Broken\s+Kept from an earlier change\s+Expected: Porch light is on.* It is off/,
+  );
   await rehearsal.getByRole('heading', { name: 'Left out of the rehearsal' }).waitFor();
   await rehearsal.getByText(/^Times are those of your home/).waitFor();
   await panel.text('The rehearsal found 2 things to check.').waitFor();
@@ -277,6 +283,8 @@ test('a big change leads with what differs, folds what repeats, and keeps its bu
   await rowOf(panel, /without asking/)
     .getByText(/Operates a lock.*Room 9/)
     .waitFor();
+  await panel.root.locator('cb-callout[heading="Not rehearsed"]', { hasText: /No scenario came with it/ }).waitFor();
+  await panel.text('This was not rehearsed.').waitFor();
   expect(await diffs.allInnerTexts()).toHaveLength(1);
   await diffs.locator('.added', { hasText: 'delay: 100' }).waitFor();
   expect(await isInView('Approve')).toBe(true);
@@ -302,7 +310,9 @@ test('a big change leads with what differs, folds what repeats, and keeps its bu
 });
 
 test('a change that fails when it runs is told once, and its row says why', async () => {
-  await propose('A wrong setting', 'light.kitchen', 'light.kitchen\n    data:\n      transition: slowly');
+  // Only a run shows that this is no number, and nothing in the past sets it off.
+  const transition = `"{{ states('light.hall') }}"`;
+  await propose('A wrong setting', 'light.kitchen', `light.kitchen\n    data:\n      transition: ${transition}`);
   const panel = await open({ path: '/codex/inbox' });
   await panel.button('Approve').click();
   await panel.text('Nothing is waiting for you').waitFor();

@@ -28,7 +28,7 @@ export const rehearsal = {
   'timeline.count.stopped': '{count} stopped',
   'timeline.count.failed': '{count} failed',
   'timeline.one_run': '1 run',
-  'timeline.during': '{runs}: {times}.',
+  'timeline.during': '{runs}: {times}',
   'timeline.no_runs': 'No runs',
   'timeline.cut': 'Only {placed} of the {count} runs are shown.',
   'timeline.days': 'Day by day',

@@ -1,4 +1,5 @@
 import type { Lane, Timeline } from '../../contract/home-rehearsal.ts';
+import { offsetAt } from '../../figures/clock.ts';
 import type { Played } from '../../link/wire/rehearsal.ts';
 import { countOf, type Run } from './play.ts';
 
@@ -11,11 +12,18 @@ export const ENDINGS = {
   failed: ['error'],
 } satisfies Record<keyof Lane['totals'], Run['ended'][]>;
 
-function laneOf(key: string, played: Played, parts: number, partSeconds: number): Lane {
+interface Grid {
+  start: number;
+  parts: number;
+  part_seconds: number;
+}
+
+function laneOf(key: string, played: Played, { start, parts, part_seconds }: Grid): Lane {
+  const lead = (Date.parse(played.started_at) - start) / 1000;
   const countsOf = (endings: Run['ended'][]) => {
     const counts = new Array<number>(parts).fill(0);
     for (const { item, ended, after_seconds } of played.runs) {
-      const part = Math.min(parts - 1, Math.floor(after_seconds / partSeconds));
+      const part = Math.max(0, Math.min(parts - 1, Math.floor((lead + after_seconds) / part_seconds)));
       if (item === key && endings.includes(ended)) counts[part] = (counts[part] ?? 0) + 1;
     }
     return counts;
@@ -40,12 +48,15 @@ export function timelineOf(
   if (!first) return null;
   const seconds = Math.max(1, ...sides.map((played) => played.seconds));
   const part_seconds = PART_SECONDS.find((size) => seconds / size <= MOST_PARTS) ?? seconds;
-  const lane = (played: Played | null) =>
-    played && laneOf(key, played, Math.ceil(seconds / part_seconds), part_seconds);
-  const start = Date.parse(first.started_at);
+  const began = Date.parse(first.started_at);
+  // Parts begin at round times of the home's clock, so that each lies within one day.
+  const start = began - ((began + offsetAt(began, time_zone)) % (part_seconds * 1000));
+  const end = began + seconds * 1000;
+  const parts = Math.ceil((end - start) / 1000 / part_seconds);
+  const lane = (played: Played | null) => played && laneOf(key, played, { start, parts, part_seconds });
   return {
     start: new Date(start).toISOString(),
-    end: new Date(start + seconds * 1000).toISOString(),
+    end: new Date(end).toISOString(),
     time_zone,
     part_seconds,
     before: lane(before),

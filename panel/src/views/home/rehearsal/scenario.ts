@@ -34,7 +34,7 @@ export function scenario(played: ScenarioResult) {
       <span class="grow" dir="auto">${revealed(name)}</span> <span class="tag ${TONES[result]}">${t(`scenario.${result}`)}</span>
     </span>
     ${is_kept ? html`<small>${t('scenario.kept')}</small>` : nothing}
-    <small>${missedFirst.slice(0, EXPECTATIONS_IN_VIEW).map(expectation)}${more > 0 ? t('home_changes.and_more', { count: more }) : nothing}</small>`;
+    <small>${expectations.length ? `${t('scenario.expected')}: ` : nothing}${missedFirst.slice(0, EXPECTATIONS_IN_VIEW).map(expectation)}${more > 0 ? t('home_changes.and_more', { count: more }) : nothing}</small>`;
   return fold(label, () => story(played));
 }
 

@@ -78,17 +78,18 @@ class TimelineView extends LitElement {
   #days(words: ReturnType<typeof clockWords>) {
     const { timeline } = this;
     const stretch = ({ start, end }: Period) => `${words.hour(start)}–${words.hour(end)}`;
-    const told = (day: Period, lane: Lane) =>
-      ENDINGS.flatMap((ending) => {
+    const told = (day: Period, lane: Lane) => {
+      const lines = ENDINGS.flatMap((ending) => {
         const { count, stretches } = runsIn(day, timeline, lane[ending]);
-        return count
-          ? t('timeline.during', { runs: counted(ending, count), times: stretches.map(stretch).join(', ') })
-          : [];
-      }).join(' ') || t('timeline.no_runs');
+        const times = stretches.map(stretch).join(', ');
+        return count ? html`<p>${t('timeline.during', { runs: counted(ending, count), times })}</p>` : [];
+      });
+      return lines.length ? lines : t('timeline.no_runs');
+    };
     return html`<dl>
       ${daysOf(timeline).map(
         (day) => html`<dt>${words.date(day.start)}</dt>
-          ${lanesOf(timeline).map(({ side, lane }) => html`<dd><b>${t(`timeline.lane.${side}`)}</b> <span>${told(day, lane)}</span></dd>`)}`,
+          ${lanesOf(timeline).map(({ side, lane }) => html`<dd><b>${t(`timeline.lane.${side}`)}</b> <div>${told(day, lane)}</div></dd>`)}`,
       )}
     </dl>`;
   }
