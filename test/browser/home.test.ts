@@ -140,6 +140,18 @@ actions: [{action: light.turn_off, target: {entity_id: light.porch}}]`;
   await panel.text('Nothing is waiting for you').waitFor();
 });
 
+test('a change that could not be rehearsed says so, and why', async () => {
+  const yaml = `alias: Light at start
+triggers: [{trigger: homeassistant, event: start}]
+actions: [{action: light.turn_on, target: {entity_id: light.bedroom}}]`;
+  await callTool('home_propose', { summary: 'A light at start', changes: [{ kind: 'automation', yaml }] });
+  const panel = await open({ ...PHONE, path: '/codex/inbox' });
+  await panel.root.locator('cb-callout[heading="Not rehearsed"]', { hasText: /is not recorded/ }).waitFor();
+  await panel.text('This was not rehearsed.').waitFor();
+  await panel.button('Deny').tap();
+  await panel.text('Nothing is waiting for you').waitFor();
+});
+
 test('entity ids are live chips that open the dialog, and other words stay text', async () => {
   model.when('Which?', [say('See light.bedroom, `light.nowhere`, notes.txt and [light.porch](https://example.org).')]);
   const panel = await open();
@@ -275,16 +287,20 @@ test('a big change leads with what differs, folds what repeats, and keeps its bu
     return box !== null && box.y >= 0 && box.y + box.height <= PHONE.viewport.height;
   };
   await panel.text(gist).waitFor();
-  expect(await panel.root.locator('cb-proposed-change h3').allInnerTexts()).toEqual([
+  const outline = await panel.root.locator('cb-proposed-change').ariaSnapshot();
+  expect(outline.match(/(?<=heading ").*(?=" \[level=3\])/g)).toEqual([
     'It would later do this without asking',
+    'Rehearsed in a copy of your home',
     'Unlike the rest',
     'Like edits',
   ]);
   await rowOf(panel, /without asking/)
     .getByText(/Operates a lock.*Room 9/)
     .waitFor();
-  await panel.root.locator('cb-callout[heading="Not rehearsed"]', { hasText: /No scenario came with it/ }).waitFor();
-  await panel.text('This was not rehearsed.').waitFor();
+  await panel.root
+    .locator('cb-rehearsal summary', { hasText: /^\s*\d+ more/ })
+    .first()
+    .waitFor();
   expect(await diffs.allInnerTexts()).toHaveLength(1);
   await diffs.locator('.added', { hasText: 'delay: 100' }).waitFor();
   expect(await isInView('Approve')).toBe(true);
