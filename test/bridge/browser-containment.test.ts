@@ -73,7 +73,9 @@ test('a download, an untrusted certificate and an unknown name each say so', asy
   expect(await use('open', { url: 'http://files.example.com/manual.pdf' })).toContain('downloads none');
   expect(await use('open', { url: 'secure.example.com' })).toContain('certificate is not trusted');
   expect(await use('open', { url: 'nowhere.example.com' })).toContain('could not be found');
-  expect([secure.paths, readdirSync(chat.workspace)]).toEqual([[], []]);
+  // These empty folders stand there for as long as a turn runs.
+  const placeholders = ['.agents', '.aws', '.codex'];
+  expect([secure.paths, readdirSync(chat.workspace, { recursive: true }).sort()]).toEqual([[], placeholders]);
 });
 
 test.each([
