@@ -157,6 +157,23 @@ async def test_a_changed_template_entity_replaces_the_home_s(hass, bridge, confi
     assert said(await play(bridge, reader, {"kind": "template", "ref": "@1", "config": block("new")})) == ["new new"]
 
 
+async def test_a_device_trigger_and_a_renamed_script_are_found(hass, bridge, home, configure, states):
+    registry = er.async_get(hass)
+    device = dr.async_get(hass).async_get_or_create(config_entry_id=home.entry_id, identifiers={("test", "plug")})
+    plug = registry.async_get_or_create("switch", "test", "plug", suggested_object_id="plug", device_id=device.id)
+    states(plug.entity_id, "off")
+    await configure(script={"first_name": {"sequence": [say("{{ states(which) }}")]}})
+    registry.async_update_entity("script.first_name", new_entity_id="script.second_name")
+    await hass.async_block_till_done()
+    states("sensor.handed_over", "read")
+
+    turned_on = {"trigger": "device", "domain": "switch", "type": "turned_on", "device_id": device.id}
+    step = {"action": "script.first_name", "data": {"which": "sensor.handed_over"}}
+    switched = {"seconds": 5, "steps": [{"entity_id": plug.entity_id, "state": "on"}]}
+    played = await play(bridge, draft(step, triggers=[turned_on | {"entity_id": plug.id}]), scenario=switched)
+    assert (said(played), played["left_out"]) == (["read"], [])
+
+
 async def test_what_the_twin_cannot_work_out_is_left_out(hass, bridge, configure, states):
     states("switch.kettle", "off")
     boiling = {"trigger": "state", "entity_id": "switch.kettle"}

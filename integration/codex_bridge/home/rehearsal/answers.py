@@ -71,7 +71,9 @@ def screened(screen: Screen, played: Played) -> dict[str, Any]:
         return fields(made, "action") | {"entity_ids": shown, "data": data if isinstance(data, dict) else {}}
 
     def run(ran: Any) -> Any:
-        return fields(ran, "trace") | {"caused_by": fields(ran["caused_by"], "trigger", "entity_id")}
+        # One at a time, since a record about a hidden id, which a template can spell, would go whole.
+        cause = {name: screen.clean(ran["caused_by"][name]) for name in ("trigger", "entity_id")}
+        return fields(ran, "trace") | {"caused_by": ran["caused_by"] | cause}
 
     return dict(played) | {
         "calls": [call(each) for each in played["calls"]],
