@@ -3,7 +3,7 @@ import type { Behaviour } from '../../contract/home-rehearsal.ts';
 import type { Played } from '../../link/wire/rehearsal.ts';
 import type { Cast, Player } from './cast.ts';
 import { differencesOf, stopsOf } from './differences.ts';
-import { altersCourse, type Gap, gapsFor } from './gaps.ts';
+import { altersCourse, gapsFor, isLackingAnyway } from './gaps.ts';
 import { countOf, type Run } from './play.ts';
 import { ENDINGS, timelineOf } from './timeline.ts';
 import { durationOf, timesOf } from './words.ts';
@@ -66,10 +66,8 @@ export function behaviourOf(player: Player, old: Played | null, fresh: Played, c
   const { snapshot } = cast;
   const sides = { before: item.before && old, after: item.after && fresh };
   const plays = [sides.before, sides.after].filter((played) => played !== null);
-  // The old version names an entity that the real home lacks too.
-  const isBroken = ({ kind, what }: Gap) => kind === 'entity' && /^\w+\.\w+$/.test(what) && !snapshot.states.has(what);
   const gaps = plays.flatMap((played) =>
-    gapsFor(player, played, cast).filter((gap) => played === sides.after || !isBroken(gap)),
+    gapsFor(player, played, cast).filter((gap) => played === sides.after || !isLackingAnyway(gap, cast)),
   );
   const isPartial = gaps.some(altersCourse);
   const seconds = Math.max(0, ...plays.map((played) => played.seconds));

@@ -42,9 +42,13 @@ export function gapsFor(player: Player, played: Played, cast: Cast): Gap[] {
 export const subjectsGaps = (played: Played, cast: Cast): Gap[] =>
   cast.subjects.flatMap((player) => gapsFor(player, played, cast));
 
+/** In the old version, an entity that the real home lacks too. */
+export const isLackingAnyway = ({ kind, what }: Gap, { snapshot }: Cast) =>
+  kind === 'entity' && /^\w+\.\w+$/.test(what) && !snapshot.states.has(what);
+
 export function gapsTold(gaps: Gap[], cast: Cast): string[] {
   const told = gaps.map(({ item, what, why }) =>
-    sentence(`${item ? `In ${titleOf(cast, item)}, ` : ''}${what}: ${why}`),
+    sentence(`${item ? `In ${titleOf(cast, item)},` : 'As for'} ${what}: ${why}`),
   );
   return [...new Set(told)];
 }

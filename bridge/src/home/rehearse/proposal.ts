@@ -14,7 +14,7 @@ import { behaviourOf } from './behaviour.ts';
 import { type Cast, castOf, type Player } from './cast.ts';
 import { concernsIn } from './concerns.ts';
 import { errorsIn } from './errors.ts';
-import { gapsTold, subjectsGaps } from './gaps.ts';
+import { gapsTold, isLackingAnyway, subjectsGaps } from './gaps.ts';
 import { judged } from './judge.ts';
 import type { Keeping, KeptScenarios } from './kept.ts';
 import { countOf, lastWeek, play, playsOf, type Side, type Version } from './play.ts';
@@ -101,10 +101,8 @@ async function reportOn(
     errors.flatMap(({ text, isNew }) => (isNew ? text : [])),
     cast,
   );
-  const gaps = gapsTold(
-    playsOf(after).flatMap((played) => subjectsGaps(played, cast)),
-    cast,
-  );
+  const oldGaps = before?.past ? subjectsGaps(before.past, cast).filter((gap) => !isLackingAnyway(gap, cast)) : [];
+  const gaps = gapsTold([...playsOf(after).flatMap((played) => subjectsGaps(played, cast)), ...oldGaps], cast);
   return {
     not_rehearsed: null,
     behaviours: after.past ? behavioursOf(before?.past ?? null, after.past, cast) : [],
