@@ -10,7 +10,10 @@ const IN_PYTHON = [
 const NO_ERROR = /^(refused|spoken_\w+|\w+_successful)$/;
 
 export function integrationCodes(): Set<string> {
-  const sources = filesLike('integration/codex_bridge/**/*.py').map(read);
+  // The twin speaks only to the integration, which passes its failures on as `not_rehearsed`.
+  const sources = filesLike('integration/codex_bridge/**/*.py')
+    .filter((path) => !path.includes('codex_bridge/twin/'))
+    .map(read);
   const { config, exceptions, issues } = JSON.parse(read('integration/codex_bridge/translations/en.json'));
   return new Set([
     ...sources.flatMap((source) => IN_PYTHON.flatMap((pattern) => found(source, pattern))),
