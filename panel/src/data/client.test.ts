@@ -32,7 +32,7 @@ test.each([
     'GET chats/c/file/version?path_hex=61&turn_id=t',
     (api) => fetchFileVersion(api, { chatId: 'c', path: 'a', turnId: 't' }),
   ],
-  ['GET turns/t/diff?path_hex=6120622f63', (api) => fetchDiff(api, 't', 'a b/c')],
+  ['GET turns/t/diff?path_hex=6120622f63&direction=redo', (api) => fetchDiff(api, 't', 'a b/c')],
   ['GET audit?kind=tool&q_hex=61', (api) => new AuditEntries(() => api).show({ kind: 'tool', chat_id: '', q: 'a' })],
 ])('%s is asked for as such', async (request, ask) => {
   const { api, sent } = recording();
