@@ -130,8 +130,10 @@ export class Undo {
     // Before the work, so that Codex also hears of an undo that a crash cuts short.
     news.add(folder, direction, paths);
     try {
-      const mark = ({ path }: Step) => journal.mark(turn_id, path, direction === 'undo');
-      await revert(workspaces.open(folder), steps, blobs, mark);
+      await revert(workspaces.open(folder), steps, blobs, {
+        begin: (moving) => journal.begin(turn_id, moving),
+        done: ({ path }) => journal.mark(turn_id, path, direction === 'undo'),
+      });
     } finally {
       if (item_id) transcript.finish(item_id, 'completed', checkpoints.contentOf(turn_id));
     }

@@ -5,4 +5,4 @@ import type { RecordedChange } from './journal.ts';
 export const facing = (direction: Direction, changes: RecordedChange[]): RecordedChange[] =>
   direction === 'undo'
     ? changes
-    : changes.map(({ path, before, after, undone }) => ({ path, before: after, after: before, undone: !undone }));
+    : changes.map((change) => ({ ...change, before: change.after, after: change.before, undone: !change.undone }));

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Direction } from '../../contract/changes.ts';
 import { Database } from '../../store/database.ts';
 import { Blobs } from './blobs.ts';
@@ -10,6 +10,27 @@ import { facing } from './facing.ts';
 import { Journal, LIMITS, listed } from './journal.ts';
 import { plan, revert } from './revert.ts';
 import { checkpointsSchema } from './schema.ts';
+
+const fuse = vi.hoisted(() => ({ writes: Infinity }));
+
+// An undo makes and removes everything through these two, so a test can stop it just after any such write.
+vi.mock('../../files/confined.ts', async (original) => {
+  const confined = await original<typeof import('../../files/confined.ts')>();
+  return {
+    ...confined,
+    inParent: (...given: Parameters<typeof confined.inParent>) => confined.inParent(...given).then(burn),
+  };
+});
+vi.mock('../../files/write.ts', async (original) => {
+  const write = await original<typeof import('../../files/write.ts')>();
+  return { ...write, makeFolder: (root: string, path: string) => write.makeFolder(root, path).then(burn) };
+});
+
+function burn<T>(result: T): T {
+  if (--fuse.writes > 0) return result;
+  fuse.writes = Infinity;
+  throw new Error('Crashed');
+}
 
 const TABLES = `CREATE TABLE turns (id TEXT PRIMARY KEY, terms TEXT); CREATE TABLE chats (id TEXT PRIMARY KEY);
   CREATE TABLE items (turn_id TEXT, kind TEXT, details TEXT)`;
@@ -39,7 +60,10 @@ function workspace(setUp: string, limits = {}) {
   }
   async function undo(id: string, direction: Direction = 'undo') {
     const steps = plan(facing(direction, journal.changesOf(id)), await journal.refresh('work'), blobs);
-    await revert(root, steps, blobs, ({ path }) => journal.mark(id, path, direction === 'undo'));
+    await revert(root, steps, blobs, {
+      begin: (paths) => journal.begin(id, paths),
+      done: ({ path }) => journal.mark(id, path, direction === 'undo'),
+    });
     return Object.fromEntries(listed(steps).map(({ path, state }) => [path, state]));
   }
   const picture = () => sh("find . -printf '%p %y %m %l\\n' | sort; find . -type f -exec sha1sum {} + | sort");
@@ -102,6 +126,46 @@ test('an undo that a crash cut short is finished, and its draft goes', async () 
   sh('echo 1 > a; touch .writing-undo');
   await undo(id);
   expect(sh('cat a b; ls -A')).toBe('1\n1\na\nb\n');
+});
+
+test.each([
+  'ln -sfn /nowhere link',
+  'rm link; echo file > link; rm a; ln -s d a',
+  'rm a; mkdir a; touch a/inside; chmod 555 a',
+  'rm -r d; echo file > d',
+  'rm -r d; ln -s ../outside d',
+])('wherever a crash stops an undo or a redo, the next one completes it: %s', { timeout: 60_000 }, async (script) => {
+  const { turn, undo, picture } = workspace('echo a > a; mkdir -m 750 d; echo b > d/b; ln -s a link');
+  const before = picture();
+  const id = await turn(script);
+  const goals = { undo: before, redo: picture() };
+  let crashes = 0;
+  for (let writes = 1; writes <= 4; writes++) {
+    for (const direction of ['undo', 'redo'] as const) {
+      fuse.writes = writes;
+      await undo(id, direction).catch(({ message }) => {
+        expect(message).toBe('Crashed');
+        crashes++;
+      });
+      fuse.writes = Infinity;
+      expect(Object.values(await undo(id, direction))).not.toContain('edited');
+      expect(picture()).toBe(goals[direction]);
+    }
+  }
+  expect(crashes).toBeGreaterThanOrEqual(4);
+});
+
+test('what a person deletes, or writes where a crash left nothing, is their edit', async () => {
+  const { turn, undo, sh } = workspace('ln -s a link');
+  const id = await turn('ln -sfn b link');
+  sh('rm link');
+  expect(await undo(id)).toEqual({ link: 'edited' });
+  sh('ln -s b link');
+  fuse.writes = 1;
+  await expect(undo(id)).rejects.toThrow('Crashed');
+  sh('echo mine > link');
+  expect(await undo(id)).toEqual({ link: 'edited' });
+  expect(sh('cat link')).toBe('mine\n');
 });
 
 test('a renamed file that was too large to keep is not deleted', async () => {

@@ -24,7 +24,8 @@ export interface Checkpoint {
   created_at: string;
 }
 
-export type RecordedChange = Change & { undone: boolean };
+/** `begun` says that an undo or a redo has set out to move it, and has not finished. */
+export type RecordedChange = Change & { undone: boolean; begun: boolean };
 
 interface Parts {
   db: Database;
@@ -122,12 +123,13 @@ export class Journal {
   changesOf(turn_id: string): RecordedChange[] {
     const sql = 'SELECT * FROM checkpoint_changes WHERE turn_id = :turn_id ORDER BY path';
     return this.#parts.db
-      .all<{ path: string; old: string; new: string; undone: number }>(sql, { turn_id })
+      .all<{ path: string; old: string; new: string; undone: number; begun: number }>(sql, { turn_id })
       .map((row) => ({
         path: row.path,
         before: JSON.parse(row.old),
         after: JSON.parse(row.new),
         undone: !!row.undone,
+        begun: !!row.begun,
       }));
   }
 
@@ -137,8 +139,16 @@ export class Journal {
     return left.length > 0 && left.every(({ before }) => this.#parts.blobs.lacks(before));
   }
 
+  begin(turn_id: string, paths: string[]): void {
+    const { db } = this.#parts;
+    const sql = 'UPDATE checkpoint_changes SET begun = 1 WHERE turn_id = :turn_id AND path = :path';
+    db.transaction(() => {
+      for (const path of paths) db.run(sql, { turn_id, path });
+    });
+  }
+
   mark(turn_id: string, path: string, undone: boolean): void {
-    const sql = 'UPDATE checkpoint_changes SET undone = :undone WHERE turn_id = :turn_id AND path = :path';
+    const sql = 'UPDATE checkpoint_changes SET undone = :undone, begun = 0 WHERE turn_id = :turn_id AND path = :path';
     this.#parts.db.run(sql, { turn_id, path, undone: Number(undone) });
   }
 

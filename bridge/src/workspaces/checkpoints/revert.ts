@@ -9,6 +9,16 @@ import type { RecordedChange } from './journal.ts';
 /** `now` is what stands at the path today. */
 export type Step = RecordedChange & { now: Entry | null; state: FileChange['state'] };
 
+/** A file is swapped at once, and a folder stays. Anything else must go before its successor can come. */
+const mustGoFirst = (now: Entry, before: Entry | null) => now.type !== before?.type || now.type === 'link';
+
+/** Whether this is what `revert` leaves between two of its writes: an emptied path, or a folder without its mode. */
+function isHalfway({ before, after, begun }: RecordedChange, now: Entry | null): boolean {
+  if (!begun) return false;
+  if (!now) return !!after && mustGoFirst(after, before);
+  return now.type === 'folder' && (before?.type === 'folder' || after?.type === 'folder');
+}
+
 /** Says of each change whether it can be taken back without losing anything. */
 export function plan(changes: RecordedChange[], snapshot: Snapshot, blobs: Blobs): Step[] {
   const isLost = (entry: Entry | null) => blobs.lacks(entry);
@@ -18,12 +28,13 @@ export function plan(changes: RecordedChange[], snapshot: Snapshot, blobs: Blobs
   const mayBeOnlyCopy = (entry: Entry | null) =>
     entry?.type === 'file' && (goneSizes.has(entry.size) || (gone.length > 0 && isLost(entry)));
 
-  function stateOf({ path, before, after, undone }: RecordedChange, now: Entry | null): Step['state'] {
+  function stateOf(change: RecordedChange, now: Entry | null): Step['state'] {
+    const { path, before, after, undone } = change;
     if (undone) return 'undone';
     if (isUnseen(snapshot, path)) return 'not_kept';
     if (isSame(before, now)) return 'undoable';
     if (isLost(before) || after?.type === 'skipped' || (!before && mayBeOnlyCopy(after))) return 'not_kept';
-    return isSame(after, now) ? 'undoable' : 'edited';
+    return isSame(after, now) || isHalfway(change, now) ? 'undoable' : 'edited';
   }
   const steps = changes.map((change) => {
     const now = snapshot.get(change.path) ?? null;
@@ -42,7 +53,7 @@ export function plan(changes: RecordedChange[], snapshot: Snapshot, blobs: Blobs
 }
 
 async function clear(root: string, { path, before, now }: Step): Promise<void> {
-  if (!now || (now.type === before?.type && now.type !== 'link')) return;
+  if (!now || !mustGoFirst(now, before)) return;
   await (now.type === 'folder' ? removeEmptyFolder(root, path) : removeEntry(root, path));
 }
 
@@ -52,8 +63,13 @@ async function putBack(root: string, { path, before }: Step, content: Buffer | u
   if (before?.type === 'file' && content) await replaceFile(root, path, content, before.mode, 'undo');
 }
 
-/** Takes back the undoable steps, and calls `done` for each. Run again after a failure, it carries on. */
-export async function revert(root: string, planned: Step[], blobs: Blobs, done: (step: Step) => void): Promise<void> {
+interface Progress {
+  begin(paths: string[]): void;
+  done(step: Step): void;
+}
+
+/** Takes back the undoable steps. Run again after a failure, it carries on. */
+export async function revert(root: string, planned: Step[], blobs: Blobs, { begin, done }: Progress): Promise<void> {
   const steps = planned.filter(({ state }) => state === 'undoable');
   const needed = new Set(steps.filter(({ before, now }) => !isSame(before, now)));
   const copyOf = async ({ path, before }: Step) => {
@@ -64,6 +80,7 @@ export async function revert(root: string, planned: Step[], blobs: Blobs, done: 
   };
   // Nothing is touched until every copy has proved sound.
   for (const step of needed) await copyOf(step);
+  begin([...needed].map(({ path }) => path));
 
   // A turn may have left its folders read-only.
   const locked = steps.flatMap(({ path, now }) => (now?.type === 'folder' && ~now.mode & 0o700 ? [{ path, now }] : []));

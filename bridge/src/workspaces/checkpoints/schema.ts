@@ -48,5 +48,6 @@ export const checkpointsSchema: Schema = {
        WHERE (SELECT terms ->> '$.origin.kind' FROM turns WHERE id = turn_id) != 'chat';
      UPDATE items SET details = json_set(details, '$.not_kept', json('true'))
        WHERE kind = 'changes' AND turn_id NOT IN (SELECT turn_id FROM checkpoints);`,
+    'ALTER TABLE checkpoint_changes ADD COLUMN begun INTEGER NOT NULL DEFAULT 0',
   ],
 };
