@@ -99,6 +99,32 @@ async def test_namesakes_are_told_apart_by_what_they_say(hass, configure, automa
     assert states(hass) == before
 
 
+async def test_namesakes_keep_their_entities_when_they_are_reordered(hass, bridge, configure, automations):
+    first, second, edited = (DUSK | {"actions": [{"event": event}]} for event in "abc")
+
+    async def find(*configs):
+        return await bridge.operate("identities_find", kind="automation", items=[item_of(each) for each in configs])
+
+    await configure(automation=[first, second])
+    await configure(automation=[second, first])
+    assert await find(second, first) == ["automation.dusk_2", "automation.dusk"]
+    assert await find(edited, first) == ["automation.dusk_2", "automation.dusk"]
+    assert await find(edited, second, first) == [None, "automation.dusk_2", "automation.dusk"]
+
+
+@pytest.mark.parametrize("own", [{"id": "dusk"}, {}])
+async def test_an_entity_id_is_taken_only_by_another_entity(hass, bridge, configure, automations, own):
+    await configure(automation=[DUSK | own])
+    identities = [await automations.identity(DUSK | own), "forged"]
+    await configure(automation=[])
+    assert await bridge.operate("identities_taken", identities=identities) == [None, None]
+    er.async_get(hass).async_remove("automation.dusk")
+    await configure(automation=[DUSK | {"id": "other"}])
+    assert await bridge.operate("identities_taken", identities=identities) == ["automation.dusk", None]
+    hide(hass, "automation.dusk")
+    assert await bridge.operate("identities_taken", identities=identities) == [None, None]
+
+
 async def test_an_initial_state_does_not_switch_an_edited_automation_back_on(hass, configure, automations):
     old = DUSK | {"id": "dusk", "initial_state": True}
     await configure(automation=[old])

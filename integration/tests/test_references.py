@@ -209,6 +209,28 @@ async def test_what_is_not_certain_has_its_role(references):
     }
 
 
+async def test_a_part_that_ids_are_picked_by_is_a_fragment(references):
+    cases = {
+        "states | selectattr('object_id', 'eq', 'bedroom')": "*.bedroom",
+        "states.light | list | rejectattr('object_id', 'in', ['a', 'b'])": "light.a light.b",
+        "states.light | selectattr('entity_id', 'search', 'bed')": "light.*bed*",
+        "states | selectattr('entity_id', 'search', '_(door|window)$')": "*_door *_window",
+        "states | selectattr('object_id', 'match', 'beds?_[0-9]+_lamp')": "*.bed*_*_lamp*",
+        "states | selectattr('entity_id', 'search', '^light.*bed')": "light*bed*",
+        "states['light'] | map(attribute='object_id') | select('eq', 'a')": "light.a",
+        "area_entities('hall') | reject('contains', 'lamp')": "*lamp*",
+        "s.object_id == 'a' or 'b' != s.object_id or s.object_id in ('c',)": "*.a *.b *.c",
+        "'bed' in trigger.entity_id or s.entity_id is search('cot')": "*bed* *cot*",
+        "s.object_id.startswith('bed') or s.entity_id.endswith('room')": "*.bed* *room",
+        "s.entity_id.split('.')[1] == 'a' or s.entity_id.split('.')[0] == 'light'": "*.a",
+        "states | selectattr('state', 'eq', 'on') | selectattr('name', 'search', 'bed')": "",
+        "s.entity_id == 'light.a' or s.entity_id.startswith('light.b') or s.object_id == unknown": "",
+    }
+    for expression, expected in cases.items():
+        found = await references({"conditions": f"{{{{ {expression} }}}}"})
+        assert {each["id"] for each in found if each["kind"] == "fragment"} == set(expected.split()), expression
+
+
 @pytest.fixture
 async def write(hass):
     written = []
@@ -261,6 +283,14 @@ async def test_macros_are_read_from_their_files(bridge, home, write, private):
         )
     found = await bridge.operate("entity_mentions", entity_ids=["light.bedroom"])
     assert found["lines"] == [{"file": "custom_templates/m.jinja", "line": 1, "ids": ["light.bedroom"]}]
+
+
+async def test_a_fragment_in_a_macro_crosses_only_if_an_open_entity_fits(hass, bridge, home, write, private):
+    hass.states.async_set("light.attic", "on")
+    hass.states.async_set(private, "on")
+    await write("custom_templates/m.jinja", "{{ s.object_id in ['attic', 'private', 'sesame'] }}")
+    [file] = await bridge.operate("macro_references")
+    assert [each["id"] for each in file["references"]] == ["*.attic"]
 
 
 async def test_a_call_of_a_script_is_a_mention_only_if_asked_for(bridge, home, write):

@@ -344,3 +344,19 @@ def test_nothing_is_written_twice_or_into_brackets(tmp_path):
     assert refusal(home.write_all, [edit, edit]) == "stale"
     home.put("automations.yaml", "[{id: a}]\n")
     assert (refusal(home.write, edit), home.get()) == ("stale", "[{id: a}]\n")
+
+
+@pytest.mark.parametrize("rest", ["[]\n", "- id: b\n  alias: B\n"])
+def test_an_item_that_was_deleted_since_its_edit_comes_back_with_its_id_and_secret(tmp_path, rest):
+    item = "- id: a\n  alias: A\n  description: !secret greeting  # why\n"
+    home = Home(tmp_path, {"automations.yaml": item})
+    edit = home.write(home.plan("a", home.items()[0]["text"].replace("alias: A", "alias: Other")))
+    assert home.files.revived(edit["sealed"], "before") is None
+    home.put("automations.yaml", item.replace("alias: A", "alias: Theirs"))
+    assert home.files.revived(edit["sealed"], "before") is None
+
+    home.put("automations.yaml", rest)
+    addition = home.write({"sealed": home.files.revived(edit["sealed"], "before")})
+    assert home.get().strip() == (rest.replace("[]\n", "") + item).strip()
+    home.write(addition, "before")
+    assert [each["ref"] for each in home.items()] == ["b"] * ("b" in rest)

@@ -112,6 +112,8 @@ test('a rename follows every path to a state, and lists what it cannot follow', 
     automation('event', 'actions: [{ event: light.bedroom }]'),
     testing('computed', "{% set room = 'bedroom' %}{{ has_value('light.' ~ room) }}"),
     testing('prefix', "{{ trigger.event.data.name.startswith('light.bed') }}"),
+    testing('part', "{{ states.light | selectattr('object_id', 'eq', 'bedroom') | list }}"),
+    testing('other_domain', "{{ states.sensor | selectattr('object_id', 'eq', 'bedroom') | list }}"),
   ];
   await load(...kept, ...followed('bedroom'));
   const { used_by } = JSON.parse(await callTool('home_references', { id: 'light.bedroom' }));
@@ -131,7 +133,7 @@ test('a rename follows every path to a state, and lists what it cannot follow', 
   expect(readFileSync(file, 'utf8')).toBe([...kept, ...followed('loft')].join(''));
   expect(warnings).toEqual([
     expect.stringContaining(
-      'by hand in: custom_templates/m.jinja, line 1, automations.yaml, line 10, automations.yaml, line 15.',
+      'by hand in: custom_templates/m.jinja, line 1, automations.yaml, line 10, automations.yaml, line 15, automations.yaml, line 20.',
     ),
   ]);
   expect(await findings()).toEqual([expect.stringMatching(/m.jinja.* the entity light.bedroom,/)]);

@@ -206,6 +206,86 @@ test('the Undo of a rename lists what has taken up the new id since', async () =
   ]);
 });
 
+test('namesakes that were reordered are still edited as the entities that they are', async () => {
+  const file = join(ha.config, 'automations.yaml');
+  const original = readFileSync(file, 'utf8');
+  const pair = (event: string) => `- alias: Pair\n  triggers: []\n  actions: [{ event: ${event} }]\n`;
+  for (const text of [pair('first') + pair('second'), pair('second') + pair('first')]) {
+    write('automations.yaml', text);
+    await act('automation.reload');
+  }
+  await act('automation.turn_off', { entity_id: 'automation.pair' });
+  expect((await use('home_config', { kind: 'automation', query: 'Pair' })).items).toMatchObject([
+    { entity_id: 'automation.pair_2' },
+    { entity_id: 'automation.pair' },
+  ]);
+  await approve(
+    await propose({ kind: 'automation', ref: 'automation.pair', replace: [{ old: 'first', new: 'third' }] }),
+  );
+  expect(readFileSync(file, 'utf8')).toBe(pair('second') + pair('third'));
+  expect(await ws({ type: 'automation/config', entity_id: 'automation.pair' })).toMatchObject({
+    config: { actions: [{ event: 'third' }] },
+  });
+  expect([(await home.stateOf('automation.pair'))?.state, (await home.stateOf('automation.pair_2'))?.state]).toEqual([
+    'off',
+    'on',
+  ]);
+  write('automations.yaml', original);
+  await act('automation.reload');
+});
+
+test('a waiting rename goes stale when a card or a helper comes to use the old id', async () => {
+  const save = (...cards: object[]) => ws({ type: 'lovelace/config/save', config: { views: [{ cards }] } });
+  const helper = { name: 'Lit', template_type: 'sensor', state: "{{ states('light.hall') }}" };
+  await save();
+  for (const comeToUse of [
+    () => save({ type: 'tile', entity: 'light.hall' }),
+    async () => approve(await propose({ kind: 'helper', domain: 'template', config: helper })),
+  ]) {
+    const id = await propose({ kind: 'entity', entity_id: 'light.hall', new_entity_id: 'light.lobby' });
+    await comeToUse();
+    const { body } = await bridge.request('POST', `/v1/approvals/${id}`, { decision: 'approve' });
+    expect(body.error).toMatchObject({ code: 'stale', message: expect.stringContaining('(Rename light.hall') });
+  }
+});
+
+test('an Undo warns that an old entity id has been taken', async () => {
+  const warnings = async (id: string) => (await preview('undo', id)).items.flatMap((item) => item.warnings);
+  for (const key of ['moved', 'dropped', 'one', 'two']) {
+    await saveInEditor('script', key, script(key, key));
+    await expect.poll(() => home.stateOf(`script.${key}`)).toBeDefined();
+  }
+  const id = await propose(
+    { kind: 'entity', entity_id: 'script.moved', new_entity_id: 'script.away' },
+    { kind: 'script', ref: 'dropped', delete: true },
+  );
+  await approve(id);
+  expect(await warnings(id)).toEqual([]);
+  await ws({ type: 'config/entity_registry/update', entity_id: 'script.one', new_entity_id: 'script.moved' });
+  await ws({ type: 'config/entity_registry/update', entity_id: 'script.two', new_entity_id: 'script.dropped' });
+  expect((await warnings(id)).sort()).toEqual([
+    'Another entity has taken script.dropped since, so this gets another id.',
+    'Another entity has taken script.moved since, so this will fail. Give that one another id first.',
+  ]);
+});
+
+test('discarding later edits brings back an item that was deleted since', async () => {
+  await saveInEditor('automation', 'lost', { ...automation('Lost', 'lost'), description: 'Before' });
+  const id = await propose({ kind: 'automation', ref: 'lost', replace: [{ old: 'Before', new: 'After' }] });
+  await approve(id);
+  const headers = { authorization: `Bearer ${ha.adminToken}` };
+  await fetch(`${ha.url}/api/config/automation/config/lost`, { method: 'DELETE', headers });
+  const { hash, items } = await preview('undo', id, '?later_edits=discard');
+  expect(items).toMatchObject([{ title: 'Add the automation “Lost”' }]);
+  const undone = await bridge.post(`/v1/home/changes/${id}/undo`, { later_edits: 'discard', hash });
+  expect(undone).toMatchObject({ status: 'undone', problem: null });
+  expect(await ws({ type: 'automation/config', entity_id: 'automation.lost' })).toMatchObject({
+    config: { id: 'lost', description: 'Before' },
+  });
+  expect(await reverse('redo', id)).toMatchObject({ status: 'applied', problem: null });
+  expect(readFileSync(join(ha.config, 'automations.yaml'), 'utf8')).not.toContain('Lost');
+});
+
 test('a batch that deletes an entity cannot also change its settings', async () => {
   await saveInEditor('script', 'doomed', script('Doomed', 'doomed'));
   await expect.poll(() => home.stateOf('script.doomed')).toBeDefined();

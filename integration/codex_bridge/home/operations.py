@@ -28,8 +28,10 @@ _OPERATIONS = {
     "entity_mentions": "mentions:MENTIONS",
     "helper_check": "stored:CHECK_HELPER",
     "history": "recorded.history:HISTORY",
+    "identities_find": "identity:FIND",
     "identities_keep": "identity:KEEP",
     "identities_read": "identity:READ",
+    "identities_taken": "identity:TAKEN",
     "logbook": "recorded.logbook:LOGBOOK",
     "macro_references": "references:MACRO_REFERENCES",
     "references": "references:REFERENCES",
@@ -42,6 +44,7 @@ _OPERATIONS = {
     "test_condition": "condition:TEST_CONDITION",
     "yaml_list": "files.operations:LIST",
     "yaml_plan": "files.operations:PLAN",
+    "yaml_revive": "files.operations:REVIVE",
     "yaml_state": "files.operations:STATE",
     "yaml_write": "files.operations:WRITE",
 }

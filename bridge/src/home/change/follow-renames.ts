@@ -3,9 +3,9 @@ import type { Result } from '../../link/wire/requests.ts';
 import { type Config, isConfig, listed } from '../model/config.ts';
 import { type Dashboard, dashboardsOf, isAmong, YAML_KINDS } from '../model/items.ts';
 import { followed, oldIdsAmong, oldIdsIn, type Renames, type Written } from '../model/renames.ts';
-import { editOf, helperDraft, readHelper } from './draft-items.ts';
 import { covers, type Draft, type Sources } from './drafts.ts';
 import { dashboardDraft } from './kinds/dashboard.ts';
+import { editOf, helperDraft, readHelper } from './kinds/draft-items.ts';
 
 type Mentions = Result<'entity_mentions'>;
 

@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import type { ErrorCode } from '../../contract/error-codes.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home } from '../../link/home.ts';
 import type { Args, Result } from '../../link/wire/requests.ts';
+import { withNamesakesPaired } from './namesakes.ts';
 
 /** Helpers are listed here only when they are written in YAML. */
 export type ItemKind = SourceItem['kind'];
-export type SourceItem = Listing['items'][number];
+export type SourceItem = Result<'yaml_list'>['items'][number] & {
+  /** Only among namesakes with no id: the entity that has loaded this one, or null. */
+  loadedAs?: string | null;
+};
 export type ItemRequest = Omit<Args<'yaml_plan'>['requests'][number], 'new_id'>;
 export type ItemEdit = Extract<Result<'yaml_plan'>[number], { edit: unknown }>['edit'];
 type Side = Args<'yaml_state'>['expected'];
-type Listing = Omit<Result<'yaml_list'>, 'total'>;
+type Listing = Omit<Result<'yaml_list'>, 'total' | 'items'> & { items: SourceItem[] };
 
 /** A batch is written by one request, which must fit the link. */
 const MAX_SEALED_BYTES = 7 * 1024 * 1024;
@@ -30,15 +33,20 @@ export class HomeFiles {
     return (await this.listing(kind)).items;
   }
 
-  /** Always current, but items are fetched again only when one of them has changed. */
   async listing(kind: ItemKind): Promise<Listing> {
+    const written = await this.#written(kind);
+    return { ...written, items: await withNamesakesPaired(this.#home, kind, written.items) };
+  }
+
+  /** Always current, but items are fetched again only when one of them has changed. */
+  async #written(kind: ItemKind): Promise<Listing> {
     const known = this.#listings.get(kind);
     const page = (offset: number) => this.#home.operation('yaml_list', { kind, offset, known: known?.version });
     const { version, items, problems, total } = await page(0);
     if (version === known?.version) return known;
     while (items.length < total) {
       const next = await page(items.length);
-      if (next.version !== version) return this.listing(kind);
+      if (next.version !== version) return this.#written(kind);
       items.push(...next.items);
     }
     const listing = { version, items, problems };
@@ -59,8 +67,13 @@ export class HomeFiles {
       throw new Refusal(413, 'too_large', 'That is too much for one change. Split it into several.');
     }
     return answers.map((answer) =>
-      'edit' in answer ? answer.edit : new Refusal(409, answer.refused.code as ErrorCode, answer.refused.message),
+      'edit' in answer ? answer.edit : new Refusal(409, answer.refused.code, answer.refused.message),
     );
+  }
+
+  /** Seals an edit that adds one side of `edit` again, secrets and all. Null unless its item is gone and has a place. */
+  revived({ sealed }: ItemEdit, side: Side): Promise<string | null> {
+    return this.#home.operation('yaml_revive', { sealed, side });
   }
 
   /** Items are compared by meaning. `expected` decides where both sides mean the same, and neither's text is there. */

@@ -13,7 +13,7 @@ const slug = (name: unknown) =>
     .match(/[a-z\d]+/g)
     ?.join('_');
 
-type Written = Pick<SourceItem, 'ref' | 'config'>;
+type Written = Pick<SourceItem, 'ref' | 'config' | 'loadedAs'>;
 type Made = { id: string | null; name: string };
 
 /** The entities of a block of templates. Only its blueprint knows the domain of one that uses a blueprint. */
@@ -52,7 +52,8 @@ export const itemIdOf = (entityId: string, { states, entities }: HomeSnapshot): 
   entities.get(entityId)?.unique_id ?? states.get(entityId)?.attributes.id;
 
 /** An item with no id can be told only by its name. */
-export function makes({ kind, ref, config }: SourceItem, entityId: string, snapshot: HomeSnapshot): boolean {
+export function makes({ kind, ref, config, loadedAs }: SourceItem, entityId: string, snapshot: HomeSnapshot): boolean {
+  if (loadedAs !== undefined) return loadedAs === entityId;
   if (domainOf(entityId) !== kind) return false;
   const id = itemIdOf(entityId, snapshot);
   const name = snapshot.states.get(entityId)?.attributes.friendly_name;
@@ -89,13 +90,9 @@ function templateFinder({ states, entities }: HomeSnapshot) {
 
 /**
  * Gives the one entity that an item of a kind makes, by its id or key, or else by its name. Namesakes without an id are
- * numbered as they load, so they are told apart by their order in `all`, and otherwise not at all.
+ * told apart by what Home Assistant has loaded, which only a listed item says.
  */
-export function entityFinder(
-  kind: ItemKind,
-  snapshot: HomeSnapshot,
-  all: Written[] = [],
-): (item: Written) => string | undefined {
+export function entityFinder(kind: ItemKind, snapshot: HomeSnapshot): (item: Written) => string | undefined {
   if (kind === 'template') return templateFinder(snapshot);
   const index = Map.groupBy(
     snapshot.states.keys().filter((id) => id.startsWith(`${kind}.`)),
@@ -106,14 +103,9 @@ export function entityFinder(
   );
   const byId = ({ ref, config }: Written) => index.get(`id ${config.id ?? ref}`)?.at(-1);
   const nameOf = ({ ref, config }: Written) => `name ${config.alias ?? config.name ?? ref}`;
-  const namesakes = Map.groupBy(
-    all.filter((item) => !byId(item)),
-    nameOf,
-  );
   return (item) => {
-    const named = index.get(nameOf(item)) ?? [];
-    if (named.length < 2) return byId(item) ?? named[0];
-    const numbered = named.toSorted((one, other) => one.length - other.length || one.localeCompare(other));
-    return byId(item) ?? numbered[namesakes.get(nameOf(item))?.indexOf(item) ?? -1];
+    if (item.loadedAs !== undefined) return item.loadedAs ?? undefined;
+    const [named, namesake] = index.get(nameOf(item)) ?? [];
+    return byId(item) ?? (namesake ? undefined : named);
   };
 }

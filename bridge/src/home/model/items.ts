@@ -23,7 +23,7 @@ export interface Item extends SourceItem {
 
 export function itemsIn(sources: SourceItem[], snapshot: HomeSnapshot): Item[] {
   const finders = new Map(
-    [...Map.groupBy(sources, ({ kind }) => kind)].map(([kind, all]) => [kind, entityFinder(kind, snapshot, all)]),
+    [...new Set(sources.map(({ kind }) => kind))].map((kind) => [kind, entityFinder(kind, snapshot)]),
   );
   return sources.map((source) => {
     const { kind, ref, config } = source;
@@ -60,7 +60,7 @@ export interface Dashboard {
   config: Config | null;
 }
 
-export async function dashboardsOf(home: Home): Promise<Dashboard[]> {
+export async function dashboardsOf(home: Pick<Home, 'command' | 'works'>): Promise<Dashboard[]> {
   if (!home.works('lovelace/dashboards/list', 'lovelace/config')) return [];
   const entries = await home.command({ type: 'lovelace/dashboards/list' });
   const hasDefault = entries.some(({ url_path }) => url_path === 'lovelace');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { renamedConfig } from './renames.ts';
+import { oldIdsAmong, renamedConfig } from './renames.ts';
 
 const renames = new Map([
   ['light.hall', 'light.lobby'],
@@ -30,3 +30,15 @@ test("a card's keys and values follow, but not the action that it calls", () => 
   const card = { entities: { 'light.hall': ['script.wake'] }, tap_action: { perform_action: 'script.wake' } };
   expect(renamedConfig(card, renames)).toEqual({ ...card, entities: { 'light.lobby': ['script.rise'] } });
 });
+
+test.each([
+  ['*.hall', ['light.hall']],
+  ['light.*al*', ['light.hall']],
+  ['*ake', ['script.wake']],
+  ['*.hal', []],
+  ['all*', []],
+  ['sensor.hall', []],
+  ['*.*l*', []],
+])('the fragment %s loses %j', (id, lost) =>
+  expect(oldIdsAmong([{ kind: 'fragment', id, role: 'pattern', enabled: true }], renames)).toEqual(lost),
+);

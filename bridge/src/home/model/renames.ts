@@ -59,13 +59,25 @@ export function renamedConfig(config: Config, renames: Renames): Config {
 export const oldIdsIn = (value: unknown, renames: Renames): string[] =>
   spotsIn(JSON.stringify(value ?? null), renames).map(({ id }) => id);
 
+function fits(id: string, fragment: string): boolean {
+  // The marks at both ends hold the first and the last part in place.
+  const whole = `<${id}>`;
+  let from = 0;
+  return `<${fragment}>`.split('*').every((part) => {
+    const at = whole.indexOf(part, from);
+    from = at + part.length;
+    return at >= 0;
+  });
+}
+
 /** The old ids that references still name, or match with a pattern that the new id does not fit. */
 export function oldIdsAmong(references: Reference[], renames: Renames): string[] {
   return references.flatMap(({ kind, id, role }) => {
-    if (kind !== 'entity') return [];
+    if (kind !== 'entity' && kind !== 'fragment') return [];
     if (renames.has(id)) return id;
     if (role !== 'pattern') return [];
-    return [...renames].flatMap(([old, fresh]) => (old.startsWith(id) && !fresh.startsWith(id) ? old : []));
+    const pattern = kind === 'entity' ? `${id}*` : id;
+    return [...renames].flatMap(([old, fresh]) => (fits(old, pattern) && !fits(fresh, pattern) ? old : []));
   });
 }
 

@@ -93,7 +93,10 @@ export const OPERATIONS = {
     z.compile(z.array(z.object({ times: z.array(z.number()), values: z.array(z.unknown()), after: Place.nullable() }))),
   ),
   identities_keep: request({ kind: z.string(), heirs: z.array(Heir), loaded: z.boolean() }, LostIds),
+  identities_find: request({ kind: z.string(), items: z.array(Made) }, z.array(TextOrNull)),
   identities_read: request({ kind: z.string(), items: z.array(Made) }, z.array(TextOrNull)),
+  /** For each sealed identity, its entity id if another entity has that now. */
+  identities_taken: request({ identities: Texts }, z.array(TextOrNull)),
   logbook: request(
     { entity_ids: Texts.optional(), ...period, newest_first: z.boolean() },
     z.object({ entries: z.array(LogbookEntry), rest: z.object(period).nullable() }),
@@ -132,6 +135,8 @@ export const OPERATIONS = {
     { requests: z.array(z.strictObject(itemRequest)), validate: z.boolean() },
     z.array(z.union([z.object({ edit: ItemEdit }), z.object({ refused: Refused })])),
   ),
+  /** A sealed edit that adds one side of an edit whose item is gone. Null if it may still be there, or has no place. */
+  yaml_revive: request({ sealed: z.string(), side: Side }, TextOrNull),
   yaml_state: request({ sealed: Texts, expected: Side }, z.array(Standing)),
   yaml_write: request({ moves: z.array(z.strictObject({ sealed: z.string(), to: Side })) }, Done),
 };

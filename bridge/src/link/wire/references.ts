@@ -2,8 +2,11 @@ import * as z from 'zod';
 import { Config, request } from './parts.ts';
 
 const Reference = z.object({
-  /** An entity may be named by its id in the registry. A `name` only looks like an id, as an event's can. */
-  kind: z.enum(['entity', 'action', 'device', 'area', 'floor', 'label', 'blueprint', 'macros', 'name']),
+  /**
+   * An entity may be named by its id in the registry. A `name` only looks like an id, as an event's can. A `fragment`
+   * is a part that entity ids are picked by, with `*` for any text: `*.hall`.
+   */
+  kind: z.enum(['entity', 'action', 'device', 'area', 'floor', 'label', 'blueprint', 'macros', 'name', 'fragment']),
   id: z.string(),
   /**
    * The first five say where Home Assistant will look the id up. What is `passed` to a script may be an entity or an

@@ -6,7 +6,7 @@ import json
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from typing import Any
 
@@ -118,6 +118,19 @@ class Files:
         with self._lock:
             return [state for _, _, state, _ in self._standing([(each, expected) for each in sealed])]
 
+    def revived(self, sealed: str, side: Side) -> str | None:
+        """Return an edit that adds one side of this one, if its item has been deleted since and its place is there."""
+        with self._lock:
+            ((edit, source, state, _),) = self._standing([(sealed, side)])
+            if source is None or state != "changed" or (text := edit.text(side)) is None:
+                return None
+            meanings = {"after": edit.meanings[side]} if side in edit.meanings else {}
+            addition = replace(edit, before=None, after=text, meanings=meanings, twins={}, namesakes=0)
+            if state_of(self._folder.read(edit.kind)[0], source, addition, "before") != "before":
+                return None
+            rewritten(source, [(addition, "after")])
+            return self._sealed(addition)
+
     def write(self, moves: list[tuple[str, Side]]) -> None:
         """Bring each item to one side of its edit, provided that all are on either."""
         files: dict[str, tuple[Source, list[Move]]] = {}
@@ -165,8 +178,11 @@ class Files:
             "after": new and as_proposed(new, draft.text or "", masks),
             "beforeConfig": old and _config(screen, masks, old),
             "afterConfig": new and _config(screen, masks, new),
-            "sealed": self._fernet.encrypt(json.dumps(asdict(draft.edit)).encode()).decode(),
+            "sealed": self._sealed(draft.edit),
         }
+
+    def _sealed(self, edit: Edit) -> str:
+        return self._fernet.encrypt(json.dumps(asdict(edit)).encode()).decode()
 
     def _opened(self, sealed: str) -> Edit:
         try:

@@ -66,6 +66,10 @@ async def _state(call: HomeCall, args: dict[str, Any]) -> Any:
     return await call.hass.async_add_executor_job((await files_of(call.hass)).states, args["sealed"], args["expected"])
 
 
+async def _revive(call: HomeCall, args: dict[str, Any]) -> Any:
+    return await call.hass.async_add_executor_job((await files_of(call.hass)).revived, args["sealed"], args["side"])
+
+
 async def _write(call: HomeCall, args: dict[str, Any]) -> None:
     files, moves = await files_of(call.hass), [(move["sealed"], move["to"]) for move in args["moves"]]
     async with editors_paused(call.hass):
@@ -81,10 +85,12 @@ async def _write(call: HomeCall, args: dict[str, Any]) -> None:
 _PAGE = _KIND.extend({probatio.Required("offset"): probatio.All(int, probatio.Range(min=0)), "known": str})
 _REQUESTS = probatio.Schema({probatio.Required("requests"): [_REQUEST], probatio.Required("validate"): bool})
 _EDITS = probatio.Schema({probatio.Required("sealed"): [str], probatio.Required("expected"): _SIDE})
+_ONE_SIDE = probatio.Schema({probatio.Required("sealed"): str, probatio.Required("side"): _SIDE})
 _MOVES = probatio.Schema(
     {probatio.Required("moves"): [{probatio.Required("sealed"): str, probatio.Required("to"): _SIDE}]}
 )
 LIST = Operation(Level.READ, _PAGE, _list, screened=False)
 PLAN = Operation(Level.CHANGE, _REQUESTS, _plan, screened=False, batch=True)
+REVIVE = Operation(Level.CHANGE, _ONE_SIDE, _revive, screened=False)
 STATE = Operation(Level.READ, _EDITS, _state, screened=False)
 WRITE = Operation(Level.CHANGE, _MOVES, _write)

@@ -38,6 +38,7 @@ class Lookup:
     def __init__(self, call: HomeCall, platform: str, gone: Container[str] = ()) -> None:
         self._screen = call.screen
         self._found: set[str] = set()
+        self._shown: dict[str, dict[str, Any]] = {}
         self.live = {
             entity_id: entity
             for each in async_get_platforms(call.hass, platform)
@@ -79,6 +80,7 @@ class Lookup:
         """Count the keys that differ. It sees the masked values, or a guess at a secret would get an answer."""
         if config is None or (written := _written(entity)) is None:
             return None
-        shown = self._screen.clean(written, keep_shape=True)
+        if (shown := self._shown.get(entity.entity_id)) is None:
+            shown = self._shown[entity.entity_id] = self._screen.clean(written, keep_shape=True)
         names = (shown.keys() | config.keys()) - {"id"}
         return sum(shown.get(name) != config.get(name) and not masks_in(shown.get(name)) for name in names)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -59,6 +60,9 @@ def _may_cross(call: HomeCall, found: Iterable[Reference], given: str = "") -> l
     """Of what the Bridge did not send itself, only a real id crosses: a password can look like one."""
 
     def is_open(each: Reference) -> bool:
+        if each.kind == "fragment":
+            shown = (name for name in call.hass.states.async_entity_ids() if name not in call.screen.hidden)
+            return any(fnmatchcase(name, each.id.replace("[", "[[]").replace("?", "[?]")) for name in shown)
         is_real = each.role in CERTAIN or each.role == "made" or call.hass.states.get(each.id) is not None
         return is_real and each.id not in call.screen.hidden and call.screen.redactor.redact(each.id) == each.id
 

@@ -6,8 +6,8 @@ from typing import Final, Literal, NamedTuple
 from homeassistant.const import Platform
 from homeassistant.core import valid_entity_id
 
-# A `name` only looks like an id, as the event `timer.finished` does.
-type Kind = Literal["entity", "action", "device", "area", "floor", "label", "blueprint", "macros", "name"]
+# A `name` only looks like an id, as the event `timer.finished` does. A `fragment` is a part of an id, as `*.hall`.
+type Kind = Literal["entity", "action", "device", "area", "floor", "label", "blueprint", "macros", "name", "fragment"]
 type Role = Literal[
     "trigger", "condition", "action", "template", "setting", "passed", "mention", "computed", "pattern", "made"
 ]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from jinja2 import nodes
 
 from .found import Kind, Reference, Role, is_id, is_registry_id, is_usual_id, words_in
+from .fragments import fragments_in
 from .values import Lookup, Values, key_of, parsed, pieces_of
 
 _READ_ATTRIBUTE = frozenset({"state_attr", "is_state_attr", "state_attr_translated"})
@@ -70,6 +71,7 @@ class _Reader:
         yield from self._in_call(*_as_call(node))
         yield from self._in_path(node)
         yield from self._in_comparison(node)
+        yield from fragments_in(node, self._values)
         match node:
             case nodes.Import(template=file) | nodes.FromImport(template=file) | nodes.Include(template=file):
                 self._taken.add(id(file))

@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import type { HomeSnapshot } from '../../../link/home.ts';
 import { type Config, domainOf } from '../../model/config.ts';
+import type { StoredStep } from '../../model/stored.ts';
 import { type Sources, type StoredDraft, slip } from '../drafts.ts';
 import { EntityId, Name } from './fields.ts';
 import { asked } from './kind.ts';
@@ -19,11 +21,13 @@ type EntityChange = z.infer<typeof EntityChange>;
 
 const ENTITY_ID = /^(?!.*__)[a-z\d_]+\.(?!_)[a-z\d_]+(?<!_)$/;
 
+const isTaken = (id: string, { entities, states }: HomeSnapshot) => entities.has(id) || states.has(id);
+
 function checkNewId(from: string, to: string, { snapshot }: Sources): void {
   if (!ENTITY_ID.test(to) || domainOf(to) !== domainOf(from)) {
     throw slip(`${to} must start with ${domainOf(from)}. and go on in a-z, 0-9 and single underscores.`);
   }
-  if (snapshot.entities.has(to) || snapshot.states.has(to)) throw slip(`${to} is taken.`);
+  if (isTaken(to, snapshot)) throw slip(`${to} is taken.`);
 }
 
 function titleOf(entityId: string, after: Config): string {
@@ -47,24 +51,33 @@ async function draftEntity(change: EntityChange, sources: Sources): Promise<Stor
   return step ? [...created, { address: [kind, entityId], entityId, title: titleOf(entityId, step.after), step }] : [];
 }
 
+const renameOf = ({ before, after }: StoredStep): [string, string] | undefined =>
+  after?.entity_id ? [String(before?.entity_id), String(after.entity_id)] : undefined;
+
+const renamesOf = (steps: StoredStep[]) => new Map(steps.map(renameOf).filter((rename) => rename !== undefined));
+
 export const entityKind: StoredKind = {
   ...stored,
   store: 'entity',
   asked: asked(EntityChange, draftEntity),
   async check(drafts, sources) {
-    const renames = drafts.filter(({ step }) => step.after?.entity_id);
-    const usersOf = renames.length > 0 ? await userCounter(sources) : undefined;
-    for (const { step } of renames) step.target.users = usersOf?.(String(step.before?.entity_id));
+    const renames = drafts.map(({ step }) => step).filter(renameOf);
+    const usersOf = await userCounter(sources, renamesOf(renames));
+    for (const step of renames) step.target.users = usersOf(String(step.before?.entity_id));
     return stored.check(drafts, sources);
   },
   async overtaken(steps, reach) {
-    const usersOf = steps.some(({ target }) => 'users' in target) ? await userCounter(reach) : () => 0;
+    const usersOf = await userCounter(reach, renamesOf(steps.filter(({ target }) => 'users' in target)));
     return steps.map(({ target }) => 'users' in target && usersOf(String(target.entity_id)) > Number(target.users));
   },
-  renameOf: ({ before, after }) =>
-    after?.entity_id ? [String(before?.entity_id), String(after.entity_id)] : undefined,
+  renameOf,
   describe(step, _title, snapshot) {
     const entityId = String(step.before?.entity_id ?? step.target.entity_id);
-    return { ...stored.describe(step, titleOf(entityId, step.after ?? {}), snapshot), entityId };
+    const [, wanted = entityId] = renameOf(step) ?? [];
+    const warnings =
+      wanted !== entityId && isTaken(wanted, snapshot)
+        ? [`Another entity has taken ${wanted} since, so this will fail. Give that one another id first.`]
+        : [];
+    return { ...stored.describe(step, titleOf(entityId, step.after ?? {}), snapshot), entityId, warnings };
   },
 };

@@ -31,7 +31,7 @@ export const helperKind: StoredKind = {
   ...stored,
   store: 'helper',
   asked: asked(HelperChange, async (change, sources) => {
-    const { draftHelper } = await import('../draft-items.ts');
+    const { draftHelper } = await import('./draft-items.ts');
     return [await draftHelper(change, sources)];
   }),
   describe(step, title, snapshot) {

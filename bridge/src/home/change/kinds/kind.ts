@@ -8,7 +8,7 @@ import type { Draft, Sources } from '../drafts.ts';
 import type { Move, Side, Standing, Step } from '../steps.ts';
 
 export interface Reach {
-  home: Pick<Home, 'operation'>;
+  home: Pick<Home, 'operation' | 'command' | 'works'>;
   files: HomeFiles;
 }
 

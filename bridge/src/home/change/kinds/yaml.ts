@@ -51,7 +51,7 @@ export const yamlKind: Kind<YamlStep, YamlDraft> = {
   store: 'yaml',
   isAtomic: true,
   asked: asked(YamlChange, async (change, sources) => {
-    const { draftYaml } = await import('../draft-items.ts');
+    const { draftYaml } = await import('./draft-items.ts');
     return [await draftYaml(change, sources)];
   }),
 
@@ -104,13 +104,18 @@ export const yamlKind: Kind<YamlStep, YamlDraft> = {
     return steps.map((step) => standings.get(step) ?? 'changed');
   },
 
-  async overwrite({ edit }, standing, { files }) {
+  async overwrite(step, standing, { files }) {
     if (standing !== 'changed') return undefined;
+    const { edit } = step;
     const item = presentItem(edit, await files.list(edit.kind));
     const request = item && { kind: edit.kind, ref: item.ref, text: edit.after };
     const [over] = request ? await files.planAll([request], { validate: false }) : [];
     if (over instanceof Refusal) throw over;
     if (over) return { store: 'yaml', edit: over };
+    // Without an id, an item that was deleted looks just like one that was renamed and would now run twice.
+    const isDeleted = edit.after !== null && madeOn(edit, 'before').some(({ id }) => id !== null);
+    const sealed = isDeleted && (await files.revived(edit, sealedSide(step, 'after')));
+    if (sealed) return { store: 'yaml', edit: { ...edit, before: null, beforeConfig: null, sealed } };
     const message = `“${nameOf(edit)}” was deleted or renamed since. Keep that edit, or change it by hand.`;
     throw new Refusal(409, 'cannot_overwrite', message);
   },

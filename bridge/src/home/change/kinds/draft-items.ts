@@ -1,13 +1,13 @@
 import { parseDocument } from 'yaml';
-import { MASK } from '../../secrets/redact.ts';
-import type { Config } from '../model/config.ts';
-import type { ItemKind, SourceItem } from '../model/home-files.ts';
-import { entityFinder, makes, registeredEntityOf } from '../model/item-entities.ts';
-import { HELPER_KINDS } from '../model/items.ts';
-import { readStored } from '../model/stored.ts';
-import { type Draft, type Sources, type StoredDraft, slip, verbOf, withoutNulls, type YamlDraft } from './drafts.ts';
-import type { HelperChange } from './kinds/helper.ts';
-import type { YamlChange } from './kinds/yaml.ts';
+import { MASK } from '../../../secrets/redact.ts';
+import type { Config } from '../../model/config.ts';
+import type { ItemKind, SourceItem } from '../../model/home-files.ts';
+import { entityFinder, makes, registeredEntityOf } from '../../model/item-entities.ts';
+import { HELPER_KINDS } from '../../model/items.ts';
+import { readStored } from '../../model/stored.ts';
+import { type Draft, type Sources, type StoredDraft, slip, verbOf, withoutNulls, type YamlDraft } from '../drafts.ts';
+import type { HelperChange } from './helper.ts';
+import type { YamlChange } from './yaml.ts';
 
 const HASHED = /^@\d+-(\w+)$/;
 
@@ -25,8 +25,9 @@ async function listingOf(kind: ItemKind, sources: Sources): Promise<Listing> {
   return listing;
 }
 
-export function editOf({ kind, ref }: SourceItem, text: string | null, { snapshot }: Sources): YamlDraft {
-  return { address: [kind, ref], entityId: registeredEntityOf(kind, ref, snapshot), request: { kind, ref, text } };
+export function editOf({ kind, ref, loadedAs }: SourceItem, text: string | null, { snapshot }: Sources): YamlDraft {
+  const entityId = loadedAs ?? registeredEntityOf(kind, ref, snapshot);
+  return { address: [kind, ref], entityId, request: { kind, ref, text } };
 }
 
 function replaced(text: string, replacements: NonNullable<YamlChange['replace']>): string {
