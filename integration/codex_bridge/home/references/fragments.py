@@ -31,8 +31,8 @@ def _field_of(value: nodes.Node) -> str | None:
                 key_of(whole) == "entity_id"
             ):
                 return "object_id" if key_of(node) != 0 else None
-            case nodes.Filter(name="map", kwargs=[nodes.Keyword(key="attribute", value=nodes.Const() as field), *_]):
-                return str(field.value)
+            case nodes.Filter(name="map", kwargs=[keyword, *_]) if keyword.key == "attribute":
+                return getattr(keyword.value, "value", None)
             case nodes.Call(node=nodes.Name(name=called)) | nodes.Filter(name=called) if called.endswith("_entities"):
                 return "entity_id"
     return key_of(node)  # type: ignore[no-any-return]
