@@ -191,6 +191,27 @@ def test_helpers_are_built_from_their_states(twin):
     assert "11" in played["errors"][0]["message"]
 
 
+@pytest.mark.parametrize("named", ["counter.{{ 'loads' }}", "counter.lo{{ 'ads' }}", "{{ 'counter.' ~ 'loads' }}"])
+def test_a_helper_whose_id_is_worked_out_is_real(twin, named):
+    played = twin.play(
+        automation(
+            triggers=[{"trigger": "event", "event_type": "go"}],
+            actions=[{"action": "counter.increment", "target": {"entity_id": named}}],
+        ),
+        home=world(states={"counter.loads": {"state": "4", "attributes": {"step": 2}}}),
+        steps=[{"event": "go"}],
+    )
+    assert (played["states"]["counter.loads"], played["errors"], played["left_out"]) == ("6", [], [])
+
+
+@pytest.mark.parametrize(("source", "failed"), [("{{ 2 }}", []), ("{{ 'many' }}", [("template:sum", "run")])])
+def test_a_template_that_starts_before_its_source_has_not_failed(twin, source, failed):
+    states = {"sum": "{{ states('sensor.source') | int + 1 }}", "source": source}
+    blocks = {name: {"sensor": [{"name": name, "state": state}]} for name, state in states.items()}
+    played = twin.play(*({"kind": "template", "ref": name, "config": block} for name, block in blocks.items()))
+    assert errors(played) == failed
+
+
 def test_a_helper_need_not_exist(twin):
     played = twin.play(
         automation(

@@ -1,9 +1,10 @@
 """Home Assistant tells of a fault outside a run only in its log."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from homeassistant.exceptions import TemplateError
 from homeassistant.helpers.template import Template
 from homeassistant.helpers.template.context import template_cv
 
@@ -19,6 +20,23 @@ class _Listener(logging.Handler):
     def __init__(self, twin: Twin) -> None:
         super().__init__(logging.WARNING)
         self._twin = twin
+        self._early: list[logging.LogRecord] | None = []
+
+    def settle(self) -> None:
+        """A template can fail only because it started before its source. The house is long past that."""
+        early, self._early = self._early or [], None
+        for record in filter(self._still_fails, early):
+            self.emit(record)
+
+    def _still_fails(self, record: logging.LogRecord) -> bool:
+        match record.args:
+            case (_, Template() as template, _, str(entity_id)):
+                try:
+                    template.async_render({"this": self._twin.hass.states.get(entity_id)})
+                except TemplateError:
+                    return True
+                return False
+        return True
 
     def emit(self, record: logging.LogRecord) -> None:
         twin = self._twin
@@ -30,6 +48,8 @@ class _Listener(logging.Handler):
             twin.last_warning = message
         elif "endless loop" in message:
             twin.journal.error(None, "endless", f"Entities keep changing each other: {message.partition(': ')[2]}")
+        elif self._early is not None and record.name.endswith("template.template_entity"):
+            self._early.append(record)
         elif item := LOADING.get():
             twin.journal.error(item, "invalid", message)
         elif record.name.startswith(_ITEM_LOGGERS):
@@ -49,9 +69,10 @@ class _Listener(logging.Handler):
 
 
 @contextmanager
-def listening(twin: Twin) -> Iterator[None]:
+def listening(twin: Twin) -> Iterator[Callable[[], None]]:
+    """Gives what to call once the twin is built."""
     logging.root.addHandler(listener := _Listener(twin))
     try:
-        yield
+        yield listener.settle
     finally:
         logging.root.removeHandler(listener)

@@ -219,13 +219,14 @@ def play(stage: Stage, rehearsal: Rehearsal, place: int) -> Played:
     twin = loop.run_until_complete(create())
     playing = _Play(twin, loop, rehearsal, start)
 
-    async def perform() -> None:
+    async def perform(on_built: Callable[[], None]) -> None:
         await twin.build(stage.library, loop.at_rest)
+        on_built()
         await playing.run(place, zone, bounds)
 
-    with listening(twin), bounds.watching():
+    with listening(twin) as settle, bounds.watching():
         try:
-            loop.run_until_complete(perform())
+            loop.run_until_complete(perform(settle))
         except Halt as halt:
             _blame(halt, twin, bounds, playing.last_changed)
     twin.is_over = True

@@ -31,6 +31,8 @@ _TWIN: HassKey[Twin] = HassKey("twin")
 _LOGGER = logging.getLogger(__name__)
 _AT_START = frozenset({"group", "template"})
 _POSITION = re.compile(r"\b(distance|closest)\s*\(|\|\s*closest\b")
+# The start of an id that a template completes.
+_STEM = re.compile(rf"\b((?:{'|'.join(sorted(HELPERS))})\.\w*)(?:\{{|['\"]\s*[~+])")
 _CLOCK_SENSORS = ("time", "date", "date_time", "date_time_utc", "date_time_iso", "time_date", "time_utc")
 
 
@@ -144,8 +146,10 @@ class Twin:
     def _add_helpers(self) -> None:
         taken = {item.get("entity_id") or self.items.entity_id(item) for item in self.items.all.values()}
         taken |= {name.replace(":", ".", 1) for name in self.items.all}
-        for entity_id in sorted((self.mentioned | self.states.given) & self.states.known.keys() - taken):
-            if entity_id.partition(".")[0] in HELPERS and (entity_id in self.mentioned or not self.is_past):
+        stems = tuple({stem for text in self.items.texts.values() for stem in _STEM.findall(text)})
+        used = self.mentioned | {each for each in self.states.known if each.startswith(stems)}
+        for entity_id in sorted((used | self.states.given) & self.states.known.keys() - taken):
+            if entity_id.partition(".")[0] in HELPERS and (entity_id in used or not self.is_past):
                 later = [
                     step["state"] for step in self._steps if step.get("entity_id") == entity_id and "state" in step
                 ]
