@@ -1,39 +1,12 @@
 // False alarms of review on configurations that other people wrote. docs/code/review.md has the method and the figures.
-import { existsSync, globSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { HassEntity } from 'home-assistant-js-websocket';
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parse, stringify } from 'yaml';
+import { stringify } from 'yaml';
 import type { HomeChange } from '../../bridge/src/contract/home-changes.ts';
 import { homeForFile } from '../stack/fixture.ts';
+import { furnish, load, read, SAMPLES, type Stack, sampleHome, within } from './sample-home.ts';
 
-const SAMPLES = join(import.meta.dirname, '../../../shared/samples');
-const OWN = ['input_boolean', 'input_datetime', 'input_select', 'input_number', 'timer', 'group'];
-const MEASURE =
-  /temperature|humidity|power|energy|illuminance|lux|battery|level|percent|pm2|co2|aqi|moisture|_use|distance/;
-
-const read = (path: string) => readFileSync(join(SAMPLES, path), 'utf8');
-// biome-ignore lint/suspicious/noExplicitAny: other people's configuration
-const load = (path: string): any =>
-  parse(read(path).replaceAll('!secret ', ''), { logLevel: 'silent', uniqueKeys: false, merge: true });
-const within = (pattern: string) => globSync(pattern, { cwd: SAMPLES }).sort();
-
-const home =
-  existsSync(SAMPLES) &&
-  (await homeForFile({
-    configuration: [
-      'demo:',
-      'person:',
-      'zone: [{name: Work, latitude: 1, longitude: 1}]',
-      'sun:',
-      'template: []',
-      ...OWN.map((domain) => `${domain}: !include ${domain}.yaml`),
-    ].join('\n'),
-    files: {
-      'automations.yaml': '[]\n',
-      ...Object.fromEntries(OWN.map((domain) => [`${domain}.yaml`, read(`whole-home/includes/${domain}s.yaml`)])),
-    },
-  }));
+const home = existsSync(SAMPLES) && (await homeForFile(sampleHome(['template: []'])));
 
 function items(): { kind: string; config: Record<string, unknown>; from: string }[] {
   const of = (kind: string, from: string, configs: unknown) =>
@@ -55,37 +28,8 @@ function items(): { kind: string; config: Record<string, unknown>; from: string 
   ];
 }
 
-/** Each entity that the samples name becomes a copy of the most capable one of its domain in Home Assistant's demo. */
-async function furnish({ ha, ws }: Exclude<typeof home, false>, text: string): Promise<void> {
-  const states = await ws<HassEntity[]>({ type: 'get_states' });
-  const actions = await ws({ type: 'get_services' });
-  const ability = ({ attributes }: HassEntity) =>
-    (attributes.supported_features ?? 0).toString(2).replaceAll('0', '').length * 100 + Object.keys(attributes).length;
-  const models = Map.groupBy(
-    states.toSorted((one, other) => ability(other) - ability(one)),
-    ({ entity_id }) => entity_id.split('.')[0],
-  );
-  const present = new Set(states.map(({ entity_id }) => entity_id));
-  for (const [id, domain = '', name = ''] of text.matchAll(/\b(?!states\.)([a-z_]+)\.([a-z\d_]+)/g)) {
-    let model: Pick<HassEntity, 'state' | 'attributes'> | undefined = models.get(domain)?.[0];
-    if (domain === 'sensor')
-      model = MEASURE.test(name)
-        ? { state: '20', attributes: { state_class: 'measurement' } }
-        : { state: 'unknown', attributes: {} };
-    if (domain === 'person') model = { state: 'home', attributes: {} };
-    if (!model || present.has(id) || actions[domain]?.[name] || [...OWN, 'zone'].includes(domain)) continue;
-    present.add(id);
-    const headers = { authorization: `Bearer ${ha.adminToken}` };
-    await fetch(`${ha.url}/api/states/${id}`, {
-      method: 'POST',
-      headers,
-      body: JSON.stringify({ state: model.state, attributes: model.attributes }),
-    });
-  }
-}
-
 test.skipIf(!home)('review raises no false alarm on the samples', { timeout: 300_000 }, async () => {
-  const stack = home as Exclude<typeof home, false>;
+  const stack = home as Stack;
   // Home Assistant itself refuses these, since their blueprints and integrations are not here.
   const all = items().filter(
     ({ config }) => !/"(?:platform|trigger)":"(?:mqtt|webostv)|use_blueprint/.test(JSON.stringify(config)),
