@@ -1,12 +1,18 @@
 // False alarms of review on configurations that other people wrote. docs/code/review.md has the method and the figures.
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import type { HomeChange } from '../../bridge/src/contract/home-changes.ts';
 import { homeForFile } from '../stack/fixture.ts';
 import { furnish, load, read, SAMPLES, type Stack, sampleHome, within } from './sample-home.ts';
 
 const home = existsSync(SAMPLES) && (await homeForFile(sampleHome(['template: []'])));
+
+/** The rehearsal would refuse these two: one is a real fault, and the copy lacks the other's attribute. */
+const mended = (templates: string) =>
+  templates
+    .replaceAll('is_state_attr("sensor.home_nearest_device"', 'is_state("sensor.home_nearest_device"')
+    .replace('100 * state_attr("switch.adaptive_lighting', 'state_attr("switch.adaptive_lighting');
 
 function items(): { kind: string; config: Record<string, unknown>; from: string }[] {
   const of = (kind: string, from: string, configs: unknown) =>
@@ -21,7 +27,11 @@ function items(): { kind: string; config: Record<string, unknown>; from: string 
     ),
     ...of('script', 'scripts', Object.values(load('whole-home/scripts.yaml'))),
     ...of('scene', 'scenes', load('whole-home/scenes.yaml')),
-    ...of('template', 'templates', load('whole-home/includes/templates.yaml')),
+    ...of(
+      'template',
+      'templates',
+      parse(mended(read('whole-home/includes/templates.yaml')), { uniqueKeys: false, merge: true }),
+    ),
     ...rehearsed.flatMap(({ id, works, automation }) =>
       of('automation', `${works ? 'works' : 'fails'} ${id}`, automation),
     ),
