@@ -1,5 +1,4 @@
 // What `home_rehearse` says.
-import type { Scenario } from '../../contract/home-scenarios.ts';
 import { MOST_SECONDS } from '../../contract/home-scenarios.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
@@ -17,7 +16,7 @@ import { configOf } from './draft.ts';
 import { altersCourse, gapsTold, subjectsGaps } from './gaps.ts';
 import { judged } from './judge.ts';
 import { play, type Side, type Version } from './play.ts';
-import { entitiesIn, type Scheduled, scheduled } from './schedule.ts';
+import { calling, entitiesIn, type Scheduled, scheduled } from './schedule.ts';
 
 const slip = (message: string) => new Refusal(400, 'invalid_arguments', message);
 
@@ -53,12 +52,6 @@ function periodOf({ start, end }: Asked, timeZone: string) {
   if (period.end - period.start > MOST_SECONDS * 1000) throw slip('At most 31 days can be played. Give a later start.');
   return period;
 }
-
-/** A script does nothing until it is called. */
-const calling = ({ kind, ref }: Subject, scenario: Scenario): Scenario =>
-  kind === 'script' && !scenario.steps?.length
-    ? { ...scenario, steps: [{ after_seconds: 0, action: 'script.turn_on', target: { entity_id: `script.${ref}` } }] }
-    : scenario;
 
 function troublesIn(played: Played, cast: Cast) {
   const gaps = subjectsGaps(played, cast);
@@ -109,7 +102,9 @@ export async function answer(asked: Asked, sources: Sources) {
   const snapshot = await sources.home.snapshot();
   const { time_zone } = snapshot.config;
   const item = await subjectOf(asked, sources, snapshot);
-  const scenarios = (asked.scenarios ?? []).map((scenario) => scheduled(calling(item, scenario), time_zone));
+  const scenarios = (asked.scenarios ?? []).map((scenario) =>
+    scheduled(item.kind === 'script' ? calling(item.ref, scenario) : scenario, time_zone),
+  );
   const past = scenarios.length === 0 || asked.start || asked.end ? periodOf(asked, time_zone) : null;
   const cast = await castOf([item], sources, snapshot);
   const sides: Side[] = past && item.before && item.after !== item.before ? ['after', 'before'] : ['after'];

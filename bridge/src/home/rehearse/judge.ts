@@ -7,7 +7,7 @@ import { domainOf, isConfig } from '../model/config.ts';
 import { nameOf } from '../model/entities.ts';
 import { type Cast, titleOf } from './cast.ts';
 import { altersCourse, type Gap, gapsOf, subjectsGaps } from './gaps.ts';
-import { type Call, countOf } from './play.ts';
+import { type Call, callersIn, countOf } from './play.ts';
 import type { Scheduled } from './schedule.ts';
 import { afterOf, dayAndTimeOf, deedOf, durationOf, sentence, shown, timesOf, valuesOf, withValues } from './words.ts';
 
@@ -91,14 +91,26 @@ function hasUnknownEffect({ action, entity_id = '' }: Expected, played: Played):
   );
 }
 
+/** Only the first calls are listed, so a later one may be the one that counts. */
+function isPastTheList({ action, after_seconds }: Expected, { calls, counts }: Played): boolean {
+  if (!action || after_seconds < (calls.at(-1)?.after_seconds ?? 0)) return false;
+  return (
+    counts.calls > calls.length && (counts.actions[action] ?? 0) > calls.filter((call) => call.action === action).length
+  );
+}
+
 function resultOf(scenario: Scheduled, verdicts: Verdict[], played: Played, cast: Cast): ScenarioResult['result'] {
   const missed = scenario.expect.filter((_, at) => verdicts[at]?.instead);
   const isInDoubt = subjectsGaps(played, cast).some((gap) => isInTheWay(gap, played));
-  if (missed.length > 0)
-    return isInDoubt || missed.every((each) => hasUnknownEffect(each, played)) ? 'unsure' : 'failed';
+  const isUnknown = (each: Expected) => hasUnknownEffect(each, played) || isPastTheList(each, played);
+  if (missed.length > 0) return isInDoubt || missed.every(isUnknown) ? 'unsure' : 'failed';
   if (verdicts.length === 0) return 'ran';
   // That nothing happened proves nothing, if it may be for what was left out.
-  return isInDoubt && !played.calls.some(({ by }) => by) ? 'unsure' : 'passed';
+  const callersOf = callersIn(played);
+  const isOurs = (key: string | null) => cast.subjects.some((each) => each.key === key);
+  const hasActed = played.calls.some((call) => isOurs(call.by) || callersOf(call).some(({ item }) => isOurs(item)));
+  const isUncounted = scenario.expect.some((each) => each.times !== undefined && isPastTheList(each, played));
+  return (isInDoubt && !hasActed) || isUncounted ? 'unsure' : 'passed';
 }
 
 const cut = (lines: string[], total = lines.length) =>

@@ -18,7 +18,7 @@ import { gapsTold, isLackingAnyway, subjectsGaps } from './gaps.ts';
 import { judged } from './judge.ts';
 import type { Keeping, KeptScenarios } from './kept.ts';
 import { countOf, lastWeek, play, playsOf, type Side, type Version } from './play.ts';
-import { scheduled } from './schedule.ts';
+import { calling, scheduled } from './schedule.ts';
 import { keepingsOf, keptTrials, ownersOf, resultsOf, type Trial } from './trials.ts';
 import { NO_RECORD, replayOf, untold } from './triggered.ts';
 import { several } from './words.ts';
@@ -26,6 +26,7 @@ import { several } from './words.ts';
 const MOST_BEHAVIOURS = 20;
 const MOST_GAPS = 20;
 const MOST_ERRORS = 10;
+const DRAFT_SCRIPT = 'script.draft';
 
 interface Parts extends Sources {
   snapshot: HomeSnapshot;
@@ -148,8 +149,21 @@ async function attempt({ home }: Parts, cast: Cast, trials: Trial[]) {
   }
 }
 
-export async function rehearseProposal(all: Edited[], given: Scenario[], parts: Parts): Promise<Rehearsed> {
+/** What passed in `home_rehearse` has to pass here, where a new script's id is not the model's to choose. */
+function asRehearsed(scenarios: Scenario[], all: Edited[], { states }: HomeSnapshot): Scenario[] {
+  const runners = all.filter((item) => runs(item) && item.after && !item.follows);
+  const [fresh, ...others] = runners.filter(({ kind, before }) => kind === 'script' && !before);
+  const isDraft = fresh && others.length === 0 && !states.has(DRAFT_SCRIPT);
+  const named = (_: string, value: unknown) => (isDraft && value === DRAFT_SCRIPT ? `script.${fresh.ref}` : value);
+  const sole = runners.length === 1 ? runners[0] : undefined;
+  return scenarios
+    .map((scenario): Scenario => JSON.parse(JSON.stringify(scenario, named)))
+    .map((scenario) => (sole?.kind === 'script' ? calling(sole.ref, scenario) : scenario));
+}
+
+export async function rehearseProposal(all: Edited[], scenarios: Scenario[], parts: Parts): Promise<Rehearsed> {
   const { snapshot, kept } = parts;
+  const given = asRehearsed(scenarios, all, snapshot);
   const proposed = given.map((scenario): Trial => ({ scenario: scheduled(scenario, snapshot.config.time_zone) }));
   const hasKept = ({ addresses }: Edited) => kept.of(addresses.before).length > 0;
   const altered = all.filter((item) => behavesOtherwise(item) || (given.length > 0 && !item.follows));

@@ -13,6 +13,7 @@ import { judged } from './judge.ts';
 import type { Call, Run } from './play.ts';
 import { rehearseProposal } from './proposal.ts';
 import { scheduled } from './schedule.ts';
+import { settled } from './settled.ts';
 
 const ZONE = 'Europe/Berlin';
 const none = new Map();
@@ -129,7 +130,31 @@ describe('a scenario', () => {
     const scenario = scheduled({ name: 'Quiet', expect: [{ action: 'light.turn_on', times: 0 }] }, ZONE);
     expect(judged(scenario, played(), cast).result).toBe('passed');
     expect(judged(scenario, played({ left_out: [gap('trigger')] }), cast).result).toBe('unsure');
+    const theirs = run(1, 0, { item: 'automation:rival' });
+    const beside = played({ left_out: [gap('trigger')], runs: [theirs], calls: [callOf(theirs, 'light.turn_off')] });
+    expect(judged(scenario, beside, cast).result).toBe('unsure');
   });
+
+  test.for([0, undefined])('neither passes nor fails on calls that were too many to list (times: %s)', (times) => {
+    const scenario = scheduled({ name: 'Busy', expect: [{ action: 'light.turn_on', times }] }, ZONE);
+    const busy = played({ calls: [callOf(run(1, 0), 'light.toggle')] });
+    const counts = { ...busy.counts, calls: 2, actions: { 'light.toggle': 1, 'light.turn_on': 1 } };
+    expect(judged(scenario, { ...busy, counts }, cast).result).toBe('unsure');
+  });
+
+  test('starts now if only an expectation has a time of day', () => {
+    const expected = [{ at: '06:35', entity_id: 'switch.coffee', state: 'on' }];
+    const plan = scheduled({ name: 'Coffee', expect: expected }, ZONE, Date.parse('2026-03-02T21:35:00.4Z'));
+    expect(plan).toMatchObject({ start: '2026-03-02T22:35:00+01:00', expect: [{ after_seconds: 8 * 3600 }] });
+  });
+
+  test.for<Partial<Scenario>>([{}, { start: '17:00' }, { steps: [{ at: '17:00', event: 'a' }] }])(
+    'that is kept starts on the same day half a year later: %j',
+    (rest) => {
+      const kept = settled({ name: 'Dusk', ...rest }, [], snapshot);
+      expect(scheduled(kept, ZONE, Date.now() + 180 * 86_400_000)).toEqual(scheduled(kept, ZONE));
+    },
+  );
 });
 
 describe('the past', () => {
@@ -196,7 +221,7 @@ test('an error is new unless the old version had it, it is a neighbour’s, or s
   expect(areNew(undefined, failing(ours.key, 'Bad', [gap('trigger')]))).toEqual([true]);
 });
 
-test('a proposal goes on without the twin, says why, and keeps its scenario', async () => {
+describe('a proposal without the twin', () => {
   const operation = async (name: string, { subjects = [] }) => {
     if (name === 'rehearse') throw new Refusal(409, 'not_rehearsed', 'There is too little memory.');
     return subjects.map(() => []);
@@ -215,8 +240,21 @@ test('a proposal goes on without the twin, says why, and keeps its scenario', as
     addresses: { before: [], after: ['automation ours'] },
   };
   const scenario = { name: 'On', expect: [{ action: 'light.turn_on' }] };
-  expect(await rehearseProposal([item], [scenario], parts as never)).toMatchObject({
-    rehearsal: { not_rehearsed: 'There is too little memory.' },
-    keepings: [{ item: 'automation ours', scenarios: [{ scenario }] }],
+
+  test('goes on, says why, and keeps its scenario', async () => {
+    expect(await rehearseProposal([item], [scenario], parts as never)).toMatchObject({
+      rehearsal: { not_rehearsed: 'There is too little memory.' },
+      keepings: [{ item: 'automation ours', scenarios: [{ scenario }] }],
+    });
+  });
+
+  test.for<[Scenario['steps'], object]>([
+    [undefined, { action: 'script.turn_on', target: { entity_id: 'script.air' } }],
+    [[{ action: 'script.draft' }], { action: 'script.air' }],
+    [[{ action: 'script.turn_on', entity_id: 'script.draft' }], { entity_id: 'script.air' }],
+  ])('calls its new script as a draft is called: %j', async ([steps, step]) => {
+    const script = { ...item, kind: 'script', ref: 'air' };
+    const { keepings } = await rehearseProposal([script], [{ ...scenario, steps }], parts as never);
+    expect(keepings).toMatchObject([{ scenarios: [{ scenario: { steps: [step] } }] }]);
   });
 });

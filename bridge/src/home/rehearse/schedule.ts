@@ -66,9 +66,10 @@ function slipsIn({ states = {}, steps = [], expect = [] }: Scenario): string[] {
   ];
 }
 
-function startOf({ start, steps = [], expect = [] }: Scenario, timeZone: string, now: number) {
+/** An expectation does not move the start, which would then skip what is to bring it about. */
+function startOf({ start, steps = [] }: Scenario, timeZone: string, now: number) {
   if (start) return instantOf(start, now, timeZone);
-  const first = [...steps, ...expect].find(({ at }) => at)?.at;
+  const first = steps.find(({ at }) => at)?.at;
   return first ? instantOf(first, now + LEAD_MS, timeZone) - LEAD_MS : undefined;
 }
 
@@ -78,7 +79,8 @@ export function scheduled(scenario: Scenario, timeZone: string, now = Date.now()
   const slips = slipsIn(scenario);
   if (slips.length > 0) throw refuse(slips);
 
-  const start = startOf(scenario, timeZone, now);
+  const hasTimeOfDay = scenario.expect?.some(({ at }) => at);
+  const start = startOf(scenario, timeZone, now) ?? (hasTimeOfDay ? now - (now % 1000) : undefined);
   /** Each time of day comes after the one before it in its list. */
   function timed<Each extends ScenarioStep | Expectation>(all: Each[], untimed: (last: number) => number) {
     let last = 0;
@@ -126,6 +128,12 @@ export function forTwin({ start, seconds, states, steps, expect }: Scheduled): R
     ),
   };
 }
+
+/** A script does nothing until it is called. */
+export const calling = (ref: string, scenario: Scenario): Scenario =>
+  scenario.steps?.length
+    ? scenario
+    : { ...scenario, steps: [{ after_seconds: 0, action: 'script.turn_on', target: { entity_id: `script.${ref}` } }] };
 
 export const entitiesIn = ({ states = {}, steps = [], expect = [] }: Scenario): string[] => [
   ...new Set([...Object.keys(states), ...[...steps, ...expect].flatMap(({ entity_id }) => entity_id ?? [])]),
