@@ -43,7 +43,7 @@ export const Scenario = z.strictObject({
   states: z
     .record(Id, z.union([State, z.strictObject({ state: State, attributes: Values.optional() })]))
     .optional()
-    .describe('By entity id. Others are as now'),
+    .describe('By entity id. They trigger nothing. Others are as now'),
   steps: z.array(ScenarioStep).max(1000).optional().describe('What happens'),
   expect: z.array(Expectation).max(50).optional().describe('One with no time is judged at the end'),
   seconds: Seconds.optional().describe('Default: an hour past the last time'),

@@ -3,7 +3,7 @@ import type { ScenarioResult } from '../../contract/home-rehearsal.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
 import type { Played } from '../../link/wire/rehearsal.ts';
 import { MASK, redact } from '../../secrets/redact.ts';
-import { domainOf, isConfig } from '../model/config.ts';
+import { type Config, domainOf, isConfig, listed } from '../model/config.ts';
 import { nameOf } from '../model/entities.ts';
 import { type Cast, titleOf } from './cast.ts';
 import { altersCourse, type Gap, gapsOf, subjectsGaps } from './gaps.ts';
@@ -52,13 +52,19 @@ function onState(
 const isCallOf = (action: string, call: Call) =>
   call.action === action || (call.action === 'script.turn_on' && call.entity_ids.includes(action));
 
+/** YAML may name the target among the data, and so may an expectation. */
+function hasData(call: Call, { entity_id, ...rest }: Config): boolean {
+  const isReached = listed(entity_id).every((id) => call.entity_ids.includes(String(id)));
+  return fits(rest, call.data) && (isReached || fits(entity_id, call.data.entity_id));
+}
+
 function onCalls(expected: Expected, { seconds }: Scheduled, played: Played, snapshot: HomeSnapshot): Verdict {
   const { action = '', entity_id, data, times, after_seconds } = expected;
   // What the scenario's own steps call proves nothing.
   const alike = played.calls.filter(
     (call) => (call.by || call.via) && isCallOf(action, call) && (!entity_id || call.entity_ids.includes(entity_id)),
   );
-  const fitting = alike.filter((call) => fits(data ?? {}, call.data));
+  const fitting = alike.filter((call) => hasData(call, data ?? {}));
   const inTime = fitting.filter((call) => call.after_seconds <= after_seconds + SLACK_SECONDS);
   const deed = withValues(deedOf(action, entity_id ? [entity_id] : [], snapshot), data);
   const by = after_seconds < seconds ? ` within ${durationOf(after_seconds)}` : '';

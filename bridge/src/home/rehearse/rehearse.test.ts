@@ -142,6 +142,15 @@ describe('a scenario', () => {
     expect(judged(scenario, { ...busy, counts }, cast).result).toBe('unsure');
   });
 
+  test.for<[unknown, string]>([
+    ['light.hall', 'passed'],
+    [['light.hall'], 'passed'],
+    ['light.porch', 'failed'],
+  ])('with the target %j among its data has %s', ([entity_id, result]) => {
+    const scenario = scheduled({ name: 'On', expect: [{ action: 'light.turn_on', data: { entity_id } }] }, ZONE);
+    expect(judged(scenario, played({ calls: [callOf(run(1, 0), 'light.turn_on')] }), cast).result).toBe(result);
+  });
+
   test('starts now if only an expectation has a time of day', () => {
     const expected = [{ at: '06:35', entity_id: 'switch.coffee', state: 'on' }];
     const plan = scheduled({ name: 'Coffee', expect: expected }, ZONE, Date.parse('2026-03-02T21:35:00.4Z'));
