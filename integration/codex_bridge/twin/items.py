@@ -20,6 +20,7 @@ from homeassistant.util import yaml as yaml_util
 from .journal import Journal
 from .library import COMPUTED, ENTITY_DOMAINS, HELPERS, ITEM_KINDS, part
 from .messages import Item, Values
+from .unmodelled import template_gaps
 from .world import entity_entry
 
 # The item that is being validated.
@@ -69,6 +70,8 @@ class Items:
         used = config.get("use_blueprint")
         blueprint = self._blueprints.get(f"{kind}/{used.get('path')}", "") if isinstance(used, dict) else ""
         self.texts[name] = _squeezed(" ".join([*_texts(config), blueprint]))
+        for gap in template_gaps(self.texts[name]):
+            self._journal.leave_out(name, "response", *gap)
 
     def mentioned(self, *others: str) -> set[str]:
         """All that looks like the id of an entity or an action."""

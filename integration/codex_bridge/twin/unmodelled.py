@@ -1,5 +1,7 @@
-"""Triggers, conditions and device actions that need more than states, events and the time."""
+"""Triggers, conditions, device actions and template functions that need more than states, events and the time."""
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 from homeassistant.helpers import condition, trigger
@@ -9,6 +11,19 @@ from .messages import Values
 
 _SHARED = ("id", "alias", "enabled")
 _NO_INTEGRATION = "It needs its integration, which the twin does not have."
+# Each would give an empty or masked answer, as if that were the home's.
+_UNANSWERED = {
+    "config_entry_attr": (r"\bconfig_entry_attr\b", "The twin has none of the integrations' entries."),
+    "integration_entities": (
+        r"""\bintegration_entities\b(?!\(\s*['"][a-z\d_]+['"]\s*\))""",
+        "The twin knows an integration by its domain, and not by the title of an entry.",
+    ),
+    "issues": (r"""\bissues\(\s*\)|\bissue\(\s*['"]""", "The twin has none of the home's repairs."),
+    "coordinates": (
+        r"(?:state_attr\([^()]*|\battributes\W+(?:get\W+)?)\b(?:latitude|longitude)\b",
+        "Positions are kept from a rehearsal.",
+    ),
+}
 
 type Gap = tuple[str, str]
 
@@ -38,6 +53,10 @@ def past_gap(config: Values) -> Gap | None:
 def condition_gap(config: Values | str) -> Gap | None:
     gap = None if isinstance(config, str) else _gap(config["condition"], config, condition._PLATFORM_ALIASES)
     return gap and (gap[0], f"{gap[1]} It was taken to hold.")
+
+
+def template_gaps(text: str) -> Iterator[Gap]:
+    return ((what, why) for what, (pattern, why) in _UNANSWERED.items() if re.search(pattern, text))
 
 
 def silent_trigger(config: Values) -> Values:

@@ -12,7 +12,9 @@ from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import floor_registry as fr
 from homeassistant.helpers import label_registry as lr
+from homeassistant.helpers.entity import entity_sources
 
+from .library import ENTITY_DOMAINS
 from .messages import Values, World
 
 _REQUIRED: Values = {
@@ -91,6 +93,10 @@ class Home:
             )
         for entity in self._entities:
             entities[entity.entity_id] = entity
+            if entity.entity_id in self.world["states"]:
+                entity_sources(hass)[entity.entity_id] = {"domain": entity.platform}
+        # A state is translated only if its domain counts as loaded.
+        hass.config.top_level_components.update(ENTITY_DOMAINS)
         ar.async_get(hass).areas.update({area.id: area for area in self._areas})
         fr.async_get(hass).floors.update({floor.floor_id: floor for floor in self._floors})
         lr.async_get(hass).labels.update({label.label_id: label for label in self._labels})
