@@ -100,9 +100,8 @@ function hasUnknownEffect({ action, entity_id = '' }: Expected, played: Played):
 /** Only the first calls are listed, so a later one may be the one that counts. */
 function isPastTheList({ action, after_seconds }: Expected, { calls, counts }: Played): boolean {
   if (!action || after_seconds < (calls.at(-1)?.after_seconds ?? 0)) return false;
-  return (
-    counts.calls > calls.length && (counts.actions[action] ?? 0) > calls.filter((call) => call.action === action).length
-  );
+  const made = Object.values(counts.actions).reduce((total, tally) => total + (tally[action] ?? 0), 0);
+  return counts.calls > calls.length && made > calls.filter((call) => call.action === action).length;
 }
 
 function resultOf(scenario: Scheduled, verdicts: Verdict[], played: Played, cast: Cast): ScenarioResult['result'] {

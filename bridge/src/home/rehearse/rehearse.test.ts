@@ -138,7 +138,7 @@ describe('a scenario', () => {
   test.for([0, undefined])('neither passes nor fails on calls that were too many to list (times: %s)', (times) => {
     const scenario = scheduled({ name: 'Busy', expect: [{ action: 'light.turn_on', times }] }, ZONE);
     const busy = played({ calls: [callOf(run(1, 0), 'light.toggle')] });
-    const counts = { ...busy.counts, calls: 2, actions: { 'light.toggle': 1, 'light.turn_on': 1 } };
+    const counts = { ...busy.counts, calls: 2, actions: { [ours.key]: { 'light.toggle': 1, 'light.turn_on': 1 } } };
     expect(judged(scenario, { ...busy, counts }, cast).result).toBe('unsure');
   });
 
