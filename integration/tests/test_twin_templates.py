@@ -7,6 +7,10 @@ DOOR = "binary_sensor.door"
 HOME = world(
     states={DOOR: {"state": "on", "attributes": {"device_class": "door"}}},
     entities=[{"entity_id": DOOR, "id": "1", "platform": "zha"}, {"entity_id": "light.gone", "platform": "zha"}],
+    custom_templates={
+        "outer.jinja": "{% from 'inner.jinja' import count %}{% macro repairs() %}{{ count() }}{% endmacro %}",
+        "inner.jinja": "{% macro count() %}{{ issues() | count }}{% endmacro %}",
+    },
 )
 
 
@@ -34,6 +38,7 @@ def test_answered(render, template, answer):
         ("integration_entities('Living room hub')", "integration_entities"),
         ("'1' | config_entry_attr('title')", "config_entry_attr"),
         ("issues() | count", "issues"),
+        ("'' }}{% from 'outer.jinja' import repairs %}{{ repairs()", "issues"),
         (f"state_attr('{DOOR}', 'latitude')", "coordinates"),
         (f"states.{DOOR}.attributes.get('longitude')", "coordinates"),
     ],

@@ -46,7 +46,7 @@ export const ScenarioResult = z.object({
   name: z.string(),
   /** It came with an earlier change. Only such a one can have `failed` on a card. */
   is_kept: z.boolean(),
-  /** `ran` had no expectations. `unsure` missed one, or called nothing, while something was left out. */
+  /** `ran` had no expectations. `unsure` was cut short, or what was left out may have decided it. */
   result: z.enum(['passed', 'failed', 'unsure', 'ran']),
   /** The starting states and the steps. */
   given: z.array(z.string()),

@@ -19,7 +19,7 @@ from homeassistant.util import yaml as yaml_util
 
 from .journal import Journal
 from .library import COMPUTED, ENTITY_DOMAINS, HELPERS, ITEM_KINDS, part
-from .messages import Item, Values
+from .messages import Item, Values, World
 from .unmodelled import template_gaps
 from .world import entity_entry
 
@@ -47,8 +47,9 @@ def _squeezed(text: str) -> str:
 
 
 class Items:
-    def __init__(self, hass: HomeAssistant, items: list[Item], blueprints: dict[str, str], journal: Journal) -> None:
-        self._hass, self._blueprints, self._journal = hass, blueprints, journal
+    def __init__(self, hass: HomeAssistant, items: list[Item], world: World, journal: Journal) -> None:
+        self._hass, self._journal = hass, journal
+        self._blueprints, self._macros = world["blueprints"], world["custom_templates"]
         self.all: dict[str, Item] = {}
         self.texts: dict[str, str] = {}
         for item in items:
@@ -70,7 +71,7 @@ class Items:
         used = config.get("use_blueprint")
         blueprint = self._blueprints.get(f"{kind}/{used.get('path')}", "") if isinstance(used, dict) else ""
         self.texts[name] = _squeezed(" ".join([*_texts(config), blueprint]))
-        for gap in template_gaps(self.texts[name]):
+        for gap in template_gaps(self.texts[name], self._macros):
             self._journal.leave_out(name, "response", *gap)
 
     def mentioned(self, *others: str) -> set[str]:

@@ -55,7 +55,7 @@ class Twin:
         self.runs = Runs(hass, self.journal, limits)
         hass.services = self.actions = Actions(hass, world["actions"], schemas, self.journal, self.runs)
         self.states = States(hass, world, rehearsal, start, self.actions.unseen)
-        self.items = Items(hass, rehearsal["items"], world["blueprints"], self.journal)
+        self.items = Items(hass, rehearsal["items"], world, self.journal)
         self._steps = rehearsal.get("steps") or []
         targets = [str(step.get(field, "")) for step in self._steps for field in ("action", "target", "data")]
         self.mentioned = self.items.mentioned(*world["custom_templates"].values(), *targets)

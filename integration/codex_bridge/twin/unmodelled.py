@@ -55,7 +55,17 @@ def condition_gap(config: Values | str) -> Gap | None:
     return gap and (gap[0], f"{gap[1]} It was taken to hold.")
 
 
-def template_gaps(text: str) -> Iterator[Gap]:
+def _with_imports(text: str, macros: dict[str, str]) -> str:
+    name = next((name for name in macros if name in text), None)
+    return (
+        text
+        if name is None
+        else _with_imports(f"{text} {macros[name]}", {n: m for n, m in macros.items() if n != name})
+    )
+
+
+def template_gaps(own: str, macros: dict[str, str]) -> Iterator[Gap]:
+    text = _with_imports(own, macros)
     return ((what, why) for what, (pattern, why) in _UNANSWERED.items() if re.search(pattern, text))
 
 

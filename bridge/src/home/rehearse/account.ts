@@ -51,9 +51,13 @@ export async function accountOf(played: Played, cast: Cast, statesReadBy?: Reade
     .filter(({ item }) => item.after && (item.kind === 'automation' || item.kind === 'script'))
     .map(({ key }) => {
       const endings = Object.entries(counts.endings[key] ?? {}).map(([ending, count]) => {
-        const times = runs.filter(({ item, ended }) => item === key && ended === ending).slice(-MOST_TIMES);
+        const listed = runs.filter(({ item, ended }) => item === key && ended === ending);
+        // The twin lists only the first of very many runs, so the latest may be unknown.
+        const times = listed.length < count ? listed.slice(0, MOST_TIMES) : listed.slice(-MOST_TIMES);
+        const told = times.map((run) => timeOf(run.after_seconds)).join(', ');
+        const span = listed.length < count ? `${told} …` : count > times.length ? `… ${told}` : told;
         const label = `${count} ${ending === 'condition' ? 'stopped by a condition' : ending}`;
-        return `${label} (${count > times.length ? '… ' : ''}${times.map((run) => timeOf(run.after_seconds)).join(', ')})`;
+        return `${label} (${span})`;
       });
       return `${titleOf(cast, key)}: ${countOf(played, key) > 0 ? endings.join('; ') : 'no trigger was seen to fire'}`;
     });

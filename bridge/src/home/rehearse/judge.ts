@@ -109,6 +109,7 @@ function resultOf(scenario: Scheduled, verdicts: Verdict[], played: Played, cast
   const isInDoubt = subjectsGaps(played, cast).some((gap) => isInTheWay(gap, played));
   const isUnknown = (each: Expected) => hasUnknownEffect(each, played) || isPastTheList(each, played);
   if (missed.length > 0) return isInDoubt || missed.every(isUnknown) ? 'unsure' : 'failed';
+  if (played.errors.some(({ code }) => code === 'endless' || code === 'limit')) return 'unsure';
   if (verdicts.length === 0) return 'ran';
   // That nothing happened proves nothing, if it may be for what was left out.
   const callersOf = callersIn(played);

@@ -3,6 +3,7 @@ import type { Scenario } from '../../contract/home-scenarios.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
 import type { Played } from '../../link/wire/rehearsal.ts';
+import { accountOf } from './account.ts';
 import { behaviourOf } from './behaviour.ts';
 import type { Cast, Player } from './cast.ts';
 import { concernsIn } from './concerns.ts';
@@ -133,6 +134,19 @@ describe('a scenario', () => {
     const theirs = run(1, 0, { item: 'automation:rival' });
     const beside = played({ left_out: [gap('trigger')], runs: [theirs], calls: [callOf(theirs, 'light.turn_off')] });
     expect(judged(scenario, beside, cast).result).toBe('unsure');
+  });
+
+  test.for([[[]], [[{ action: 'light.turn_on', times: 0 }]]])('that was cut short is unsure of %j', ([wanted]) => {
+    const errors = [
+      { item: ours.key, code: 'endless' as const, message: 'It never ends.', after_seconds: 1, count: 1 },
+    ];
+    expect(judged(scheduled({ name: 'Loop', expect: wanted }, ZONE), played({ errors }), cast).result).toBe('unsure');
+  });
+
+  test('tells the first runs as the first, when the latest were too many to list', async () => {
+    const busy = played({ runs: [run(1, 1), run(2, 2)] });
+    const counts = { ...busy.counts, endings: { [ours.key]: { finished: 2000 } } };
+    expect((await accountOf({ ...busy, counts }, cast)).runs?.[0]).toContain('2000 finished (1s, 2s …)');
   });
 
   test.for([0, undefined])('neither passes nor fails on calls that were too many to list (times: %s)', (times) => {
