@@ -102,11 +102,19 @@ def test_the_suns_sensors_follow_the_clock(twin):
         {"trigger": "time", "at": "sensor.sun_next_setting"},
         {"trigger": "numeric_state", "entity_id": "sensor.sun_solar_elevation", "above": 0},
     ]
-    stale = {"sensor.sun_next_setting": "2020-01-01T15:00:00+00:00", "sensor.sun_solar_elevation": "9"}
+    stale = {"sun.sun": "above_horizon"}
+    stale |= {"sensor.sun_next_setting": "2020-01-01T15:00:00+00:00", "sensor.sun_solar_elevation": "9"}
     home = world(states={entity_id: {"state": state} for entity_id, state in stale.items()})
     subject = automation(triggers=triggers, actions=[TIME])
     played = twin.play(subject, home=home, start="2026-06-21T00:00:00", seconds=24 * HOUR)
     assert [at / 60 for at, _ in said(played)] == pytest.approx([4 * 60 + 48, 21 * 60 + 33], abs=4)
+
+
+def test_a_home_without_the_suns_entity_is_not_given_one(twin):
+    dark = {"condition": "state", "entity_id": "sun.sun", "state": "below_horizon"}
+    subject = automation(triggers=[{"trigger": "time", "at": "01:00"}], conditions=[dark], actions=[TIME])
+    played = twin.play(subject, start="2026-06-21T00:00:00", seconds=2 * HOUR)
+    assert (said(played), [gap["what"] for gap in played["left_out"]]) == ([], ["sun.sun"])
 
 
 def test_a_given_state_begins_at_the_start_and_the_homes_keep_their_age(twin):

@@ -159,7 +159,8 @@ class Twin:
         """The sun and the sensors that tell the time follow the clock, unless a scenario sets them."""
         hass, registry = self.hass, er.async_get(self.hass)
         scripted = set() if self.is_past else self.states.given | {step.get("entity_id") for step in self._steps}
-        if "sun.sun" not in scripted and any("sun" in text for text in (*self.items.texts.values(), *self.mentioned)):
+        is_wanted = any("sun" in text for text in (*self.items.texts.values(), *self.mentioned))
+        if is_wanted and "sun.sun" in self.states.known.keys() - scripted:
             await EntityComponent(_LOGGER, "sun", hass).async_add_entities([sun := part("sun.entity").Sun(hass)])
             await self._add_sun_sensors(sun, self.mentioned - scripted)
         for kind in _CLOCK_SENSORS:

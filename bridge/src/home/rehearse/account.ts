@@ -4,6 +4,7 @@ import { condense, type Sources } from '../check/trace/condense.ts';
 import { bounded, compact, localTime } from '../results.ts';
 import { type Cast, titleOf } from './cast.ts';
 import { countOf } from './play.ts';
+import { instantAfter } from './words.ts';
 
 const MOST_CALLS = 20;
 const MOST_DECISIONS = 4;
@@ -17,7 +18,7 @@ export async function accountOf(played: Played, cast: Cast, statesReadBy?: Reade
   const { started_at, runs, counts } = played;
   const timeOf = (seconds: number) =>
     statesReadBy
-      ? localTime(Date.parse(started_at) + seconds * 1000, cast.snapshot.config.time_zone).slice(0, 19)
+      ? localTime(instantAfter(started_at, seconds), cast.snapshot.config.time_zone).slice(0, 19)
       : `${Number(seconds.toFixed(1))}s`;
   const isOurs = (key: string | null) => !cast.neighbours.some((each) => each.key === key);
   const isSole = (key: string | null) => cast.subjects.length === 1 && cast.subjects[0]?.key === key;

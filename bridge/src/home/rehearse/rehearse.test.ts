@@ -143,6 +143,11 @@ describe('a scenario', () => {
     expect(judged(scheduled({ name: 'Loop', expect: wanted }, ZONE), played({ errors }), cast).result).toBe('unsure');
   });
 
+  test('tells a time of the past to the nearest second', async () => {
+    const past = played({ started_at: '2026-12-25T06:00:00.004+01:00', runs: [run(1, 1799.99)] });
+    expect((await accountOf(past, cast, async () => ({}))).runs?.[0]).toContain('2026-12-25T06:30:00');
+  });
+
   test('tells the first runs as the first, when the latest were too many to list', async () => {
     const busy = played({ runs: [run(1, 1), run(2, 2)] });
     const counts = { ...busy.counts, endings: { [ours.key]: { finished: 2000 } } };

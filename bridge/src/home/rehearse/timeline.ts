@@ -2,6 +2,7 @@ import type { Lane, Timeline } from '../../contract/home-rehearsal.ts';
 import { offsetAt } from '../../figures/clock.ts';
 import type { Played } from '../../link/wire/rehearsal.ts';
 import { countOf, type Run } from './play.ts';
+import { instantAfter } from './words.ts';
 
 const MOST_PARTS = 170;
 const PART_SECONDS = [60, 300, 900, 3600, 6 * 3600];
@@ -19,11 +20,11 @@ interface Grid {
 }
 
 function laneOf(key: string, played: Played, { start, parts, part_seconds }: Grid): Lane {
-  const lead = (Date.parse(played.started_at) - start) / 1000;
   const countsOf = (endings: Run['ended'][]) => {
     const counts = new Array<number>(parts).fill(0);
     for (const { item, ended, after_seconds } of played.runs) {
-      const part = Math.max(0, Math.min(parts - 1, Math.floor((lead + after_seconds) / part_seconds)));
+      const seconds = (instantAfter(played.started_at, after_seconds) - start) / 1000;
+      const part = Math.max(0, Math.min(parts - 1, Math.floor(seconds / part_seconds)));
       if (item === key && endings.includes(ended)) counts[part] = (counts[part] ?? 0) + 1;
     }
     return counts;

@@ -61,8 +61,12 @@ export function durationOf(seconds: number, units = 2): string {
 
 export const afterOf = (seconds: number) => (seconds < 0.5 ? 'at the start' : `after ${durationOf(seconds)}`);
 
+/** To the nearest second. The twin's times are rounded, so 06:30 may come as a moment before. */
+export const instantAfter = (startedAt: string, seconds: number) =>
+  Math.round(Date.parse(startedAt) / 1000 + seconds) * 1000;
+
 export function dayAndTimeOf(startedAt: string, seconds: number, { config }: HomeSnapshot): string {
-  const time = new Date(Date.parse(startedAt) + seconds * 1000);
+  const time = new Date(instantAfter(startedAt, seconds));
   const show = (parts: Intl.DateTimeFormatOptions) =>
     time.toLocaleString('en-GB', { ...parts, timeZone: config.time_zone });
   return `on ${show({ weekday: 'long' })} at ${show({ hour: '2-digit', minute: '2-digit' })}`;
