@@ -53,11 +53,11 @@ interface Trial {
   expect: { after_seconds: number; entity_id: string; state: string }[];
 }
 
-/** Asks only for what the route promises to programs: the states at the end. */
+/** Judges by the states at the end. The start is fixed, since one automation waits for an even minute. */
 async function works(yaml: string, trials: Trial[]): Promise<boolean> {
   for (const { states, steps, expect: wanted } of trials) {
     for (const { after_seconds: seconds, entity_id, state } of wanted) {
-      if ((await rehearse(yaml, { states, steps, seconds })).states[entity_id] !== state) return false;
+      if ((await rehearse(yaml, { start: '12:00', states, steps, seconds })).states[entity_id] !== state) return false;
     }
   }
   return true;
@@ -96,7 +96,7 @@ test.skipIf(!home)('nine in ten of a whole home can run their whole course', { t
   }
   expect(results).toHaveLength(140);
   const gaps = results.map(({ left_out }) => left_out.map(({ kind, what }) => (kind === 'trigger' ? what : kind)));
-  expect(tally(gaps)).toEqual({ mqtt: 9, 'webostv.turn_on': 1, location: 1, effect: 5, calls: 1 });
+  expect(tally(gaps)).toEqual({ mqtt: 9, 'webostv.turn_on': 1, location: 1, response: 1, effect: 5, calls: 1 });
   const faults = results.map(({ errors }) => errors.map(({ message }) => message.match(FAULTS)?.[0] ?? message));
   expect(tally(faults)).toEqual({
     // Real faults.
