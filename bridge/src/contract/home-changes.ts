@@ -6,7 +6,18 @@ import { ChangeRehearsal } from './home-rehearsal.ts';
 
 /** One thing in the home that a change touches. */
 export const ChangedItem = z.object({
-  kind: z.enum(['automation', 'script', 'scene', 'template', 'helper', 'dashboard', 'entity']),
+  kind: z.enum([
+    'automation',
+    'script',
+    'scene',
+    'template',
+    'helper',
+    'dashboard',
+    'entity',
+    'file',
+    'setting',
+    'call',
+  ]),
   /** Such as "Edit the automation “Hall light”". */
   title: z.string(),
   /** Within the configuration folder. Null for what Home Assistant stores itself. */
@@ -18,6 +29,12 @@ export const ChangedItem = z.object({
   sensitive: z.array(z.string()),
   /** Unknown entities and actions, and references that the change cannot reach, as sentences. */
   warnings: z.array(z.string()),
+  /** The addresses beyond Home Assistant that it would dial. */
+  addresses: z.array(z.string()).optional(),
+  /** What Undo cannot bring back, as a sentence. */
+  irreversible: z.string().optional(),
+  /** It takes effect only once Home Assistant has restarted. */
+  restart: z.boolean().optional(),
   /** For an automation. The change's `rehearsal` says more. */
   replay: Replay.nullable(),
 });

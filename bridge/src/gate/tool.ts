@@ -65,12 +65,16 @@ interface Definition<Input extends z.ZodType> extends Omit<Tool, 'inputSchema' |
   prepare(input: z.infer<Input>, turn: TurnContext): Promise<PreparedCall> | PreparedCall;
 }
 
+export function jsonSchemaOf(input: z.ZodType): object {
+  const { $schema, ...schema } = z.toJSONSchema(input, { io: 'input' });
+  return schema;
+}
+
 /** Makes a tool whose one schema both describes its input to the model and checks it. */
 export function defineTool<Input extends z.ZodType>({ input, prepare, ...tool }: Definition<Input>): Tool {
-  const { $schema, ...inputSchema } = z.toJSONSchema(input, { io: 'input' });
   return {
     ...tool,
-    inputSchema,
+    inputSchema: jsonSchemaOf(input),
     prepare(given, turn) {
       const parsed = input.safeParse(given ?? {});
       if (!parsed.success) throw new Refusal(400, 'invalid_arguments', z.prettifyError(parsed.error));

@@ -44,6 +44,7 @@ export const home = {
   'tool_step.home_energy': 'Reading energy use',
   'tool_step.home_health': 'Checking your home’s health',
   'tool_step.home_history': 'Reading history',
+  'tool_step.home_kinds': 'Looking up how to make a change',
   'tool_step.home_log': 'Reading the system log',
   'tool_step.home_logbook': 'Reading what happened',
   'tool_step.home_problems': 'Looking for problems',

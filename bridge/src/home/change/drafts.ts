@@ -9,7 +9,7 @@ export interface Sources extends HomeSources {
   snapshot: HomeSnapshot;
 }
 
-interface Common {
+export interface Common {
   /** Names the item. Drafts overlap when one's address starts with the other's. */
   address: unknown[];
   /** The entity that the item is, if it exists already. */
@@ -20,8 +20,15 @@ interface Common {
 
 export type YamlDraft = Common & { request: ItemRequest };
 export type StoredDraft = Common & { step: StoredStep; title: string; siblings?: unknown[] };
+
+/** A kind with a draft of another shape adds it here, by declaration merging. Its `step.store` names its kind. */
+export interface Drafts {
+  yaml: YamlDraft;
+  stored: StoredDraft;
+}
+
 /** An edit that Home Assistant has yet to check. */
-export type Draft = YamlDraft | StoredDraft;
+export type Draft = Drafts[keyof Drafts];
 
 /** A slip that the model can correct. */
 export const slip = (message: string) => new Refusal(400, 'invalid_change', message);

@@ -2,13 +2,12 @@ import * as z from 'zod';
 import { type Scenario, Scenarios } from '../../contract/home-scenarios.ts';
 import type { Config } from '../model/config.ts';
 import { Name } from './kinds/fields.ts';
-import { KINDS } from './kinds/index.ts';
-
-const INPUTS = KINDS.flatMap(({ asked }) => asked?.input ?? []) as [z.ZodObject, ...z.ZodObject[]];
+import { changeSchema } from './manual.ts';
 
 export const Proposal = z.strictObject({
   summary: z.string().trim().min(1).max(300).describe("What changes and why, in a householder's words"),
-  changes: z.array(z.discriminatedUnion('kind', INPUTS)).min(1).max(200),
+  // Each is checked by its kind.
+  changes: z.array(z.unknown().meta(changeSchema())).min(1).max(200),
   // Spelled out here too, the schema would pass the size at which Codex drops every description in it.
   scenarios: z
     .array(z.looseObject({}))
@@ -17,5 +16,3 @@ export const Proposal = z.strictObject({
     .pipe(Scenarios.optional() as z.ZodType<Scenario[] | undefined, Config[] | undefined>),
   replaces: Name.optional().describe('The id of a waiting proposal of this chat that this corrects'),
 });
-
-export type Change = z.infer<typeof Proposal>['changes'][number];

@@ -3,8 +3,8 @@ import { someOf } from '../model/config.ts';
 import type { Renames } from '../model/renames.ts';
 import { covers, type Draft, type Sources, slip } from './drafts.ts';
 import { Followers } from './follow-renames.ts';
-import type { Change } from './input.ts';
 import { KINDS, kindOf, kindOfDraft } from './kinds/index.ts';
+import type { Change } from './manual.ts';
 import type { Planned } from './proposals.ts';
 import { type Checked, reviewProposal } from './review.ts';
 import type { Step } from './steps.ts';
@@ -18,9 +18,8 @@ function blame(index: number | undefined, error: unknown): never {
 /** Each draft, with the position of the change that asked for it. */
 async function draftsOf(changes: Change[], sources: Sources): Promise<Map<Draft, number>> {
   const origins = new Map<Draft, number>();
-  for (const [index, change] of changes.entries()) {
-    const asked = KINDS.find(({ asked }) => asked?.input.shape.kind.safeParse(change.kind).success)?.asked;
-    for (const draft of (await asked?.draft(change, sources).catch((error) => blame(index, error))) ?? []) {
+  for (const [index, { asked, input }] of changes.entries()) {
+    for (const draft of await asked.draft(input, sources).catch((error) => blame(index, error))) {
       const rival = origins.keys().find((other) => covers(other, draft) || covers(draft, other));
       if (!rival) origins.set(draft, index);
       else if (!kindOfDraft(draft).isShared) {

@@ -6,10 +6,11 @@ import { rehearsalTold } from '../rehearse/telling.ts';
 import { digestOf } from './digest/digest.ts';
 import { reportOf } from './digest/telling.ts';
 import { Proposal } from './input.ts';
+import { changesIn, kindsTool } from './manual.ts';
 import type { Proposals } from './proposals.ts';
 
-const DESCRIPTION = `Propose changes to automations, scripts, scenes, template entities, helpers, dashboards, and the \
-ids, names, areas and labels of entities and devices. Read an item before you edit it. Put all related changes in ONE \
+const DESCRIPTION = `Propose changes to how the home is set up: automations, helpers, dashboards, files, names and \
+more. Read an item before you edit it. Put all related changes in ONE \
 call: one approval covers the batch. It is validated and rehearsed, then waits up to a week for a person, who sees \
 the diff and can undo it later. Nothing has changed when this returns: say so, and do not wait. !secret, !include and \
 !env_var cannot be added.`;
@@ -28,7 +29,7 @@ export function changeProvider(home: Home, files: HomeFiles, proposals: Proposal
       async run() {
         const [{ plan }, { rehearsed }] = await Promise.all([import('./plan.ts'), import('./review/rehearsed.ts')]);
         const sources = { home, files, snapshot: await home.snapshot() };
-        const batch = await plan(changes, sources);
+        const batch = await plan(changesIn(changes), sources);
         const { rehearsal, replays, keepings } = await rehearsed(batch, scenarios, sources, kept);
         const planned = batch.planned.map(({ step, item }, place) => ({
           step,
@@ -47,5 +48,7 @@ export function changeProvider(home: Home, files: HomeFiles, proposals: Proposal
     }),
   });
   // Each kind of change fails by itself, with the reason, if an operation that it needs is broken.
-  return { tools: (turn) => (!turn || (home.status.connected && home.status.access === 'change') ? [tool] : []) };
+  return {
+    tools: (turn) => (!turn || (home.status.connected && home.status.access === 'change') ? [tool, kindsTool] : []),
+  };
 }

@@ -31,10 +31,10 @@ function diffOf(before: string | null, after: string | null, firstLine = 1): str
 
 function headingOf({ draft, step }: Checked, { snapshot }: Sources) {
   const described = kindOf(step).describe(step, 'title' in draft ? draft.title : '', snapshot);
-  const { kind, title, file, line, before, after, warnings = [] } = described;
+  const { address, entityId, before, after, warnings = [], sensitive = [], ...shown } = described;
   const text = (side: typeof before) =>
     isConfig(side) ? stringify(side, { lineWidth: 0, aliasDuplicateObjects: false }) : side;
-  return { kind, title, file, line, diff: diffOf(text(before), text(after), line ?? 1), warnings };
+  return { ...shown, diff: diffOf(text(before), text(after), shown.line ?? 1), warnings, sensitive };
 }
 
 /** An automation that is switched on starts to do all that it says. */
@@ -65,7 +65,7 @@ async function examine(checked: Checked[], renames: Renames, sources: Sources) {
     const heading = headingOf(each, sources);
     const item: ChangedItem = {
       ...heading,
-      sensitive: config ? sensitiveIn(config, sources.snapshot) : [],
+      sensitive: [...heading.sensitive, ...(config ? sensitiveIn(config, sources.snapshot) : [])],
       warnings: [...refusals, ...warnings, ...heading.warnings, ...(users.get(each) ?? [])],
       replay: null,
     };

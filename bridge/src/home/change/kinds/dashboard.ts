@@ -8,14 +8,18 @@ import { Name, Settings } from './fields.ts';
 import { asked } from './kind.ts';
 import { type StoredKind, stored, withVerb } from './stored.ts';
 
-const DashboardChange = z.strictObject({
-  kind: z.literal('dashboard'),
-  dashboard: Name.optional().describe('url_path. Omit for the default'),
-  path: Name.describe('A list to add to (views, views/0/cards, views/0/sections/1/cards) or an item (views/0/cards/2)'),
-  config: Settings.optional().describe('The whole view, section, card or badge'),
-  insert: z.literal(true).optional().describe('Add before the item, instead of replacing it'),
-  delete: z.literal(true).optional(),
-});
+const DashboardChange = z
+  .strictObject({
+    kind: z.literal('dashboard'),
+    dashboard: Name.optional().describe('url_path. Omit for the default'),
+    path: Name.describe(
+      'A list to add to (views, views/0/cards, views/0/sections/1/cards) or an item (views/0/cards/2)',
+    ),
+    config: Settings.optional().describe('The whole view, section, card or badge'),
+    insert: z.literal(true).optional().describe('Add before the item, instead of replacing it'),
+    delete: z.literal(true).optional(),
+  })
+  .describe('Views and cards');
 type DashboardChange = z.infer<typeof DashboardChange>;
 
 type Path = (string | number)[];

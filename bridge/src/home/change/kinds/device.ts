@@ -5,7 +5,9 @@ import { asked } from './kind.ts';
 import { Placement, placed } from './place.ts';
 import { differences, type StoredKind, settingTitle, stored } from './stored.ts';
 
-const DeviceChange = z.strictObject({ kind: z.literal('device'), device_id: Name, ...Placement.shape });
+const DeviceChange = z
+  .strictObject({ kind: z.literal('device'), device_id: Name, ...Placement.shape })
+  .describe('Its name, area, labels');
 type DeviceChange = z.infer<typeof DeviceChange>;
 
 async function draftDevice(change: DeviceChange, sources: Sources): Promise<StoredDraft[]> {

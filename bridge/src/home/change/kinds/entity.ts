@@ -9,14 +9,16 @@ import { Placement, placed } from './place.ts';
 import { differences, type StoredKind, settingTitle, stored } from './stored.ts';
 import { userCounter } from './users.ts';
 
-const EntityChange = z.strictObject({
-  kind: z.literal('entity'),
-  entity_id: EntityId,
-  new_entity_id: EntityId.optional().describe('References are updated for you'),
-  ...Placement.shape,
-  icon: Name.nullable().optional(),
-  enabled: z.boolean().optional().describe('Also the way to disable an automation'),
-});
+const EntityChange = z
+  .strictObject({
+    kind: z.literal('entity'),
+    entity_id: EntityId,
+    new_entity_id: EntityId.optional().describe('References are updated for you'),
+    ...Placement.shape,
+    icon: Name.nullable().optional(),
+    enabled: z.boolean().optional().describe('Also the way to disable an automation'),
+  })
+  .describe('Its id, name, area, labels, icon, enabled');
 type EntityChange = z.infer<typeof EntityChange>;
 
 const ENTITY_ID = /^(?!.*__)[a-z\d_]+\.(?!_)[a-z\d_]+(?<!_)$/;

@@ -12,7 +12,8 @@ export interface Reach {
   files: HomeFiles;
 }
 
-export interface Description extends Pick<ChangedItem, 'kind' | 'title' | 'file' | 'line'> {
+export interface Description
+  extends Pick<ChangedItem, 'kind' | 'title' | 'file' | 'line' | 'addresses' | 'irreversible' | 'restart'> {
   /** As its draft's. */
   address: unknown[];
   before: string | Config | null;
@@ -20,13 +21,14 @@ export interface Description extends Pick<ChangedItem, 'kind' | 'title' | 'file'
   /** The entity that the item is now. */
   entityId?: string | undefined;
   warnings?: string[];
+  sensitive?: string[];
 }
 
 /** A kind of change. Planning, the journal and Undo know kinds only through this. */
 export interface Kind<S extends Step = Step, D extends Draft = Draft> {
   store: Step['store'];
   /** What `home_propose` takes, and the drafts that it stands for. They may be of other kinds. */
-  asked?: Asked;
+  asked?: Asked | Asked[];
   /** Two changes may each bring it, so it may be there already, and may stay. */
   isShared?: boolean;
   /** All of a batch's moves are applied by one call, which makes all or none. Otherwise each has its own. */
@@ -58,6 +60,7 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
 }
 
 export interface Asked<Input extends z.ZodObject = z.ZodObject> {
+  /** Its description guides the model. The first sentence, a few words, stands in the index of kinds. */
   input: Input;
   draft(change: z.infer<Input>, sources: Sources): Promise<Draft[]>;
 }
