@@ -37,6 +37,8 @@ export const ChangedItem = z.object({
   restart: z.boolean().optional(),
   /** For an automation. The change's `rehearsal` says more. */
   replay: Replay.nullable(),
+  /** How many of the change's `views` belong to it. */
+  views: z.number().optional(),
 });
 export type ChangedItem = z.infer<typeof ChangedItem>;
 

@@ -59,6 +59,7 @@ export interface BridgeRoutes {
   'POST home/changes/:id/redo': { params: input<typeof contract.IdParams>; body: input<typeof contract.HomeUndo>; result: output<typeof contract.HomeChange> };
   'GET home/changes/:id/undo': { params: input<typeof contract.IdParams>; query: input<typeof contract.HomeReversalQuery>; parsed: output<typeof contract.HomeReversalQuery>; result: output<typeof contract.HomeReversal> };
   'POST home/changes/:id/undo': { params: input<typeof contract.IdParams>; body: input<typeof contract.HomeUndo>; result: output<typeof contract.HomeChange> };
+  'GET home/changes/:id/views': { params: input<typeof contract.IdParams>; result: output<typeof contract.ChangedViews> };
   'GET home/entities/:entity_id': { params: input<typeof contract.EntityParams>; result: output<typeof contract.EntityView> };
   'GET home/findings': { result: { items: Array<output<typeof contract.Finding>>; next_cursor: string | null; seq: number } };
   'POST home/findings/:id/ignore': { params: input<typeof contract.IdParams>; result: output<typeof contract.Finding> };

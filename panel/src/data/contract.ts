@@ -15,6 +15,7 @@ export type * from '../../../bridge/src/contract/home-insight.ts';
 export type * from '../../../bridge/src/contract/home-privacy.ts';
 export type * from '../../../bridge/src/contract/home-rehearsal.ts';
 export type * from '../../../bridge/src/contract/home-scenarios.ts';
+export type * from '../../../bridge/src/contract/home-views.ts';
 export type * from '../../../bridge/src/contract/host.ts';
 export type * from '../../../bridge/src/contract/items.ts';
 export type * from '../../../bridge/src/contract/mcp.ts';

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Page, PageQuery, Problem } from '../../contract/common.ts';
 import type { HomeChange, HomeChangeSummary } from '../../contract/home-changes.ts';
 import type { ChangeRehearsal } from '../../contract/home-rehearsal.ts';
+import type { ChangedViews } from '../../contract/home-views.ts';
 import { notFound } from '../../contract/refusal.ts';
 import type { Feed } from '../../events/feed.ts';
 import type { Database } from '../../store/database.ts';
@@ -45,13 +46,15 @@ export const homeChangesSchema: Schema = {
        scenarios TEXT NOT NULL
      ) STRICT;
      CREATE INDEX home_scenarios_by_item ON home_scenarios (item)`,
+    `ALTER TABLE home_changes ADD COLUMN views TEXT NOT NULL DEFAULT 'null'`,
   ],
 };
 
-/** What the rehearsal of a proposal leaves to be stored with it. */
+/** What the rehearsal and the review of a proposal leave to be stored with it. */
 export interface Proof {
   rehearsal: ChangeRehearsal | null;
   keepings: Keeping[];
+  views?: ChangedViews | null;
 }
 
 export type Way = 'apply' | 'undo' | 'redo';
@@ -101,18 +104,19 @@ export class Records {
     this.#feed = feed;
   }
 
-  add(change: HomeChange, steps: Step[], { rehearsal, keepings }: Proof): void {
+  add(change: HomeChange, steps: Step[], { rehearsal, keepings, views = null }: Proof): void {
     const { titles, items, problem, ...row } = change;
-    const texts = Object.entries({ titles, items, steps, rehearsal }).map(([name, value]) => [
+    const texts = Object.entries({ titles, items, steps, rehearsal, views }).map(([name, value]) => [
       name,
       JSON.stringify(value),
     ]);
     this.#db.transaction(() => {
       this.#db.run(
         `INSERT INTO home_changes
-           (id, chat_id, turn_id, summary, status, titles, created_at, expires_at, hash, items, steps, rehearsal)
+           (id, chat_id, turn_id, summary, status, titles, created_at, expires_at, hash, items, steps, rehearsal, views)
          VALUES
-           (:id, :chat_id, :turn_id, :summary, :status, :titles, :created_at, :expires_at, :hash, :items, :steps, :rehearsal)`,
+           (:id, :chat_id, :turn_id, :summary, :status, :titles, :created_at, :expires_at, :hash, :items, :steps, :rehearsal,
+            :views)`,
         { ...row, ...Object.fromEntries(texts) },
       );
       this.kept.store(change.id, keepings);
@@ -168,6 +172,10 @@ export class Records {
 
   rehearsalOf(id: string): ChangeRehearsal | null {
     return JSON.parse(this.#text('rehearsal', id));
+  }
+
+  viewsOf(id: string): ChangedViews {
+    return JSON.parse(this.#text('views', id)) ?? { items: [], more: 0 };
   }
 
   journalOf(id: string): Journal | null {
@@ -239,7 +247,7 @@ export class Records {
     return this.#db.all<Row>(sql, parameters).map(summaryOf);
   }
 
-  #text(column: 'steps' | 'journal' | 'progress' | 'rehearsal' | 'chat_id', id: string): string {
+  #text(column: 'steps' | 'journal' | 'progress' | 'rehearsal' | 'views' | 'chat_id', id: string): string {
     const row = this.#db.get<{ text: string }>(`SELECT ${column} AS text FROM home_changes WHERE id = :id`, { id });
     if (!row) throw notFound('change');
     return row.text;

@@ -8,6 +8,7 @@ import {
   HomeReversalQuery,
   HomeUndo,
 } from '../../contract/home-changes.ts';
+import { ChangedViews } from '../../contract/home-views.ts';
 import type { Feed } from '../../events/feed.ts';
 import { actorOf } from '../../server/access.ts';
 import type { Server } from '../../server/server.ts';
@@ -48,6 +49,10 @@ export function homeChangeRoutes(server: Server, { feed, records, proposals, out
     '/v1/home/changes/:id/outcome',
     { schema: { params: IdParams, response: { 200: HomeChangeOutcome } } },
     ({ params }) => outcomes.of(params.id),
+  );
+
+  server.get('/v1/home/changes/:id/views', { schema: { ...one, response: { 200: ChangedViews } } }, ({ params }) =>
+    records.viewsOf(params.id),
   );
 
   for (const way of ['undo', 'redo'] as const) {
