@@ -22,6 +22,9 @@ export interface Hass {
   services: HassServices;
   /** In the user's language, with its unit. */
   formatEntityState(entity: HassEntity, state?: string): string;
+  /** Replaced whenever the theme changes. */
+  themes: object;
+  loadFragmentTranslation(fragment: string): Promise<unknown>;
   kioskMode?: boolean;
   dockedSidebar: string;
   /** Refreshes an expired token first. */

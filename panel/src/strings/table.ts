@@ -21,6 +21,7 @@ import { schedules } from './schedules.ts';
 import { security } from './security.ts';
 import { shell } from './shell.ts';
 import { transcript } from './transcript.ts';
+import { viewPreview } from './view-preview.ts';
 
 /** Every text of the panel. The build hands each file only those that it names: see split-strings.ts. */
 export const table = {
@@ -31,6 +32,7 @@ export const table = {
   ...compose,
   ...transcript,
   ...rehearsal,
+  ...viewPreview,
   ...restore,
   ...inbox,
   ...security,

@@ -15,6 +15,7 @@ import { t } from '../../strings/index.ts';
 import { WaitingCard } from '../inbox/waiting-card.ts';
 import { changeReview, changeReviewStyles, decisionBar } from './change-review.ts';
 import { rehearsalOf, reminderOf } from './rehearsal/rehearsal.ts';
+import { viewPreview } from './view-preview/index.ts';
 
 /** A change to the home that waits for a decision. */
 @customElement('cb-proposed-change')
@@ -35,7 +36,7 @@ class ProposedChange extends LitElement {
           ${icon(mdiHomeEditOutline)}
           <div class="grow"><h2>${t('proposed.heading')}</h2><p dir="auto">${revealed(summary)}</p></div>
         </header>
-        ${changeReview(change, rehearsalOf(rehearsal, this.session.hass()))}
+        ${changeReview(change, [viewPreview(this.session, change), rehearsalOf(rehearsal, this.session.hass())])}
         ${digest.gist ? expires : nothing}
         ${decisionBar(
           digest.gist,
