@@ -10,6 +10,7 @@ from homeassistant.helpers.target import TargetSelection, async_extract_referenc
 
 from ..const import DOMAIN
 from .access import HomeRefusalError, Level
+from .admin.footing import guard_entry
 from .allow_list import READ_ACTIONS
 from .hiding.items import refuse_use
 from .hiding.templates import is_template
@@ -41,6 +42,8 @@ def guard_action(call: HomeCall, command: dict[str, Any]) -> None:
             "masked_content", "That needs a value which is kept from Codex. Do it in Home Assistant."
         )
     refuse_hidden_targets(call, domain, _fields_of(command))
+    if (domain, action) == ("homeassistant", "reload_config_entry"):
+        _guard_reload(call, _fields_of(command))
     hiding = call.screen.hiding
     refuse_use(hiding, [text for text in texts_in(command) if is_template(text)])
     if hiding.ids and _started_by(call, command) & hiding.users:
@@ -49,6 +52,14 @@ def guard_action(call: HomeCall, command: dict[str, Any]) -> None:
     if (domain, action) == ("conversation", "process"):
         present = filter(call.hass.states.get, hiding.ids)
         call.screen.refuse_hidden([each for each in present if async_should_expose(call.hass, domain, each)])
+
+
+def _guard_reload(call: HomeCall, fields: dict[str, Any]) -> None:
+    """A target, which Home Assistant has deprecated here, could reach any entry."""
+    if set(fields) != {"entry_id"} or is_template(str(fields["entry_id"])):
+        raise HomeRefusalError("not_allowed", "Give only the entry_id of the integration to reload, from home_health.")
+    if entry := call.hass.config_entries.async_get_entry(str(fields["entry_id"])):
+        guard_entry(call, entry)
 
 
 def _fields_of(command: dict[str, Any]) -> dict[str, Any]:

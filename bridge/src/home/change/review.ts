@@ -7,6 +7,7 @@ import { makes } from '../model/item-entities.ts';
 import type { Renames } from '../model/renames.ts';
 import { type Sources, slip } from './drafts.ts';
 import { kindOf } from './kinds/index.ts';
+import type { Description } from './kinds/kind.ts';
 import type { Planned } from './proposals.ts';
 import { type Checked, editsIn } from './review/edits.ts';
 import { leftBehind } from './review/left-behind.ts';
@@ -29,8 +30,8 @@ function diffOf(before: string | null, after: string | null, firstLine = 1): str
     .join('\n');
 }
 
-function headingOf({ draft, step }: Checked, { snapshot }: Sources) {
-  const described = kindOf(step).describe(step, 'title' in draft ? draft.title : '', snapshot);
+function headingOf({ draft, step }: Checked, { snapshot }: Sources, examined?: Partial<Description>) {
+  const described = { ...kindOf(step).describe(step, 'title' in draft ? draft.title : '', snapshot), ...examined };
   const { address, entityId, before, after, warnings = [], sensitive = [], ...shown } = described;
   const text = (side: typeof before) =>
     isConfig(side) ? stringify(side, { lineWidth: 0, aliasDuplicateObjects: false }) : side;
@@ -57,12 +58,13 @@ async function examine(checked: Checked[], renames: Renames, sources: Sources) {
     leftBehind(checked, sources),
     wokenBy(checked, sources),
   ]);
+  const examined = await Promise.all(checked.map(({ step }) => kindOf(step).examine?.(step, sources)));
   // A card acts only when somebody taps it.
   const acting = new Map(edits.flatMap(({ of, kind, after }) => (after && kind !== 'dashboard' ? [[of, after]] : [])));
-  return checked.map((each) => {
+  return checked.map((each, at) => {
     const { refusals = [], warnings = [] } = verdicts.get(each) ?? {};
     const config = acting.get(each) ?? woken.get(each);
-    const heading = headingOf(each, sources);
+    const heading = headingOf(each, sources, examined[at]);
     const item: ChangedItem = {
       ...heading,
       sensitive: [...heading.sensitive, ...(config ? sensitiveIn(config, sources.snapshot) : [])],

@@ -6,6 +6,7 @@ import { defineTool } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
 import type { Result } from '../../link/wire/requests.ts';
 import type { Quota } from '../../workspaces/quota.ts';
+import { energyEntries, energyIssues } from '../model/energy.ts';
 import { compact, localTime, MAX_RESULT_CHARS, Offset, pageOf } from '../results.ts';
 import { coveredBy, type Series, Step, seriesOf } from './buckets.ts';
 import { exportCall, type Table, whole } from './csv.ts';
@@ -15,6 +16,7 @@ import { look, type ReadTool, rounded, sum } from './tool.ts';
 const PREFERENCES = 'energy/get_prefs';
 const INFO = 'energy/info';
 const MAX_DEVICES = 25;
+const MAX_PROBLEMS = 20;
 const MAX_CHARTED = 4;
 
 export type Preferences = Result<typeof PREFERENCES>;
@@ -102,15 +104,29 @@ async function dashboardOf(home: Home) {
   throw new Refusal(404, 'energy_not_set_up', message);
 }
 
+async function settingsOf(home: Home, offset: number | undefined) {
+  const entries = energyEntries(await home.operation('energy_read', {}));
+  const rows = entries.map(({ type, id, stored }) => compact({ type, id, ...stored }));
+  const problems = (await energyIssues(home, {})).slice(0, MAX_PROBLEMS);
+  return { ...pageOf(rows, { offset, maxChars: MAX_RESULT_CHARS - 5000 }), ...compact({ problems }) };
+}
+
 export function energyTool(home: Home, quota: Quota): ReadTool {
   const tool = defineTool({
     name: 'home_energy',
     group: 'home_read',
     description:
       "The energy dashboard's figures: grid, solar, battery, gas, water, cost and the top devices, in total and per " +
-      'period. Default: the last 7 days.',
-    input: z.strictObject({ ...Times, period: Step.optional(), csv: z.boolean().optional(), offset: Offset }),
-    prepare({ period, csv, offset, ...times }, turn) {
+      'period. Default: the last 7 days. settings gives its sources and devices instead.',
+    input: z.strictObject({
+      ...Times,
+      period: Step.optional(),
+      csv: z.boolean().optional(),
+      settings: z.boolean().optional(),
+      offset: Offset,
+    }),
+    prepare({ period, csv, settings, offset, ...times }, turn) {
+      if (settings) return look('energy settings', () => settingsOf(home, offset));
       const zone = home.status.time_zone;
       const asked = timesOf(times, '-7d', zone);
       const step = period ?? stepFor(asked);

@@ -6,7 +6,9 @@ import { domainOf } from '../model/config.ts';
 import { bounded, clip, compact, localTime, Offset, pageOf, withLocalTimes } from '../results.ts';
 import { translations } from './actions.ts';
 import { deviceName } from './directory.ts';
+import { ABOUT_BUTTONS, apps, available, discovered, system } from './installation.ts';
 import { largestFirst, look, type ReadTool, stateOf } from './tool.ts';
+import { matcher } from './words.ts';
 
 const MAX_DEVICES = 20;
 const MAX_ENTITIES = 5;
@@ -33,6 +35,7 @@ async function repairs(home: Home) {
       breaks_in: repair.breaks_in_ha_version,
       fixable_in_settings: repair.is_fixable || null,
       ignored: repair.ignored || null,
+      open: { repair: issue_id, domain },
     });
   });
 }
@@ -41,10 +44,19 @@ async function repairs(home: Home) {
 async function integrations(home: Home) {
   const entries = await home.command({ type: 'config_entries/get' });
   const isFine = ({ state, disabled_by }: (typeof entries)[number]) => Number(state === 'loaded' || !!disabled_by);
+  const { issues = [] } = home.works('repairs/list_issues') ? await home.command({ type: 'repairs/list_issues' }) : {};
+  function dialogOf({ domain, entry_id, state, supports_options }: (typeof entries)[number]) {
+    const signIn = issues.find(({ issue_id }) => issue_id === `config_entry_reauth_${domain}_${entry_id}`);
+    if (signIn) return { needs_sign_in: true, open: { repair: signIn.issue_id, domain: signIn.domain } };
+    return supports_options && state === 'loaded' && domain !== 'codex_bridge' ? { open: { options: entry_id } } : {};
+  }
   return entries
     .filter(({ source }) => source !== 'ignore')
     .sort((a, b) => isFine(a) - isFine(b))
-    .map(({ domain, title, state, reason, disabled_by }) => compact({ domain, title, state, reason, disabled_by }));
+    .map((entry) => {
+      const { entry_id, domain, title, state, reason, disabled_by } = entry;
+      return compact({ entry_id, domain, title, state, reason, disabled_by, ...dialogOf(entry) });
+    });
 }
 
 /** The device at the top of the chain through which this one is reached. */
@@ -111,7 +123,20 @@ const TOPICS = {
   integrations,
   unavailable: async (home: Home) => unavailable(await home.snapshot(), home.status.time_zone),
   updates,
-};
+  discovered,
+  available,
+  apps,
+  system,
+} satisfies Record<string, (home: Home, query?: string) => Promise<object[]>>;
+type Topic = keyof typeof TOPICS;
+
+async function topicPage(home: Home, topic: Topic, query: string | undefined, offset: number | undefined) {
+  const rows: object[] = await TOPICS[topic](home, query);
+  // The catalogue is searched by Home Assistant, which knows brands too.
+  const matches = query && topic !== 'available' ? matcher(query) : () => true;
+  const found = rows.filter((row) => matches(JSON.stringify(Object.values(row))));
+  return { ...pageOf(found, { offset }), ...(found.some((row) => 'open' in row) && { buttons: ABOUT_BUTTONS }) };
+}
 
 export const healthTools = (home: Home): ReadTool[] => [
   {
@@ -121,9 +146,14 @@ export const healthTools = (home: Home): ReadTool[] => [
       name: 'home_health',
       group: 'home_read',
       description:
-        'List repairs, the states of integrations, unavailable entities by hub and device, or pending updates.',
-      input: z.strictObject({ topic: z.enum(['repairs', 'integrations', 'unavailable', 'updates']), offset: Offset }),
-      prepare: ({ topic, offset }) => look(topic, async () => pageOf(await TOPICS[topic](home), { offset })),
+        'List repairs, the states of integrations, unavailable entities by hub and device, pending updates, integrations ' +
+        'to set up (discovered, or available by query), Apps, or system versions.',
+      input: z.strictObject({
+        topic: z.enum(Object.keys(TOPICS) as Topic[]),
+        query: z.string().max(200).optional(),
+        offset: Offset,
+      }),
+      prepare: ({ topic, query, offset }) => look(topic, () => topicPage(home, topic, query, offset)),
     }),
   },
   {

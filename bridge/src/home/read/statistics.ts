@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Refusal } from '../../contract/refusal.ts';
 import { stepFor } from '../../figures/periods.ts';
 import { METADATA, STATISTICS } from '../../figures/statistics.ts';
 import { defineTool } from '../../gate/tool.ts';
@@ -17,21 +18,30 @@ function tableOf(all: Series[], timeZone: string): Table {
   return { columns: ['start', 'id', 'unit', ...FIGURES], rows };
 }
 
+async function statisticsNamed(home: Home, query: string, offset: number | undefined) {
+  const { rows, more } = await home.operation('model_tool', { name: 'history__search_statistics', args: { query } });
+  return { ...pageOf(rows, { offset, show: compact }), ...(more && { more: 'Only the best matches. Be more exact.' }) };
+}
+
 export function statisticsTool(home: Home, quota: Quota): ReadTool {
   const tool = defineTool({
     name: 'home_statistics',
     group: 'home_read',
     description:
       'Long-term statistics of sensors, kept for years: mean, min and max, or the change of a meter, in total and ' +
-      'per period. Default: the last 7 days. csv saves all rows in the workspace.',
+      'per period. Default: the last 7 days. csv saves all rows in the workspace. find searches for ids instead, also of ' +
+      'meters that are no entity.',
     input: z.strictObject({
-      entity_ids: Ids,
+      entity_ids: Ids.optional(),
+      find: z.string().trim().min(1).max(200).optional(),
       ...Times,
       period: Step.optional(),
       csv: z.boolean().optional(),
       offset: Offset,
     }),
-    prepare({ entity_ids, period, csv, offset, ...times }, turn) {
+    prepare({ entity_ids, find, period, csv, offset, ...times }, turn) {
+      if (find && !entity_ids) return look(find, () => statisticsNamed(home, find, offset));
+      if (find || !entity_ids) throw new Refusal(400, 'invalid_arguments', 'Give either entity_ids or find.');
       const zone = home.status.time_zone;
       const asked = timesOf(times, '-7d', zone);
       const step = period ?? stepFor(asked);

@@ -55,6 +55,8 @@ const StatisticsMetadata = z.object({
 });
 
 const ConfigEntry = z.object({
+  entry_id: z.string(),
+  supports_options: z.boolean(),
   domain: z.string(),
   title: written<string>(),
   state: z.string(),

@@ -1,6 +1,7 @@
 // The integration's named operations, as its `operations.py` lists them.
 import * as z from 'zod';
 import { Code } from '../../contract/common.ts';
+import { ADMIN_OPERATIONS } from './admin.ts';
 import { LogbookEntry } from './commands.ts';
 import { Heir, LostIds, Made } from './identities.ts';
 import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
@@ -81,6 +82,7 @@ const Mentions = z.object({
 
 // The two largest answers are compiled, so that checking them copies nothing.
 export const OPERATIONS = {
+  ...ADMIN_OPERATIONS,
   ...REVIEW_OPERATIONS,
   ...REFERENCE_OPERATIONS,
   ...REHEARSAL_OPERATIONS,

@@ -2,14 +2,26 @@ import type { Draft } from '../drafts.ts';
 import type { Step } from '../steps.ts';
 import { dashboardKind } from './dashboard.ts';
 import { deviceKind } from './device.ts';
+import { energyKind } from './energy.ts';
 import { entityKind } from './entity.ts';
 import { helperKind } from './helper.ts';
+import { integrationKind } from './integration.ts';
 import type { Kind } from './kind.ts';
 import { areaKind, labelKind } from './place.ts';
 import { yamlKind } from './yaml.ts';
 
 /** In the order in which they are applied: what others refer to comes first. */
-export const KINDS: Kind[] = [areaKind, labelKind, deviceKind, entityKind, helperKind, yamlKind, dashboardKind];
+export const KINDS: Kind[] = [
+  areaKind,
+  labelKind,
+  deviceKind,
+  entityKind,
+  helperKind,
+  yamlKind,
+  dashboardKind,
+  energyKind,
+  integrationKind,
+];
 
 export function kindOf({ store }: Pick<Step, 'store'>): Kind {
   const kind = KINDS.find((each) => each.store === store);

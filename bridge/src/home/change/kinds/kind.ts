@@ -42,6 +42,8 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
   check(drafts: D[], sources: Sources): Promise<(S | Refusal | undefined)[]>;
   /** `title` is the one that was proposed, though the step may be turned round by now. */
   describe(step: S, title: string, snapshot: HomeSnapshot): Description;
+  /** What a person should know that only the home can tell, as it is now. It serves an Undo too. */
+  examine?(step: S, sources: Sources): Promise<Pick<Description, 'warnings' | 'sensitive' | 'restart'>>;
   /** The same step with its sides exchanged. */
   turned(step: S): S;
 
