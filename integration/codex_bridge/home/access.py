@@ -7,6 +7,7 @@ from typing import Any, Final, Self
 
 CONF_ACCESS: Final = "access"
 CONF_APP_LOGS: Final = "app_logs"
+CONF_DIAL_OUT: Final = "dial_out"
 CONF_HIDDEN_LABEL: Final = "hidden_label"
 
 
@@ -34,12 +35,15 @@ class HomeOptions:
     ceiling: Level
     hidden_label: str | None
     app_logs: tuple[str, ...]
+    # Whether a configuration file may set up what dials out, such as a REST sensor.
+    dial_out: bool = False
 
     @classmethod
     def read(cls, options: Mapping[str, Any]) -> Self:
         """Read stored options. With none, the home is closed."""
         ceiling = Level[options.get(CONF_ACCESS, "off").upper()]
-        return cls(ceiling, options.get(CONF_HIDDEN_LABEL), tuple(options.get(CONF_APP_LOGS, ())))
+        app_logs = tuple(options.get(CONF_APP_LOGS, ()))
+        return cls(ceiling, options.get(CONF_HIDDEN_LABEL), app_logs, options.get(CONF_DIAL_OUT) is True)
 
     def require(self, level: Level) -> None:
         """Refuse what is above the ceiling."""

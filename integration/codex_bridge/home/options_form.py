@@ -10,6 +10,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.hassio import is_hassio
 from homeassistant.helpers.selector import (
+    BooleanSelector,
     LabelSelector,
     SelectOptionDict,
     SelectSelector,
@@ -17,7 +18,7 @@ from homeassistant.helpers.selector import (
     SelectSelectorMode,
 )
 
-from .access import CONF_ACCESS, CONF_APP_LOGS, CONF_HIDDEN_LABEL, Level
+from .access import CONF_ACCESS, CONF_APP_LOGS, CONF_DIAL_OUT, CONF_HIDDEN_LABEL, Level
 
 
 def _installed_apps(hass: HomeAssistant) -> dict[str, str]:
@@ -37,6 +38,7 @@ def home_schema(hass: HomeAssistant, stored: Mapping[str, Any]) -> probatio.Sche
             SelectSelectorConfig(options=levels, mode=SelectSelectorMode.LIST, translation_key=CONF_ACCESS)
         ),
         probatio.Optional(CONF_HIDDEN_LABEL): LabelSelector(),
+        probatio.Optional(CONF_DIAL_OUT): BooleanSelector(),
     }
     if apps := {slug: slug for slug in stored.get(CONF_APP_LOGS, ())} | _installed_apps(hass):
         choices = [SelectOptionDict(value=slug, label=name) for slug, name in apps.items()]

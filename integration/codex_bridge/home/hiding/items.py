@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Protocol
 
 from ..access import HomeRefusalError
-from ..files.sections import Item
 from ..files.tree import Node, Tree, UnreadableError
 from ..redaction import REDACTED
 from .scope import Hiding
@@ -13,6 +12,14 @@ from .templates import ids_in, takes_variables
 from .usage import action_of, parts_of, targets_of, usage_of
 
 _ALIAS = re.compile(r"(?<=[\s\[,])\*(?=\w)")
+
+
+class Item(Protocol):
+    @property
+    def id(self) -> str | None: ...
+
+    @property
+    def whole(self) -> Any: ...
 
 
 def is_hidden_item(hiding: Hiding, kind: str, item: Item) -> bool:
