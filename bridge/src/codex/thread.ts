@@ -39,6 +39,8 @@ export interface TurnRequest extends Message {
   plan?: boolean;
   /** Takes up the turn that has just failed. Its message is sent again only if Codex did not record it. */
   carryOn?: boolean;
+  /** Sends no message. The model goes on from what it has been told. */
+  unprompted?: boolean;
   outputSchema?: object | undefined;
   profile: Profile;
   model: string;
@@ -149,7 +151,7 @@ export class Thread {
     if (!request.carryOn) this.#hasMessage = false;
     await this.#codex.request('turn/start', {
       threadId: this.id,
-      input: this.#hasMessage ? [] : inputOf(request),
+      input: this.#hasMessage || request.unprompted ? [] : inputOf(request),
       outputSchema: request.outputSchema as never,
       ...(!kept && settings),
     });

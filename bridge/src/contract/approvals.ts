@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Message } from './chats.ts';
 import { Id, Timestamp } from './common.ts';
 
 /** What a person is asked. It may hold a secret, so it travels only over HTTP and is never stored. */
@@ -33,6 +34,10 @@ export const Decision = z.strictObject({
   /** The hash that the person was shown. */
   hash: z.string().max(100).optional(),
   remember: z.boolean().optional(),
+  /** To approve part of a change to the home: the places of the items to leave out. */
+  leave_out: z.array(z.int().min(0)).max(10_000).optional(),
+  /** To deny a change to the home and say what to do instead. It is sent to its chat. */
+  message: Message.shape.text.optional(),
 });
 export type Decision = z.infer<typeof Decision>;
 

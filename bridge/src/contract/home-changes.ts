@@ -35,12 +35,24 @@ export const ChangedItem = z.object({
   irreversible: z.string().optional(),
   /** It takes effect only once Home Assistant has restarted. */
   restart: z.boolean().optional(),
+  /** The places of the items that it cannot do without. Where this is missing, nothing can be left out. */
+  needs: z.array(z.number()).optional(),
   /** For an automation. The change's `rehearsal` says more. */
   replay: Replay.nullable(),
   /** How many of the change's `views` belong to it. */
   views: z.number().optional(),
 });
 export type ChangedItem = z.infer<typeof ChangedItem>;
+
+/** What became of an item of the kind `call`. */
+export const CallOutcome = z.object({
+  /** Its place in the change's `items`. */
+  item: z.number(),
+  /** `unknown` was sent, but its end was not seen. */
+  state: z.enum(['waiting', 'running', 'ran', 'failed', 'unknown', 'not_run']),
+  message: z.string().nullable(),
+});
+export type CallOutcome = z.infer<typeof CallOutcome>;
 
 /** A row of the list. A proposal is a change that is `pending`; its inbox entry has the kind `home_change`. */
 export const HomeChangeSummary = z.object({
@@ -58,6 +70,14 @@ export const HomeChangeSummary = z.object({
   expires_at: Timestamp,
   decided_at: Timestamp.nullable(),
   decided_by: z.string().nullable(),
+  /** In the order in which they run. Their items come last, and are not in the digest. */
+  calls: z.array(CallOutcome).optional(),
+  /** The places of the items that the person left out. */
+  left_out: z.array(z.number()).optional(),
+  /** Approval resumes the chat. `next` is the model's words, and `hindrance` says why the chat was not resumed. */
+  carry_on: z.object({ next: z.string(), hindrance: z.string().nullable() }).optional(),
+  /** It was denied with a message to its chat. */
+  answered: z.boolean().optional(),
 });
 export type HomeChangeSummary = z.infer<typeof HomeChangeSummary>;
 
@@ -71,7 +91,7 @@ export type HomeChange = z.infer<typeof HomeChange>;
 
 export const DigestedChange = HomeChange.extend({
   digest: ChangeDigest,
-  /** Null if it had nothing to rehearse, or was proposed before there were rehearsals. */
+  /** Null if it had nothing to rehearse, or was proposed before there were rehearsals, or edits were left out. */
   rehearsal: ChangeRehearsal.nullable(),
 });
 export type DigestedChange = z.infer<typeof DigestedChange>;
@@ -114,5 +134,7 @@ export const HomeReversal = z.object({
   digest: ChangeDigest,
   /** The titles of the change's items that were edited since. */
   edited: z.array(z.string()),
+  /** The titles of the calls that an Undo does not take back, or that a redo does not run. */
+  calls: z.array(z.string()),
 });
 export type HomeReversal = z.infer<typeof HomeReversal>;

@@ -82,10 +82,13 @@ export class Approvals implements InboxSource {
     throw new Refusal(403, `approval_${ending}`, DENIALS[ending]);
   }
 
-  decide(id: string, { decision, hash: shown, remember }: Decision, actor: Actor): Approval {
+  decide(id: string, { decision, hash: shown, remember, leave_out, message }: Decision, actor: Actor): Approval {
     const pending = this.#pending.get(id);
     if (this.#ended.has(id)) throw new Refusal(409, 'already_decided', 'This was decided already, or has lapsed.');
     if (!pending) throw notFound('approval');
+    if (leave_out?.length || message !== undefined) {
+      throw new Refusal(400, 'invalid_selection', 'Only a change to the home takes leave_out or a message.');
+    }
     const { approval, offers, end } = pending;
     const event = {
       actor,

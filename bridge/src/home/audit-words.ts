@@ -4,6 +4,7 @@ export const HOME_WORDS = {
   kind: 'home',
   actions: {
     'home.change': 'Home change',
+    'home.call': 'Action after a home change',
     'home.undo': 'Home change undone',
     'home.redo': 'Home change redone',
   },

@@ -9,6 +9,7 @@ import type { Database } from '../store/database.ts';
 import type { Quota } from '../workspaces/quota.ts';
 import { HOME_WORDS } from './audit-words.ts';
 import { Batches } from './change/batches.ts';
+import { type ChatParts, Conversations } from './change/conversations.ts';
 import { Mover } from './change/mover.ts';
 import { proposalNews } from './change/news.ts';
 import { Outcomes } from './change/outcomes.ts';
@@ -16,6 +17,7 @@ import { Proposals } from './change/proposals.ts';
 import { changeProvider } from './change/provider.ts';
 import { homeChangesSchema, Records } from './change/records.ts';
 import { homeChangeRoutes } from './change/routes.ts';
+import { Sequels } from './change/sequels.ts';
 import { HomeUndoer } from './change/undo.ts';
 import { Findings, findingsSchema } from './check/findings.ts';
 import { insightTools } from './check/provider.ts';
@@ -29,7 +31,7 @@ import { homeEntityRoutes } from './read/routes.ts';
 import { rehearsalRoutes } from './rehearse/routes.ts';
 import { rehearsalTools } from './rehearse/tool.ts';
 
-interface Needs {
+interface Needs extends ChatParts {
   db: Database;
   feed: Feed;
   log: Log;
@@ -42,7 +44,8 @@ interface Needs {
 export const homeFeature: Feature<Needs> = {
   schemas: [homeChangesSchema, findingsSchema],
   auditWords: HOME_WORDS,
-  open({ db, feed, log, audit, home, catalogue, quota }) {
+  open(needs) {
+    const { db, feed, log, audit, home, catalogue, quota } = needs;
     const files = new HomeFiles(home);
     const { tools, briefing } = reading({ home, catalogue, quota });
     const findings = new Findings(db, { home, files });
@@ -50,7 +53,9 @@ export const homeFeature: Feature<Needs> = {
     const records = new Records(db, feed);
     const mover = new Mover({ home, files });
     const batches = new Batches({ records, mover, audit, log });
-    const proposals = new Proposals({ records, batches, mover, home, audit });
+    const conversations = new Conversations(needs);
+    const sequels = new Sequels({ records, conversations, home, audit, log });
+    const proposals = new Proposals({ records, batches, mover, sequels, conversations, home, audit });
     const undoer = new HomeUndoer({ records, batches, mover, home, files, audit });
     const outcomes = new Outcomes({ records, mover, undoer, home, log });
     home.onStatus(({ connected, access }) => connected && access === 'change' && batches.recover());
@@ -70,7 +75,7 @@ export const homeFeature: Feature<Needs> = {
         ),
         rehearsalTools({ home, files }),
         controlTools(home),
-        changeProvider(home, files, proposals, records.kept),
+        changeProvider({ home, files, proposals, kept: records.kept, conversations, catalogue }),
       ],
       grantKinds: [...READ_GRANTS, ...CONTROL_GRANTS],
       storedApprovals: [
@@ -81,8 +86,22 @@ export const homeFeature: Feature<Needs> = {
         },
       ],
       inbox: [proposals, outcomes],
-      holds: [batches.hold],
+      holds: [
+        {
+          ...batches.hold,
+          suspend() {
+            sequels.abandon();
+            batches.hold.suspend();
+          },
+        },
+      ],
       instructions: [briefing, proposalNews(records)],
+      start() {
+        // A batch that a fault interrupted comes to rest later.
+        feed.on('home_change.changed', () => sequels.settle());
+        sequels.settle();
+        return undefined;
+      },
       close: outcomes.watch(),
     };
   },

@@ -22,6 +22,8 @@ _LOGGER = logging.getLogger(__name__)
 _OPERATIONS = {
     "app_log": "app_log:APP_LOG",
     "blueprints_expand": "review.blueprints:EXPAND",
+    "call_check": "foresight:CHECK_CALL",
+    "new_entity_ids": "foresight:ENTITY_IDS",
     "camera_still": "camera_still:CAMERA_STILL",
     "render_template": "template:RENDER_TEMPLATE",
     "snapshot": "snapshot:SNAPSHOT",

@@ -4,6 +4,7 @@ import { changes } from './changes.ts';
 import { chat } from './chat.ts';
 import { common } from './common.ts';
 import { compose } from './compose.ts';
+import { decision } from './decision.ts';
 import { extensions } from './extensions.ts';
 import { files } from './files.ts';
 import { home } from './home.ts';
@@ -45,6 +46,7 @@ export const table = {
   ...home,
   ...schedules,
   ...host,
+  ...decision,
   ...extensions,
   ...packages,
   ...oauthPaste,

@@ -121,8 +121,10 @@ export class Transcript {
     return row;
   }
 
+  /** In a turn that the Bridge began, it is the notice that says so, and any message only steers. */
   promptOf(turn: string): Item {
-    const [prompt] = this.#ofKind(turn, 'user');
+    const notice = this.#ofKind(turn, 'notice').find((item) => item.kind === 'notice' && item.code === 'carried_on');
+    const prompt = notice ?? this.#ofKind(turn, 'user')[0];
     if (!prompt) throw notFound('prompt');
     return prompt;
   }

@@ -20,13 +20,13 @@ export type Admit = (turn: ActiveTurn) => Promise<void>;
 
 export function admitStep({ budget, turnChecks, checkMessage, gate, questions }: Parts): Admit {
   return async ({ row, prompt, context }) => {
-    const { overridden, origin }: Terms = JSON.parse(row.terms);
+    const { overridden, origin, resumed }: Terms = JSON.parse(row.terms);
     // Whoever sent it has asked already, but the turns before it in the queue may have spent the rest.
     if (origin.kind === 'schedule' || origin.kind === 'action') await budget.require();
     for (const check of turnChecks()) await check(context);
     const whole = withAttachments(prompt.text, attachmentsOf(prompt));
-    if (!overridden && whole) await checkMessage(whole, context);
+    if (!overridden && !resumed && whole) await checkMessage(whole, context);
     gate.admit(context);
-    questions.supersede(context);
+    if (!resumed) questions.supersede(context);
   };
 }

@@ -32,7 +32,7 @@ export type Converse = (turn: ActiveTurn, briefing: Briefing, conversation: Conv
 export function converseStep({ attachments, watchdog, questions, models, transcript }: Parts): Converse {
   return async ({ row, prompt, chat, context, scratch, control }, { message }, { thread, recording, onStarted }) => {
     const { workspace, mode, report, signal } = context;
-    const { outputSchema }: Terms = JSON.parse(row.terms);
+    const { outputSchema, resumed }: Terms = JSON.parse(row.terms);
     const profile = mode === 'read' ? 'observe' : 'work';
     await using attached = await attachments.prepare(workspace, message.text, attachmentsOf(prompt), report);
     await using watch = watchTurn(watchdog, {
@@ -42,7 +42,15 @@ export function converseStep({ attachments, watchdog, questions, models, transcr
       writes: profile === 'work',
       show: (problem) => transcript.notice(row, 'error', problem),
     });
-    const request = { ...message, ...attached.input, plan: chat.mode === 'plan', outputSchema, signal };
+    if (resumed) await thread.inform(resumed.note);
+    const request = {
+      ...message,
+      ...attached.input,
+      plan: chat.mode === 'plan',
+      unprompted: !!resumed,
+      outputSchema,
+      signal,
+    };
     const recorder = recording.observer(watch);
     const observer: TurnObserver = {
       ...recorder,

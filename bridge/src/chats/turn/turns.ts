@@ -40,6 +40,8 @@ export interface Terms {
   outputSchema?: object;
   /** Its sender has seen why the message was blocked, and sent it anyway. */
   overridden?: boolean;
+  /** Nobody wrote its prompt: the Bridge goes on with a chat, for the `round`th time in a row, and tells the model `note`. */
+  resumed?: { round: number; note: string };
 }
 
 export interface Outcome {
@@ -96,7 +98,9 @@ export class Turns {
       chats.notePrompt(chat_id, text.trim() || (attachments ?? []).join(', '));
       transcript.add(
         { id, chat_id },
-        { ...(behindAnother && { queued: true }), kind: 'user', text, ...(attachments?.length && { attachments }) },
+        terms.resumed
+          ? { kind: 'notice', level: 'info', code: 'carried_on', text }
+          : { ...(behindAnother && { queued: true }), kind: 'user', text, ...(attachments?.length && { attachments }) },
       );
     });
     this.#announce(id);
@@ -153,7 +157,7 @@ export class Turns {
   hold(chat_id: string, failed: string): void {
     const { db, feed, transcript } = this.#parts;
     const sql = `UPDATE turns SET held = 1 WHERE chat_id = :chat_id AND ended_at IS NULL AND NOT held AND id != :failed
-      AND terms ->> '$.origin.kind' = 'chat' RETURNING id`;
+      AND terms ->> '$.origin.kind' = 'chat' AND terms ->> '$.resumed' IS NULL RETURNING id`;
     db.transaction(() => {
       const held = db.all<{ id: string }>(sql, { chat_id, failed });
       for (const { id } of held) transcript.revise(transcript.promptOf(id).id, { queued: true });

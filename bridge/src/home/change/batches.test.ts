@@ -12,6 +12,7 @@ import { stored } from './kinds/stored.ts';
 import { Mover } from './mover.ts';
 import { Proposals } from './proposals.ts';
 import { homeChangesSchema, Records } from './records.ts';
+import { Sequels } from './sequels.ts';
 import type { Step } from './steps.ts';
 import { HomeUndoer } from './undo.ts';
 
@@ -46,10 +47,13 @@ function proposed() {
     const mover = new Mover({} as Reach, () => kind);
     const quiet = () => {};
     const parts = { records, mover, audit: { record: quiet, note: quiet } };
-    const batches = new Batches({ ...parts, log: { debug: quiet, info: quiet, warn: quiet, error: quiet } });
+    const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
+    const batches = new Batches({ ...parts, log });
     const home = { status: { connected: true, access: 'change' } } as Home;
     const undoer = new HomeUndoer({ ...parts, batches, home, files: {} as HomeFiles });
-    return { batches, undoer, proposals: new Proposals({ ...parts, batches, home }) };
+    const conversations = { resume: () => null, answer: quiet, mayControl: () => true };
+    const sequels = new Sequels({ ...parts, conversations, home, log });
+    return { batches, undoer, proposals: new Proposals({ ...parts, batches, sequels, conversations, home }) };
   }
 
   const planned = NAMES.map((id) => ({

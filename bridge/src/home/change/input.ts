@@ -14,5 +14,12 @@ export const Proposal = z.strictObject({
     .optional()
     .describe('What it must do and must not, each as home_rehearse takes it. They stay with the item')
     .pipe(Scenarios.optional() as z.ZodType<Scenario[] | undefined, Config[] | undefined>),
+  carry_on: z
+    .string()
+    .trim()
+    .min(1)
+    .max(200)
+    .optional()
+    .describe('What you will check or do next. Approval then resumes you. Only if work is left'),
   replaces: Name.optional().describe('The id of a waiting proposal of this chat that this corrects'),
 });

@@ -5,6 +5,7 @@ import { Refusal } from '../../contract/refusal.ts';
 import { defineTool, jsonSchemaOf } from '../../gate/tool.ts';
 import { type Config, isConfig } from '../model/config.ts';
 import { look } from '../read/tool.ts';
+import { askedCall } from './calls/input.ts';
 import { KINDS } from './kinds/index.ts';
 import type { Asked } from './kinds/kind.ts';
 
@@ -16,7 +17,7 @@ export interface Change {
 
 const USUAL = ['automation', 'helper'];
 
-const ASKED = KINDS.flatMap(({ asked }) => asked ?? []);
+const ASKED = [...KINDS.flatMap(({ asked }) => asked ?? []), askedCall];
 const namesOf = ({ input }: Asked) => [...input.shape.kind._zod.values] as string[];
 const BY_NAME = new Map(ASKED.flatMap((asked) => namesOf(asked).map((name) => [name, asked])));
 const isUsual = (asked: Asked) => namesOf(asked).some((name) => USUAL.includes(name));

@@ -1,6 +1,7 @@
 import { Refusal } from '../../contract/refusal.ts';
 import { someOf } from '../model/config.ts';
 import type { Renames } from '../model/renames.ts';
+import { askedCall } from './calls/input.ts';
 import { covers, type Draft, type Sources, slip } from './drafts.ts';
 import { Followers } from './follow-renames.ts';
 import { KINDS, kindOf, kindOfDraft } from './kinds/index.ts';
@@ -10,7 +11,7 @@ import { type Checked, reviewProposal } from './review.ts';
 import type { Step } from './steps.ts';
 
 /** Says which change of the batch was refused. What the home rejects here is the model's to correct. */
-function blame(index: number | undefined, error: unknown): never {
+export function blame(index: number | undefined, error: unknown): never {
   if (!(error instanceof Refusal) || error.status >= 500) throw error;
   throw new Refusal(400, error.code, `Nothing was proposed. changes[${index}]: ${error.message}`);
 }
@@ -76,8 +77,10 @@ export async function plan(changes: Change[], sources: Sources) {
       else if (step) blame(origins.get(draft), step);
     }
   }
-  if (checked.length === 0) throw slip('Nothing was proposed, because the home is like that already.');
+  if (checked.length === 0 && changes.every(({ asked }) => asked !== askedCall)) {
+    throw slip('Nothing was proposed, because the home is like that already.');
+  }
   refuseSettingsOfDeleted(checked, sources);
   const planned = warnOfUnreached(await reviewProposal(checked, renames, sources), followers);
-  return { planned, checked, renames };
+  return { origins, planned, checked, renames };
 }

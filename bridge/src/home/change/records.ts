@@ -9,6 +9,8 @@ import type { Database } from '../../store/database.ts';
 import type { Schema } from '../../store/migrate.ts';
 import { pageOf } from '../../store/paging.ts';
 import { type Keeping, KeptScenarios } from '../rehearse/kept.ts';
+import type { PlannedCall } from './calls/run.ts';
+import type { Resumption } from './conversations.ts';
 import type { Move, Side, Step } from './steps.ts';
 
 export const homeChangesSchema: Schema = {
@@ -47,6 +49,10 @@ export const homeChangesSchema: Schema = {
      ) STRICT;
      CREATE INDEX home_scenarios_by_item ON home_scenarios (item)`,
     `ALTER TABLE home_changes ADD COLUMN views TEXT NOT NULL DEFAULT 'null'`,
+    `ALTER TABLE home_changes ADD COLUMN sequel TEXT NOT NULL DEFAULT 'null';
+     ALTER TABLE home_changes ADD COLUMN sequel_open INTEGER NOT NULL DEFAULT 0;
+     ALTER TABLE home_changes ADD COLUMN particulars TEXT NOT NULL DEFAULT '{}';
+     CREATE INDEX home_changes_open_sequels ON home_changes (seq) WHERE sequel_open`,
   ],
 };
 
@@ -56,6 +62,14 @@ export interface Proof {
   keepings: Keeping[];
   views?: ChangedViews | null;
 }
+
+/** What is to follow an approval. */
+export interface Sequel {
+  calls: PlannedCall[];
+  resumption: Resumption | undefined;
+}
+
+type Particulars = Pick<HomeChangeSummary, 'calls' | 'left_out' | 'carry_on' | 'answered'>;
 
 export type Way = 'apply' | 'undo' | 'redo';
 
@@ -80,14 +94,16 @@ interface Progress {
   step?: Step | undefined;
 }
 
+type Json = 'problem' | 'titles' | 'particulars';
 type Status = HomeChangeSummary['status'];
-type Row = Omit<HomeChangeSummary, 'problem' | 'titles'> & { seq: number; problem: string; titles: string };
+type Row = Omit<HomeChangeSummary, Json> & Record<Json, string> & { seq: number };
 
 const SUMMARY =
-  'seq, id, chat_id, turn_id, summary, status, problem, titles, created_at, expires_at, decided_at, decided_by';
+  'seq, id, chat_id, turn_id, summary, status, problem, titles, created_at, expires_at, decided_at, decided_by, particulars';
 
-const summaryOf = ({ seq, problem, titles, ...row }: Row): HomeChangeSummary => ({
+const summaryOf = ({ seq, problem, titles, particulars, ...row }: Row): HomeChangeSummary => ({
   ...row,
+  ...JSON.parse(particulars),
   problem: JSON.parse(problem),
   titles: JSON.parse(titles),
 });
@@ -104,19 +120,20 @@ export class Records {
     this.#feed = feed;
   }
 
-  add(change: HomeChange, steps: Step[], { rehearsal, keepings, views = null }: Proof): void {
-    const { titles, items, problem, ...row } = change;
-    const texts = Object.entries({ titles, items, steps, rehearsal, views }).map(([name, value]) => [
-      name,
-      JSON.stringify(value),
-    ]);
+  add(change: HomeChange, steps: Step[], { rehearsal, keepings, views = null }: Proof, sequel: Sequel | null): void {
+    const { titles, items, problem, calls, carry_on, left_out, answered, ...row } = change;
+    const particulars: Particulars = { calls, carry_on };
+    const texts = Object.entries({ titles, items, steps, rehearsal, views, sequel, particulars }).map(
+      ([name, value]) => [name, JSON.stringify(value)],
+    );
     this.#db.transaction(() => {
       this.#db.run(
         `INSERT INTO home_changes
-           (id, chat_id, turn_id, summary, status, titles, created_at, expires_at, hash, items, steps, rehearsal, views)
+           (id, chat_id, turn_id, summary, status, titles, created_at, expires_at, hash, items, steps, rehearsal, views,
+            sequel, particulars)
          VALUES
            (:id, :chat_id, :turn_id, :summary, :status, :titles, :created_at, :expires_at, :hash, :items, :steps, :rehearsal,
-            :views)`,
+            :views, :sequel, :particulars)`,
         { ...row, ...Object.fromEntries(texts) },
       );
       this.kept.store(change.id, keepings);
@@ -135,18 +152,19 @@ export class Records {
     return this.#db.get('SELECT 1 FROM home_changes WHERE id = :id', { id }) !== undefined;
   }
 
-  /** In the order of the change's items. */
+  /** In the order of the change's items. A call has none. */
   stepsOf(id: string): Step[] {
     return JSON.parse(this.#text('steps', id));
   }
 
-  /** Each item, with its step as it stands. */
+  /** Each item that was not left out, with its step as it stands. */
   progressOf(id: string) {
-    const { status, titles } = this.get(id);
+    const { status, titles, left_out: leftOut = [] } = this.get(id);
     const progress = this.#progress(id);
-    return this.stepsOf(id).map((proposed, index) => {
+    return this.stepsOf(id).flatMap((proposed, index) => {
+      if (leftOut.includes(index)) return [];
       const { at = status === 'applied' ? 'after' : 'before', seen, step = proposed } = progress[index] ?? {};
-      return { index, title: titles[index] ?? '', step, at, seen };
+      return [{ index, title: titles[index] ?? '', step, at, seen }];
     });
   }
 
@@ -178,6 +196,10 @@ export class Records {
     return JSON.parse(this.#text('views', id)) ?? { items: [], more: 0 };
   }
 
+  sequelOf(id: string): Sequel | null {
+    return JSON.parse(this.#text('sequel', id));
+  }
+
   journalOf(id: string): Journal | null {
     return JSON.parse(this.#text('journal', id));
   }
@@ -192,6 +214,18 @@ export class Records {
 
   withStatus(status: Status): HomeChangeSummary[] {
     return this.#where('status = :status', { status });
+  }
+
+  /** Newest first. */
+  lastDecided(chatId: string, limit: number): HomeChangeSummary[] {
+    const sql = `SELECT ${SUMMARY} FROM home_changes WHERE chat_id = :chatId AND status != 'pending'
+      ORDER BY coalesce(decided_at, created_at) DESC LIMIT :limit`;
+    return this.#db.all<Row>(sql, { chatId, limit }).map(summaryOf);
+  }
+
+  /** Approved, with calls or a chat that have yet to be seen to. */
+  withOpenSequel(): HomeChangeSummary[] {
+    return this.#where('sequel_open', {});
   }
 
   /** Applied since `since`, and yet to fail. */
@@ -215,6 +249,32 @@ export class Records {
   decided(id: string, by: string | null): void {
     const sql = 'UPDATE home_changes SET decided_at = :now, decided_by = :by WHERE id = :id';
     this.#db.run(sql, { id, by, now: new Date().toISOString() });
+  }
+
+  approved(id: string, by: string | null, leftOut: number[]): void {
+    this.atOnce(() => {
+      this.decided(id, by);
+      this.#db.run("UPDATE home_changes SET sequel_open = sequel != 'null' WHERE id = :id", { id });
+      this.note(id, { left_out: leftOut.length > 0 ? leftOut : undefined });
+    });
+  }
+
+  note(id: string, changed: Particulars): void {
+    const particulars = JSON.stringify({ ...JSON.parse(this.#text('particulars', id)), ...changed });
+    this.#db.run('UPDATE home_changes SET particulars = :particulars WHERE id = :id', { id, particulars });
+    this.#announce(id);
+  }
+
+  closeSequel(id: string, changed: Particulars): void {
+    this.atOnce(() => {
+      this.#db.run('UPDATE home_changes SET sequel_open = 0 WHERE id = :id', { id });
+      this.note(id, changed);
+    });
+  }
+
+  /** Stores all that `work` writes, here or elsewhere, or none of it. */
+  atOnce(work: () => void): void {
+    this.#db.transaction(work);
   }
 
   setStatus(id: string, status: Status, problem: Problem | null = null, journal: Journal | null = null): void {
@@ -247,7 +307,10 @@ export class Records {
     return this.#db.all<Row>(sql, parameters).map(summaryOf);
   }
 
-  #text(column: 'steps' | 'journal' | 'progress' | 'rehearsal' | 'views' | 'chat_id', id: string): string {
+  #text(
+    column: 'steps' | 'journal' | 'progress' | 'rehearsal' | 'views' | 'sequel' | 'particulars' | 'chat_id',
+    id: string,
+  ): string {
     const row = this.#db.get<{ text: string }>(`SELECT ${column} AS text FROM home_changes WHERE id = :id`, { id });
     if (!row) throw notFound('change');
     return row.text;

@@ -71,11 +71,25 @@ export class HomeUndoer {
   }
 
   async preview(way: Way, id: string, laterEdits: LaterEdits): Promise<HomeReversal> {
-    const { home, files } = this.#parts;
+    const { records, home, files } = this.#parts;
     const { moves, edited } = await this.#movesOf(way, id, laterEdits);
     const { previewOf } = await import('./preview.ts');
     const planned = await previewOf(moves, { home, files, snapshot: await home.snapshot() });
-    return { hash: hashOf(moves), items: planned.map(({ item }) => item), digest: digestOf(planned), edited };
+    const { items: proposed, titles, calls = [], left_out: leftOut = [] } = records.get(id);
+    const items = planned.map(({ item }, at) => {
+      const irreversible = proposed[moves[at]?.index ?? -1]?.irreversible;
+      return irreversible ? { ...item, irreversible } : item;
+    });
+    const untouched = calls.filter(({ item, state }) =>
+      way === 'undo' ? state !== 'not_run' : !leftOut.includes(item),
+    );
+    return {
+      hash: hashOf(moves),
+      items,
+      digest: digestOf(planned),
+      edited,
+      calls: untouched.map(({ item }) => titles[item] ?? ''),
+    };
   }
 
   async carryOut(way: Way, id: string, { later_edits, hash: shown }: HomeUndo, actor: Actor): Promise<HomeChange> {
@@ -110,6 +124,9 @@ export class HomeUndoer {
     const { records, mover } = this.#parts;
     const { from, status, refusal } = WAYS[way];
     if (records.get(id).status !== status) throw refusal();
+    if (records.progressOf(id).length === 0) {
+      throw new Refusal(409, 'nothing_to_undo', 'This only ran actions, which cannot be undone.');
+    }
     const moves: (Move & { title: string })[] = [];
     const edited: string[] = [];
     for (const { index, title, step, seen, state } of await this.standing(id, from)) {

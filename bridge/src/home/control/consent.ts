@@ -1,3 +1,4 @@
+import { Refusal } from '../../contract/refusal.ts';
 import type { GrantKind } from '../../gate/grants.ts';
 import type { ConsentRequest, Need } from '../../gate/tool.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
@@ -23,7 +24,12 @@ const SELF_EVIDENT = new Set(['light', 'fan', 'cover', 'climate', 'humidifier', 
 const ID = /^[a-z\d_]+\.[a-z\d_]+$/;
 const spoken = (name: string) => name.replaceAll('_', ' ');
 
-export const isOwnAction = (action: string) => domainOf(action) === 'codex_bridge';
+const isOwnAction = (action: string) => domainOf(action) === 'codex_bridge';
+
+export function refuseOwnAction(action: string): void {
+  if (isOwnAction(action))
+    throw new Refusal(403, 'own_action', 'Codex may not call the actions of Codex Bridge itself.');
+}
 
 export const CONTROL_GRANTS: GrantKind[] = [
   {

@@ -11,10 +11,26 @@ const Ids = z.union([z.string(), z.array(z.string())]).optional();
 export const Target = z.strictObject({ entity_id: Ids, device_id: Ids, area_id: Ids, floor_id: Ids, label_id: Ids });
 const TARGET_KEYS = Target.keyof().options;
 
-interface CallRequest {
-  action: string;
-  target?: z.infer<typeof Target> | undefined;
-  data?: Config | undefined;
+export const CallRequest = z.strictObject({
+  action: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .regex(/^\w+\.\w+$/, 'Write an action like light.turn_on'),
+  target: Target.optional(),
+  data: z.looseObject({}).optional(),
+});
+export type CallRequest = z.infer<typeof CallRequest>;
+
+/** What a call is resolved against. */
+interface Setting {
+  actions: Actions;
+  snapshot: HomeSnapshot;
+}
+
+async function presentOf(home: Home): Promise<Setting> {
+  const [actions, snapshot] = await Promise.all([home.command({ type: 'get_services' }), home.snapshot()]);
+  return { actions, snapshot };
 }
 
 /** A call as it will be sent, and all that it touches. */
@@ -85,9 +101,9 @@ function wordsIn(value: unknown): string[] {
 }
 
 /** Turns areas, floors, labels, devices and `all` into entities, so that what is approved is what runs. */
-export async function resolveCall(home: Home, request: CallRequest): Promise<ResolvedCall> {
+export async function resolveCall(home: Home, request: CallRequest, foreseen?: Setting): Promise<ResolvedCall> {
   const { action } = request;
-  const [actions, snapshot] = await Promise.all([home.command({ type: 'get_services' }), home.snapshot()]);
+  const { actions, snapshot } = foreseen ?? (await presentOf(home));
   const description = descriptionOf(actions, action);
   if (!description) throw new Refusal(404, 'unknown_action', `There is no action ${action}. See home_actions.`);
 

@@ -10,12 +10,15 @@ export const ENTITY_DOMAINS = new Set(
    vacuum valve water_heater weather zone`.split(/\s+/),
 );
 
-/** Each entity whose id is written anywhere in a value. It errs towards too many, which suits a warning or a consent. */
-export function entitiesWrittenIn(value: unknown, { states }: HomeSnapshot): string[] {
+/** All that could be an entity id in a value. It errs towards too many, which suits a warning or a consent. */
+export function idsWrittenIn(value: unknown): Set<string> {
   const text = JSON.stringify(value ?? null).replace(/\\./g, ' ');
   const steps = text.toLowerCase().matchAll(/\b(?=(\w+)[\]'" ]*[.[]['" ]*(\w+))/g);
-  return [...new Set(steps.map(([, domain, name]) => `${domain}.${name}`))].filter((id) => states.has(id));
+  return new Set(steps.map(([, domain, name]) => `${domain}.${name}`));
 }
+
+export const entitiesWrittenIn = (value: unknown, { states }: HomeSnapshot): string[] =>
+  [...idsWrittenIn(value)].filter((id) => states.has(id));
 
 export const nameOf = (id: string, { states }: HomeSnapshot): string =>
   String(states.get(id)?.attributes.friendly_name ?? id);

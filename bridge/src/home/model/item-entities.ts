@@ -17,7 +17,7 @@ type Written = Pick<SourceItem, 'ref' | 'config' | 'loadedAs'>;
 type Made = { id: string | null; name: string };
 
 /** The entities of a block of templates. Only its blueprint knows the domain of one that uses a blueprint. */
-function templatesIn(block: Config): { domain: string | undefined; id: string | null; config: Config }[] {
+export function templatesIn(block: Config): { domain: string | undefined; id: string | null; config: Config }[] {
   const own = block.unique_id == null ? null : String(block.unique_id);
   if (block.use_blueprint) return [{ domain: undefined, id: own, config: block }];
   return Object.entries(block).flatMap(([domain, value]) =>

@@ -87,6 +87,19 @@ export const OPERATIONS = {
   ...REFERENCE_OPERATIONS,
   ...REHEARSAL_OPERATIONS,
   app_log: request({ slug: z.string() }, z.object({ text: z.string() })),
+  call_check: request(
+    { domain: z.string(), service: z.string(), target: Config.optional(), service_data: Config },
+    z.null(),
+  ),
+  new_entity_ids: request(
+    {
+      entities: z.array(
+        z.object({ domain: z.string(), name: z.string(), platform: z.string(), unique_id: z.string() }),
+      ),
+      freed: Texts,
+    },
+    Texts,
+  ),
   camera_still: request({ entity_id: z.string() }, z.object({ data: z.string(), content_type: z.string() })),
   entity_mentions: request({ entity_ids: Texts, calls: z.boolean().optional() }, Mentions),
   helper_check: request({ domain: z.string(), config: Config }, z.object({ id: z.string(), config: Config })),

@@ -16,6 +16,7 @@ import { Resource } from '../../data/resource.ts';
 import { paths } from '../../data/routes.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
+import { aftermath, aftermathStyles, hasEdits } from './change-aftermath.ts';
 import { changeReview, changeReviewStyles } from './change-review.ts';
 import { changeRunStyles, changeRuns } from './change-runs.ts';
 import { editedSince } from './edited-since.ts';
@@ -26,8 +27,21 @@ import './reversal.ts';
 const TITLES_SHOWN = 3;
 /** A run is over, as a rule, this long after its entity last changed. */
 const SETTLE_MS = 1000;
-const TONES: Partial<Record<HomeChangeSummary['status'], string>> = { applied: 'good', failed: 'bad', stale: 'bad' };
+const TONES: Partial<Record<ReturnType<typeof standingOf>, string>> = {
+  applied: 'good',
+  partial: 'bad',
+  failed: 'bad',
+  stale: 'bad',
+};
 const WAYS: Partial<Record<HomeChangeSummary['status'], Way>> = { applied: 'undo', undone: 'redo' };
+
+function standingOf(change: HomeChangeSummary) {
+  const { status, problem, answered } = change;
+  if (problem?.code === 'partly_applied') return 'partial';
+  if (problem?.code === 'replaced') return 'replaced';
+  if (answered) return 'answered';
+  return status === 'applied' && !hasEdits(change) ? 'approved' : status;
+}
 
 /** One change to the home: how it stands, how it has run since, and Undo or redo. */
 @customElement('cb-home-change')
@@ -87,18 +101,20 @@ class ChangeRow extends LitElement {
   }
 
   override render() {
-    const { summary, status, problem, titles } = this.change;
+    const { summary, problem, left_out: leftOut = [] } = this.change;
+    const titles = this.change.titles.filter((_, place) => !leftOut.includes(place));
     const more = titles.length - TITLES_SHOWN;
-    const isPartial = problem?.code === 'partly_applied';
+    const standing = standingOf(this.change);
+    const isPartial = standing === 'partial';
     return html`<section class="card" aria-label=${summary}>
       <header>
         <div class="grow">
           <h2 dir="auto">${revealed(summary)}</h2>
           <small>${revealed(titles.slice(0, TITLES_SHOWN).join(', '))} ${more > 0 ? t('home_changes.and_more', { count: more }) : nothing}</small>
         </div>
-        <span class="tag ${isPartial ? 'bad' : (TONES[status] ?? '')}" role="status">${t(`home_changes.status.${isPartial ? 'partial' : status}`)}</span>
+        <span class="tag ${TONES[standing] ?? ''}" role="status">${t(`home_changes.status.${standing}`)}</span>
       </header>
-      ${this.reviewing && !isPartial ? nothing : problemCallout(problem)}
+      ${(this.reviewing && !isPartial) || standing === 'replaced' ? nothing : problemCallout(problem)}
       ${this.reviewing ? this.#review(this.reviewing) : this.#record(isPartial)}
     </section>`;
   }
@@ -109,11 +125,11 @@ class ChangeRow extends LitElement {
 
   #record(isPartial: boolean) {
     const { status, decided_at, decided_by, created_at } = this.change;
-    const way = WAYS[status];
+    const way = hasEdits(this.change) ? WAYS[status] : undefined;
     const begin = () => {
       this.reviewing = way;
     };
-    return html`${status === 'applied' ? this.#since() : nothing}
+    return html`${aftermath(this.change)} ${status === 'applied' ? this.#since() : nothing}
       ${fold(html`<span class="muted">${t(isPartial ? 'home_changes.as_proposed' : 'home_changes.details')}</span>`, () => this.#details())}
       <div class="actions">
         <small>${[decided_by, formatDateTime(decided_at ?? created_at, this.session.hass())].filter(Boolean).join(' · ')}<slot name="origin"></slot></small>
@@ -154,6 +170,7 @@ class ChangeRow extends LitElement {
     cardStyles,
     changeReviewStyles,
     changeRunStyles,
+    aftermathStyles,
     css`
       :host { display: block; }
       .card { gap: 8px; }

@@ -6,7 +6,7 @@ import type { ChangedItem } from '../../data/contract.ts';
 import { hasHidden } from '../../data/hidden-characters.ts';
 import { t } from '../../strings/index.ts';
 
-function callout(heading: string, sentences: string[]) {
+export function callout(heading: string, sentences: string[]) {
   if (!sentences.length) return nothing;
   return html`<cb-callout level="warning" heading=${heading}>
     ${sentences.map((sentence) => html`<p>${revealed(sentence)}</p>`)}
@@ -14,7 +14,7 @@ function callout(heading: string, sentences: string[]) {
 }
 
 /** Never cut short or given a scroll bar of its own. */
-export function changedItem({ title, file, line, diff: written, sensitive, warnings }: ChangedItem) {
+export function changedItem({ kind, title, file, line, diff: written, sensitive, warnings }: ChangedItem) {
   // A file that was saved on Windows would have a mark on every line.
   const diff = written.replaceAll('\r\n', '\n');
   return html`<div class="changed">
@@ -26,7 +26,7 @@ export function changedItem({ title, file, line, diff: written, sensitive, warni
       <cb-diff .text=${diff}></cb-diff>
     </figure>
     ${hasHidden(diff) ? html`<cb-callout level="warning">${t('approval.hidden')}</cb-callout>` : nothing}
-    ${callout(t('proposed.sensitive'), sensitive)} ${callout(t('proposed.warnings'), warnings)}
+    ${callout(kind === 'call' ? t('proposed.call_sensitive') : t('proposed.sensitive'), sensitive)} ${callout(t('proposed.warnings'), warnings)}
   </div>`;
 }
 

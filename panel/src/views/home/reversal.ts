@@ -11,6 +11,7 @@ import { fetchReversal, type LaterEdits, reverseChange, type Way } from '../../d
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 import { changeReview, changeReviewStyles, decisionBar } from './change-review.ts';
+import { callout } from './changed-items.ts';
 import { editedSince } from './edited-since.ts';
 
 /** With the choice that it answers, so that no button acts on a preview of the other one. */
@@ -59,6 +60,7 @@ class Reversal extends LitElement {
     };
     return html`${editedSince(t(`reversal.${way}.edited`), preview.edited, 'alert')}
       ${preview.edited.length ? radios(t('reversal.later_edits'), this.laterEdits, options, choose) : nothing}
+      ${callout(t(`reversal.${way}.calls`), preview.calls)}
       ${preview.items.length ? changeReview(preview) : html`<p>${t('reversal.nothing')}</p>`}`;
   }
 

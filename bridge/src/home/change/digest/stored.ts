@@ -7,5 +7,8 @@ export function digested(records: Pick<Records, 'get' | 'stepsOf' | 'rehearsalOf
   const change = records.get(id);
   const steps = records.stepsOf(id);
   const shown = change.items.flatMap((item, place) => (steps[place] ? { item, step: steps[place] } : []));
-  return { ...change, digest: digestOf(shown), rehearsal: records.rehearsalOf(id) };
+  const digest = digestOf(shown);
+  if (!change.left_out?.some((place) => steps[place])) return { ...change, digest, rehearsal: records.rehearsalOf(id) };
+  // The whole was rehearsed, which says nothing sure of a part.
+  return { ...change, items: change.items.map((item) => ({ ...item, replay: null })), digest, rehearsal: null };
 }

@@ -1,6 +1,6 @@
 // A digest in words, for those who have no card: a program that lists approvals, and the model.
 import type { Ask } from '../../../contract/approvals.ts';
-import type { ChangedItem } from '../../../contract/home-changes.ts';
+import type { ChangedItem, HomeChange } from '../../../contract/home-changes.ts';
 import type { ChangeDigest, NoteGroup } from '../../../contract/home-digest.ts';
 import { someOf } from '../../model/config.ts';
 import { itemsOf } from './notes.ts';
@@ -11,6 +11,7 @@ const MOST_NOTES_TOLD = 10;
 interface Digested {
   items: ChangedItem[];
   digest: ChangeDigest;
+  carry_on?: HomeChange['carry_on'];
 }
 
 const pick = (items: ChangedItem[], places: number[]) => places.flatMap((place) => items[place] ?? []);
@@ -29,8 +30,31 @@ function joined({ text, notes }: NoteGroup): string {
   return `${start}${names.join('; ')}${end || '.'}`;
 }
 
+const callsIn = (items: ChangedItem[]) => items.filter(({ kind }) => kind === 'call');
+const addressesIn = (items: ChangedItem[]) => [...new Set(items.flatMap(({ addresses = [] }) => addresses))];
+
+/** What Undo cannot bring back. However the items are grouped, each sentence is told. */
+function irreversibleIn(items: ChangedItem[]): string[] {
+  const lasting = items.filter(({ irreversible }) => irreversible);
+  return [...Map.groupBy(lasting, ({ irreversible }) => irreversible)].map(
+    ([sentence, alike]) => `${someOf(alike.map(({ title }) => title))}: ${sentence}`,
+  );
+}
+
+/** For the inbox and for phones, so it names nothing. */
+export function gistOf({ items, digest, carry_on }: Digested): string | null {
+  const sentences = [
+    digest.gist,
+    callsIn(items).some(({ sensitive }) => sensitive.length > 0) && 'It runs a sensitive action.',
+    irreversibleIn(items).length > 0 && 'Some of it cannot be undone.',
+    addressesIn(items).length > 0 && 'It contacts an address outside Home Assistant.',
+    carry_on && 'Codex carries on once you approve.',
+  ];
+  return sentences.filter(Boolean).join(' ') || null;
+}
+
 /** The text has every diff: first those that are like no other, then each group under a line that says what it does. */
-export function askOf({ items, digest }: Digested): Pick<Ask, 'reasons' | 'detail'> {
+export function askOf({ items, digest, carry_on }: Digested): Pick<Ask, 'reasons' | 'detail'> {
   const { gist, alone, groups, sensitive, warnings } = digest;
   const notes = [...sensitive, ...warnings];
   const diffs = (places: number[]) => pick(items, places).map(fullDiffOf);
@@ -39,8 +63,18 @@ export function askOf({ items, digest }: Digested): Pick<Ask, 'reasons' | 'detai
     ...diffs(group.items),
   ]);
   return {
-    reasons: gist ? notes.map(joined) : notes.flatMap((group) => group.notes.map(({ text }) => text)),
-    detail: { format: 'diff', text: [...diffs(alone), ...grouped].join('\n') },
+    reasons: [
+      ...irreversibleIn(items),
+      ...addressesIn(items).map((address) => `It would contact ${address}`),
+      ...callsIn(items).flatMap((call) =>
+        [...call.sensitive, ...call.warnings].map((text) => `${call.title}: ${text}`),
+      ),
+      ...(gist ? notes.map(joined) : notes.flatMap((group) => group.notes.map(({ text }) => text))),
+      ...(carry_on
+        ? [`Once you approve, Codex carries on in its chat. It says: ${JSON.stringify(carry_on.next)}`]
+        : []),
+    ],
+    detail: { format: 'diff', text: [...diffs(alone), ...grouped, ...callsIn(items).map(fullDiffOf)].join('\n') },
   };
 }
 
@@ -61,14 +95,18 @@ export function reportOf({ items, digest }: Digested) {
       .map((group) => ({ ...group, notes: group.notes.filter((note) => note.items.some(isUntold)) }))
       .filter(({ notes }) => notes.length > 0);
   const [otherWarnings, otherSensitive] = [rest(warnings), rest(sensitive)];
+  const [calls, irreversible, addresses] = [callsIn(items), irreversibleIn(items), addressesIn(items)];
+  const untold = items.length - calls.length - told.length;
   return {
     ...(gist && { gist }),
-    items: pick(items, told).map(({ title, warnings, sensitive }) => ({
+    ...(irreversible.length > 0 && { irreversible }),
+    ...(addresses.length > 0 && { addresses }),
+    items: [...pick(items, told), ...calls].map(({ title, warnings, sensitive }) => ({
       title,
       ...(warnings.length > 0 && { warnings }),
       ...(sensitive.length > 0 && { sensitive }),
     })),
-    ...(items.length > told.length && { more_items: items.length - told.length }),
+    ...(untold > 0 && { more_items: untold }),
     ...(groups.length > 0 && {
       alike: groups.map(({ edits, items }) => ({ count: items.length, edits, items: titles(items, 3) })),
     }),

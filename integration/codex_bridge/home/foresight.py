@@ -1,0 +1,69 @@
+"""What can be told before a proposal is approved: the ids of new entities, and whether an action would be refused."""
+
+from typing import Any
+
+import probatio
+from homeassistant.helpers import entity_registry as er
+from homeassistant.util import slugify
+
+from .access import HomeRefusalError, Level
+from .actions import guard_action
+from .operations import HomeCall, Operation
+
+
+async def _entity_ids(call: HomeCall, args: dict[str, Any]) -> list[str]:
+    registry, freed = er.async_get(call.hass), set(args["freed"])
+    given: list[str] = []
+    for wanted in args["entities"]:
+        domain, name = wanted["domain"], wanted["name"]
+        # An entity that comes back takes up the id that it had.
+        earlier = registry.deleted_entities.get((domain, wanted["platform"], wanted["unique_id"]))
+        if earlier and not registry.async_is_registered(earlier.entity_id):
+            name = earlier.entity_id.partition(".")[2]
+        usual = f"{domain}.{slugify(name)}"
+        given.append(
+            registry.async_get_available_entity_id(
+                domain, name, current_entity_id=usual if usual in freed else None, reserved_entity_ids=set(given)
+            )
+        )
+    return given
+
+
+async def _check_call(call: HomeCall, command: dict[str, Any]) -> None:
+    guard_action(call, command)
+    service = call.hass.services.async_services_for_domain(command["domain"]).get(command["service"])
+    if not service or not service.schema:
+        return
+    try:
+        service.schema(command["service_data"] | command.get("target", {}))
+    except probatio.Invalid as error:
+        raise HomeRefusalError("invalid_format", f"Home Assistant does not accept this data: {error}.") from error
+
+
+_WANTED = {
+    probatio.Required("domain"): str,
+    probatio.Required("name"): str,
+    probatio.Required("platform"): str,
+    probatio.Required("unique_id"): str,
+}
+
+ENTITY_IDS = Operation(
+    Level.CHANGE,
+    probatio.Schema({probatio.Required("entities"): [_WANTED], probatio.Required("freed"): [str]}),
+    _entity_ids,
+    # It returns ids that no entity has yet, made from what it was given.
+    screened=False,
+    names_hidden=True,
+)
+CHECK_CALL = Operation(
+    Level.CHANGE,
+    probatio.Schema(
+        {
+            probatio.Required("domain"): str,
+            probatio.Required("service"): str,
+            probatio.Optional("target"): dict,
+            probatio.Required("service_data"): dict,
+        }
+    ),
+    _check_call,
+)
