@@ -20,14 +20,10 @@ from codex_bridge.home.admin.model_tools import TOOLS
 DEVICES, SOURCES = "device_consumption", "energy_sources"
 OVEN, SAFE, PUMP = ({"stat_consumption": f"sensor.{name}"} for name in ("oven", "safe", "pump"))
 GADGET = """
-from homeassistant.exceptions import ConfigEntryNotReady
-
 async def async_setup_entry(hass, entry):
     hass.data.setdefault("starts", []).append(entry.entry_id)
     if gate := hass.data.get("gate"):
         await gate.wait()
-    if entry.data.get("away"):
-        raise ConfigEntryNotReady("No answer")
     return True
 """
 UNLOAD = "async def async_unload_entry(hass, entry):\n    return True\n"
@@ -124,14 +120,15 @@ async def gadgets(hass):
         yield
 
 
+def entry_of(domain, **more):
+    fields = {"data": {}, "options": {}, "source": "user", "title": "Shed", "unique_id": None} | more
+    return ConfigEntry(domain=domain, version=1, minor_version=1, discovery_keys={}, subentries_data=None, **fields)
+
+
 @pytest.fixture
 def add(hass, gadgets, home):
     async def add(domain, **more):
-        fields = {"data": {}, "options": {}, "source": "user", "title": "Shed", "unique_id": None} | more
-        entry = ConfigEntry(
-            domain=domain, version=1, minor_version=1, discovery_keys={}, subentries_data=None, **fields
-        )
-        await hass.config_entries.async_add(entry)
+        await hass.config_entries.async_add(entry := entry_of(domain, **more))
         return entry
 
     return add
@@ -181,7 +178,9 @@ async def test_what_codex_stands_on_or_may_not_see_is_out_of_reach(hass, bridge,
     hide(hass, register(hass, "vault", config_entry=private))
     await loader.async_get_integration(hass, "analytics")
     domains = ("hassio", "http", "backup", "cloud", "mobile_app", "analytics")
-    footing = [await add(domain, disabled_by=ConfigEntryDisabler.USER) for domain in domains]
+    footing = [entry_of(domain, disabled_by=ConfigEntryDisabler.USER) for domain in domains]
+    # Adding them in the usual way would start their integrations.
+    hass.config_entries._entries.update({entry.entry_id: entry for entry in footing})
     cases = [(home, "own_action"), (private, "hidden_entity"), *((entry, "own_action") for entry in footing)]
     for entry, code in cases:
         asked, was = {"entry_id": entry.entry_id}, (entry.state, entry.disabled_by)

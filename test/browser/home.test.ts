@@ -6,11 +6,14 @@ import { demoConversation } from '../../dev/demo/demo.ts';
 import { walkThroughHall } from '../../dev/demo/demo-home.ts';
 import { say } from '../../dev/service/model.ts';
 import { homeForFile } from '../stack/fixture.ts';
+import { addGadget, GADGET_FILES, setGadgetMood } from '../stack/gadget.ts';
 import { expectAccessible, expectPresentable } from './axe.ts';
 import { chromiumForFile, PHONE } from './fixture.ts';
 import type { Panel } from './panel.ts';
 
-const { model, bridge, ha, act, beginTool, setState, stateOf, setOptions, callTool, ws } = await homeForFile();
+const { model, bridge, ha, act, beginTool, setState, stateOf, setOptions, callTool, ws } = await homeForFile({
+  files: GADGET_FILES,
+});
 const open = await chromiumForFile(ha);
 model.fallback = demoConversation;
 
@@ -175,6 +178,51 @@ test('an energy report shows the meter’s own figures, and a malformed chart st
   await panel.button('Copy answer').waitFor();
   await panel.send('Draw');
   await panel.root.locator('cb-chart pre', { hasText: '"all"' }).waitFor();
+});
+
+test('buttons in a reply open Home Assistant’s own dialogs, and start nothing until pressed', async () => {
+  const working = await addGadget(ha, 'Shed');
+  await setGadgetMood(ha, 'locked_out');
+  await addGadget(ha, 'Loft');
+  const offered = async (topic: string, query: string) =>
+    JSON.parse(await callTool('home_health', { topic, query })).items[0].open;
+  const [own] = await ws({ type: 'config_entries/get', domain: 'codex_bridge' });
+  const targets = [
+    { ...(await offered('available', 'gadget')), label: 'Free cake' },
+    { options: working },
+    await offered('integrations', 'loft'),
+    await offered('repairs', 'filter'),
+    ...[{ add: '../hue' }, { add: 'nonesuch' }, { options: own.entry_id }, { url: '/config' }],
+  ];
+  model.when('Buttons', [say(targets.map((each) => `\`\`\`open\n${JSON.stringify(each)}\n\`\`\``).join('\n\n'))]);
+  const panel = await open();
+  const started: string[] = [];
+  panel.page.on('request', (request) => /\/(flow|fix)\b/.test(request.url()) && started.push(request.url()));
+  await panel.send('Buttons');
+  await expect
+    .poll(() =>
+      panel.root
+        .locator('cb-open')
+        .getByRole('button', { name: /Gadget|Loft|repair/ })
+        .count(),
+    )
+    .toBe(4);
+  await expect.poll(() => panel.root.getByText('cannot be opened from here').count()).toBe(3);
+  await panel.root.locator('cb-open pre', { hasText: '"url"' }).waitFor();
+  expect(await panel.root.getByText('Free cake').isVisible()).toBe(false);
+  expect(started).toEqual([]);
+
+  const chat = panel.page.url();
+  for (const [name, dialog, words] of [
+    ['Set up Gadget', 'dialog-box', 'Do you want to set up Gadget?'],
+    ['Open the options of Gadget: Shed', 'dialog-data-entry-flow', 'How fast is the gadget?'],
+    ['Sign in to Loft again', 'dialog-data-entry-flow', 'The gadget wants its password.'],
+    ['Open the repair: The filter is worn', 'dialog-repairs-issue', 'Put a new filter in.'],
+  ] as const) {
+    await panel.button(name).click();
+    await panel.page.locator(dialog).getByText(words).first().waitFor();
+    await panel.page.goto(chat);
+  }
 });
 
 test('a proposal calls out a lock, and one that has gone stale says so', async () => {

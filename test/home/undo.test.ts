@@ -6,6 +6,7 @@ import { parse } from 'yaml';
 import type { HomeReversal } from '../../bridge/src/contract/home-changes.ts';
 import { Dice } from '../faults/dice.ts';
 import { homeForFile } from '../stack/fixture.ts';
+import { GADGET_FILES } from '../stack/gadget.ts';
 import {
   automation,
   CONFIGURATION,
@@ -16,6 +17,7 @@ import {
   type Thing,
 } from './random/home.ts';
 import { entitiesIn, pictureOf } from './random/picture.ts';
+import { randomSettings } from './random/settings.ts';
 
 const SAMPLE = join(import.meta.dirname, '../../../shared/samples/whole-home/automations');
 const [FIRST = 1, LAST = FIRST] = (process.env.SEEDS ?? '1-2').split('-').map(Number);
@@ -23,7 +25,11 @@ const SEEDS = Array.from({ length: LAST - FIRST + 1 }, (_, at) => FIRST + at);
 const RELOADED = ['automation', 'script', 'scene', 'template', 'input_boolean'];
 
 const home = await homeForFile({
-  files: { 'configuration.yaml': CONFIGURATION, ...Object.fromEntries(randomHome(new Dice('start'), 'start').files) },
+  files: {
+    ...GADGET_FILES,
+    'configuration.yaml': CONFIGURATION,
+    ...Object.fromEntries(randomHome(new Dice('start'), 'start').files),
+  },
 });
 const { bridge, ha, ws, act, callTool, linked } = home;
 
@@ -92,6 +98,7 @@ test.for(SEEDS)(
     const live = async () => Object.keys(await entitiesIn(home, (id) => id.includes(tag))).sort();
     await expect.poll(live).toEqual(things.map(({ entityId }) => entityId).sort());
     for (const thing of things) await personalise(dice, thing);
+    const nextSettings = await randomSettings(dice.for('settings'), home, tag);
 
     const saved = new Map<string, string>();
     async function somebodySaves() {
@@ -128,7 +135,7 @@ test.for(SEEDS)(
     /** Deleted, renamed or moved on purpose. All the others stay who they were. */
     const altered = new Set<Thing>();
     for (const round of [0, 1]) {
-      const changes = [randomNewcomer(dice, `${tag}new${round}`)];
+      const changes = [randomNewcomer(dice, `${tag}new${round}`), ...nextSettings()];
       for (const thing of chosen.splice(0, 3 + dice.below(6))) {
         const asked = randomChanges(dice, thing, await refOf(thing));
         if (/delete|anew|"entity"/.test(JSON.stringify(asked))) altered.add(thing);

@@ -19,6 +19,11 @@ export function codeOrChip(text: string) {
   return mayBeEntityId(text) ? chip(text, code) : code;
 }
 
+export function dialogButton(source: string, plain: unknown) {
+  import('../views/home/dialog-button.ts').catch(keepPlain);
+  return html`<cb-open source=${source}>${plain}</cb-open>`;
+}
+
 export function chart(source: string, plain: unknown) {
   if (!customElements.get('cb-chart')) import('../views/home/chart.ts').catch(keepPlain);
   return html`<cb-chart source=${source}>${plain}</cb-chart>`;

@@ -4,7 +4,7 @@ import { codeBlock } from '../components/code-block.ts';
 import { externalLink } from '../components/external-link.ts';
 import { fileLink } from '../components/file-link.ts';
 import { t } from '../strings/index.ts';
-import { chart, codeOrChip, textWithChips } from './home.ts';
+import { chart, codeOrChip, dialogButton, textWithChips } from './home.ts';
 import { workspacePath } from './links.ts';
 import type { Block } from './long-blocks.ts';
 
@@ -36,6 +36,7 @@ function table({ header, rows }: Tokens.Table, render: (tokens: Token[]) => unkn
 function code({ text, lang }: Tokens.Code) {
   const language = lang?.split(/\s/)[0] ?? '';
   const block = codeBlock(text, language, t('markdown.copy_code'), language);
+  if (language === 'open') return dialogButton(text, block);
   return language === 'chart' ? chart(text, block) : block;
 }
 

@@ -4,6 +4,7 @@ import type { Dice } from '../../faults/dice.ts';
 
 export const CONFIGURATION = `frontend:
 house:
+energy:
 automation: !include automations.yaml
 automation split: !include_dir_merge_list split
 script: !include scripts.yaml
