@@ -20,7 +20,7 @@ from .operations import HomeCall, Operation
 _INPUTS = ("boolean", "button", "datetime", "number", "select", "text")
 _KINDS = ("automation", "script", "scene", "template", "counter", "schedule", "timer", *(f"input_{x}" for x in _INPUTS))
 # Template entities appear a little after their reload has returned.
-_LOOKS, _PAUSE = 50, 0.2
+LOOKS, PAUSE = 50, 0.2
 
 
 def _problem(hass: HomeAssistant, kind: str, item: dict[str, Any]) -> str | None:
@@ -38,7 +38,7 @@ def _problem(hass: HomeAssistant, kind: str, item: dict[str, Any]) -> str | None
     return "it did not appear. Its log may say why"
 
 
-def _forget(hass: HomeAssistant, kind: str, unique_ids: set[str]) -> None:
+def forget(hass: HomeAssistant, kind: str, unique_ids: set[str]) -> None:
     """Drop the placeholders of deleted items, as the editors do. The registry remembers their settings."""
     registry = er.async_get(hass)
     for entry in list(registry.entities.values()):
@@ -63,17 +63,17 @@ async def _reload(call: HomeCall, args: dict[str, Any]) -> Any:
             await async_setup_component(hass, kind, await async_hass_config_yaml(hass))
     except HomeAssistantError as error:
         raise HomeRefusalError("not_loaded", f"Home Assistant could not reload: {error}.") from error
-    looks = _LOOKS if kind == "template" else 0
+    looks = LOOKS if kind == "template" else 0
     for item in args["expected"]:
         while problem := _problem(hass, kind, item):
             if not looks:
                 raise HomeRefusalError("not_loaded", f"Home Assistant did not load “{item['name']}”: {problem}.")
             looks -= 1
-            await asyncio.sleep(_PAUSE)
+            await asyncio.sleep(PAUSE)
     while looks and not all(handover.found()):
         looks -= 1
-        await asyncio.sleep(_PAUSE)
-    _forget(hass, kind, gone)
+        await asyncio.sleep(PAUSE)
+    forget(hass, kind, gone)
     return await handover.confirm()
 
 

@@ -54,11 +54,12 @@ export class Mover {
       if (kind.isAtomic && last?.kind === kind) last.moves.push(move);
       else groups.push({ kind, moves: [move] });
     }
-    return groups.map(({ kind, moves }) => ({
+    const after = (at: number) => groups.slice(at + 1).flatMap(({ moves }) => moves);
+    return groups.map(({ kind, moves }, at) => ({
       moves,
       note: async () => (await kind.note?.(moves, this.#reach)) ?? [],
-      apply: (some) => kind.apply(some, this.#reach),
-      confirm: async (some, mustWork) => (await kind.confirm?.(some, mustWork, this.#reach)) ?? [],
+      apply: (some) => kind.apply(some, this.#reach, after(at)),
+      confirm: async (some, mustWork) => (await kind.confirm?.(some, mustWork, this.#reach, after(at))) ?? [],
     }));
   }
 

@@ -29,6 +29,8 @@ export interface Move<S = Step> {
   left?: unknown;
   /** What it noted when the step last left the side that it now moves to. */
   seen?: unknown;
+  /** Set when it puts back what a failed batch did. */
+  isTakeBack?: boolean;
 }
 
 export const opposite = (side: Side): Side => (side === 'after' ? 'before' : 'after');

@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from homeassistant.core import HomeAssistant
@@ -25,3 +25,14 @@ async def editors_paused(hass: HomeAssistant) -> AsyncIterator[None]:
         for lock in editor_locks(hass):
             await held.enter_async_context(lock)
         yield
+
+
+async def write_while_paused(hass: HomeAssistant, write: Callable[[], None]) -> None:
+    async with editors_paused(hass):
+        writing = hass.async_add_executor_job(write)
+        try:
+            await asyncio.shield(writing)
+        except asyncio.CancelledError:
+            # A thread cannot be cancelled, so the editors must wait for it all the same.
+            await asyncio.gather(writing, return_exceptions=True)
+            raise

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cache
@@ -18,13 +18,14 @@ from ..hiding.items import is_hidden_item, masker, without_values
 from ..masking import masked
 from ..screen import Screen
 from .addresses import Addresses
-from .edit import SIDES, Edit, Side, Standing, items_of, opposite, state_of, with_meanings
+from .edit import SIDES, Edit, Found, Side, Standing, items_of, opposite, state_of, with_meanings
 from .includes import Folder
 from .meaning import meaning_of
 from .plan import Plan, Planner, Request
 from .rewrite import Move, rewritten
 from .sections import KINDS, Item
 from .source import Source
+from .swapping import swap_all
 from .text import Masks, as_proposed, shown
 from .tree import without_secrets
 
@@ -40,7 +41,7 @@ class Files:
 
     def __init__(self, folder: str, key: bytes) -> None:
         self._folder = Folder(folder)
-        self._fernet = Fernet(base64.urlsafe_b64encode(hashlib.sha256(b"seal" + key).digest()))
+        self.seal = Fernet(base64.urlsafe_b64encode(hashlib.sha256(b"seal" + key).digest()))
         self._key = key
         self._lock = threading.Lock()
 
@@ -59,7 +60,7 @@ class Files:
             for ref, (source, _, item) in listed.items()
             if not is_hidden_item(screen.hiding, kind, item)
         ]
-        masks = _masks(screen)
+        masks = masks_of(screen)
         items = [
             {
                 "kind": kind,
@@ -68,7 +69,7 @@ class Files:
                 "line": item.line,
                 "text": shown(item, masks),
                 "hash": item.fingerprint(self._key),
-                "config": _config(screen, masks, item),
+                "config": config_shown(screen, masks, item),
             }
             for ref, source, item in found[offset : offset + _PAGE_ITEMS]
         ]
@@ -96,12 +97,12 @@ class Files:
                 drafts[position] = refusal
         with self._lock:
             for kind, own in by_kind.items():
-                drafts |= Planner(self._folder.read(kind)[0], kind, _masks(screen), self._key, screen.hiding).plan(own)
+                drafts |= Planner(self._folder.read(kind)[0], kind, masks_of(screen), self._key, screen.hiding).plan(own)
         return [drafts[position] for position in range(len(requests))]
 
     def answers(self, screen: Screen, drafts: list[Plan | HomeRefusalError]) -> list[dict[str, Any]]:
         """Return each edit as the Bridge keeps it, or why it is refused."""
-        masks = _masks(screen)
+        masks = masks_of(screen)
 
         def answer(draft: Plan | HomeRefusalError) -> dict[str, Any]:
             if isinstance(draft, HomeRefusalError):
@@ -133,20 +134,32 @@ class Files:
 
     def write(self, moves: list[tuple[str, Side]]) -> None:
         """Bring each item to one side of its edit, provided that all are on either."""
-        files: dict[str, tuple[Source, list[Move]]] = {}
         with self._lock:
-            standing = self._standing([(sealed, opposite(to)) for sealed, to in moves])
-            try:
-                for (_, to), (edit, source, state, problems) in zip(moves, standing, strict=True):
-                    if source is None or state == "changed":
-                        cause = f"This {edit.kind} has been changed in {edit.file} since."
-                        raise HomeRefusalError("stale", next((p for p in problems if p.startswith(edit.file)), cause))
-                    if state != to:
-                        files.setdefault(edit.file, (source, []))[1].append((edit, to))
-                pairs = [(source, rewritten(source, own)[0]) for source, own in files.values()]
-            except HomeRefusalError as refusal:
-                raise HomeRefusalError(refusal.code, f"{refusal.message} Nothing was written.") from None
-            self._folder.swap_all(pairs)
+            swap_all(self._rewritten(moves), self._folder.swap)
+
+    def written_by(self, moves: list[tuple[str, Side]]) -> dict[str, str]:
+        """Return what `write` would leave in each file."""
+        with self._lock:
+            return {new.file: new.content for _, new in self._rewritten(moves)}
+
+    def under(self, overlay: Mapping[str, str | None], kind: str) -> list[Found]:
+        """Return a kind's items as they would be with these files."""
+        with self._lock:
+            return items_of((self._folder.under(overlay) if overlay else self._folder).read(kind)[0], kind)
+
+    def _rewritten(self, moves: list[tuple[str, Side]]) -> list[tuple[Source, Source]]:
+        files: dict[str, tuple[Source, list[Move]]] = {}
+        standing = self._standing([(sealed, opposite(to)) for sealed, to in moves])
+        try:
+            for (_, to), (edit, source, state, problems) in zip(moves, standing, strict=True):
+                if source is None or state == "changed":
+                    cause = f"This {edit.kind} has been changed in {edit.file} since."
+                    raise HomeRefusalError("stale", next((p for p in problems if p.startswith(edit.file)), cause))
+                if state != to:
+                    files.setdefault(edit.file, (source, []))[1].append((edit, to))
+            return [(source, rewritten(source, own)[0]) for source, own in files.values()]
+        except HomeRefusalError as refusal:
+            raise HomeRefusalError(refusal.code, f"{refusal.message} Nothing was written.") from None
 
     def _standing(self, edits: list[tuple[str, Side]]) -> Iterator[tuple[Edit, Source | None, Standing, list[str]]]:
         """Yield each edit with its file, its state, and why files of its kind were left out."""
@@ -176,26 +189,26 @@ class Files:
             "line": next(item.line for item in (old, new) if item),
             "before": old and shown(old, masks),
             "after": new and as_proposed(new, draft.text or "", masks),
-            "beforeConfig": old and _config(screen, masks, old),
-            "afterConfig": new and _config(screen, masks, new),
+            "beforeConfig": old and config_shown(screen, masks, old),
+            "afterConfig": new and config_shown(screen, masks, new),
             "sealed": self._sealed(draft.edit),
         }
 
     def _sealed(self, edit: Edit) -> str:
-        return self._fernet.encrypt(json.dumps(asdict(edit)).encode()).decode()
+        return self.seal.encrypt(json.dumps(asdict(edit)).encode()).decode()
 
     def _opened(self, sealed: str) -> Edit:
         try:
-            return Edit(**json.loads(self._fernet.decrypt(sealed.encode())))
+            return Edit(**json.loads(self.seal.decrypt(sealed.encode())))
         except InvalidToken:
             raise HomeRefusalError("stale", "This change was not prepared by this Home Assistant.") from None
 
 
-def _masks(screen: Screen) -> Masks:
+def masks_of(screen: Screen) -> Masks:
     return Masks(screen.redactor, masker(screen.hiding, screen.redactor.redact))
 
 
-def _config(screen: Screen, masks: Masks, item: Item) -> Any:
+def config_shown(screen: Screen, masks: Masks, item: Item) -> Any:
     config = screen.clean(without_values(screen.hiding, without_secrets(item.config)), keep_shape=True)
     if around := masks.around(item):
         return around.mask(config)

@@ -1,7 +1,7 @@
 """Follows `configuration.yaml` to every file that holds items, and never out of the configuration folder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from io import StringIO
@@ -30,6 +30,13 @@ class Folder:
     def __init__(self, path: str) -> None:
         self._root = Path(path).resolve()
         self._parsed: dict[str, Source] = {}
+        self._overlay: Mapping[str, str | None] = {}
+
+    def under(self, overlay: Mapping[str, str | None]) -> Folder:
+        """Return the folder as it would read with these files. None stands for one that is deleted."""
+        folder = Folder(str(self._root))
+        folder._parsed, folder._overlay = dict(self._parsed), overlay
+        return folder
 
     def read(self, kind: str) -> tuple[list[Source], list[str]]:
         """Return the files that lead to or hold a kind, and a sentence for each that had to be left out."""
@@ -58,24 +65,6 @@ class Folder:
 
         visit(self._root / "configuration.yaml", Role("root"))
         return sources, problems
-
-    def swap_all(self, pairs: list[tuple[Source, Source]]) -> None:
-        """Replace every file or none. If one cannot be put back, the refusal names it."""
-        for done, (old, new) in enumerate(pairs):
-            try:
-                self.swap(old, new)
-            except HomeRefusalError as refusal:
-                if stayed := [was.file for was, now in pairs[:done] if not self._put_back(was, now)]:
-                    message = f"{refusal.message} The edits to {', '.join(stayed)} could not be taken back."
-                    raise HomeRefusalError("file_not_saved", message) from refusal
-                raise HomeRefusalError(refusal.code, f"{refusal.message} Nothing was written.") from refusal
-
-    def _put_back(self, old: Source, new: Source) -> bool:
-        try:
-            self.swap(new, old)
-        except HomeRefusalError:
-            return False
-        return True
 
     def filled_in(self, value: Any, file: str) -> Any:
         """Return a value with its includes followed, as the editor would save it. Raises HomeAssistantError."""
@@ -115,18 +104,23 @@ class Folder:
                 raise _LeftOutError("secrets and hidden files are never read")
         return real
 
-    def _source(self, file: str, role: Role) -> Source:
-        path = self._confined(self._root / file)
+    def _content(self, path: Path) -> str:
+        file = str(path.relative_to(self._root))
+        if (content := self._overlay.get(file)) is not None:
+            return content
         try:
-            if not path.is_file():
+            if file in self._overlay or not path.is_file():
                 raise _LeftOutError("there is no such file")
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise _LeftOutError("it is larger than 4 MiB")
-            content = path.read_bytes().decode()
+            return path.read_bytes().decode()
         except UnicodeDecodeError:
             raise _LeftOutError("it is not saved as UTF-8") from None
         except OSError:
             raise _LeftOutError("it cannot be read") from None
+
+    def _source(self, file: str, role: Role) -> Source:
+        content = self._content(self._confined(self._root / file))
         known = self._parsed.get(file)
         if known is None or (known.content, known.role) != (content, role):
             known = self._parsed[file] = Source(file, content, role)
@@ -139,13 +133,18 @@ class Folder:
             return
         if not tag.startswith("!include_dir_") or role.form != "any":
             return
-        self._confined(folder / argument)
-        for parent, folders, names in (folder / argument).walk():
+        for path in self._files_in(folder / argument):
+            inner = _role_in_folder(tag.removeprefix("!include_dir_"), role, path.stem)
+            if inner and path.suffix == ".yaml" and path.name[0] != "." and path.name != _SECRETS:
+                yield path, inner
+
+    def _files_in(self, folder: Path) -> Iterator[Path]:
+        real = self._confined(folder)
+        for parent, folders, names in folder.walk():
             folders[:] = sorted(name for name in folders if name[0] != ".")
-            for name in sorted(names):
-                inner = _role_in_folder(tag.removeprefix("!include_dir_"), role, name.removesuffix(".yaml"))
-                if inner and name.endswith(".yaml") and name[0] != "." and name != _SECRETS:
-                    yield parent / name, inner
+            yield from (parent / name for name in sorted(names))
+        coming = (self._root / file for file in self._overlay)
+        yield from (path for path in coming if path.is_relative_to(real) and not path.exists())
 
 
 def _role_in_folder(how: str, role: Role, stem: str) -> Role | None:

@@ -30,11 +30,11 @@ export function editOf({ kind, ref, loadedAs }: SourceItem, text: string | null,
   return { address: [kind, ref], entityId, request: { kind, ref, text } };
 }
 
-function replaced(text: string, replacements: NonNullable<YamlChange['replace']>): string {
+export function replaced(text: string, replacements: NonNullable<YamlChange['replace']>, where = "the item's YAML"): string {
   return replacements.reduce((current, { old, new: fresh }) => {
     const parts = current.split(old.replaceAll('\r\n', '\n'));
     if (parts.length === 2) return parts.join(fresh);
-    throw slip(`${JSON.stringify(old.slice(0, 80))} occurs ${parts.length - 1} times in the item's YAML, not once.`);
+    throw slip(`${JSON.stringify(old.slice(0, 80))} occurs ${parts.length - 1} times in ${where}, not once.`);
   }, text);
 }
 

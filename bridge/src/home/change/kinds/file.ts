@@ -1,0 +1,201 @@
+// Whole configuration files. All of a proposal's are judged, checked and written together.
+import * as z from 'zod';
+import { Refusal } from '../../../contract/refusal.ts';
+import type { Args, Result } from '../../../link/wire/requests.ts';
+import { MAX_SEALED_BYTES } from '../../model/home-files.ts';
+import { type Common, type Sources, slip } from '../drafts.ts';
+import { type Move, opposite, type Side, type Step, sealedSide, type YamlStep } from '../steps.ts';
+import { asAnswer, asked, type Kind, type Reach, requireWorking } from './kind.ts';
+import { yamlKind } from './yaml.ts';
+
+type FileEdit = Result<'files_plan'>[number];
+
+interface FileStep {
+  store: 'file';
+  edit: FileEdit;
+  /** Set when the sealed edit runs the other way. */
+  isTurned?: boolean;
+  /** What Home Assistant objects to with or without it. */
+  objections?: string[];
+}
+
+type FileDraft = Common & { step: { store: 'file'; after: string | null }; file: Args<'files_plan'>['files'][number] };
+
+declare module '../steps.ts' {
+  interface Steps {
+    file: FileStep;
+  }
+}
+declare module '../drafts.ts' {
+  interface Drafts {
+    file: FileDraft;
+  }
+}
+
+const Text = z
+  .string()
+  .max(1_000_000)
+  .refine((text) => text.isWellFormed(), 'It holds half of a character');
+
+const FileChange = z
+  .strictObject({
+    kind: z.literal('file'),
+    path: z.string().min(1).max(300).describe('Within the configuration folder, such as packages/heating.yaml'),
+    replace: z
+      .array(z.strictObject({ old: Text.min(1), new: Text }))
+      .min(1)
+      .max(100)
+      .optional()
+      .describe('Best for edits. Each old occurs exactly once in the text that home_config shows'),
+    text: Text.optional().describe('The whole file, to create or replace it. Keep its comments'),
+    delete: z.literal(true).optional().describe('Deletes the file'),
+  })
+  .describe(
+    'A configuration file: YAML sensors, groups, recorder, packages, blueprints, custom_templates, themes, YAML dashboards. ' +
+      'Read it first with home_config, kind file. Keep each line with [redacted] or [hidden] as it is: it keeps its real value. ' +
+      'All files of a proposal are checked and applied together, so move an item by editing both files in one. ' +
+      'For a single automation, script, scene, template entity or helper, use its own kind. ' +
+      'Home Assistant reloads what it can, and the person is offered a restart for the rest.',
+  );
+
+async function draftFile(change: z.infer<typeof FileChange>, { home }: Sources): Promise<FileDraft[]> {
+  const { text = null, replace } = change;
+  const path = change.path.replace(/^(?:\.\/|\/config\/|\/homeassistant\/)/, '');
+  if ([change.text, replace, change.delete].filter((given) => given !== undefined).length !== 1) {
+    throw slip('Give exactly one of text, replace and delete.');
+  }
+  const file: FileDraft['file'] = { path, text };
+  if (replace) {
+    const { replaced } = await import('./draft-items.ts');
+    file.from = (await home.operation('files_read', { path })).text;
+    file.text = replaced(file.from, replace, path);
+  }
+  return [{ address: ['file', path], step: { store: 'file', after: file.text }, file }];
+}
+
+const sealedMoves = (moves: Move<FileStep | YamlStep>[]) =>
+  moves.map(({ step, to }) => ({ sealed: step.edit.sealed, to: sealedSide(step, to) }));
+const towards = <S>(to: Side, steps: S[]): Move<S>[] => steps.map((step) => ({ step, to }));
+const itemsAmong = (moves: Move[]) => moves.filter((move): move is Move<YamlStep> => move.step.store === 'yaml');
+const filesAmong = (steps: Step[]) => steps.filter((step) => step.store === 'file');
+
+/** The items in a file keep their identities, and must load, just as if each had been edited alone. */
+const itemMoves = ({ step, to, left, seen }: Move<FileStep>): Move<YamlStep>[] =>
+  step.edit.items.map((item, at) => ({
+    step: { store: 'yaml', edit: { ...item, before: null, after: null, sealed: '' } },
+    to,
+    left: (left as unknown[] | null | undefined)?.[at],
+    seen: (seen as Record<number, unknown> | null | undefined)?.[at],
+  }));
+
+/** Whether Home Assistant has yet to restart for what these steps last wrote. */
+export async function awaitsRestart(steps: Step[], { home }: Pick<Reach, 'home'>): Promise<boolean> {
+  const sealed = filesAmong(steps).flatMap(({ edit }) => (edit.restart ? edit.sealed : []));
+  return sealed.length > 0 && home.operation('files_written', { sealed });
+}
+
+export const fileKind: Kind<FileStep, FileDraft> = {
+  store: 'file',
+  isAtomic: true,
+  asked: asked(FileChange, draftFile),
+
+  async check(drafts, sources) {
+    requireWorking(sources, 'files_write', 'reload_items', 'identities_read');
+    const files = drafts.map(({ file }) => file);
+    const edits = await sources.home.operation('files_plan', { files }).catch(asAnswer);
+    if (edits instanceof Refusal) throw new Refusal(400, edits.code, `Nothing was proposed. ${edits.message}`);
+    if (edits.reduce((sum, { sealed }) => sum + sealed.length, 0) > MAX_SEALED_BYTES / 2) {
+      throw new Refusal(413, 'too_large', 'That is too much for one change. Split it into several.');
+    }
+    return edits.map((edit) => (edit.before === edit.after ? undefined : { store: 'file', edit }));
+  },
+
+  async checkTogether(steps, { home }) {
+    const [files, items] = [filesAmong(steps), itemsAmong(towards('after', steps))];
+    const shared = files.find(({ edit }) => items.some(({ step }) => step.edit.file === edit.path))?.edit.path;
+    if (shared) {
+      throw slip(
+        `Nothing was proposed. ${shared} is changed as a file, and an item in it is also added, edited or follows a ` +
+          'rename. Make all edits to that file in its one change, and rename in a proposal of its own.',
+      );
+    }
+    const seen = files.map(({ edit }) => edit.after).join('\n');
+    const batch = { moves: sealedMoves(towards('after', files)), items: sealedMoves(items), seen };
+    const objections = await home.operation('files_check', batch).catch(asAnswer);
+    if (objections instanceof Refusal) {
+      throw new Refusal(400, objections.code, `Nothing was proposed. ${objections.message}`);
+    }
+    if (files[0] && objections.length > 0) files[0].objections = objections;
+  },
+
+  describe({ edit, isTurned, objections = [] }) {
+    const { path, before, after, restart, addresses, irreversible, sensitive, unused } = edit;
+    const title = `${before === null ? 'Add' : after === null ? 'Delete' : 'Edit'} the file ${path}`;
+    const either = { kind: 'file' as const, title, file: path, line: null, address: ['file', path], before, after };
+    const effects = restart ? { ...either, restart } : either;
+    if (isTurned) return effects;
+    const warnings = [
+      ...(unused && after !== null ? ['Nothing includes this file, so Home Assistant will not load it.'] : []),
+      ...objections.map((objection) => `Home Assistant objects to this with or without the change: ${objection}`),
+    ];
+    return {
+      ...effects,
+      warnings,
+      sensitive,
+      ...(addresses.length > 0 && { addresses }),
+      ...(irreversible.length > 0 && { irreversible: irreversible.join(' ') }),
+    };
+  },
+
+  turned: ({ edit, ...step }) => ({
+    ...step,
+    edit: {
+      ...edit,
+      before: edit.after,
+      after: edit.before,
+      items: edit.items.map((item) => ({ ...item, beforeConfig: item.afterConfig, afterConfig: item.beforeConfig })),
+    },
+    isTurned: !step.isTurned,
+  }),
+
+  fileOf: (step) => ({ path: step.edit.path, sealed: step.edit.sealed, side: sealedSide(step, 'after') }),
+
+  async compare(steps, expected, { home }) {
+    const states = await home.operation('files_state', { moves: sealedMoves(towards(opposite(expected), steps)) });
+    return steps.map((step, at) => {
+      const state = states[at] ?? 'changed';
+      return state === 'changed' ? state : sealedSide(step, state);
+    });
+  },
+
+  async overwrite(step, standing, { home }) {
+    if (standing !== 'changed') return undefined;
+    const move = { sealed: step.edit.sealed, to: sealedSide(step, 'after') };
+    const { text: before, sealed, items } = await home.operation('files_overwrite', move);
+    return { ...step, edit: { ...step.edit, before, sealed, items } };
+  },
+
+  async note(moves, reach) {
+    const noted = (await yamlKind.note?.(moves.flatMap(itemMoves), reach)) ?? [];
+    return moves.map(({ step }) => {
+      const own = noted.splice(0, step.edit.items.length);
+      return own.some(Boolean) ? own : null;
+    });
+  },
+
+  async apply(moves, { home }, later) {
+    if (moves.length === 0) return;
+    const [items, check] = [sealedMoves(itemsAmong(later)), !moves.some(({ isTakeBack }) => isTakeBack)];
+    await home.operation('files_write', { moves: sealedMoves(moves), items, check });
+  },
+
+  async confirm(moves, mustWork, reach, later) {
+    if (moves.length === 0) return [];
+    // Those are reloaded once their items are written too. Until then an item could be there twice, or lack an input.
+    const waiting = new Set<string>(itemsAmong(later).map(({ step }) => step.edit.kind));
+    const items = moves.flatMap(itemMoves).filter(({ step }) => step.edit.kind !== 'counter' && !waiting.has(step.edit.kind));
+    const skipped = [...new Set([...waiting, ...items.map(({ step }) => step.edit.kind)])];
+    await reach.home.operation('files_load', { moves: sealedMoves(moves), skipped, must_work: mustWork });
+    return (await yamlKind.confirm?.(items, mustWork, reach, [])) ?? [];
+  },
+};

@@ -1,0 +1,1 @@
+"""Whole configuration files: read masked, replaced together, checked by Home Assistant, and taken back exactly."""
