@@ -163,7 +163,7 @@ async def test_the_first_item_of_a_kind_loads_its_integration(hass, configure, r
     assert await reload("timer", ("tea", "Tea")) == []
     assert await reload("template", (None, "Sum")) == []
     assert (hass.states.get("timer.tea").state, hass.states.get("sensor.sum").state) == ("idle", "2")
-    monkeypatch.setattr(f"{HOME}.reload._LOOKS", 1)
+    monkeypatch.setattr(f"{HOME}.reload.LOOKS", 1)
     assert await reload("template", (None, "Absent")) == "not_loaded"
 
 

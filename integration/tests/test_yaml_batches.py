@@ -313,7 +313,7 @@ def test_an_edit_sealed_by_the_first_release_is_compared_by_meaning_too(tmp_path
     home = Home(tmp_path, {"automations.yaml": "- alias: 'A'\n"})
     stored = {"kind": "automation", "file": "automations.yaml", "section": "", "label": "name A", "index": 0}
     stored |= {"before": "- alias: 'A'\n", "after": "- alias: 'B'\n", "twins": {"before": 0, "after": 0}}
-    edit = home.write({"sealed": home.files._fernet.encrypt(json.dumps(stored).encode()).decode()})
+    edit = home.write({"sealed": home.files.seal.encrypt(json.dumps(stored).encode()).decode()})
     theirs = save_in_editor(home)
     home.write(edit, "before")
     assert read(home) == [theirs[0] | {"alias": "A"}, theirs[1]]

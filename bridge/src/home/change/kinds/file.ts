@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { Refusal } from '../../../contract/refusal.ts';
 import type { Args, Result } from '../../../link/wire/requests.ts';
+import { withinFolder } from '../../check/config-files.ts';
 import { MAX_SEALED_BYTES } from '../../model/home-files.ts';
 import { type Common, type Sources, slip } from '../drafts.ts';
 import { type Move, opposite, type Side, type Step, sealedSide, type YamlStep } from '../steps.ts';
@@ -60,7 +61,7 @@ const FileChange = z
 
 async function draftFile(change: z.infer<typeof FileChange>, { home }: Sources): Promise<FileDraft[]> {
   const { text = null, replace } = change;
-  const path = change.path.replace(/^(?:\.\/|\/config\/|\/homeassistant\/)/, '');
+  const path = withinFolder(change.path);
   if ([change.text, replace, change.delete].filter((given) => given !== undefined).length !== 1) {
     throw slip('Give exactly one of text, replace and delete.');
   }

@@ -13,6 +13,7 @@ from ...access import HomeRefusalError
 from ...operations import HomeCall
 from ...policy import judge, may_read
 from ...policy.paths import writable
+from ...screen import Screen
 from ..edit import Side, opposite
 from ..files import Files
 from ..sections import KINDS
@@ -21,17 +22,18 @@ from .edit import FileEdit
 from .items import changed_items
 from .lines import joined, lines_of
 from .loading import needs_restart
+from .reading import across_files
 from .restore import Original, restored
 from .shown import is_yaml, shown_file
 
 
-def _original(call: HomeCall, root: Path, version: Version, request: Mapping[str, Any]) -> Original | None:
+def _original(screen: Screen, root: Path, version: Version, request: Mapping[str, Any]) -> Original | None:
     if version.content is None:
         if request["text"] is None:
             raise HomeRefusalError("not_found", f"There is no file {version.file} to delete.")
         return None
     may_read(root, version.file)
-    shown = shown_file(version.file, version.content, call.screen)
+    shown = shown_file(version.file, version.content, screen)
     if request.get("from", shown.text) != shown.text:
         raise HomeRefusalError("stale", f"{version.file} has changed since it was read. Read it again.")
     return Original(version.content, shown)
@@ -54,8 +56,9 @@ def planned(call: HomeCall, files: Files, requests: list[Mapping[str, Any]]) -> 
     for path in texts:
         writable(root, path)
     befores = {path: version_of(root, path) for path in texts}
-    originals = {each["path"]: _original(call, root, befores[each["path"]], each) for each in requests}
-    contents = restored(originals, texts, call.screen)
+    screen = across_files(root, call.screen)
+    originals = {each["path"]: _original(screen, root, befores[each["path"]], each) for each in requests}
+    contents = restored(originals, texts, screen)
     for path, content in contents.items():
         _require_sound(path, content or "")
     verdict = judge(root, contents, call.options, call.screen)
@@ -88,10 +91,10 @@ def planned(call: HomeCall, files: Files, requests: list[Mapping[str, Any]]) -> 
 
 def over_present(call: HomeCall, files: Files, edit: FileEdit, to: Side) -> dict[str, Any]:
     """Return an edit from what is in the file now, whoever wrote that, to one side of this edit."""
-    now = edit.present(Path(call.hass.config.config_dir))
+    now = edit.present(root := Path(call.hass.config.config_dir))
     sides: dict[str, Any] = {opposite(to): now}
     return {
-        "text": now.content and shown_file(edit.path, now.content, call.screen).text,
+        "text": now.content and shown_file(edit.path, now.content, across_files(root, call.screen)).text,
         "sealed": replace(edit, **sides).sealed(files.seal),
         "items": changed_items(files, call.screen, {edit.path: edit.side(to).content}, KINDS),
     }

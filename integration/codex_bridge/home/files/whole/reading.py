@@ -1,16 +1,28 @@
 """Lists and reads the files that configure Home Assistant. Everything here blocks."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...access import HomeRefusalError
+from ...masking import Masker
 from ...policy import may_read
 from ...policy.configuration import Configuration
 from ...policy.paths import readable
+from ...policy.values import plain
+from ...redaction import REDACTED, SHORTEST_SECRET, Redactor
 from ...screen import Screen
 from .disk import version_of
 from .shown import shown_file
+
+
+def across_files(root: Path, screen: Screen) -> Screen:
+    """Return a screen that also knows each secret whose key is in another file, as with `codes: !include`."""
+    known, masker = screen.redactor, Masker(screen.redactor)
+    masker.mask([plain(unit.keyed) for unit in Configuration(root).units if len(unit.files) > 1])
+    found = {value for value in masker.found if len(value) >= SHORTEST_SECRET} - {REDACTED}
+    return replace(screen, redactor=Redactor(known.secrets | found, known.tokens, known.entities)) if found else screen
 
 
 def listing(root: Path, screen: Screen) -> list[dict[str, Any]]:
@@ -23,8 +35,8 @@ def listing(root: Path, screen: Screen) -> list[dict[str, Any]]:
 
 
 def read(root: Path, screen: Screen, path: str) -> dict[str, Any]:
-    readable(root, path)
-    if (content := version_of(root, path).content if (root / path).exists() and may_read(root, path) else None) is None:
-        raise HomeRefusalError("not_found", f"There is no file {path}. List the files by leaving out id.")
-    shown = shown_file(path, content, screen)
+    may_read(root, path)
+    if (content := version_of(root, path).content) is None:
+        raise HomeRefusalError("not_found", f"There is no file {path}. home_config lists those that there are.")
+    shown = shown_file(path, content, across_files(root, screen))
     return {"text": shown.text, "problem": shown.problem and screen.redactor.redact(shown.problem)}
