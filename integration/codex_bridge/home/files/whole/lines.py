@@ -48,4 +48,15 @@ def hunks(old: list[str], new: list[str]) -> list[Hunk]:
     head = next((at for at in range(shorter) if old[at] != new[at]), shorter)
     tail = next((at for at in range(shorter - head) if old[-1 - at] != new[-1 - at]), shorter - head)
     matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
-    return [Hunk(*(head + edge for edge in edges)) for tag, *edges in matcher.get_opcodes() if tag != "equal"]
+    found = [Hunk(*(head + edge for edge in op[1:])) for op in matcher.get_opcodes() if op[0] != "equal"]
+    for at, hunk in enumerate(found):
+        found[at] = _lowest(hunk, old, new, found[at + 1].start if at + 1 < len(found) else len(old))
+    return found
+
+
+def _lowest(hunk: Hunk, old: list[str], new: list[str], limit: int) -> Hunk:
+    """An item that ends as its neighbour does could be added or removed in several places. Take the last."""
+    start, end, first, last = hunk
+    while (start == end or first == last) and end < limit and old[start] == new[first]:
+        start, end, first, last = start + 1, end + 1, first + 1, last + 1
+    return Hunk(start, end, first, last)
