@@ -5,6 +5,7 @@ import type { InboxSource } from '../../gate/inbox.ts';
 import type { Home } from '../../link/home.ts';
 import { runsOf } from '../check/runs.ts';
 import { registeredEntityOf } from '../model/item-entities.ts';
+import { awaitsRestart } from './kinds/file.ts';
 import type { Mover } from './mover.ts';
 import type { Records } from './records.ts';
 import { nameOf, type Step } from './steps.ts';
@@ -43,7 +44,9 @@ export class Outcomes implements InboxSource {
   async of(id: string): Promise<HomeChangeOutcome> {
     const { records, undoer, home } = this.#parts;
     const { status, decided_at } = records.get(id);
-    if (status !== 'applied') return { edited: [], runs: [] };
+    const hasMoved = status === 'applied' || status === 'undone';
+    const restart = hasMoved && (await awaitsRestart(records.stepsOf(id), { home })) ? { restart: true } : {};
+    if (status !== 'applied') return { edited: [], runs: [], ...restart };
     const since = new Date(decided_at ?? 0);
     const steps = await undoer.standing(id, 'after');
     const snapshot = await home.snapshot();
@@ -62,7 +65,7 @@ export class Outcomes implements InboxSource {
       runs.push({ name, entity_id: entityId ?? null, state, at, error: run?.error ?? null });
     }
     if (runs.some(({ state }) => state === 'failed')) await this.#check(id, since);
-    return { edited: steps.filter(({ state }) => state !== 'after').map(({ title }) => title), runs };
+    return { edited: steps.filter(({ state }) => state !== 'after').map(({ title }) => title), runs, ...restart };
   }
 
   entries(): InboxEntry[] {

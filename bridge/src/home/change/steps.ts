@@ -35,6 +35,9 @@ export interface Move<S = Step> {
 
 export const opposite = (side: Side): Side => (side === 'after' ? 'before' : 'after');
 
+/** A sealed edit keeps its direction when its step is turned round. */
+export const sealedSide = ({ isTurned }: { isTurned?: boolean }, side: Side) => (isTurned ? opposite(side) : side);
+
 export function nameOf(edit: ItemEdit): string {
   const config = edit.afterConfig ?? edit.beforeConfig ?? {};
   if (edit.kind === 'template') return templateNameOf(config);

@@ -16,11 +16,11 @@ type Side = Args<'yaml_state'>['expected'];
 type Listing = Omit<Result<'yaml_list'>, 'total' | 'items'> & { items: SourceItem[] };
 
 /** A batch is written by one request, which must fit the link. */
-const MAX_SEALED_BYTES = 7 * 1024 * 1024;
+export const MAX_SEALED_BYTES = 7 * 1024 * 1024;
 
 const withNewId = (request: ItemRequest) => ({ ...request, new_id: randomUUID().replaceAll('-', '') });
 
-/** Items in Home Assistant's YAML files. Whole files never cross the link: the integration cuts items out and in. */
+/** Items in Home Assistant's YAML files. The integration cuts them out and in. */
 export class HomeFiles {
   readonly #home: Pick<Home, 'operation'>;
   readonly #listings = new Map<ItemKind, Listing>();

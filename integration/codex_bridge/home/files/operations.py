@@ -1,6 +1,5 @@
 """The operations on YAML items. Their results must stay exact, so `Files` screens them by itself."""
 
-import asyncio
 import secrets
 from functools import partial
 from typing import Any
@@ -14,7 +13,7 @@ from homeassistant.util.hass_dict import HassKey
 from ...const import DOMAIN
 from ..access import HomeRefusalError, Level
 from ..operations import HomeCall, Operation
-from .editors import editors_paused
+from .editors import write_while_paused
 from .files import Files
 from .plan import Plan, Request
 from .sections import KINDS
@@ -72,14 +71,7 @@ async def _revive(call: HomeCall, args: dict[str, Any]) -> Any:
 
 async def _write(call: HomeCall, args: dict[str, Any]) -> None:
     files, moves = await files_of(call.hass), [(move["sealed"], move["to"]) for move in args["moves"]]
-    async with editors_paused(call.hass):
-        writing = call.hass.async_add_executor_job(files.write, moves)
-        try:
-            await asyncio.shield(writing)
-        except asyncio.CancelledError:
-            # A thread cannot be cancelled, so the editors must wait for it all the same.
-            await asyncio.gather(writing, return_exceptions=True)
-            raise
+    await write_while_paused(call.hass, partial(files.write, moves))
 
 
 _PAGE = _KIND.extend({probatio.Required("offset"): probatio.All(int, probatio.Range(min=0)), "known": str})

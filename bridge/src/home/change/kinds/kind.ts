@@ -40,6 +40,8 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
   arrange?(drafts: D[]): D[];
   /** Has Home Assistant check each draft. Gives nothing for one that would change nothing. */
   check(drafts: D[], sources: Sources): Promise<(S | Refusal | undefined)[]>;
+  /** Refuses a batch whose steps, of whatever kind, do not work together with this kind's. */
+  checkTogether?(steps: Step[], sources: Sources): Promise<void>;
   /** `title` is the one that was proposed, though the step may be turned round by now. */
   describe(step: S, title: string, snapshot: HomeSnapshot): Description;
   /** What a person should know that only the home can tell, as it is now. It serves an Undo too. */
@@ -55,10 +57,10 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
   overwrite(step: S, standing: Standing, reach: Reach): Promise<S | undefined>;
   /** What each move would lose that its step does not hold, or null. It comes back as `left` and `seen`. */
   note?(moves: Move<S>[], reach: Reach): Promise<unknown[]>;
-  /** A compare-and-swap, which does nothing when repeated. */
-  apply(moves: Move<S>[], reach: Reach): Promise<void>;
+  /** A compare-and-swap, which does nothing when repeated. `later` are the batch's moves that are yet to come. */
+  apply(moves: Move<S>[], reach: Reach, later: Move[]): Promise<void>;
   /** Makes the moves take effect, and says what could not be kept. If `mustWork`, throws unless each item works. */
-  confirm?(moves: Move<S>[], mustWork: boolean, reach: Reach): Promise<string[]>;
+  confirm?(moves: Move<S>[], mustWork: boolean, reach: Reach, later: Move[]): Promise<string[]>;
 }
 
 export interface Asked<Input extends z.ZodObject = z.ZodObject> {

@@ -6,7 +6,7 @@ import type { ItemEdit, SourceItem } from '../../model/home-files.ts';
 import { entitiesOf, registeredEntityOf } from '../../model/item-entities.ts';
 import { HELPER_KINDS } from '../../model/items.ts';
 import { verbOf, type YamlDraft } from '../drafts.ts';
-import { type Move, nameOf, opposite, type Side, type YamlStep } from '../steps.ts';
+import { type Move, nameOf, opposite, type Side, sealedSide, type YamlStep } from '../steps.ts';
 import { Name } from './fields.ts';
 import { departedIn, heirsOf, identitiesOf, identityWarnings, lossesIn, madeOn } from './identities.ts';
 import { asked, type Kind, requireWorking } from './kind.ts';
@@ -26,8 +26,6 @@ const YamlChange = z.strictObject({
   file: Name.optional().describe('For a new item, if not the usual file'),
 });
 export type YamlChange = z.infer<typeof YamlChange>;
-
-const sealedSide = ({ isTurned }: YamlStep, side: Side) => (isTurned ? opposite(side) : side);
 
 /** The item that an edit is about, whatever has been written there since. Without an id, its name tells. */
 function presentItem(edit: ItemEdit, items: SourceItem[]): SourceItem | undefined {
