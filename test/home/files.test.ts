@@ -150,15 +150,15 @@ describe.skipIf(!HAS_SAMPLES)('on the sample home', () => {
     const before = folder();
     const noisy = '  entities:\n    - sensor.noisy\n';
     await propose('Quieten the recorder', edit(RECORDER, '  entities:\n', noisy));
-    const panel = await open('/codex/inbox');
+    const panel = await open({ path: '/codex/inbox' });
     await panel.text(/needs a restart of Home Assistant/).waitFor();
     await panel.root.getByRole('button', { name: 'Approve' }).click();
     await expect.poll(() => text(RECORDER)).toContain(noisy);
 
-    const changes = await open('/codex/changes');
+    const changes = await open({ path: '/codex/changes' });
     const row = changes.root.getByRole('region', { name: 'Quieten the recorder' });
     await row.getByRole('button', { name: 'Restart Home Assistant' }).click();
-    await ha.restarted();
+    await expect.poll(async () => (await bridge.get('/v1/home')).connected, { timeout: 60_000 }).toBe(false);
     await linked();
     for (const name of ['noisy', 'quiet']) await post(`states/sensor.${name}`, { state: 1 });
     const entity_ids = ['sensor.noisy', 'sensor.quiet'];

@@ -111,6 +111,8 @@ export const HomeChangeOutcome = z.object({
       error: z.string().nullable(),
     }),
   ),
+  /** True while the change, or its Undo, waits for a restart of Home Assistant. */
+  restart: z.boolean().optional(),
 });
 export type HomeChangeOutcome = z.infer<typeof HomeChangeOutcome>;
 

@@ -17,6 +17,7 @@ import { packages } from './packages.ts';
 import { preview } from './preview.ts';
 import { privacy } from './privacy.ts';
 import { rehearsal } from './rehearsal.ts';
+import { restart } from './restart.ts';
 import { restore } from './restore.ts';
 import { schedules } from './schedules.ts';
 import { security } from './security.ts';
@@ -34,6 +35,7 @@ export const table = {
   ...transcript,
   ...rehearsal,
   ...viewPreview,
+  ...restart,
   ...restore,
   ...inbox,
   ...security,

@@ -81,6 +81,8 @@ export async function plan(changes: Change[], sources: Sources) {
     throw slip('Nothing was proposed, because the home is like that already.');
   }
   refuseSettingsOfDeleted(checked, sources);
+  const all = checked.map(({ step }) => step);
+  for (const kind of new Set(all.map(kindOf))) await kind.checkTogether?.(all, sources);
   const planned = warnOfUnreached(await reviewProposal(checked, renames, sources), followers);
   return { origins, planned, checked, renames };
 }

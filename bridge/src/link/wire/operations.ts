@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { Code } from '../../contract/common.ts';
 import { ADMIN_OPERATIONS } from './admin.ts';
 import { LogbookEntry } from './commands.ts';
+import { FILE_OPERATIONS } from './files.ts';
 import { Heir, LostIds, Made } from './identities.ts';
 import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
 import { Config, Hidden, Maskable, request, TextOrNull, Texts, written } from './parts.ts';
@@ -83,6 +84,7 @@ const Mentions = z.object({
 // The two largest answers are compiled, so that checking them copies nothing.
 export const OPERATIONS = {
   ...ADMIN_OPERATIONS,
+  ...FILE_OPERATIONS,
   ...REVIEW_OPERATIONS,
   ...REFERENCE_OPERATIONS,
   ...REHEARSAL_OPERATIONS,

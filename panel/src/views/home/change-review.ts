@@ -7,6 +7,7 @@ import { changedItem, changedItemStyles } from './changed-items.ts';
 import './edit-group.ts';
 import { foldStyles } from './fold.ts';
 import { noteGroupStyles, noteGroups } from './note-groups.ts';
+import { restartNotice } from './restart.ts';
 
 interface Reviewed {
   items: ChangedItem[];
@@ -43,9 +44,11 @@ export function changeReview({ items: all, digest, left_out: leftOut = [] }: Rev
   const items = all.map((item, place) =>
     leftOut.includes(place) ? { ...item, title: t('proposed.left_out', { title: item.title }) } : item,
   );
+  const chosen = all.filter((_, place) => !leftOut.includes(place));
   const isPartial = leftOut.some((place) => all[place]?.kind !== 'call');
   return [
-    cautions(all.filter((_, place) => !leftOut.includes(place))),
+    cautions(chosen),
+    restartNotice(chosen),
     edits({ items, digest }, isPartial ? html`<cb-callout>${t('proposed.partial')}</cb-callout>` : rehearsal),
     calls(items),
   ];

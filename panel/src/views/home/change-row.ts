@@ -1,6 +1,7 @@
 import { mdiRedo, mdiUndo } from '@mdi/js';
 import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import { keyed } from 'lit/directives/keyed.js';
 import { problemCallout } from '../../components/callout.ts';
 import { watch } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
@@ -22,6 +23,7 @@ import { changeRunStyles, changeRuns } from './change-runs.ts';
 import { editedSince } from './edited-since.ts';
 import { fold } from './fold.ts';
 import { rehearsalOf } from './rehearsal/rehearsal.ts';
+import './restart.ts';
 import './reversal.ts';
 
 const TITLES_SHOWN = 3;
@@ -97,7 +99,7 @@ class ChangeRow extends LitElement {
   }
 
   #refresh(): void {
-    if (this.#inView && this.change.status === 'applied') this.#outcome.load();
+    if (this.#inView && WAYS[this.change.status]) this.#outcome.load();
   }
 
   override render() {
@@ -130,6 +132,7 @@ class ChangeRow extends LitElement {
       this.reviewing = way;
     };
     return html`${aftermath(this.change)} ${status === 'applied' ? this.#since() : nothing}
+      ${way && this.#outcome.value?.restart ? keyed(status, html`<cb-restart .session=${this.session}></cb-restart>`) : nothing}
       ${fold(html`<span class="muted">${t(isPartial ? 'home_changes.as_proposed' : 'home_changes.details')}</span>`, () => this.#details())}
       <div class="actions">
         <small>${[decided_by, formatDateTime(decided_at ?? created_at, this.session.hass())].filter(Boolean).join(' · ')}<slot name="origin"></slot></small>

@@ -8,7 +8,6 @@ import type { ChangedItem } from '../../data/contract.ts';
 import type { Session } from '../../data/session.ts';
 import { t } from '../../strings/index.ts';
 
-/** For a change, or its Undo, that has yet to be decided. */
 export const restartNotice = (items: ChangedItem[]) =>
   items.some(({ restart }) => restart) ? html`<cb-callout>${t('restart.needed')}</cb-callout>` : nothing;
 

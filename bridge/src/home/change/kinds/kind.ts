@@ -36,6 +36,8 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
 
   /** The entity id that a step changes, and what to. */
   renameOf?(step: S): [string, string] | undefined;
+  /** The whole file that a step writes, and the side of its seal that the step moves to. */
+  fileOf?(step: S): { path: string; sealed: string; side: Side };
   /** Puts a batch's drafts in the order in which they must be applied. */
   arrange?(drafts: D[]): D[];
   /** Has Home Assistant check each draft. Gives nothing for one that would change nothing. */
