@@ -97,7 +97,11 @@ def test_masks_that_look_alike_follow_their_own_entries():
         (SENSORS, "north.example/a\n", "north.example/a\n  payload: |\n  "),
         (SENSORS, "# old password: [redacted]\n", "- name: |\n    # old password: [redacted]\n"),
         (STEP, "lock.unlock", "notify.notify"),
-        (STEP, "    data:\n      code: [redacted]\n", "    data: &d\n      code: [redacted]\n  - {event: a, event_data: *d}\n"),
+        (
+            STEP,
+            "    data:\n      code: [redacted]\n",
+            "    data: &d\n      code: [redacted]\n  - {event: a, event_data: *d}\n",
+        ),
         ("a:\n  variables:\n    password: hunter22\n  sequence: []\n", "[]", "[{event: '{{ password }}'}]"),
         ("note:\n  mode: password\n  initial: hunter22\n", "mode: password", "mode: text"),
     ],
@@ -115,7 +119,9 @@ def test_a_macro_with_a_secret_stays_as_it_is():
 
 def test_what_is_hidden_is_not_shown_and_survives():
     text = shown(PRIVATE)
-    assert not any(word in text.lower() for word in ("diary", "mood", "nightcap", "whisky", "brooding", "safe", "unlocked"))
+    assert not any(
+        word in text.lower() for word in ("diary", "mood", "nightcap", "whisky", "brooding", "safe", "unlocked")
+    )
     assert edited(PRIVATE, "name: Open", "name: Wide") == PRIVATE.replace("name: Open", "name: Wide")
     part = text.splitlines(keepends=True)[1]
     assert refused(edited, PRIVATE, part, "") == "hidden_entity"

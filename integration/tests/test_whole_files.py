@@ -65,13 +65,14 @@ def moves(edits, to="after"):
 @pytest.fixture
 async def folder(hass, bridge, home):
     folder = Folder(hass, bridge)
-    sensors = [{"platform": "min_max", "name": "first", "unique_id": "first", "entity_ids": ["sensor.a"]}]
-    for domain, config in (("automation", []), ("sensor", sensors)):
-        assert await async_setup_component(hass, domain, {domain: config})
-    await hass.async_block_till_done()
+    assert await async_setup_component(hass, "automation", {})
     for path in folder.own():
         shutil.rmtree(path) if path.is_dir() else path.unlink()
-    for path, text in {"configuration.yaml": ROOT, "automations.yaml": "[]\n", "sensors.yaml": SENSOR.format("first")}.items():
+    for path, text in {
+        "configuration.yaml": ROOT,
+        "automations.yaml": "[]\n",
+        "sensors.yaml": SENSOR.format("first"),
+    }.items():
         folder.put(path, text)
     return folder
 
@@ -81,7 +82,9 @@ async def test_only_the_configuration_is_listed_and_read(folder, bridge, tmp_pat
     folder.put("stray.yaml", "a: 1\n")
     folder.put("packages/latin.yaml", "# é\n".encode("latin-1"))
     folder.put("packages/huge.yaml", "#" * 1_100_000)
-    folder.put("packages/door.yaml", "script:\n  a:\n    sequence: []\n    variables:\n      codes: !include ../list.yaml\n")
+    folder.put(
+        "packages/door.yaml", "script:\n  a:\n    sequence: []\n    variables:\n      codes: !include ../list.yaml\n"
+    )
     folder.put("list.yaml", "- '471108'\n")
     (tmp_path / "out.yaml").write_text("sun:\n")
     (folder.root / "packages/out.yaml").symlink_to(tmp_path / "out.yaml")
@@ -104,11 +107,17 @@ async def test_files_are_loaded_together_and_taken_back_exactly(folder, hass):
             "packages/rooms/up.yaml": GROUP,
             "sensors.yaml": SENSOR.format("first") + SENSOR.format("second"),
             "custom_templates/old.jinja": None,
-            "configuration.yaml": ROOT.replace("  packages", "  customize: {sensor.first: {icon: 'mdi:star'}}\n  packages"),
+            "configuration.yaml": ROOT.replace(
+                "  packages", "  customize: {sensor.first: {icon: 'mdi:star'}}\n  packages"
+            ),
         }
     )
     assert (folder.picture(), [edit["restart"] for edit in edits]) == (before, [False] * 4)
-    assert [await folder.move(edits), await folder.move(edits), await folder.states(edits)] == [None, None, ["after"] * 4]
+    assert [await folder.move(edits), await folder.move(edits), await folder.states(edits)] == [
+        None,
+        None,
+        ["after"] * 4,
+    ]
     assert hass.states.get("group.upstairs")
     assert hass.states.get("sensor.second")
     assert hass.states.get("sensor.first").attributes["icon"] == "mdi:star"
@@ -163,13 +172,17 @@ async def test_the_check_counts_the_items_of_the_same_batch(folder, bridge):
     edits = await folder.plan({path: blueprint, "automations.yaml": use})
     assert [[item["ref"] for item in edit["items"]] for edit in edits] == [[], ["user"]]
     assert await folder.move(edits) is None
-    assert await folder.plan({path: None}) == "invalid_config"
-    removal = await bridge.plan(kind="automation", ref="user", text=None, new_id="unused_id")
-    assert len(await folder.plan({path: None}, [removal])) == 1
+    stricter = blueprint.replace("automation}", "automation, input: {word: {}}}")
+    assert await folder.plan({path: stricter}) == "invalid_config"
+    text = "use_blueprint: {path: mine/a.yaml, input: {word: hi}}"
+    user = await bridge.plan(kind="automation", ref="user", text=text, new_id="unused_id")
+    assert [edit["path"] for edit in await folder.plan({path: stricter}, [user])] == [path]
 
 
 async def test_it_is_checked_again_when_it_is_applied_or_undone(folder, bridge):
-    package = await folder.plan({"packages/a.yaml": "group: !include ../groups.yaml\n", "groups.yaml": "a: [light.a]\n"})
+    package = await folder.plan(
+        {"packages/a.yaml": "group: !include ../groups.yaml\n", "groups.yaml": "a: [light.a]\n"}
+    )
     assert await folder.move(package) is None
     deletion = await folder.plan({"packages/a.yaml": None, "groups.yaml": None})
     folder.put("configuration.yaml", f"{ROOT}group more: !include groups.yaml\n")
@@ -188,11 +201,18 @@ async def test_a_later_edit_is_kept_or_overwritten_by_choice(folder, bridge):
     folder.put("sensors.yaml", theirs := first + second.replace("sensor.b", "sensor.c"))
     assert [await folder.states(edits), await folder.move(edits, "before")] == [["changed"], "stale"]
     over = await bridge.operate("files_overwrite", **moves(edits, "before")[0])
-    assert [over["text"], await folder.move([over], "before"), await folder.read("sensors.yaml")] == [theirs, None, first]
+    assert [over["text"], await folder.move([over], "before"), await folder.read("sensors.yaml")] == [
+        theirs,
+        None,
+        first,
+    ]
     assert [await folder.move([over]), await folder.read("sensors.yaml")] == [None, theirs]
     files = [{"path": "sensors.yaml", "text": first, "from": first}]
     assert await bridge.operate("files_plan", files=files) == "stale"
-    assert [await folder.plan({"packages/no.yaml": None}), await folder.states([{"sealed": "x"}])] == ["not_found", "stale"]
+    assert [await folder.plan({"packages/no.yaml": None}), await folder.states([{"sealed": "x"}])] == [
+        "not_found",
+        "stale",
+    ]
 
 
 async def test_a_file_that_cannot_be_saved_leaves_all_as_it_was(folder, monkeypatch):

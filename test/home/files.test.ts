@@ -98,17 +98,24 @@ actions:
   - action: persistent_notification.create
     data: { message: "{% from 'words.jinja' import greet %}{{ greet() }}" }
 `;
-  const item = { kind: 'automation', yaml: 'alias: Echo\nuse_blueprint: { path: mine/echo.yaml, input: { word: hi } }' };
+  const item = {
+    kind: 'automation',
+    yaml: 'alias: Echo\nuse_blueprint: { path: mine/echo.yaml, input: { word: hi } }',
+  };
   const files = [
     { kind: 'file', path: 'blueprints/automation/mine/echo.yaml', text: blueprint },
     { kind: 'file', path: 'custom_templates/words.jinja', text: '{% macro greet() %}Good day{% endmacro %}' },
   ];
   const changes = [...files, item, edit('automations.yaml', 'lit', 'dim')];
-  expect(await callTool('home_propose', { summary: 'Both', changes })).toContain('automations.yaml is changed as a file');
+  expect(await callTool('home_propose', { summary: 'Both', changes })).toContain(
+    'automations.yaml is changed as a file',
+  );
   const change = await propose('Echo', ...files, item);
   await approve(change);
   await ws({ type: 'fire_event', event_type: 'hi' });
-  await expect.poll(() => ws({ type: 'persistent_notification/get' })).toContainEqual(expect.objectContaining({ message: 'Good day' }));
+  await expect
+    .poll(() => ws({ type: 'persistent_notification/get' }))
+    .toContainEqual(expect.objectContaining({ message: 'Good day' }));
   await reverse('undo', change);
   expect([folder(), await stateOf('automation.echo')]).toEqual([before, undefined]);
 });
@@ -135,7 +142,9 @@ describe.skipIf(!HAS_SAMPLES)('on the sample home', () => {
     expect((await use('home_config', { kind: 'file', id: SENSORS })).text).toBe(text(SENSORS));
 
     const slip = edit(SENSORS, 'type: mean', 'type: middle');
-    expect(await callTool('home_propose', { summary: 'Slip', changes: [slip] })).toMatch(/sensors.yaml, line \d+.*middle/);
+    expect(await callTool('home_propose', { summary: 'Slip', changes: [slip] })).toMatch(
+      /sensors.yaml, line \d+.*middle/,
+    );
     const change = await propose('Repair the mean', edit(SENSORS, 'temperature_hallway', 'temperature_hall'));
     expect(change.items).toMatchObject([{ kind: 'file', title: `Edit the file ${SENSORS}` }]);
     expect(change.items[0]?.restart).toBeUndefined();

@@ -20,7 +20,9 @@ interface Aftermath {
 export async function takeBack(journal: Journal, failure: Problem, mover: Mover, titles: string[]): Promise<Aftermath> {
   const { moves, written = 0, reached = moves.length } = journal;
   const forward = moves.slice(0, reached);
-  const back = forward.map(({ step, to, left }): Move => ({ step, to: opposite(to), seen: left, isTakeBack: true })).reverse();
+  const back = forward
+    .map(({ step, to, left }): Move => ({ step, to: opposite(to), seen: left, isTakeBack: true }))
+    .reverse();
   const [troubles, losses] = [new Set<string>(), [] as string[]];
   let hadWritten = written > 0;
 

@@ -30,5 +30,9 @@ export async function configFiles(home: Home, id: string | undefined, query: str
     return pageOf(rows, { offset, show: ({ path, bytes }) => ({ id: path, bytes }) });
   }
   const { text, problem } = await home.operation('files_read', { path: withinFolder(id) });
-  return { id, ...compact({ problem }), ...(query ? pageOf(linesWith(text, query), { offset }) : textPage(text, offset)) };
+  return {
+    id,
+    ...compact({ problem }),
+    ...(query ? pageOf(linesWith(text, query), { offset }) : textPage(text, offset)),
+  };
 }

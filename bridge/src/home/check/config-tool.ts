@@ -17,6 +17,7 @@ import {
 import { look, type ReadTool } from '../read/tool.ts';
 import { matcher } from '../read/words.ts';
 import { bounded, compact, MAX_RESULT_CHARS, Offset, pageOf, withLocalTimes } from '../results.ts';
+import { configFiles } from './config-files.ts';
 
 /** One thing to list: the row that stands for it, and the whole of it. */
 interface Entry {
@@ -146,10 +147,16 @@ export const configTool = (sources: Sources): ReadTool => ({
     name: 'home_config',
     group: 'home_read',
     description:
-      "List what configures the home, filtered by query. With id (or entity id), get one: its YAML with file and line, a blueprint's inputs, or a dashboard view's cards.",
-    input: z.strictObject({ kind: Kind, id: z.string().optional(), query: z.string().optional(), offset: Offset }),
+      "List what configures the home, filtered by query. With id (or entity id), get one: its YAML with file and line, a blueprint's inputs, a dashboard view's cards, or a configuration file by its path.",
+    input: z.strictObject({
+      kind: z.enum([...Kind.options, 'file']),
+      id: z.string().optional(),
+      query: z.string().optional(),
+      offset: Offset,
+    }),
     prepare: ({ kind, id, query, offset = 0 }) =>
       look(id ?? kind, async () => {
+        if (kind === 'file') return configFiles(sources.home, id, query, offset);
         const { entries, problems } = await listingOf(sources, kind);
         const local = <Value>(value: Value) => withLocalTimes(value, sources.home.status.time_zone);
         if (id === undefined) {

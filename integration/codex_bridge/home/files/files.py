@@ -97,7 +97,9 @@ class Files:
                 drafts[position] = refusal
         with self._lock:
             for kind, own in by_kind.items():
-                drafts |= Planner(self._folder.read(kind)[0], kind, masks_of(screen), self._key, screen.hiding).plan(own)
+                drafts |= Planner(self._folder.read(kind)[0], kind, masks_of(screen), self._key, screen.hiding).plan(
+                    own
+                )
         return [drafts[position] for position in range(len(requests))]
 
     def answers(self, screen: Screen, drafts: list[Plan | HomeRefusalError]) -> list[dict[str, Any]]:

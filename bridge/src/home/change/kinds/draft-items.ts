@@ -30,7 +30,11 @@ export function editOf({ kind, ref, loadedAs }: SourceItem, text: string | null,
   return { address: [kind, ref], entityId, request: { kind, ref, text } };
 }
 
-export function replaced(text: string, replacements: NonNullable<YamlChange['replace']>, where = "the item's YAML"): string {
+export function replaced(
+  text: string,
+  replacements: NonNullable<YamlChange['replace']>,
+  where = "the item's YAML",
+): string {
   return replacements.reduce((current, { old, new: fresh }) => {
     const parts = current.split(old.replaceAll('\r\n', '\n'));
     if (parts.length === 2) return parts.join(fresh);

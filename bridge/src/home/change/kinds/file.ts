@@ -194,7 +194,9 @@ export const fileKind: Kind<FileStep, FileDraft> = {
     if (moves.length === 0) return [];
     // Those are reloaded once their items are written too. Until then an item could be there twice, or lack an input.
     const waiting = new Set<string>(itemsAmong(later).map(({ step }) => step.edit.kind));
-    const items = moves.flatMap(itemMoves).filter(({ step }) => step.edit.kind !== 'counter' && !waiting.has(step.edit.kind));
+    const items = moves
+      .flatMap(itemMoves)
+      .filter(({ step }) => step.edit.kind !== 'counter' && !waiting.has(step.edit.kind));
     const skipped = [...new Set([...waiting, ...items.map(({ step }) => step.edit.kind)])];
     await reach.home.operation('files_load', { moves: sealedMoves(moves), skipped, must_work: mustWork });
     return (await yamlKind.confirm?.(items, mustWork, reach, [])) ?? [];

@@ -4,6 +4,7 @@ import { dashboardKind } from './dashboard.ts';
 import { deviceKind } from './device.ts';
 import { energyKind } from './energy.ts';
 import { entityKind } from './entity.ts';
+import { fileKind } from './file.ts';
 import { helperKind } from './helper.ts';
 import { integrationKind } from './integration.ts';
 import type { Kind } from './kind.ts';
@@ -17,6 +18,7 @@ export const KINDS: Kind[] = [
   deviceKind,
   entityKind,
   helperKind,
+  fileKind,
   yamlKind,
   dashboardKind,
   energyKind,

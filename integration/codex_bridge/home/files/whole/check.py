@@ -20,7 +20,9 @@ from .stage import Overlay, staged
 
 _MOST_TOLD = 10
 _LOGGERS = ("config", "components.automation", "components.script", "components.template.config")
-_PLACE = re.compile(r" at [^,:]+, line \d+|(?<=->)\d+|(?<=')\d+(?=->)|(?<=\[)\d+(?=\])|(?<=line )\d+|(?<=package )'.*?'")
+_PLACE = re.compile(
+    r" at [^,:]+, line \d+|(?<=->)\d+|(?<=')\d+(?=->)|(?<=\[)\d+(?=\])|(?<=line )\d+|(?<=package )'.*?'"
+)
 _DOCS = re.compile(r", please check the docs at \S+")
 _QUOTED = re.compile(r"(?<=, got ).*|(?<=Got ).*|(?<=with inputs )\{.*\}(?=:)")
 _heard: ContextVar[list[str] | None] = ContextVar("heard", default=None)

@@ -11,6 +11,7 @@ from homeassistant.core_config import DATA_CUSTOMIZE
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.entity_platform import DATA_ENTITY_PLATFORM, async_get_platforms
+from homeassistant.helpers.reload import async_reload_integration_platforms
 from homeassistant.setup import async_setup_component
 
 from ...access import HomeRefusalError
@@ -32,6 +33,10 @@ _OWN_ACTIONS = {
 }
 # These can also start for the first time while Home Assistant runs. Counters could not be taken back.
 _STARTABLE = frozenset({*KINDS, "group"}) - {"counter"}
+# These offer their reload only once they have an entity.
+_STARTABLE_PLATFORMS = frozenset(
+    {"bayesian", "derivative", "filter", "group", "history_stats", "min_max", "statistics", "trend", "universal"}
+)
 _WITH_PLATFORMS = frozenset(Platform) - {"scene", "conversation"}
 
 type _Entity = tuple[str, str | None, str | None]
@@ -43,7 +48,7 @@ def _reloaded_by(edits: Iterable[FileEdit]) -> set[str]:
 
 
 def needs_restart(hass: HomeAssistant, edit: FileEdit) -> bool:
-    later = _reloaded_by([edit]) - {*_OWN_ACTIONS, "dashboards"} - (_STARTABLE - set(edit.platforms))
+    later = _reloaded_by([edit]) - {*_OWN_ACTIONS, "dashboards"} - _STARTABLE - _STARTABLE_PLATFORMS
     is_new = not all(domain in hass.config.components for domain in _WITH_PLATFORMS.intersection(edit.domains))
     return is_new or not all(hass.services.has_service(name, "reload") for name in later)
 
@@ -58,7 +63,9 @@ def _entities(edits: list[tuple[FileEdit, Side]]) -> set[_Entity]:
             root = Tree(joined(lines_of((edit.side(side).content or "").lstrip("\ufeff")))).root
             for part in parts_of(root and root.value):
                 if isinstance(part, dict) and part.get("platform") in edit.platforms:
-                    own, name = (str(part[k]) if type(part.get(k)) in (str, int) else None for k in ("unique_id", "name"))
+                    own, name = (
+                        str(part[k]) if type(part.get(k)) in (str, int) else None for k in ("unique_id", "name")
+                    )
                     if own or (name and "{" not in name):
                         found.add((part["platform"], own, name))
     return found
@@ -73,7 +80,15 @@ def _has_loaded(hass: HomeAssistant, platform: str, unique_id: str | None, name:
     ) or any(entry.unique_id == unique_id for entry in off)
 
 
-async def _reload(call: HomeCall, name: str) -> None:
+async def _start(hass: HomeAssistant, name: str, edits: list[FileEdit]) -> None:
+    if name in _STARTABLE and not await async_setup_component(hass, name, await async_hass_config_yaml(hass)):
+        raise HomeAssistantError(f"{name} did not start")
+    if name in _STARTABLE_PLATFORMS:
+        domains = {domain for edit in edits if name in edit.platforms for domain in edit.domains}
+        await async_reload_integration_platforms(hass, name, map(Platform, domains & _WITH_PLATFORMS))
+
+
+async def _reload(call: HomeCall, name: str, edits: list[FileEdit]) -> None:
     hass, customized = call.hass, call.hass.data.get(DATA_CUSTOMIZE)
     domain, action = _OWN_ACTIONS.get(name, (name, "reload"))
     if name == "dashboards":
@@ -84,8 +99,8 @@ async def _reload(call: HomeCall, name: str) -> None:
                     await dashboard.async_load(True)
     elif hass.services.has_service(domain, action):
         await hass.services.async_call(domain, action, blocking=True, context=call.context)
-    elif name in _STARTABLE and not await async_setup_component(hass, name, await async_hass_config_yaml(hass)):
-        raise HomeAssistantError(f"{name} did not start")
+    else:
+        await _start(hass, name, edits)
     if name == "homeassistant":
         # An entity takes up its customisation only when it next writes its state.
         for platform in (each for own in hass.data.get(DATA_ENTITY_PLATFORM, {}).values() for each in own):
@@ -106,7 +121,7 @@ async def load(call: HomeCall, moves: list[tuple[FileEdit, Side]], skipped: list
         names.add("template")
     try:
         for name in [*(own for own in _OWN_ACTIONS if own in names), *sorted(names - {*_OWN_ACTIONS, *skipped})]:
-            await _reload(call, name)
+            await _reload(call, name, edits)
     except HomeAssistantError as error:
         raise HomeRefusalError("not_loaded", f"Home Assistant could not reload: {error}.") from error
 

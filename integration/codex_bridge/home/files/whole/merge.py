@@ -44,7 +44,9 @@ def _by_lines(base: str, goal: str, now: str, *, margin: int) -> str | None:
     old, wanted, present = map(lines_of, (base, goal, now))
     theirs = hunks(old, present)
     for start, end, first, last in reversed(hunks(old, wanted)):
-        if any((each.start < end + margin and start < each.end + margin) or each[:2] == (start, end) for each in theirs):
+        if any(
+            (each.start < end + margin and start < each.end + margin) or each[:2] == (start, end) for each in theirs
+        ):
             return None
         shift = sum(each.last - each.first - (each.end - each.start) for each in theirs if each.end <= start)
         present[start + shift : end + shift] = wanted[first:last]

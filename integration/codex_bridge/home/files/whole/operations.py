@@ -132,7 +132,7 @@ async def _load(call: HomeCall, args: dict[str, Any]) -> None:
 
 async def _written(call: HomeCall, args: dict[str, Any]) -> bool:
     written = call.hass.data.get(_WRITTEN, ())
-    return any([(await _opened(call.hass, sealed)).id in written for sealed in args["sealed"]])  # noqa: C419
+    return any([(await _opened(call.hass, sealed)).id in written for sealed in args["sealed"]])
 
 
 def _schema(**fields: Any) -> probatio.Schema:

@@ -58,7 +58,9 @@ def _scalars(node: Any, place: Place) -> Iterator[tuple[Any, Place]]:
         label = next((plain[key].value for key in _LABELS if key in plain), place.label)
         for key, value in pairs:
             own = [_spelled(node)] if key in _NAMESPACES else routing
-            yield from _scalars(value, replace(place, keys=(*place.keys, key), label=label, routing=(*place.routing, *own)))
+            yield from _scalars(
+                value, replace(place, keys=(*place.keys, key), label=label, routing=(*place.routing, *own))
+            )
 
 
 def values_in_yaml(text: str) -> list[Value]:
