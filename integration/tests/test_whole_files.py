@@ -233,8 +233,9 @@ async def test_an_entity_that_does_not_appear_is_reported(folder, bridge, monkey
     monkeypatch.setattr(f"{HOME}.files.whole.loading.LOOKS", 2)
     edits = await folder.plan({"sensors.yaml": SENSOR.format("lost")})
     assert await bridge.operate("files_load", moves=moves(edits), skipped=[], must_work=True) == "not_loaded"
+    edits = await folder.plan({"packages/a.yaml": "automation:\n" + AUTOMATION.format("lost", "")})
     folder.put("configuration.yaml", "[")
-    assert await folder.move(edits) == "not_loaded"
+    assert await bridge.operate("files_load", moves=moves(edits), skipped=[], must_work=True) == "not_loaded"
 
 
 async def test_a_restart_is_needed_for_what_cannot_be_reloaded(folder, bridge):

@@ -58,7 +58,7 @@ function refuseSettingsOfDeleted(checked: Checked[], { snapshot }: Sources): voi
 export async function plan(changes: Change[], sources: Sources) {
   const origins = await draftsOf(changes, sources);
   const asked = [...origins.keys()];
-  const renames = renamesIn(asked.flatMap((draft) => ('step' in draft ? draft.step : [])));
+  const renames = renamesIn(asked.flatMap((draft) => ('step' in draft && !('file' in draft) ? draft.step : [])));
   if (new Set(renames.values()).size < renames.size) throw slip('Two entities cannot be given the same id.');
   const followers = new Followers(renames, sources);
   await followers.gather(asked);

@@ -19,7 +19,7 @@ interface Shown {
 }
 
 const sidesOf = (step: Step): [Config | null, Config | null] =>
-  step.store === 'yaml' ? [step.edit.beforeConfig, step.edit.afterConfig] : [step.before, step.after];
+  step.store === 'yaml' ? [step.edit.beforeConfig, step.edit.afterConfig] : [step.before ?? null, step.after ?? null];
 
 const linesOf = (diff: string, sign: '+' | '-') =>
   diff.split(/\r?\n/).flatMap((line) => (line.startsWith(sign) ? line.slice(1).replace(/\r$/, '') : []));

@@ -14,13 +14,16 @@ type FileEdit = Result<'files_plan'>[number];
 interface FileStep {
   store: 'file';
   edit: FileEdit;
+  /** Its sides are texts, which the edit holds. */
+  before?: never;
+  after?: never;
   /** Set when the sealed edit runs the other way. */
   isTurned?: boolean;
   /** What Home Assistant objects to with or without it. */
   objections?: string[];
 }
 
-type FileDraft = Common & { step: { store: 'file'; after: string | null }; file: Args<'files_plan'>['files'][number] };
+type FileDraft = Common & { step: Pick<FileStep, 'store' | 'after'>; file: Args<'files_plan'>['files'][number] };
 
 declare module '../steps.ts' {
   interface Steps {
@@ -71,7 +74,7 @@ async function draftFile(change: z.infer<typeof FileChange>, { home }: Sources):
     file.from = (await home.operation('files_read', { path })).text;
     file.text = replaced(file.from, replace, path);
   }
-  return [{ address: ['file', path], step: { store: 'file', after: file.text }, file }];
+  return [{ address: ['file', path], step: { store: 'file' }, file }];
 }
 
 const sealedMoves = (moves: Move<FileStep | YamlStep>[]) =>

@@ -49,9 +49,9 @@ export const helperKind: StoredKind = {
         )[0];
       }),
     ),
-  async apply(moves, reach) {
+  async apply(moves, reach, later) {
     for (const move of moves) await keepIdentity(move, false, reach);
-    await stored.apply(moves, reach);
+    await stored.apply(moves, reach, later);
   },
   confirm: async (moves, _mustWork, reach) =>
     (await Promise.all(moves.map((move) => keepIdentity(move, true, reach)))).flat(),
