@@ -24,6 +24,7 @@ export interface HomeOptions {
   access: HomeAccess;
   hidden_label?: string;
   app_logs?: string[];
+  dial_out?: boolean;
 }
 
 interface FlowStep {

@@ -292,6 +292,13 @@ def test_an_address_on_the_machine_itself_is_marked(tmp_path, host, is_own):
     assert bool(Home(tmp_path, dial_out=True).judge(REST.replace("example.com", host)).sensitive) == is_own
 
 
+def test_an_unclear_address_that_was_there_is_shown_as_a_template(tmp_path):
+    home = Home(
+        tmp_path, {MAIN: REST.replace("resource: https://", "resource_template: https://{{ a }}")}, dial_out=True
+    )
+    assert "(a template" in home.judge(home.edited(MAIN, "name: A", "name: B")).addresses[0]
+
+
 def test_to_stop_dialling_needs_no_option(tmp_path):
     assert Home(tmp_path, {MAIN: REST}).judge({MAIN: ""}).domains == ("rest",)
 
@@ -355,6 +362,7 @@ def test_a_secret_does_not_travel_by_include_merge_caller_or_entity(tmp_path):
         "script:\n  b:\n    variables: !include ../stray.yaml\n",
         "rest_command:\n  b: {url: 'https://example.com', payload: \"{{ states('sensor.door_pin') }}\"}\n",
         "template:\n  - image: {url: \"https://example.com/{{ states('sensor.door_pin') }}\"}\n",
+        "rest:\n  resource_template: https://example.com/{{ state_attr('zone.home', 'latitude') }}\n",
         "homeassistant:\n  customize:\n    sensor.door_pin: {unit_of_measurement: W}\n",
     ):
         assert home.code(overlay) == "config_secret"

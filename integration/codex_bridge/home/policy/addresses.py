@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from ipaddress import ip_address
@@ -11,6 +12,7 @@ from ..hiding.templates import is_template
 from ..hiding.usage import listed
 from ..redaction import Redactor, with_masks
 from .allow_list import DASHBOARD, DIALS_OUT
+from .change import Change
 from .units import Unit
 from .values import Reference, leaves_of, mapping
 
@@ -98,3 +100,11 @@ def addresses_of(unit: Unit) -> list[Address]:
         if key != ("url_path",):
             found += map(Address, (*_IN_TEXT.findall(text), *_COMPUTED_SOURCE.findall(text)))
     return found
+
+
+def new_addresses(change: Change, unit: Unit) -> list[Address]:
+    """Return those that an added unit has, and what it replaces had not."""
+    if not (found := Counter(addresses_of(unit))):
+        return []
+    old = (other for other in change.removed_from(unit.domain) if other.macros == unit.macros)
+    return list(found - Counter(address for other in old for address in addresses_of(other)))

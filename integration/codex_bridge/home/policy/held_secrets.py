@@ -1,5 +1,6 @@
 """Keeps each secret where it is: under the same key, in the same step, and bound for the same address."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +13,7 @@ from ..masking import Masker
 from ..redaction import REDACTED, SHORTEST_SECRET, Known, Redactor
 from ..secret_entities import is_distinctive, kind_of_id
 from ..secret_rules import is_number
-from .addresses import ADDRESS_KEYS, addresses_of
+from .addresses import ADDRESS_KEYS, new_addresses
 from .allow_list import CUSTOMIZE, DIALS_OUT
 from .change import Change
 from .units import Unit
@@ -23,6 +24,9 @@ _SENT = (*_CONNECTION, "params", "payload", "payload_template", "body_on", "body
 _ACTION_KEYS = ("action", "service", "service_template", "perform_action", "event")
 _VARIABLES = frozenset({"variables", "trigger_variables", "fields", "use_blueprint"})
 _WORDING = ("alias", "description")
+# Their states are plain, but their attributes are masked.
+_WITH_PLACE_OR_TOKEN = ("zone.", "person.", "device_tracker.", "camera.", "image.", "media_player.")
+_BEYOND_STATE = re.compile(r"attr|\bstates\s*[.\[]|expand|closest|distance")
 
 
 def _found_in(value: Any, redactor: Redactor) -> set[str]:
@@ -121,15 +125,16 @@ class HeldSecrets:
     def _reads_secret(self, texts: set[str]) -> bool:
         """A template that works out which entities to read could read any."""
         usage = usage_of(list(texts))
-        return bool(usage.domains) or any(map(self._is_secret_entity, usage.names))
+        is_close = any(map(_BEYOND_STATE.search, usage.templates))
+        reads_place = is_close and any(name.startswith(_WITH_PLACE_OR_TOKEN) for name in usage.names)
+        return bool(usage.domains) or reads_place or any(map(self._is_secret_entity, usage.names))
 
     def redirected(self) -> Iterator[Unit]:
         """Yield each unit that would send out a secret which an entity holds, or which another unit hands it."""
         for unit in self._change.added:
             old = self._change.removed_from(unit.domain)
             if unit.rule is not DIALS_OUT:
-                known = [address for other in old for address in addresses_of(other)]
-                if self._reads_secret({address.text for address in addresses_of(unit) if address not in known}):
+                if self._reads_secret({address.text for address in new_addresses(self._change, unit)}):
                     yield unit
                 continue
             twins = [

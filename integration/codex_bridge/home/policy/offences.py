@@ -1,10 +1,9 @@
 """Holds what differs against the allow-list."""
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from .addresses import Address, addresses_of, code_in
+from .addresses import Address, addresses_of, code_in, new_addresses
 from .allow_list import ACCESS, ALLOWED, DIALS_OUT, NAMED, RUNS, Class, Rule
 from .change import Change
 from .held_secrets import HeldSecrets
@@ -16,6 +15,7 @@ _UNCLEAR = Rule(
     "the card could not show which host it dials. Start the address with http:// or https:// and a plain host, with "
     "no user name, and put any template after the next /",
 )
+_SCRIPTED = Rule(Class.NEVER, "it holds JavaScript, such as `[[[ … ]]]`, `${…}` or a `javascript:` link")
 _FEEDS_PROGRAM = Rule(Class.NEVER, "a command that Home Assistant runs is made from its value")
 _FEEDS_ADDRESS = Rule(Class.NEVER, "its value is part of an address to which a secret is sent")
 _LOOKS = ("name", "icon")
@@ -23,11 +23,7 @@ _LOOKS = ("name", "icon")
 
 def dialled(change: Change, unit: Unit) -> list[Address]:
     """Return what an added unit dials. A picture that was there before is not told again."""
-    if unit.rule is DIALS_OUT:
-        return addresses_of(unit)
-    old = change.removed_from(unit.domain)
-    same = [other for other in old if other.macros == unit.macros]
-    return list(Counter(addresses_of(unit)) - Counter(address for other in same for address in addresses_of(other)))
+    return addresses_of(unit) if unit.rule is DIALS_OUT else new_addresses(change, unit)
 
 
 def _opens_dashboard(change: Change, unit: Unit) -> bool:
@@ -52,9 +48,8 @@ def _only_looks_differ(change: Change, unit: Unit) -> bool:
 
 
 def _indirect(change: Change, unit: Unit, secrets: HeldSecrets) -> Rule | None:
-    old_code = {text for other in change.removed_from(unit.domain) for text in code_in(other)}
-    if not old_code.issuperset(code_in(unit)):
-        return RUNS
+    if (code := {*code_in(unit)}) and code.difference(*map(code_in, change.removed_from(unit.domain))):
+        return _SCRIPTED
     if _opens_dashboard(change, unit):
         return ACCESS
     for user in [] if _only_looks_differ(change, unit) else change.users_of(unit):
@@ -77,5 +72,5 @@ def offences_in(change: Change, secrets: HeldSecrets, *, may_dial: bool) -> Iter
             yield unit, rule
         elif not may_dial and (addresses or (unit.rule is DIALS_OUT and unit.written)):
             yield unit, DIALS_OUT
-        elif any(each.host is None and not isinstance(each.text, Reference) for each in addresses):
+        elif any(each.host is None and not isinstance(each.text, Reference) for each in new_addresses(change, unit)):
             yield unit, _UNCLEAR

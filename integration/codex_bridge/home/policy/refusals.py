@@ -20,7 +20,6 @@ _OPTION = (
     "An administrator can tick “Let Codex set up what dials out” under Settings > Devices & services > Codex Bridge > "
     "Configure."
 )
-_CODES = {Class.NEVER: "config_never", Class.BY_HAND: "config_by_hand", Class.DIALS_OUT: "config_dials_out"}
 
 
 class _Dumper(yaml.SafeDumper):  # type: ignore[misc]
@@ -71,7 +70,9 @@ def _file_for(change: Change, unit: Unit) -> str:
 
 
 def _name_of(unit: Unit) -> str:
-    keys = [str(key) for key in (unit.section[-1:] or (unit.domain,)) + unit.names]
+    if not unit.section:
+        return f"part of {unit.domain}"
+    keys = [str(key) for key in (unit.section[-1], *unit.names)]
     return f"`{' > '.join(keys)}`" + (f" with `platform: {unit.platform}`" if unit.platform else "")
 
 
@@ -90,7 +91,8 @@ def _instruction(change: Change, unit: Unit, redactor: Redactor) -> str:
     text: str = yaml.dump(shown, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=2**30)
     if len(text) > _LONGEST_TEXT:
         return f"Give the person that part of your text, to put in {file}."
-    how = "merged into that key as it stands there" if change.before.loader.exists(file) else "a new file"
+    is_new = not change.before.loader.exists(file)
+    how = "a new file" if is_new else "in place of its old version, if any, and without repeating a key that is there"
     masks = f" Each {REDACTED} stands for a value that the person must fill in." if REDACTED in text else ""
     return f"Give the person this exact text, to put in {file} ({how}).{masks}\n```yaml\n{text}```"
 
@@ -115,7 +117,12 @@ def refusal(change: Change, offences: list[tuple[Unit, Rule]], redactor: Redacto
             parts.append(f"Codex may not change {name}: {rule.why}. {_instruction(change, unit, redactor)}")
     if len(told) > _MOST_SHOWN:
         parts.append(f"{len(told) - _MOST_SHOWN} more are refused too.")
-    return HomeRefusalError(_CODES[told[0][1].kind], "\n".join([*parts, "Propose the rest without that."]))
+    message, gravest = "\n".join([*parts, "Propose the rest without that."]), told[0][1].kind
+    if gravest is Class.NEVER:
+        return HomeRefusalError("config_never", message)
+    if gravest is Class.BY_HAND:
+        return HomeRefusalError("config_by_hand", message)
+    return HomeRefusalError("config_dials_out", message)
 
 
 def secret_refusal(change: Change, unit: Unit, why: str, redactor: Redactor) -> HomeRefusalError:
