@@ -16,6 +16,8 @@ const OTHERS: Hass = { labels: [], reducedMotion: true };
 export class Contexts {
   readonly #subscribers = new Map<Receive, { name: string; value: unknown; unsubscribe: () => void }>();
   #hass: Hass = {};
+  /** No group holds the states, so a new state need not have every element drawn again. */
+  #groups: Hass = {};
 
   constructor(root: EventTarget) {
     root.addEventListener('context-request', (event) => {
@@ -31,6 +33,7 @@ export class Contexts {
   }
 
   provide(hass: Hass): void {
+    if (Object.keys(hass).some((name) => name !== 'states' && hass[name] !== this.#hass[name])) this.#groups = hass;
     this.#hass = hass;
     for (const [receive, subscriber] of this.#subscribers) {
       const value = this.#valueOf(subscriber.name);
@@ -41,6 +44,6 @@ export class Contexts {
   }
 
   #valueOf(name: string): unknown {
-    return GROUPS.has(name) ? this.#hass : (this.#hass[name] ?? OTHERS[name]);
+    return GROUPS.has(name) ? this.#groups : (this.#hass[name] ?? OTHERS[name]);
   }
 }

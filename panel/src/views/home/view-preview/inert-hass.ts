@@ -67,15 +67,19 @@ export class InertHass {
     };
   }
 
-  /** As the home stands. */
-  now(): Record<string, unknown> {
+  /** As the home stands, with `coming` for the entities that it lacks. */
+  now(coming: HassEntity[]): Record<string, unknown> {
     const real = this.#real();
     const states = Object.entries(real.states).map(([id, entity]) => {
       if (!this.#entities.has(entity)) this.#entities.set(entity, withoutPictures(entity));
       return [id, this.#entities.get(entity)];
     });
     const lent = Object.entries(real).filter(([name]) => LENT.has(name));
-    return { ...Object.fromEntries(lent), ...this.#fixed, states: Object.fromEntries(states) };
+    return {
+      ...Object.fromEntries(lent),
+      ...this.#fixed,
+      states: Object.fromEntries([...coming.map((entity) => [entity.entity_id, entity]), ...states]),
+    };
   }
 
   /** Cards end their own subscriptions when they leave the page, but not when the page goes. */

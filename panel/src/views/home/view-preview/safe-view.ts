@@ -8,6 +8,7 @@ import { safeSettings } from './safe-settings.ts';
 /** Set on the cards and badges that the change adds or alters. */
 export const CHANGED = 'codex_bridge_changed';
 export const MAX_CARDS = 300;
+const MAX_SUBJECT = 80;
 const DEFAULT_TYPES: Partial<Record<Place, string>> = { badge: 'entity', heading_badge: 'entity' };
 
 /** A card or badge, for those who cannot see it. */
@@ -23,7 +24,8 @@ export class SafeView {
   readonly told: Told[] = [];
   /** Names of settings, each with the addresses in it. */
   readonly leftOut = new Map<string, Set<string>>();
-  readonly entities = new Set<string>();
+  /** Those that the view did not name before. The same proposal may be about to make them. */
+  readonly newEntities = new Set<string>();
   hasTemplates = false;
   hasConditions = false;
   hasUnjudgedConditions = false;
@@ -37,6 +39,10 @@ export class SafeView {
     if (before) this.#before = new Set([...within(before)].map((part) => JSON.stringify(part)));
     this.#showAll = showAll;
     this.config = this.#view(view);
+  }
+
+  get hasChanges(): boolean {
+    return this.#changes > 0;
   }
 
   #view(view: Config): Config {
@@ -133,7 +139,7 @@ export class SafeView {
   #entities(entities: unknown, areRows: boolean, depth: number): unknown[] {
     return listed(entities).flatMap((entry): unknown[] => {
       if (isEntityId(entry)) {
-        this.entities.add(entry);
+        this.#note(entry);
         return [entry];
       }
       if (areRows) return [this.#part(entry, 'row', depth)];
@@ -150,7 +156,7 @@ export class SafeView {
 
   #settings({ visibility, ...rest }: Config): Config {
     const safe = safeSettings(rest, (name, value) => this.#leaveOut(name, value));
-    if (isEntityId(safe.entity)) this.entities.add(safe.entity);
+    if (isEntityId(safe.entity)) this.#note(safe.entity);
     if (visibility) safe.visibility = this.#conditions(visibility);
     return safe;
   }
@@ -175,10 +181,14 @@ export class SafeView {
     };
   }
 
+  #note(entity: string): void {
+    if (!this.#before?.has(JSON.stringify(entity))) this.newEntities.add(entity);
+  }
+
   #leaveOut(name: string, value?: unknown): void {
     this.leftOut.set(name, new Set([...(this.leftOut.get(name) ?? []), ...addressesIn(value)]));
   }
 }
 
 const subjectOf = ({ title, heading, name, entity, camera_image, area }: Config) =>
-  [title, heading, name, entity, camera_image, area].find((each) => typeof each === 'string');
+  [title, heading, name, entity, camera_image, area].find((each) => typeof each === 'string')?.slice(0, MAX_SUBJECT);

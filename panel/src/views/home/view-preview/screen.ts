@@ -11,9 +11,9 @@ import type { SafeView } from './safe-view.ts';
 import { type Box, Stage } from './stage.ts';
 import { stagePage } from './stage-page.ts';
 
-/** The desktop is a laptop's 1280 pixels, less Home Assistant's sidebar. */
-const DEVICES = { phone: { width: 360, height: 640 }, desktop: { width: 1024, height: 720 } };
-export type Device = keyof typeof DEVICES;
+/** The desktop is a laptop's 1440 pixels, less Home Assistant's sidebar. */
+const WIDTHS = { phone: 360, desktop: 1184 };
+export type Device = keyof typeof WIDTHS;
 
 /** How much of a long view shows until the person asks for all of it. */
 const WINDOW_HEIGHT = 440;
@@ -73,11 +73,9 @@ class ViewScreen extends LitElement {
 
   override render() {
     if (this.hasFailed) return html`<cb-callout role="status">${t('view_preview.unavailable')}</cb-callout>`;
-    const device = DEVICES[this.device];
-    const scale = Math.min(1, this.room / device.width) || 1;
-    // A panel view's card fills whatever height it is given.
-    const fills = this.view.config.type === 'panel';
-    const height = fills ? Math.max(device.height, this.height) : this.height;
+    const width = WIDTHS[this.device];
+    const scale = Math.min(1, this.room / width) || 1;
+    const { height } = this;
     const full = height * scale;
     const isLong = full > WINDOW_HEIGHT + LEAD_IN;
     const shown = !height ? WINDOW_HEIGHT / 2 : isLong && !this.isWhole ? WINDOW_HEIGHT : full;
@@ -86,13 +84,13 @@ class ViewScreen extends LitElement {
       this.isWhole = !this.isWhole;
     };
     const sheet = {
-      width: `${device.width}px`,
-      height: `${height || device.height}px`,
+      width: `${width}px`,
+      height: `${height || WINDOW_HEIGHT}px`,
       transform: `translateY(${-skipped}px) scale(${scale})`,
     };
     return html`<div class="screen" role="img" aria-label=${this.summary} aria-busy=${!this.stage}
         ?data-more-above=${skipped > 0} ?data-more-below=${skipped + shown < full - 1}
-        style=${styleMap({ width: `${device.width * scale}px`, height: `${shown}px` })}>
+        style=${styleMap({ width: `${width * scale}px`, height: `${shown}px` })}>
         <div class="sheet" inert style=${styleMap(sheet)}>
           ${this.wasSeen ? this.#frame() : nothing}${this.changes.map(outline)}
         </div>
@@ -122,7 +120,7 @@ class ViewScreen extends LitElement {
     if (!this.stage) return;
     this.stage.refresh();
     this.height = Math.min(this.stage.height, MAX_HEIGHT);
-    const { changes } = this.stage;
+    const changes = this.view.hasChanges ? this.stage.changes : [];
     if (JSON.stringify(changes) !== JSON.stringify(this.changes)) this.changes = changes;
   }
 
@@ -142,8 +140,8 @@ class ViewScreen extends LitElement {
       .sheet { position: absolute; top: 0; left: 0; transform-origin: 0 0; pointer-events: none; }
       iframe { display: block; width: 100%; height: 100%; border: 0; }
       [aria-busy='true'] .sheet { opacity: 0; }
-      .outline { position: absolute; border-radius: 12px; outline: 2px solid var(--cb-accent); outline-offset: 1px; }
-      :host([device='desktop']) .outline { outline-width: 4px; }
+      .outline { position: absolute; border-radius: 12px; outline: 2px solid var(--cb-accent); outline-offset: -1px; }
+      :host([device='desktop']) .outline { outline-width: 4px; outline-offset: -2px; }
       .waiting { position: absolute; inset: 0; display: flex; align-items: center; justify-content: center; gap: 8px; color: var(--cb-muted); }
     `,
   ];

@@ -13,7 +13,7 @@ const policy = (origin: string) =>
     `script-src ${origin}/frontend_latest/`,
     `style-src 'unsafe-inline'`,
     `font-src ${origin}/static/`,
-    `connect-src ${origin}/static/`,
+    `connect-src data: ${origin}/static/`,
     `img-src data: ${origin}/static/ ${origin}${UPLOADED_PICTURES}`,
     `base-uri 'none'`,
     `form-action 'none'`,
@@ -30,6 +30,7 @@ export const stagePage = () => `<!doctype html>
   html { overflow: hidden; background: var(--primary-background-color); color: var(--primary-text-color); }
   body { display: flow-root; margin: 0; font-family: var(--ha-font-family-body, Roboto, sans-serif); font-size: 14px; }
   hui-view { display: block; }
+  hui-view:has(> hui-panel-view) { display: grid; grid-template-columns: minmax(0, 1fr); min-height: 500px; }
 </style>
 <body inert></body>`;
 

@@ -1,3 +1,4 @@
+import type { HassEntity } from 'home-assistant-js-websocket';
 import type { Hass } from '../../../data/hass.ts';
 import type { Config } from './config.ts';
 import { Contexts } from './contexts.ts';
@@ -15,6 +16,13 @@ export interface Box {
 
 export const nameIn = ({ states }: Hass, subject: string) => states[subject]?.attributes.friendly_name ?? subject;
 
+/** Lets a card be drawn for a helper or sensor that the same proposal makes. */
+function unknownEntity(entity_id: string): HassEntity {
+  const now = new Date().toISOString();
+  const context = { id: '', user_id: null, parent_id: null };
+  return { entity_id, state: 'unknown', attributes: {}, last_changed: now, last_updated: now, context };
+}
+
 function* changedWithin(root: ParentNode): Generator<Element> {
   for (const element of root.querySelectorAll<Element & { config?: Config }>('*')) {
     if (element.matches('hui-card, hui-badge') && element.config?.[CHANGED]) yield element;
@@ -31,6 +39,7 @@ export class Stage {
   #view: HTMLElement | undefined;
   #shown: Hass | undefined;
   #narrow = false;
+  #coming: HassEntity[] = [];
 
   static async open(frame: HTMLIFrameElement, real: () => Hass): Promise<Stage> {
     const stage = frame.contentWindow as typeof window;
@@ -47,11 +56,12 @@ export class Stage {
   }
 
   /** It takes a `SafeView`, so that nothing else can be drawn. */
-  draw({ config: view }: SafeView, narrow: boolean): void {
+  draw({ config: view, newEntities }: SafeView, narrow: boolean): void {
     this.clear();
     const config = { views: [view] };
     const lovelace = { config, rawConfig: config, mode: 'yaml', urlPath: null, editMode: false, embedded: true };
     this.#narrow = narrow;
+    this.#coming = [...newEntities].map(unknownEntity);
     this.#view = Object.assign(this.#page.createElement('hui-view'), { lovelace, index: 0, narrow });
     this.refresh();
     this.#page.body.append(this.#view);
@@ -63,7 +73,7 @@ export class Stage {
     if (!this.#view || real === this.#shown) return;
     if (real.themes !== this.#shown?.themes) this.#copyTheme();
     this.#shown = real;
-    const hass = { ...this.#inert.now(), narrowViewport: this.#narrow };
+    const hass = { ...this.#inert.now(this.#coming), narrowViewport: this.#narrow };
     this.#contexts.provide(hass);
     Object.assign(this.#view, { hass });
   }

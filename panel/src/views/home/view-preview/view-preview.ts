@@ -10,10 +10,11 @@ import type { ChangedView } from '../../../data/contract.ts';
 import { fetchChangedViews } from '../../../data/home-views.ts';
 import type { Session } from '../../../data/session.ts';
 import { t } from '../../../strings/index.ts';
+import { fold, foldStyles } from '../fold.ts';
 import { SafeView } from './safe-view.ts';
 import './screen.ts';
 import type { Device } from './screen.ts';
-import { differencesOf, summaryOf } from './wording.ts';
+import { captionOf, differencesOf, summaryOf } from './wording.ts';
 
 const DEVICE_ICONS = { phone: mdiCellphone, desktop: mdiMonitor };
 
@@ -43,7 +44,7 @@ class ViewPreview extends LitElement {
       if (!chosen) return nothing;
       const view = this.#safe(chosen);
       const hass = this.session.hass();
-      const isOutlined = view.told.some(({ isChanged }) => isChanged);
+      const differences = differencesOf(view).map((sentence) => html`<small>${revealed(sentence)}</small>`);
       return html`<section aria-label=${t('view_preview.heading')}>
         <header>
           <div class="grow">
@@ -57,9 +58,9 @@ class ViewPreview extends LitElement {
           .summary=${summaryOf(view, chosen.title, this.device, hass)}></cb-view-screen>
         ${view.hasConditions ? this.#conditions() : nothing}
         <div>
-          <small>${t('view_preview.inert')} ${isOutlined ? t('view_preview.outlined') : nothing}</small>
-          ${differencesOf(view, hass).map((sentence) => html`<small>${revealed(sentence)}</small>`)}
+          <small>${revealed(captionOf(view, hass))}</small>
           ${more ? html`<small>${t('view_preview.more', { count: more })}</small>` : nothing}
+          ${differences.length ? fold(html`<small>${t('view_preview.differences')}</small>`, () => differences) : nothing}
         </div>
       </section>`;
     });
@@ -97,6 +98,7 @@ class ViewPreview extends LitElement {
     base,
     cardStyles,
     exactTextStyles,
+    foldStyles,
     css`
       :host { display: block; }
       section { display: grid; grid-template-columns: minmax(0, 1fr); gap: 10px; }
@@ -111,6 +113,7 @@ class ViewPreview extends LitElement {
       .devices [aria-pressed='true'] { background: var(--cb-surface); box-shadow: 0 0 0 1px var(--cb-line); }
       .views button { max-width: 100%; border: 1px solid var(--cb-line); }
       .views [aria-pressed='true'] { border-color: var(--cb-accent); background: color-mix(in srgb, var(--cb-accent) 12%, transparent); }
+      .folded { gap: 4px; padding-inline-start: 26px; }
       .row { gap: 8px; min-height: 28px; }
       @media (pointer: coarse) { button, .row { min-height: 40px; } }
       @media (max-width: 480px) { .devices { flex-basis: 100%; } }

@@ -29,18 +29,27 @@ export function summaryOf({ told }: SafeView, title: string, device: Device, has
     .join(' ');
 }
 
-/** How the drawing differs from the real view. */
-export function differencesOf(view: SafeView, { states }: Hass): string[] {
-  const missing = [...view.entities].filter((id) => !states[id]);
+/** What stands under the drawing. */
+export function captionOf(view: SafeView, { states }: Hass): string {
+  const missing = [...view.newEntities].filter((id) => !states[id]);
+  return [
+    t(view.told.length ? 'view_preview.inert' : 'view_preview.empty'),
+    view.hasChanges ? t('view_preview.outlined') : '',
+    missing.length ? t('view_preview.missing', { names: firstFew(missing) }) : '',
+    view.isCut ? t('view_preview.cut', { count: MAX_CARDS }) : '',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** How the drawing differs from the real view, where a placeholder does not show it. */
+export function differencesOf(view: SafeView): string[] {
   const leftOut = [...view.leftOut].map(([name, addresses]) =>
     addresses.size ? `${name} (${firstFew([...addresses])})` : name,
   );
   return [
-    view.told.length ? '' : t('view_preview.empty'),
     view.hasTemplates ? t('view_preview.templates') : '',
     view.hasUnjudgedConditions ? t('view_preview.unjudged') : '',
-    missing.length ? t('view_preview.missing', { names: firstFew(missing) }) : '',
-    leftOut.length ? t('view_preview.left_out', { names: firstFew(leftOut) }) : '',
-    view.isCut ? t('view_preview.cut', { count: MAX_CARDS }) : '',
+    leftOut.length ? t('view_preview.left_out', { names: leftOut.join(', ') }) : '',
   ].filter(Boolean);
 }
