@@ -9,7 +9,11 @@ export const DRAWN = {
     alarm-panel alert area button calendar clock conditional date distribution empty-state entities entity entity-button
     entity-filter gauge glance grid heading history-graph horizontal-stack humidifier light logbook markdown media-control
     plant-status sensor shopping-list shortcut statistic statistics-graph thermostat tile timer-list todo-list toggle-group
-    vertical-stack weather-forecast`),
+    vertical-stack weather-forecast
+    energy-carbon-consumed-gauge energy-compare energy-date-selection energy-devices-detail-graph energy-devices-graph
+    energy-distribution energy-gas-graph energy-grid-balance energy-grid-neutrality-gauge energy-sankey
+    energy-self-sufficiency-gauge energy-solar-consumed-gauge energy-solar-graph energy-sources-table energy-usage-graph
+    energy-water-graph`),
   row: words(`
     attribute button buttons call-service conditional divider section text
     button-entity climate-entity cover-entity date-entity datetime-entity event-entity fan-entity group-entity

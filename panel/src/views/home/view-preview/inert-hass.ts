@@ -14,7 +14,7 @@ const READS = words(`
   frontend/get_icons sensor/numeric_device_classes config/entity_registry/get config/entity_registry/get_entries
   history/stream history/history_during_period logbook/event_stream recorder/get_statistics_metadata
   recorder/statistic_during_period recorder/statistics_during_period weather/subscribe_forecast todo/item/subscribe
-  calendar/event/subscribe`);
+  calendar/event/subscribe energy/get_prefs energy/info energy/fossil_energy_consumption energy/solar_forecast`);
 
 /** Pictures that people uploaded to Home Assistant. Any other may be a camera's, or come from elsewhere. */
 export const UPLOADED_PICTURES = '/api/image/serve/';
@@ -88,6 +88,11 @@ export class InertHass {
   }
 
   async #subscribe(receive: (event: unknown) => void, message: MessageBase, options?: { resubscribe?: boolean }) {
+    // A markdown card has all of its text rendered. It gets that back as it is, and Home Assistant never sees it.
+    if (message.type === 'render_template') {
+      receive({ result: message.template, listeners: { all: false, domains: [], entities: [], time: false } });
+      return ignore;
+    }
     if (!isRead(message)) return refuse();
     const started = this.#real().connection.subscribeMessage(receive, { ...message }, options);
     const end = async () => {

@@ -51,7 +51,7 @@ const RULES: [Rule, string][] = [
      swing_horizontal_modes operation_modes commands actions backup alert_classes sensor_classes exclude_entities
      aspect_ratio card_size device_id area_id floor_id label_id position opacity grid_columns grid_rows min_columns
      max_columns min_rows max_rows column_span row_span dense_section_placement top_margin layout badges_position
-     badges_wrap max_width`,
+     badges_wrap max_width collection_key energy_date_selection link_dashboard max_devices types`,
   ],
   [
     oneOrMany(group(word)),

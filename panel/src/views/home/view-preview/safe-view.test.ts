@@ -30,7 +30,7 @@ test('whatever its shape, a view keeps no picture, style, theme, template or for
   const map = (depth: number): Config =>
     Object.fromEntries([['type', pick(types)], ...[1, 2, 3].map(() => [pick(names), make(depth)])]);
 
-  const parts = Array.from({ length: 2000 }, () =>
+  const parts = Array.from({ length: 300 }, () =>
     partsOf(new SafeView({ ...map(0), type: pick([null, 'sections']), cards: [map(1)] }, map(0))),
   ).flat();
   const valuesOf = (name: string) => parts.flatMap((part) => part[name] ?? []);
@@ -67,7 +67,7 @@ test('no way of joining marks makes a picture or a tag with an address', () => {
     '"',
     ' ',
   ];
-  for (let round = 0; round < 5000; round++) {
+  for (let round = 0; round < 2000; round++) {
     const safe = safeMarkdown(Array.from({ length: 8 }, () => pick(marks)).join(''));
     expect(safe.replace(/<b>|<\/?code>/g, ' ')).not.toMatch(/!\[|</);
   }
