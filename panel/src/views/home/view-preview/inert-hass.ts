@@ -14,7 +14,8 @@ const READS = words(`
   frontend/get_icons sensor/numeric_device_classes config/entity_registry/get config/entity_registry/get_entries
   history/stream history/history_during_period logbook/event_stream recorder/get_statistics_metadata
   recorder/statistic_during_period recorder/statistics_during_period weather/subscribe_forecast todo/item/subscribe
-  calendar/event/subscribe energy/get_prefs energy/info energy/fossil_energy_consumption energy/solar_forecast`);
+  calendar/event/subscribe energy/get_prefs energy/info energy/fossil_energy_consumption energy/solar_forecast
+  config/entity_registry/list config/auth/list trace/contexts`);
 
 /** Pictures that people uploaded to Home Assistant. Any other may be a camera's, or come from elsewhere. */
 export const UPLOADED_PICTURES = '/api/image/serve/';

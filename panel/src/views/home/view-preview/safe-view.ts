@@ -127,6 +127,8 @@ export class SafeView {
     if (conditions) safe.conditions = this.#conditions(conditions);
     if (isConfig(card)) safe.card = this.#part({ type: 'entities', ...card }, 'card', depth);
     if (entities) safe.entities = this.#entities(entities, part.type === 'entities', depth);
+    // It is a button row, but insists on an action.
+    if (part.type === 'call-service') safe.type = 'button';
     if (part.type === 'markdown') {
       const content = textOf(safe.content ?? '');
       this.hasTemplates ||= hasTemplate(content);
