@@ -1,6 +1,7 @@
 import { mdiCellphone, mdiMonitor } from '@mdi/js';
 import { css, html, LitElement, nothing } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
+import '../../../components/callout.ts';
 import { exactTextStyles, revealed } from '../../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../../components/fetched.ts';
 import { icon } from '../../../components/icon.ts';
@@ -23,6 +24,8 @@ const DEVICE_ICONS = { phone: mdiCellphone, desktop: mdiMonitor };
 class ViewPreview extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) changeId!: string;
+  /** The person has left out an item that the views may depend on. */
+  @property({ attribute: false }) showsTooMuch = false;
   @state() private place = 0;
   @state() private device: Device = matchMedia('(max-width: 600px)').matches ? 'phone' : 'desktop';
   @state() private showAll = false;
@@ -54,6 +57,7 @@ class ViewPreview extends LitElement {
           ${this.#devices()}
         </header>
         ${items.length > 1 ? this.#switch(items) : nothing}
+        ${this.showsTooMuch ? html`<cb-callout level="warning" role="status">${t('view_preview.too_much')}</cb-callout>` : nothing}
         <cb-view-screen .session=${this.session} .view=${view} .device=${this.device}
           .summary=${summaryOf(view, chosen.title, this.device, hass)}></cb-view-screen>
         ${view.hasConditions ? this.#conditions() : nothing}
