@@ -10,6 +10,8 @@ export const ChangedView = z.object({
   item: z.number(),
   /** The whole view, masked. The model wrote it, and it may name entities that do not exist yet. */
   config: z.record(z.string(), z.unknown()),
+  /** The same view when it was proposed. Null for a new one. */
+  before: z.record(z.string(), z.unknown()).nullable(),
 });
 export type ChangedView = z.infer<typeof ChangedView>;
 

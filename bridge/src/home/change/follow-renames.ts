@@ -4,7 +4,7 @@ import { type Config, isConfig, listed } from '../model/config.ts';
 import { type Dashboard, dashboardsOf, isAmong, YAML_KINDS } from '../model/items.ts';
 import { followed, oldIdsAmong, oldIdsIn, type Renames, type Written } from '../model/renames.ts';
 import { covers, type Draft, type Sources } from './drafts.ts';
-import { dashboardDraft } from './kinds/dashboard.ts';
+import { dashboardDraft } from './kinds/dashboard-drafts.ts';
 import { editOf, helperDraft, readHelper } from './kinds/draft-items.ts';
 
 type Mentions = Result<'entity_mentions'>;

@@ -45,24 +45,27 @@ export function changeProvider({ home, files, proposals, kept, conversations, ca
         if (asked.some((change) => change.asked === askedCall) && !catalogue.permits(CONTROL_TOOL, turn)) {
           throw controlDenied('Nothing was proposed. Leave the calls out.');
         }
-        const [{ plan }, { wholeOf }, { rehearsed }] = await Promise.all([
+        const [{ plan }, { wholeOf }, { rehearsed }, { viewsAfter }] = await Promise.all([
           import('./plan.ts'),
           import('./whole.ts'),
           import('./review/rehearsed.ts'),
+          import('./review/views.ts'),
         ]);
         const sources = { home, files, snapshot: await home.snapshot() };
         const batch = await plan(asked, sources);
         const { calls, creates, needs } = await wholeOf(asked, batch, sources);
         const { rehearsal, replays, keepings } = await rehearsed(batch, scenarios, sources, kept);
+        const views = await viewsAfter(batch.checked, sources);
+        const drawn = Map.groupBy(views?.items ?? [], ({ item }) => item);
         const planned = batch.planned.map(({ step, item }, place) => ({
           step,
-          item: { ...item, needs: needs[place], replay: replays.get(place) ?? null },
+          item: { ...item, needs: needs[place], replay: replays.get(place) ?? null, views: drawn.get(place)?.length },
         }));
         turn.signal.throwIfAborted();
         const resumption = next === undefined ? undefined : conversations.resumptionOf(turn);
         const carryOn = next && typeof resumption === 'object' ? { next, resumption } : undefined;
         if (replaces) proposals.withdraw(replaces, turn.chatId);
-        const { id, items } = proposals.add(summary, planned, turn, { rehearsal, keepings }, { calls, carryOn });
+        const { id, items } = proposals.add(summary, planned, turn, { rehearsal, keepings, views }, { calls, carryOn });
         return textResult({
           proposal: id,
           status: 'waiting for approval',

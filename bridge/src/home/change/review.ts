@@ -9,6 +9,8 @@ import { type Sources, slip } from './drafts.ts';
 import { kindOf } from './kinds/index.ts';
 import type { Description } from './kinds/kind.ts';
 import type { Planned } from './proposals.ts';
+import { boardEditsIn } from './review/boards.ts';
+import { notesOnCards } from './review/cards.ts';
 import { type Checked, editsIn } from './review/edits.ts';
 import { leftBehind } from './review/left-behind.ts';
 import { verdictsOn } from './review/verdicts.ts';
@@ -52,22 +54,31 @@ async function wokenBy(checked: Checked[], { files, snapshot }: Sources): Promis
 
 /** Each kind of question is asked once for the whole batch. */
 async function examine(checked: Checked[], renames: Renames, sources: Sources) {
-  const edits = editsIn(checked, renames);
-  const [verdicts, users, woken] = await Promise.all([
+  const boards = await boardEditsIn(checked, sources);
+  const edits = editsIn(checked, renames, boards);
+  const [verdicts, users, woken, cards] = await Promise.all([
     verdictsOn(edits, checked, sources),
     leftBehind(checked, sources),
     wokenBy(checked, sources),
+    notesOnCards(boards, sources),
   ]);
   const examined = await Promise.all(checked.map(({ step }) => kindOf(step).examine?.(step, sources)));
   // A card acts only when somebody taps it.
   const acting = new Map(edits.flatMap(({ of, kind, after }) => (after && kind !== 'dashboard' ? [[of, after]] : [])));
   return checked.map((each, at) => {
-    const { refusals = [], warnings = [] } = verdicts.get(each) ?? {};
+    const [verdict, onCards] = [verdicts.get(each), cards.get(each)];
+    const refusals = [...(verdict?.refusals ?? []), ...(onCards?.refusals ?? [])];
+    const warnings = [...(verdict?.warnings ?? []), ...(onCards?.warnings ?? [])];
     const config = acting.get(each) ?? woken.get(each);
     const heading = headingOf(each, sources, examined[at]);
     const item: ChangedItem = {
       ...heading,
-      sensitive: [...heading.sensitive, ...(config ? sensitiveIn(config, sources.snapshot) : [])],
+      ...(onCards?.addresses.length && { addresses: [...(heading.addresses ?? []), ...onCards.addresses] }),
+      sensitive: [
+        ...heading.sensitive,
+        ...(onCards?.sensitive ?? []),
+        ...(config ? sensitiveIn(config, sources.snapshot) : []),
+      ],
       warnings: [...refusals, ...warnings, ...heading.warnings, ...(users.get(each) ?? [])],
       replay: null,
     };

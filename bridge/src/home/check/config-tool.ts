@@ -2,21 +2,13 @@ import * as z from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
-import { type Config, domainOf, isConfig, listed } from '../model/config.ts';
+import { type Config, domainOf, isConfig } from '../model/config.ts';
 import { DIALOG_HELPERS, settingsOf } from '../model/dialog-helpers.ts';
-import {
-  dashboardsOf,
-  HELPER_KINDS,
-  type Item,
-  itemsIn,
-  type Sources,
-  whereIs,
-  YAML_KINDS,
-  type YamlKind,
-} from '../model/items.ts';
+import { HELPER_KINDS, type Item, itemsIn, type Sources, whereIs, YAML_KINDS, type YamlKind } from '../model/items.ts';
 import { look, type ReadTool } from '../read/tool.ts';
 import { matcher } from '../read/words.ts';
 import { bounded, compact, MAX_RESULT_CHARS, Offset, pageOf, withLocalTimes } from '../results.ts';
+import { cardTypeEntries, dashboardEntries } from './cards/listing.ts';
 import { configFiles } from './config-files.ts';
 
 /** One thing to list: the row that stands for it, and the whole of it. */
@@ -98,44 +90,12 @@ async function blueprintEntries(home: Home): Promise<Entry[]> {
   return (await Promise.all(lists)).flat();
 }
 
-/** A view's sections and cards, each at the path by which a proposal addresses it. */
-function partsOf({ cards, sections }: Config, path: string): Config[] {
-  return [
-    ...listed(cards).map((card, index) => ({ path: `${path}/cards/${index}`, card })),
-    ...listed(sections).flatMap((section, index) => {
-      if (!isConfig(section)) return [];
-      const { cards: _, ...settings } = section;
-      return [
-        { path: `${path}/sections/${index}`, section: settings },
-        ...partsOf(section, `${path}/sections/${index}`),
-      ];
-    }),
-  ];
-}
-
-async function dashboardEntries(home: Home): Promise<Entry[]> {
-  return (await dashboardsOf(home)).flatMap(({ id, name, mode, config }) => {
-    const views = listed(config?.views).filter(isConfig);
-    const outline = views.map((view, index) => ({ id: `${id}/${index}`, name: view.title, path: view.path }));
-    const note = config?.views ? undefined : 'Home Assistant generates it, so it has no views of its own.';
-    const ofViews = views.map((view, index) => {
-      const { cards, sections, ...rest } = view;
-      const parts = partsOf(view, `views/${index}`);
-      const whole = (offset: number) => ({
-        view: bounded(rest, 3000),
-        parts: pageOf(parts, { offset, maxChars: 13_000 }),
-      });
-      return { row: { ...outline[index], cards: parts.filter(({ card }) => card).length }, whole };
-    });
-    return [{ row: { id, name, mode, note }, whole: () => ({ views: bounded(outline) }) }, ...ofViews];
-  });
-}
-
-const Kind = z.enum([...YAML_KINDS, 'helper', 'blueprint', 'dashboard']);
+const Kind = z.enum([...YAML_KINDS, 'helper', 'blueprint', 'dashboard', 'card_type']);
 
 async function listingOf(sources: Sources, kind: z.infer<typeof Kind>): Promise<Listing> {
   if (kind === 'blueprint') return { entries: await blueprintEntries(sources.home) };
   if (kind === 'dashboard') return { entries: await dashboardEntries(sources.home) };
+  if (kind === 'card_type') return { entries: await cardTypeEntries(sources.home) };
   const snapshot = await sources.home.snapshot();
   if (kind === 'helper') return { entries: helperEntries(sources, snapshot) };
   return yamlListing(sources, kind, snapshot);

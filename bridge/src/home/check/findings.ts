@@ -44,6 +44,10 @@ export class Findings {
         'never_works',
         import('./slips/findings.ts').then(({ slipFindings }) => slipFindings(this.#sources, snapshot)),
       ),
+      check(
+        'broken_reference',
+        import('./cards/findings.ts').then(({ dashboardFindings }) => dashboardFindings(home, snapshot)),
+      ),
       check('unavailable_device', unavailableDevices(home, snapshot)),
       lowBatteries(snapshot),
     ]);

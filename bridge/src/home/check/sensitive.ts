@@ -13,6 +13,10 @@ const SENTENCES: Record<Exclude<Risk, 'group'>, (what: string) => string> = {
   indirect: (what) => `Sets off something that can do more than is shown here: ${what}.`,
 };
 
+/** Whether a sentence is about a lock, an alarm, a door or the system. */
+export const isGrave = (sentence: string): boolean =>
+  (['lock', 'alarm', 'door', 'system'] as const).some((risk) => sentence.startsWith(SENTENCES[risk]('').slice(0, -1)));
+
 /** These only write in Home Assistant's own logs, or refresh a state. */
 const HARMLESS = new Set(['logbook.log', 'system_log.write', 'homeassistant.update_entity']);
 const TARGET_KEYS = ['entity_id', 'device_id', 'area_id', 'floor_id', 'label_id'];

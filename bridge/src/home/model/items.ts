@@ -3,6 +3,7 @@
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { HELPER_KINDS, YAML_KINDS } from '../../link/wire/kinds.ts';
+import type { Result } from '../../link/wire/requests.ts';
 import type { Config } from './config.ts';
 import type { HomeFiles, SourceItem } from './home-files.ts';
 import { entityFinder, templateNameOf } from './item-entities.ts';
@@ -58,6 +59,8 @@ export interface Dashboard {
   mode: string;
   /** Null for one that Home Assistant generates. */
   config: Config | null;
+  /** Its settings. The default dashboard has none until it is taken over. */
+  entry: Result<'lovelace/dashboards/list'>[number] | undefined;
 }
 
 export async function dashboardsOf(home: Pick<Home, 'command' | 'works'>): Promise<Dashboard[]> {
@@ -72,7 +75,7 @@ export async function dashboardsOf(home: Pick<Home, 'command' | 'works'>): Promi
         if (error instanceof Refusal && !error.code.startsWith('home_')) return null;
         throw error;
       });
-      return { id, name: title, mode, config };
+      return { id, name: title, mode, config, entry: entries.find((each) => each.url_path === id) };
     }),
   );
 }

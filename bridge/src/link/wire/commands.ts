@@ -162,7 +162,17 @@ export const COMMANDS = {
   'lovelace/config': request({ url_path: TextOrNull }, Config),
   'lovelace/dashboards/list': request(
     {},
-    z.array(z.object({ url_path: z.string(), title: written<string>(), mode: written<string>() })),
+    z.array(
+      z.object({
+        url_path: z.string(),
+        title: written<string>(),
+        mode: written<string>(),
+        icon: written<string | undefined>(),
+        show_in_sidebar: written<boolean>(),
+        require_admin: written<boolean>(),
+        filename: written<string | undefined>(),
+      }),
+    ),
   ),
   'recorder/get_statistics_metadata': request({ statistic_ids: Texts }, z.array(StatisticsMetadata)),
   'recorder/statistics_during_period': request(

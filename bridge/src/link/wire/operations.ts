@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { Code } from '../../contract/common.ts';
 import { ADMIN_OPERATIONS } from './admin.ts';
 import { LogbookEntry } from './commands.ts';
+import { DASHBOARD_OPERATIONS } from './dashboards.ts';
 import { FILE_OPERATIONS } from './files.ts';
 import { Heir, LostIds, Made } from './identities.ts';
 import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
@@ -86,6 +87,7 @@ export const OPERATIONS = {
   ...ADMIN_OPERATIONS,
   ...FILE_OPERATIONS,
   ...REVIEW_OPERATIONS,
+  ...DASHBOARD_OPERATIONS,
   ...REFERENCE_OPERATIONS,
   ...REHEARSAL_OPERATIONS,
   app_log: request({ slug: z.string() }, z.object({ text: z.string() })),

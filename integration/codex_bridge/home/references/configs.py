@@ -26,7 +26,7 @@ _VARIABLES = ("variables", "trigger_variables")
 _PAYLOADS = frozenset({"data", "data_template", "service_data", "event_data", "event_data_template", "attributes"})
 _PROSE = frozenset({"alias", "description", "note", "example", "default_entity_id"})
 _NAMES = frozenset({"trigger", "platform", "condition", "event", "event_type", "attribute", "unique_id", "webhook_id"})
-_ENTITY_KEY = re.compile(r"(?:^|_)(?:entity|entity_ids?|entities)$|^group_members$")
+_ENTITY_KEY = re.compile(r"(?:^|_)(?:entity|entity_ids?|entities)$|^(?:group_members|badges|camera_image)$")
 _TEXT_KEY = re.compile(r"(?:^|_)(?:message|title|text|tag|name|topic|prefix|pattern|filter|match|search|event)$")
 _FILE_OR_HOST = re.compile(
     r"\.(?:png|jpe?g|gif|svg|webp|mp[34]|wav|ogg|ics|txt|csv|json|ya?ml|sh|py|com|org|net|local)$"

@@ -38,7 +38,7 @@ function actionOf({ step, item }: Shown, renames: Renames): { edits: Edit[]; nam
   const [before, after] = sidesOf(step);
   const named = (sentence: string) => ({ edits: [{ sentence, effect: 'behaviour' as const }], named: true });
   // A card has no name to know it by.
-  if (!before || (!after && step.store === 'dashboard')) return undefined;
+  if (!before || (!after && step.store === 'dashboard') || step.store === 'whole_dashboard') return undefined;
   if (!after) return named(`Delete the ${step.store === 'yaml' ? item.kind : step.store}`);
   const changed = [...linesOf(item.diff, '-'), ...linesOf(item.diff, '+')];
   if (changed.some((line) => UNSEEN.test(line) || line.includes(MASK))) return undefined;

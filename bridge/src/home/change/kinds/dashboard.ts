@@ -1,77 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import * as z from 'zod';
 import { Refusal } from '../../../contract/refusal.ts';
-import { type Config, isConfig, listed } from '../../model/config.ts';
-import { type Dashboard, dashboardsOf } from '../../model/items.ts';
-import { type Sources, type StoredDraft, slip, verbOf } from '../drafts.ts';
-import { Name, Settings } from './fields.ts';
-import { asked } from './kind.ts';
+import { type Config, listed } from '../../model/config.ts';
+import { holdsMask, type Path } from '../../model/dashboard-parts.ts';
+import { type StoredDraft, verbOf } from '../drafts.ts';
+import type { Step } from '../steps.ts';
+import { DashboardChange, type DashboardDraft, draftDashboard } from './dashboard-drafts.ts';
+import { type Rearrangement, rearranged } from './dashboard-layout.ts';
+import { checkedWhole } from './dashboard-whole.ts';
+import { asAnswer, asked, type Kind } from './kind.ts';
 import { type StoredKind, stored, withVerb } from './stored.ts';
-
-const DashboardChange = z
-  .strictObject({
-    kind: z.literal('dashboard'),
-    dashboard: Name.optional().describe('url_path. Omit for the default'),
-    path: Name.describe(
-      'A list to add to (views, views/0/cards, views/0/sections/1/cards) or an item (views/0/cards/2)',
-    ),
-    config: Settings.optional().describe('The whole view, section, card or badge'),
-    insert: z.literal(true).optional().describe('Add before the item, instead of replacing it'),
-    delete: z.literal(true).optional(),
-  })
-  .describe('Views and cards');
-type DashboardChange = z.infer<typeof DashboardChange>;
-
-type Path = (string | number)[];
-const PATH = /^views(?:\/\d+\/(?:sections|cards|badges))*(?:\/\d+)?$/;
-
-const valueAt = (config: unknown, path: Path): unknown =>
-  path.reduce((value, key) => (value as Record<string | number, unknown> | undefined)?.[key], config);
-
-/** An edit to the list at `path`. With no `index` it adds at the end. */
-export function dashboardDraft(
-  { id, name, config }: Dashboard,
-  path: Path,
-  index: number | null,
-  { before, after }: Record<'before' | 'after', Config | null>,
-): StoredDraft {
-  const view = path.length > 1 ? (valueAt(config, path.slice(0, 2)) as Config) : undefined;
-  const what = String(path.at(-1)).slice(0, -1);
-  const where = view ? `“${view.title ?? view.path ?? Number(path[1]) + 1}” of ` : '';
-  const target = { dashboard: id, path, index, view: view ? [view.path ?? null, view.title ?? null] : null };
-  return {
-    address: ['dashboard', id, ...path, before ? index : Symbol('new')],
-    title: `${verbOf(before, after)} a ${what} in ${where}the dashboard “${name}”`,
-    step: { store: 'dashboard', target, before, after },
-    siblings: listed(valueAt(config, path)),
-  };
-}
-
-async function draftDashboard(change: DashboardChange, sources: Sources): Promise<StoredDraft> {
-  const dashboard = (await dashboardsOf(sources.home)).find(({ id }) => id === (change.dashboard ?? 'lovelace'));
-  if (!dashboard) throw slip(`There is no dashboard ${change.dashboard}.`);
-  if (dashboard.mode !== 'storage') throw slip('That dashboard is written in YAML, which Codex cannot change.');
-  if (!dashboard.config?.views) {
-    throw slip('Home Assistant generates that dashboard. A person has to edit it once and take control of it first.');
-  }
-  const parts = change.path.split(/\W+/).filter(Boolean);
-  if (!PATH.test(parts.join('/'))) throw slip('path must be like views, views/0/cards or views/0/sections/1/cards/2.');
-  const path = parts.map((part) => (/^\d+$/.test(part) ? Number(part) : part));
-  const index = typeof path.at(-1) === 'number' ? Number(path.pop()) : null;
-  const owner = valueAt(dashboard.config, path.slice(0, -1));
-  const before = index === null || change.insert ? null : valueAt(dashboard.config, [...path, index]);
-  const after = change.config ?? null;
-
-  if (!after === !change.delete) throw slip('Give either config or delete.');
-  if (!isConfig(owner) || !(isConfig(before) || (before === null && after))) {
-    throw slip(`The dashboard has no item at ${change.path}.`);
-  }
-  if (after && path.at(-1) === 'cards') {
-    if (typeof after.type !== 'string') throw slip('A card needs a type.');
-    if (owner.type === 'sections') throw slip('That view shows only sections. Add the card to one of them.');
-  }
-  return dashboardDraft(dashboard, path, index, { before, after });
-}
 
 /** A card is recognised by its content, so each step records how many just like it will stand beside it. */
 function countTwins(drafts: StoredDraft[]): void {
@@ -87,15 +24,47 @@ function countTwins(drafts: StoredDraft[]): void {
   }
 }
 
-export const dashboardKind: StoredKind = {
+function rearrangementOf({ step: { target, before, after }, to, siblings = [] }: DashboardDraft): Rearrangement {
+  const index = typeof target.index === 'number' && target.index < siblings.length ? target.index : null;
+  const place = { path: target.path as Path, index };
+  return to ? { ...place, to } : { ...place, removes: before !== null, adds: after };
+}
+
+/** A card that moves cannot be told by its content, so a move and the other edits to its dashboard become one. */
+function folded(drafts: DashboardDraft[]): DashboardDraft[] {
+  const first = drafts.find(({ to }) => to);
+  if (!first) return drafts;
+  // A rename cannot follow into a masked card, which that card's own check will say.
+  const apart = drafts.filter(({ follows, step }) => follows && holdsMask(step.after));
+  const joined = drafts.filter((draft) => !apart.includes(draft));
+  const { id, name, config } = first.dashboard;
+  const after = rearranged(config ?? {}, joined.map(rearrangementOf));
+  const moves = joined.filter(({ to }) => to).length;
+  if (joined.length > 1) first.title = moves < joined.length ? '' : `Move ${moves} items in the dashboard “${name}”`;
+  const step = { store: 'dashboard', target: { dashboard: id }, before: null, after };
+  return [Object.assign(first, { step, settings: {} }), ...apart];
+}
+
+export const dashboardKind: Omit<StoredKind, 'arrange' | 'check'> &
+  Pick<Kind<Step, DashboardDraft>, 'arrange' | 'check'> = {
   ...stored,
   store: 'dashboard',
   asked: asked(DashboardChange, async (change, sources) => [await draftDashboard(change, sources)]),
   arrange(drafts) {
+    const joined = [...Map.groupBy(drafts, ({ dashboard }) => dashboard.id).values()].flatMap(folded);
     // The deepest goes first, before a neighbour's coming or going can move it.
-    const arranged = drafts.toSorted((one, other) => other.address.length - one.address.length);
+    const arranged = joined.toSorted((one, other) => other.address.length - one.address.length);
     countTwins(arranged);
     return arranged;
+  },
+  async check(drafts, sources) {
+    const steps = [];
+    for (const draft of drafts) {
+      const { dashboard, settings, step } = draft;
+      if (settings === undefined) steps.push(...(await stored.check([draft], sources)));
+      else steps.push(await checkedWhole(dashboard, { settings, config: step.after }, sources).catch(asAnswer));
+    }
+    return steps;
   },
   describe: (step, title, snapshot) => ({
     ...stored.describe(step, withVerb(title, verbOf(step.before, step.after)), snapshot),

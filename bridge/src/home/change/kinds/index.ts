@@ -1,6 +1,7 @@
 import type { Draft } from '../drafts.ts';
 import type { Step } from '../steps.ts';
 import { dashboardKind } from './dashboard.ts';
+import { wholeDashboardKind } from './dashboard-whole.ts';
 import { deviceKind } from './device.ts';
 import { energyKind } from './energy.ts';
 import { entityKind } from './entity.ts';
@@ -21,6 +22,7 @@ export const KINDS: Kind[] = [
   fileKind,
   yamlKind,
   dashboardKind,
+  wholeDashboardKind,
   energyKind,
   integrationKind,
 ];

@@ -2,6 +2,7 @@ import type { Config } from '../../model/config.ts';
 import { type Renames, renamedConfig } from '../../model/renames.ts';
 import type { Draft } from '../drafts.ts';
 import type { Step } from '../steps.ts';
+import { type BoardEdit, newIn } from './boards.ts';
 
 export interface Checked {
   draft: Draft;
@@ -17,7 +18,7 @@ export interface Edit {
 }
 
 /** What only follows a rename is left out. The rest is given in the old ids, which the home and its history know. */
-export function editsIn(checked: Checked[], renames: Renames): Edit[] {
+export function editsIn(checked: Checked[], renames: Renames, boards: BoardEdit[] = []): Edit[] {
   const oldIds = new Map([...renames].map(([old, fresh]) => [fresh, old]));
   const edit = (of: Checked, kind: string, before: Config | null, after: Config | null): Edit => {
     return { of, kind, before, after: after && oldIds.size > 0 ? renamedConfig(after, oldIds) : after };
@@ -26,6 +27,8 @@ export function editsIn(checked: Checked[], renames: Renames): Edit[] {
     const { draft, step } = each;
     if (draft.follows) return [];
     if (step.store === 'yaml') return edit(each, step.edit.kind, step.edit.beforeConfig, step.edit.afterConfig);
-    return step.store === 'helper' || step.store === 'dashboard' ? edit(each, step.store, step.before, step.after) : [];
+    if (step.store === 'helper' || step.store === 'dashboard') return edit(each, step.store, step.before, step.after);
+    const wholes = boards.filter(({ of }) => of === each).map(newIn);
+    return wholes.length > 0 ? edit(each, 'dashboard', null, { wholes }) : [];
   });
 }

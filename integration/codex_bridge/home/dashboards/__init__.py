@@ -1,0 +1,1 @@
+"""Whole dashboards, and what can be put on one."""

@@ -1,0 +1,220 @@
+"""Whole dashboards are swapped exactly and leave only masked, and the installed types of card are found."""
+
+import asyncio
+import json
+from pathlib import Path
+
+import pytest
+from homeassistant.components import frontend
+from homeassistant.components.lovelace.const import LOVELACE_DATA
+from homeassistant.components.lovelace.dashboard import LovelaceYAML
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import entity_registry as er
+from homeassistant.setup import async_setup_component
+from support import hide
+
+from codex_bridge.home.dashboards.built_in import types_in
+
+CLOCK = {"type": "clock"}
+CAMERA = {"type": "iframe", "url": "http://cam.local/?token=abcdef123456"}
+LOGIN = {"type": "custom:nas-card", "password": "opensesame42"}
+PRIVATE = {"type": "tile", "entity": "sensor.diary"}
+
+
+def one_view(*cards, **view):
+    return {"views": [{"cards": list(cards), **view}]}
+
+
+@pytest.fixture
+async def ask(hass, admin, home):
+    """Home Assistant's own commands, as an administrator."""
+    assert await async_setup_component(hass, "lovelace", {})
+    hide(hass, er.async_get(hass).async_get_or_create("sensor", "test", "diary", suggested_object_id="diary").entity_id)
+    socket = await admin.socket()
+
+    async def ask(kind, **fields):
+        return (await socket.command(kind, **fields)).get("result")
+
+    yield ask
+    for entry in await ask("lovelace/dashboards/list"):
+        await ask("lovelace/dashboards/delete", dashboard_id=entry["id"])
+    for entry in await ask("lovelace/resources/list"):
+        await ask("lovelace/resources/delete", resource_id=entry["id"])
+    await ask("lovelace/config/delete")
+    await ask("frontend/set_system_data", key="core", value={})
+
+
+async def picture(ask):
+    entries = await ask("lovelace/dashboards/list")
+    paths = [None, *(entry["url_path"] for entry in entries)]
+    return {
+        "entries": entries,
+        "configs": [await ask("lovelace/config", url_path=path) for path in paths],
+        "panels": await ask("get_panels"),
+        "core": (await ask("frontend/get_system_data", key="core"))["value"] or {},
+    }
+
+
+async def wall(ask, config):
+    settings = {"title": "Wall", "icon": "mdi:tablet", "require_admin": True, "show_in_sidebar": False}
+    await ask("lovelace/dashboards/create", url_path="wall-tablet", **settings)
+    await ask("lovelace/config/save", url_path="wall-tablet", config=config)
+
+
+def plan(bridge, settings, config=None, kept=(), dashboard="wall-tablet"):
+    moves = [{"from": source, "to": place} for source, place in kept]
+    return bridge.operate("dashboard_plan", dashboard=dashboard, settings=settings, config=config, kept=moves)
+
+
+def sealed(sides):
+    return {name: side["sealed"] for name, side in sides.items()}
+
+
+async def there_and_back(bridge, ask, sides):
+    """Apply, undo and redo, each twice. Return the home as the change leaves it."""
+    pictures = {"before": await picture(ask)}
+    for to in ("after", "after", "before", "before", "after"):
+        assert await bridge.operate("dashboard_swap", **sealed(sides), to=to) is None
+        assert await bridge.operate("dashboard_state", **sealed(sides)) == to
+        assert await picture(ask) == pictures.setdefault(to, await picture(ask))
+    return pictures["after"]
+
+
+async def test_a_new_dashboard_is_on_disk_at_once(hass, bridge, ask):
+    after = await there_and_back(bridge, ask, await plan(bridge, {"title": "Wall"}, one_view(CLOCK)))
+    assert after["configs"] == [None, one_view(CLOCK)]
+    assert after["panels"]["wall-tablet"]["title"] == "Wall"
+    assert "wall-tablet" in await asyncio.to_thread(Path(hass.config.path(".storage/lovelace_dashboards")).read_text)
+
+
+async def test_a_deleted_default_comes_back_with_all_that_was_never_shown(bridge, ask):
+    await wall(ask, one_view(CAMERA, LOGIN, PRIVATE))
+    await ask("frontend/set_system_data", key="core", value={"default_panel": "wall-tablet", "other": 1})
+    sides = await plan(bridge, None)
+    assert not any(secret in json.dumps(sides) for secret in ("abcdef123456", "opensesame42", "sensor.diary"))
+    after = await there_and_back(bridge, ask, sides)
+    assert (after["entries"], after["core"]) == ([], {"other": 1})
+
+
+@pytest.mark.parametrize(("chosen", "expected"), [(None, "lovelace"), ("home", "lovelace"), ("energy", "energy")])
+@pytest.mark.parametrize("saved", [None, one_view(PRIVATE)])
+async def test_the_default_is_taken_over_unless_another_was_chosen(bridge, ask, chosen, expected, saved):
+    await ask("frontend/set_system_data", key="core", value={"default_panel": chosen} if chosen else {})
+    if saved:
+        await ask("lovelace/config/save", config=saved)
+    sides = await plan(bridge, {"title": "Overview"}, one_view(CLOCK), dashboard="lovelace")
+    after = await there_and_back(bridge, ask, sides)
+    assert after["configs"] == [one_view(CLOCK)] * 2
+    assert (after["panels"]["lovelace"]["config"], after["core"]) == ({"mode": "storage"}, {"default_panel": expected})
+
+
+async def test_settings_change_alone(bridge, ask):
+    await wall(ask, one_view(CAMERA))
+    assert await plan(bridge, {"title": "Wall"}) is None
+    after = await there_and_back(bridge, ask, await plan(bridge, {"icon": None, "require_admin": False}))
+    assert [(entry.get("icon"), entry["require_admin"]) for entry in after["entries"]] == [(None, False)]
+    assert after["configs"][1] == one_view(CAMERA)
+
+
+FIRST, SECOND = (["views", 0, "cards", index] for index in (0, 1))
+BACKGROUND = ["views", 0, "background"]
+
+
+async def test_masked_parts_are_kept(bridge, ask):
+    await wall(ask, one_view(LOGIN, PRIVATE, background=CAMERA["url"]))
+    kept = [(FIRST, SECOND), (SECOND, FIRST), (BACKGROUND, BACKGROUND)]
+    after = await there_and_back(bridge, ask, await plan(bridge, {}, one_view(None, None), kept))
+    assert after["configs"][1] == one_view(PRIVATE, LOGIN, background=CAMERA["url"])
+
+
+@pytest.mark.parametrize(
+    ("config", "kept", "code"),
+    [
+        (one_view({"type": "markdown"}), [([*FIRST, "password"], [*FIRST, "content"])], "invalid_change"),
+        (one_view({"type": "custom:other-card"}), [([*FIRST, "password"], [*FIRST, "password"])], "invalid_change"),
+        (one_view(None), [(SECOND, FIRST)], "invalid_change"),
+        (one_view(LOGIN | {"password": "[redacted]"}), [], "invalid_change"),
+        (one_view(PRIVATE), [], "hidden_entity"),
+        (one_view({"type": "markdown", "content": "word " * 430_000}), [], "too_large"),
+    ],
+)
+async def test_a_secret_stays_in_its_card_and_no_mask_is_saved(bridge, ask, config, kept, code):
+    await wall(ask, one_view(LOGIN))
+    assert await plan(bridge, {}, config, kept) == code
+
+
+async def test_a_taken_address_and_a_bad_icon_are_refused(hass, bridge, ask):
+    assert await plan(bridge, {"title": "Mine"}, one_view(), dashboard="profile") == "invalid_change"
+    assert await plan(bridge, {"title": "Mine", "icon": "phone"}, one_view()) == "invalid_format"
+    sides = await plan(bridge, {"title": "Mine"}, one_view())
+    frontend.async_register_built_in_panel(hass, "wall-tablet")
+    assert await bridge.operate("dashboard_swap", **sealed(sides), to="after") == "not_saved"
+    frontend.async_remove_panel(hass, "wall-tablet")
+    with pytest.raises(HomeAssistantError):
+        await hass.data[LOVELACE_DATA].dashboards[None].async_load(False)
+
+
+async def test_a_later_edit_is_never_overwritten_unasked(hass, bridge, ask, monkeypatch):
+    await wall(ask, one_view(LOGIN))
+    seals = sealed(await plan(bridge, None))
+    await ask("lovelace/config/save", url_path="wall-tablet", config=one_view(LOGIN | {"password": "another-one-7"}))
+    assert await bridge.operate("dashboard_swap", **seals, to="after") == "stale"
+    seals["before"] = (await bridge.operate("dashboard_read", dashboard="wall-tablet"))["sealed"]
+    assert await bridge.operate("dashboard_state", **seals) == "before"
+    assert await bridge.operate("dashboard_state", **seals | {"after": "forged"}) == "changed"
+    with monkeypatch.context() as patch:
+        in_yaml = LovelaceYAML(hass, "wall-tablet", {"filename": "wall.yaml"})
+        patch.setitem(hass.data[LOVELACE_DATA].dashboards, "wall-tablet", in_yaml)
+        assert await bridge.operate("dashboard_state", **seals) == "changed"
+
+
+async def test_the_built_in_types_are_those_of_the_installed_frontend(bridge, ask):
+    found = (await bridge.operate("card_types", names=[]))["built_in"]
+    # Of each, one that is always loaded and one that loads later, where it has both.
+    expected = {
+        "card": {"tile", "vertical-stack"},
+        "badge": {"entity", "state-label"},
+        "card-feature": {"light-brightness"},
+        "heading-badge": {"entity"},
+        "row": {"button", "divider"},
+        "header-footer": {"graph"},
+        "element": {"state-icon"},
+        "section": {"grid"},
+        "view": {"masonry", "sections"},
+        "dashboard-strategy": {"map"},
+        "view-strategy": {"area"},
+        "section-strategy": {"common-controls"},
+    }
+    assert {part: expected[part] & set(types) for part, types in found.items()} == expected
+    assert "divider" not in found["card"]
+
+
+def test_half_a_table_is_not_used():
+    call = ';x=e=>(0,o.Ue)("view",e,n,l)'
+    assert types_in('const n=new Set(["a"]),l={b:()=>1}' + call) == {"view": ["a", "b"]}
+    assert types_in('const n=new Set(["a"]),l=other()' + call) == {}
+
+
+async def test_custom_types_come_from_files_in_www_only(hass, bridge, ask):
+    root = Path(hass.config.config_dir)
+
+    def install():
+        (root / "www/community/shroom").mkdir(parents=True)
+        (root / "www/plain card.js").write_text("customElements.define('plain-card', Plain);")
+        (root / "www/community/shroom/all.js").write_text('const a="shroom",b=`${a}-light-card`;')
+        (root / "outside.js").write_text("customElements.define('outside-card', Other);")
+        (root / "www/link.js").symlink_to(root / "outside.js")
+
+    await asyncio.to_thread(install)
+    urls = ["/local/plain%20card.js?v=2", "/hacsfiles/shroom/all.js", "/local/gone.js", "/local/../outside.js"]
+    for url in (*urls, "/local/link.js", "https://cards.example/far.js?token=abcdef123456"):
+        await ask("lovelace/resources/create", res_type="module", url=url)
+    names = ["plain-card", "shroom-light-card", "shroom-fan-card", "outside-card"]
+    resources = (await bridge.operate("card_types", names=names))["resources"]
+    assert [(each["status"], each["defines"], each["spells"]) for each in resources] == [
+        ("read", ["plain-card"], ["plain-card"]),
+        ("read", [], ["shroom-light-card"]),
+        ("missing", [], []),
+        *[("unread", [], [])] * 3,
+    ]
+    assert resources[-1]["url"] == "https://cards.example/far.js"
