@@ -22,6 +22,7 @@ const CONFIGURATION = `homeassistant:
 frontend:
 history:
 house:
+template: []
 recorder:
   purge_keep_days: 30
 shell_command:
@@ -62,6 +63,14 @@ test('the model is told why, or is given the text for the person, and nobody is 
   expect(await ask(add(BELL))).toContain('Let Codex set up what dials out');
   expect((await bridge.get('/v1/approvals')).items).toEqual([]);
   expect(readFileSync(join(ha.config, 'configuration.yaml'), 'utf8')).toContain(CONFIGURATION);
+});
+
+test('a template image is no way round the option', async () => {
+  const image = { name: 'Map', url: `${origin}/map.png` };
+  const item = { kind: 'template', yaml: `image:\n  - name: Map\n    url: ${image.url}\n` };
+  expect(await ask(item)).toContain('A template image dials out');
+  const helper = { kind: 'helper', domain: 'template', config: { template_type: 'image', ...image } };
+  expect(await ask(helper)).toContain('A template image dials out');
 });
 
 test('the card says that purged history does not come back', async () => {

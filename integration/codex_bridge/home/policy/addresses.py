@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Any, Final
 
+from ..access import HomeRefusalError
 from ..hiding.templates import is_template
 from ..hiding.usage import listed
 from ..redaction import Redactor, with_masks
-from .allow_list import DASHBOARD, DIALS_OUT
+from .allow_list import BLUEPRINT, DASHBOARD, DIALS_OUT
 from .change import Change
 from .units import Unit
 from .values import Reference, leaves_of, mapping
@@ -63,6 +64,20 @@ def _address(value: Any) -> Address:
     return Address(value if isinstance(value, str) else str(value))
 
 
+def _images_in(block: Any) -> list[Address]:
+    return [_address(image["url"]) for image in listed(mapping(block).get("image")) if "url" in mapping(image)]
+
+
+def new_image_refusal(old: Any, new: Any) -> HomeRefusalError | None:
+    """A template image dials out, also when it is proposed as an item or a helper. Both are blocks of templates."""
+    if {each.host for each in _images_in(new)} <= {each.host for each in _images_in(old)}:
+        return None
+    return HomeRefusalError(
+        "config_dials_out",
+        "A template image dials out. Propose it under `template:` with kind file, so that the card shows its address.",
+    )
+
+
 def _is_drawn(unit: Unit) -> bool:
     return unit.domain == DASHBOARD or (unit.domain, unit.names[:1]) == ("frontend", ("themes",))
 
@@ -90,8 +105,8 @@ def addresses_of(unit: Unit) -> list[Address]:
         if "host" in own:
             host = own["host"]
             found.append(_address(host if isinstance(host, Reference) else f"tcp://{host}:{own.get('port')}"))
-    if unit.domain == "template":
-        found += [_address(image["url"]) for image in listed(own.get("image")) if "url" in mapping(image)]
+    if unit.domain in ("template", BLUEPRINT):
+        found += _images_in(own)
     if unit.domain not in ("automation", "script", "scene") and (unit.section or unit.is_spare) and not _is_drawn(unit):
         pictures = (leaf for leaf, keys, _ in leaves_of(unit.keyed) if leaf and keys and keys[-1] in _PICTURES)
         found += [_address(leaf) for leaf in pictures if not _LOCAL_PATH.match(str(leaf))]
