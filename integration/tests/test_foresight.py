@@ -1,5 +1,6 @@
 """What is told before approval agrees with what Home Assistant then does."""
 
+from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
 from support import hide
@@ -26,9 +27,17 @@ async def test_new_entities_get_the_ids_that_were_foreseen(hass, bridge, home):
 
 
 async def test_an_id_that_the_batch_frees_is_given_once(hass, bridge, home):
-    hass.states.async_set("sensor.attic", "1")
-    foreseen = await bridge.operate("new_entity_ids", entities=[wanted("Attic")] * 2, freed=["sensor.attic"])
-    assert foreseen == ["sensor.attic", "sensor.attic_2"]
+    hass.states.async_set("sensor.shed", "1")
+    foreseen = await bridge.operate("new_entity_ids", entities=[wanted("Shed")] * 2, freed=["sensor.shed"])
+    assert foreseen == ["sensor.shed", "sensor.shed_2"]
+
+
+async def test_a_helper_that_joins_a_device_is_named_after_it(hass, bridge, home):
+    device = dr.async_get(hass).async_get_or_create(
+        config_entry_id=home.entry_id, identifiers={("test", "boiler")}, name="Boiler"
+    )
+    foreseen = await bridge.operate("new_entity_ids", entities=[wanted("Hot") | {"device_id": device.id}], freed=[])
+    assert foreseen == ["sensor.boiler_hot"]
 
 
 async def test_a_call_is_judged_and_not_run(hass, bridge, home):

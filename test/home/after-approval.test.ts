@@ -2,7 +2,6 @@
 import { existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { stringify } from 'yaml';
 import type { DigestedChange } from '../../bridge/src/contract/home-changes.ts';
 import { call, hold, say } from '../../dev/service/model.ts';
 import type { ModelRequest } from '../../dev/service/model-request.ts';
@@ -26,6 +25,7 @@ function sampleFiles(): Record<string, string> {
 }
 const CONFIGURATION = `frontend:
 history:
+logbook:
 house:
 counter:
 input_number:
@@ -37,7 +37,9 @@ ${hasSample ? 'input_boolean: !include switches.yaml\nautomation old: !include_d
 `;
 
 const home = await homeForFile({ files: { 'configuration.yaml': CONFIGURATION, ...(hasSample && sampleFiles()) } });
-const { model, bridge, ha, ws, act, beginTool, callTool, linked, setState, setOptions } = home;
+const { model, bridge, ha, ws, beginTool, callTool, linked, setState, setOptions } = home;
+
+await setState('light.kitchen', 'off');
 
 type Chat = { id: string };
 const stateOf = async (id: string) => (await home.stateOf(id))?.state;
@@ -46,10 +48,13 @@ const run = (action: string, entity_id?: string, data?: object) => ({
   ...{ kind: 'call', action, data },
   target: entity_id && { entity_id },
 });
-const script = (alias: string, ...sequence: object[]) => ({ kind: 'script', yaml: stringify({ alias, sequence }) });
+const script = (alias: string, ...sequence: object[]) => ({
+  kind: 'script',
+  yaml: JSON.stringify({ alias, sequence }),
+});
 const whenOn = (alias: string, entity_id: string, action: string, light: string) => ({
   kind: 'automation',
-  yaml: stringify({
+  yaml: JSON.stringify({
     alias,
     triggers: [{ trigger: 'state', entity_id, to: 'on' }],
     actions: [{ action, target: { entity_id: light } }],
@@ -146,6 +151,7 @@ describe('a call', () => {
       helper('template', 'Ann’s answer', { template_type: 'sensor', state: '{{ 42 }}' }),
       helper('threshold', 'Warm', { entity_id: 'sensor.bedroom_temperature', upper: 20 }),
       helper('derivative', 'Warming', { source: 'sensor.bedroom_temperature', time_window: { minutes: 1 } }),
+      helper('utility_meter', 'Daily', { source: 'sensor.electricity_meter', cycle: 'daily' }),
       { kind: 'scene', yaml: 'name: Dusk\nentities: { light.hall: "on" }' },
       script('Count one', { action: 'counter.increment', target: { entity_id: 'counter.runs' } }),
       { kind: 'entity', entity_id: 'input_boolean.old', new_entity_id: 'input_boolean.fresh' },
@@ -155,7 +161,7 @@ describe('a call', () => {
       run('input_boolean.toggle', 'input_boolean.fresh'),
       run('counter.increment', 'counter.runs'),
     ]);
-    expect(result.creates).toHaveLength(7);
+    expect(result.creates).toHaveLength(8);
     expect(result.items.at(-1).warnings).toEqual([expect.stringContaining('will be counter.runs_2')]);
     expect(statesOf(await approve(id))).toEqual(Array(5).fill('ran'));
     expect(Object.keys(await entitiesIn(home, (each) => result.creates.includes(each))).sort()).toEqual(
@@ -193,10 +199,10 @@ describe('a call', () => {
     const { id, chat } = await propose([
       helper('input_number', 'Small', { min: 0, max: 9 }),
       run('input_number.set_value', 'input_number.small', { value: 70 }),
-      run('light.turn_on', 'light.garage'),
+      run('light.turn_on', 'light.kitchen'),
     ]);
     expect(await approve(id)).toMatchObject({ status: 'applied', problem: { code: 'call_failed' } });
-    expect(await Promise.all(['input_number.small', 'light.garage'].map(stateOf))).toEqual(['0.0', 'off']);
+    expect(await Promise.all(['input_number.small', 'light.kitchen'].map(stateOf))).toEqual(['0.0', 'off']);
     expect(await newsOf(chat, id)).toMatchObject({
       items: 'Add the helper “Small”',
       calls: [{ state: 'failed', message: expect.stringContaining('70') }, { state: 'not_run' }],
@@ -209,14 +215,14 @@ describe('a call', () => {
     await approve(
       (
         await propose([
-          { kind: 'helper', entity_id: 'light.lamps', config: { entities: ['light.hall', 'light.garage'] } },
+          { kind: 'helper', entity_id: 'light.lamps', config: { entities: ['light.hall', 'light.kitchen'] } },
         ])
       ).id,
     );
     expect((await approve(grown.id)).calls).toMatchObject([
       { state: 'not_run', message: expect.stringContaining('more than was shown') },
     ]);
-    expect(await stateOf('light.garage')).toBe('off');
+    expect(await stateOf('light.kitchen')).toBe('off');
 
     const { id } = await propose([
       whenOn('Taken', 'light.hall', 'light.turn_on', 'light.hall'),
@@ -244,13 +250,13 @@ describe('a call', () => {
   });
 
   test('follows the tool policy, when proposed and when approved', async () => {
-    const changes = [helper('counter', 'Policed'), run('light.turn_on', 'light.garage')];
+    const changes = [helper('counter', 'Policed'), run('light.turn_on', 'light.kitchen')];
     const { id, chat } = await propose(changes);
     await bridge.patch(`/v1/chats/${chat.id}`, { tool_policy: { deny: ['home_control'] } });
     expect(await callTool('home_propose', { summary: 'Again', changes }, chat)).toContain('tool policy');
     expect((await decide(id, { decision: 'approve' })).body.error.code).toBe('tool_denied');
     expect(await approve(id, [1])).toMatchObject({ status: 'applied', calls: [{ state: 'not_run' }] });
-    expect(await stateOf('light.garage')).toBe('off');
+    expect(await stateOf('light.kitchen')).toBe('off');
   });
 
   test('that a crash cuts short is not repeated, and the chat hears of it after the restart', async () => {
@@ -346,8 +352,7 @@ describe('carrying on', () => {
     const schedule = {
       name: 'Night',
       prompt: 'By night',
-      start: '2100-01-01T03:00',
-      rrule: 'FREQ=DAILY',
+      timing: { start: '2100-01-01T03:00', rrule: 'FREQ=DAILY' },
       mode: 'auto',
     };
     await bridge.post(`/v1/schedules/${(await bridge.post('/v1/schedules', schedule)).id}/run`);

@@ -11,6 +11,22 @@ from .actions import guard_action
 from .operations import HomeCall, Operation
 
 
+def _named_after_device(registry: er.EntityRegistry, wanted: dict[str, str], device_id: str) -> str:
+    """Return the last part of the id of a helper that joins a device, whose area and name may come first."""
+    entity_id = registry._async_generate_entity_id(
+        current_entity_id=None,
+        device_id=device_id,
+        domain=wanted["domain"],
+        has_entity_name=False,
+        name=None,
+        object_id_base=wanted["name"],
+        platform=wanted["platform"],
+        suggested_object_id=None,
+        unique_id=wanted["unique_id"],
+    )
+    return entity_id.partition(".")[2]
+
+
 async def _entity_ids(call: HomeCall, args: dict[str, Any]) -> list[str]:
     registry, freed = er.async_get(call.hass), set(args["freed"])
     given: list[str] = []
@@ -20,6 +36,8 @@ async def _entity_ids(call: HomeCall, args: dict[str, Any]) -> list[str]:
         earlier = registry.deleted_entities.get((domain, wanted["platform"], wanted["unique_id"]))
         if earlier and not registry.async_is_registered(earlier.entity_id):
             name = earlier.entity_id.partition(".")[2]
+        elif device_id := wanted.get("device_id"):
+            name = _named_after_device(registry, wanted, device_id)
         usual = f"{domain}.{slugify(name)}"
         given.append(
             registry.async_get_available_entity_id(
@@ -45,6 +63,7 @@ _WANTED = {
     probatio.Required("name"): str,
     probatio.Required("platform"): str,
     probatio.Required("unique_id"): str,
+    probatio.Optional("device_id"): str,
 }
 
 ENTITY_IDS = Operation(

@@ -1,4 +1,5 @@
 // The entities that a batch creates, under the ids that Home Assistant will give them.
+import type { HomeSnapshot } from '../../../link/home.ts';
 import { type Config, isTemplate } from '../../model/config.ts';
 import { templatesIn } from '../../model/item-entities.ts';
 import { HELPER_KINDS } from '../../model/items.ts';
@@ -42,17 +43,24 @@ function wantedBy(step: Step): Wanted[] {
   return [{ domain: kind, name, platform: kind === 'scene' ? 'homeassistant' : kind, uniqueId: ref, config }];
 }
 
+/** A helper that is made from one entity joins that entity's device. */
+function deviceOf(platform: string, { device_id, source, entity_id }: Config, { entities }: HomeSnapshot) {
+  if (platform === 'template') return typeof device_id === 'string' ? device_id : undefined;
+  return entities.get(String(source ?? entity_id))?.device_id ?? undefined;
+}
+
 /** `freed` are the ids that the same batch gives up. An entity whose name is a template cannot be foreseen. */
-export async function newcomersIn(steps: Step[], freed: string[], { home }: Sources): Promise<Newcomer[]> {
+export async function newcomersIn(steps: Step[], freed: string[], { home, snapshot }: Sources): Promise<Newcomer[]> {
   const wanted = steps
     .flatMap((step, place) => wantedBy(step).map((each) => ({ ...each, place })))
     .filter(({ name }) => name != null && !isTemplate(name));
   if (wanted.length === 0 || !home.works('new_entity_ids')) return [];
-  const entities = wanted.map(({ domain, name, platform, uniqueId }) => ({
+  const entities = wanted.map(({ domain, name, platform, uniqueId, config }) => ({
     domain,
     platform,
     name: String(name),
     unique_id: String(uniqueId),
+    device_id: deviceOf(platform, config, snapshot),
   }));
   const ids = await home.operation('new_entity_ids', { entities, freed });
   return wanted.map((each, at) => ({ ...each, entityId: ids[at] ?? '' }));
