@@ -16,10 +16,11 @@ async def test_new_entities_get_the_ids_that_were_foreseen(hass, bridge, home):
     gone = registry.async_get_or_create("sensor", "test", "returns", suggested_object_id="as_it_was")
     registry.async_remove(gone.entity_id)
     entities = [wanted("Attic", "a"), wanted("Attic", "b"), wanted("Größe Кухня", "c"), wanted("Other", "returns")]
+    entities.append(wanted("Moved", "old"))
 
     foreseen = await bridge.operate("new_entity_ids", entities=entities, freed=[])
 
-    assert foreseen == ["sensor.attic_2", "sensor.attic_3", "sensor.grosse_kukhnia", "sensor.as_it_was"]
+    assert foreseen == ["sensor.attic_2", "sensor.attic_3", "sensor.grosse_kukhnia", "sensor.as_it_was", "sensor.attic"]
     made = [
         registry.async_get_or_create("sensor", "test", e["unique_id"], suggested_object_id=e["name"]) for e in entities
     ]

@@ -23,7 +23,10 @@ function sampleFiles(): Record<string, string> {
     'secrets.yaml': [...secrets].map((name) => `${name}: made-up-${name}\n`).join(''),
   };
 }
-const CONFIGURATION = `frontend:
+const CONFIGURATION = `homeassistant:
+  packages: !include_dir_named packages
+group:
+frontend:
 history:
 logbook:
 house:
@@ -177,6 +180,19 @@ describe('a call', () => {
     expect((await bridge.get(`/v1/home/changes/${id}/redo`)).calls).toHaveLength(5);
     await reverse('redo', id);
     expect(await stateOf('counter.runs')).toBe('2');
+  });
+
+  test('may name what a new file defines, and cannot stay without it', async () => {
+    const text = 'input_boolean:\n  packed:\ngroup:\n  bundle:\n    entities: []\n';
+    const { id, result } = await propose([
+      { kind: 'file', path: 'packages/packed.yaml', text },
+      run('input_boolean.turn_on', 'input_boolean.packed'),
+      run('homeassistant.update_entity', 'group.bundle'),
+    ]);
+    expect(result.creates).toEqual(['input_boolean.packed']);
+    expect(result.items.at(-1).warnings).toEqual([expect.stringContaining('only if packages/packed.yaml creates it')]);
+    expect((await decide(id, { decision: 'approve', leave_out: [0] })).body.error.code).toBe('invalid_selection');
+    expect([statesOf(await approve(id)), await stateOf('input_boolean.packed')]).toEqual([['ran', 'ran'], 'on']);
   });
 
   test('is marked if it is sensitive, and by itself has nothing to undo', async () => {

@@ -32,8 +32,12 @@ async def _entity_ids(call: HomeCall, args: dict[str, Any]) -> list[str]:
     given: list[str] = []
     for wanted in args["entities"]:
         domain, name = wanted["domain"], wanted["name"]
-        # An entity that comes back takes up the id that it had.
-        earlier = registry.deleted_entities.get((domain, wanted["platform"], wanted["unique_id"]))
+        key = (domain, wanted["platform"], wanted["unique_id"])
+        # An entity that only moves, or that comes back, keeps the id that it had.
+        if (kept := registry.async_get_entity_id(*key)) and kept not in call.screen.hidden:
+            given.append(kept)
+            continue
+        earlier = registry.deleted_entities.get(key)
         if earlier and not registry.async_is_registered(earlier.entity_id):
             name = earlier.entity_id.partition(".")[2]
         elif device_id := wanted.get("device_id"):
@@ -70,7 +74,7 @@ ENTITY_IDS = Operation(
     Level.CHANGE,
     probatio.Schema({probatio.Required("entities"): [_WANTED], probatio.Required("freed"): [str]}),
     _entity_ids,
-    # It returns ids that no entity has yet, made from what it was given.
+    # Each id must keep its place, and none is that of a hidden entity.
     screened=False,
     names_hidden=True,
 )

@@ -33,7 +33,7 @@ export function expectedOfFiles(calls: unknown, described: Description[], isKnow
     const file = files.find(({ words }) => words.includes(wordsOf(name)));
     if (!file || !ENTITY_DOMAINS.has(domain) || isKnown(entityId)) return [];
     const platform = PLAIN.has(domain) ? domain : 'template';
-    return [{ entityId, domain, name, platform, uniqueId: name, config: {}, place: file.place }];
+    return [{ entityId, domain, name, platform, uniqueId: name, config: {}, place: file.place, isGuessed: true }];
   });
 }
 

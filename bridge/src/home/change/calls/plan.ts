@@ -48,10 +48,10 @@ function refuseAbsent(ids: string[], { described, newcomers }: Batch): void {
 }
 
 function doubtsOf(ids: string[], { described, newcomers }: Batch, now: HomeSnapshot): string[] {
-  return newcomers.flatMap(({ entityId, place }) => {
-    const { kind, file } = described[place] ?? {};
+  return newcomers.flatMap(({ entityId, place, isGuessed }) => {
+    const { file } = described[place] ?? {};
     if (ids.includes(entityId)) {
-      return kind === 'file' ? `${entityId} does not exist yet. This runs only if ${file} creates it.` : [];
+      return isGuessed ? `${entityId} does not exist yet. This runs only if ${file} creates it.` : [];
     }
     const namesake = entityId.replace(/_\d+$/, '');
     if (!ids.includes(namesake) || !now.states.has(namesake)) return [];

@@ -1,6 +1,7 @@
 // The entities that a batch creates, under the ids that Home Assistant will give them.
 import type { HomeSnapshot } from '../../../link/home.ts';
 import { type Config, isTemplate } from '../../model/config.ts';
+import type { ItemEdit } from '../../model/home-files.ts';
 import { templatesIn } from '../../model/item-entities.ts';
 import { HELPER_KINDS } from '../../model/items.ts';
 import type { Sources } from '../drafts.ts';
@@ -21,6 +22,8 @@ export interface Newcomer extends Wanted {
   entityId: string;
   /** Of the item that brings it. */
   place: number;
+  /** Only its name was seen, somewhere in a file. */
+  isGuessed?: boolean;
 }
 
 function wantedBy(step: Step): Wanted[] {
@@ -31,8 +34,13 @@ function wantedBy(step: Step): Wanted[] {
     const usual = BINARY_HELPERS.includes(platform) ? 'binary_sensor' : 'sensor';
     return [{ ...made, domain: String(config.template_type ?? config.group_type ?? usual), name: config.name }];
   }
-  if (step.store !== 'yaml' || step.edit.beforeConfig || !step.edit.afterConfig) return [];
-  const { kind, ref, afterConfig: config } = step.edit;
+  if (step.store === 'file') return step.edit.items.flatMap(wantedByItem);
+  return step.store === 'yaml' ? wantedByItem(step.edit) : [];
+}
+
+function wantedByItem(item: Pick<ItemEdit, 'kind' | 'ref' | 'beforeConfig' | 'afterConfig'>): Wanted[] {
+  const { kind, ref, beforeConfig, afterConfig: config } = item;
+  if (beforeConfig || !config) return [];
   if (kind === 'template') {
     return templatesIn(config).flatMap(({ domain, id, config }) => {
       const name = String(config.default_entity_id ?? '').split('.')[1] ?? config.name;
