@@ -249,6 +249,58 @@ test('a proposal calls out a lock, and one that has gone stale says so', async (
   expect(automations()).not.toContain('lock.unlock');
 });
 
+test('a card tells what follows its approval, lets items be left out, and can be answered', async () => {
+  const changes = [
+    { kind: 'helper', domain: 'input_boolean', config: { name: 'Holiday' } },
+    { kind: 'entity', entity_id: 'light.bedroom', name: 'Bedside' },
+    { kind: 'call', action: 'input_boolean.turn_on', target: { entity_id: 'input_boolean.holiday' } },
+    { kind: 'call', action: 'lock.lock', target: { entity_id: 'lock.front_door' } },
+  ];
+  const proposal = { summary: 'A holiday mode', changes, carry_on: 'Check that the door is <b>locked</b>' };
+  const { chat, output } = await beginTool('home_propose', proposal);
+  await output();
+  const phone = await open({ ...PHONE, path: `/codex/chat/${chat.id}` });
+  await phone.root
+    .locator('cb-callout', { hasText: 'Undo cannot take this back' })
+    .getByText(/It runs once/)
+    .waitFor();
+  await phone.root
+    .locator('cb-callout', { hasText: 'This is a sensitive action' })
+    .getByText(/a lock/)
+    .waitFor();
+  await phone.text('Check that the door is <b>locked</b>').waitFor();
+  await phone.button('Change this…').click();
+  model.when('Without the lock', [say('As you wish')]);
+  await phone.root.getByLabel('What should be different?').fill('Without the lock');
+  await expectPresentable(phone);
+  await phone.button('Deny and send').click();
+  await phone.text('As you wish').waitFor();
+
+  await callTool('home_propose', proposal, chat);
+  const panel = await open({ path: `/codex/chat/${chat.id}` });
+  await panel.text('Leave something out').click();
+  const box = (name: string) => panel.root.getByRole('checkbox', { name });
+  await box('Add the helper “Holiday”').uncheck();
+  expect(await box('Turn on: Holiday').isChecked()).toBe(false);
+  await panel.text(/This part was not tried by itself/).waitFor();
+  await box('Turn on: Holiday').check();
+  expect(await box('Add the helper “Holiday”').isChecked()).toBe(true);
+  await box('light.bedroom').uncheck();
+  await expectPresentable(panel);
+  model.when(({ raw }) => raw.includes('This is from Codex Bridge'), [say('It is locked')]);
+  await panel.button('Approve 3 of 4').click();
+  await panel.text('It is locked').waitFor();
+  await panel.transcript.locator('cb-callout', { hasText: 'Codex carries on, now that' }).waitFor();
+  const row = rowOf(panel, 'A holiday mode');
+  await row.getByText('Left out: Set the name of light.bedroom').waitFor();
+  expect(await row.getByText('Ran', { exact: true }).count()).toBe(2);
+  expect((await stateOf('input_boolean.holiday'))?.state).toBe('on');
+  await row.getByRole('button', { name: 'Undo' }).click();
+  await row.locator('cb-callout', { hasText: 'Undo does not take back' }).getByText('Lock: Front door').waitFor();
+  await panel.button('Undo now').click();
+  await row.getByText('Undone').waitFor();
+});
+
 test('Undo warns about later edits before it loses them', async () => {
   const original = automations();
   await propose('A shorter name', ' when empty', '');
