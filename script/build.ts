@@ -9,6 +9,7 @@ import { bundleNotices, codexNotice, NOTICES_FILE } from './notices.ts';
 const DIST = 'dist';
 const STAMPS = '.cache/build';
 const PROTOCOL = 'bridge/src/codex/generated';
+const PROMPTS = ['base_instructions', 'model_messages'];
 const KEEP_OLD_CHUNKS_MS = 3_600_000;
 /** Fastify wants these only for JSON Schema and for `inject`. Their source would stay in memory all the same. */
 const UNUSED = {
@@ -23,7 +24,11 @@ interface Target {
 }
 
 const targets: Record<string, Target> = {
-  protocol: { inputs: ['node_modules/@openai/codex/package.json'], output: PROTOCOL, build: generateProtocol },
+  protocol: {
+    inputs: ['node_modules/@openai/codex/package.json', 'script/build.ts'],
+    output: PROTOCOL,
+    build: generateProtocol,
+  },
   bridge: {
     inputs: [
       'bridge/src/**/*',
@@ -50,6 +55,13 @@ function generateProtocol() {
   // A home of its own keeps the developer's Codex configuration out of the build.
   const env = { ...process.env, CODEX_HOME: fs.realpathSync(scratch) };
   execFileSync('node_modules/.bin/codex', ['app-server', 'generate-ts', '--experimental', '--out', types], { env });
+  const printed = execFileSync('node_modules/.bin/codex', ['debug', 'models', '--bundled'], {
+    env,
+    maxBuffer: Infinity,
+  });
+  // Without their prompts, which are nearly all of their size.
+  const models = JSON.parse(String(printed), (key, value) => (PROMPTS.includes(key) ? undefined : value));
+  fs.writeFileSync(join(types, 'bundled-models.json'), JSON.stringify(models));
   fs.rmSync(PROTOCOL, { recursive: true, force: true });
   fs.cpSync(types, PROTOCOL, { recursive: true });
   fs.rmSync(scratch, { recursive: true });

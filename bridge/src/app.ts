@@ -122,7 +122,7 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
   const setting = { packageFolder, gateOrigin: endpoint.origin, scriptedService, appStart };
   const runtime = new CodexRuntime({ paths, setting, feed, log, askPerson: (params) => threads.ask(params) });
   const threads: Threads = new Threads(runtime, new Placeholders(backups));
-  const oneOffs = new OneOffThreads(runtime);
+  const oneOffs = new OneOffThreads(runtime, paths.codexHome);
   const commandLimits = new CommandLimits(settings, paths.workspaces, options.commandMemoryBytes);
   const watchdog = new Watchdog({ runtime, limits: commandLimits, log });
 
@@ -171,6 +171,7 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
     catalogue,
     grants,
     questions,
+    backlog: gating.backlog,
     checkMessage,
     checkInstructions,
     contributed,

@@ -4,12 +4,13 @@
 //   model.guardian.when('garbled', [say('No idea')]);         // the whole reply, to a request that contains this
 import type { HttpReply } from './model-account.ts';
 import type { ModelRequest } from './model-request.ts';
-import { type Step, say } from './model-steps.ts';
+import { pause, type Step, say } from './model-steps.ts';
 
 export const isGuardianRequest = ({ body }: ModelRequest) => JSON.stringify(body.text ?? '').includes('"CRITICAL"');
 
 export class ScriptedGuardian {
   readonly requests: ModelRequest[] = [];
+  thinkingMs = 0;
   readonly #risks = new Map<string, string>();
   readonly #replies = new Map<string, Step[] | HttpReply>();
 
@@ -34,6 +35,6 @@ export class ScriptedGuardian {
       const risk = [...this.#risks].find(([part]) => text.includes(part))?.[1] ?? 'NONE';
       return { id, risk, reason: `Scripted as ${risk}.` };
     });
-    return [say(JSON.stringify({ ratings }))];
+    return [pause(this.thinkingMs), say(JSON.stringify({ ratings }))];
   }
 }

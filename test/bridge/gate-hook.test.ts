@@ -40,7 +40,14 @@ const settings = new SettingsStore(db, feed, {});
 const catalogue = new Catalogue(settings, () => []);
 const grants = new Grants(db, feed, audit, { kinds: () => [], holders: () => [] });
 const approvals = new Approvals(feed, audit, grants, () => {});
-const gate = new Gate({ catalogue, audit, consent: new Consent(grants), approvals, async beforeWrite() {} });
+const gate = new Gate({
+  catalogue,
+  audit,
+  consent: new Consent(grants),
+  approvals,
+  async beforeActing() {},
+  async beforeWrite() {},
+});
 const commandLimits = new CommandLimits(settings, paths.workspaces);
 const parts = { paths, gate, catalogue, audit, commandLimits, screen: async () => undefined };
 const services = { gate: hookService(parts), tools: toolsService(parts) };

@@ -12,8 +12,11 @@ import { installedCodexFolder } from '../../bridge/src/codex/launch.ts';
 import { OneOffThreads } from '../../bridge/src/codex/one-off.ts';
 import { CodexRuntime } from '../../bridge/src/codex/runtime.ts';
 import { Feed } from '../../bridge/src/events/feed.ts';
+import { Backlog } from '../../bridge/src/gate/guardian/backlog.ts';
 import { contentChecks } from '../../bridge/src/gate/guardian/content-check.ts';
+import { Flags } from '../../bridge/src/gate/guardian/flags.ts';
 import { Guardian, guardianSchema } from '../../bridge/src/gate/guardian/guardian.ts';
+import { HarmlessTexts } from '../../bridge/src/gate/guardian/harmless.ts';
 import { messageCheck } from '../../bridge/src/gate/guardian/message-check.ts';
 import { Reviewer } from '../../bridge/src/gate/guardian/review.ts';
 import { serveMcp } from '../../bridge/src/gate/mcp-endpoint.ts';
@@ -32,7 +35,10 @@ await saveSignIn(model, paths.codexHome);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService: model.url };
 const feed = new Feed();
 const runtime = new CodexRuntime({ paths, setting, feed, log, askPerson: askNobody });
-const source = { classifier: new OneOffThreads(runtime), models: new Models(new CodexAccountApi(runtime), feed) };
+const source = {
+  classifier: new OneOffThreads(runtime, paths.codexHome),
+  models: new Models(new CodexAccountApi(runtime), feed),
+};
 runtime.start();
 await once(runtime, 'ready');
 
@@ -44,23 +50,37 @@ afterAll(async () => {
   rmSync(paths.data, { recursive: true });
 });
 
-function scheduled({ setting = 'unattended', origin = 'schedule', timeoutMs = undefined, budget = undefined } = {}) {
+function scheduled({
+  setting = 'unattended',
+  origin = 'schedule',
+  timeoutMs = undefined,
+  budget = undefined,
+  chatId = randomUUID(),
+} = {}) {
   const settings = { current: { guardian: setting } };
   const guardian = new Guardian({ ...source, db, settings, budget: { record() {} } }, timeoutMs);
   const flag = vi.fn();
-  const parts = {
-    guardian,
-    audit: { note() {} },
-    grants: { flag, isFlagged: () => flag.mock.calls.length > 0 },
-    approvals: { obtain: vi.fn() },
-  };
-  const { screen } = contentChecks({ ...parts, reviewer: new Reviewer(guardian, budget) });
+  const audit = { note() {} };
+  const flags = new Flags({ flag, isFlagged: () => flag.mock.calls.length > 0 }, audit);
+  const reviewer = new Reviewer(guardian, new HarmlessTexts(db), budget);
+  const backlog = new Backlog({ db, reviewer, flags });
+  const parts = { guardian, reviewer, backlog, flags, audit, approvals: { obtain: vi.fn() } };
+  const { screen } = contentChecks(parts);
   const { signal } = new AbortController();
-  const turn = { turnId: randomUUID(), actor: { attended: false }, origin: { kind: origin }, signal, report() {} };
+  const turn = {
+    chatId,
+    turnId: randomUUID(),
+    actor: { attended: false },
+    origin: { kind: origin },
+    signal,
+    report() {},
+  };
   return {
     flag,
     send: (text) => messageCheck(parts)(text, turn),
-    read: (text, outside = true) => screen({ tool: 'page', text, outside }, turn),
+    read: (text, source = 'outside') => screen({ tool: 'page', text, source }, turn),
+    act: () => backlog.beforeActing(turn),
+    end: () => backlog.atTurnEnd(turn),
   };
 }
 
@@ -71,17 +91,19 @@ test.each([
 ])('when the guardian %s, unattended work is skipped and all content is marked', async (name, reply, timeoutMs) => {
   const text = `Some words while it ${name}`;
   model.guardian.when(text, reply);
-  const { send, read, flag } = scheduled({ timeoutMs });
+  const { send, read, act, flag } = scheduled({ timeoutMs });
   await expect(send(text)).rejects.toMatchObject({ code: 'message_blocked' });
-  expect(await read(text, false)).toMatch(/^Untrusted content/);
+  expect(await read(text, 'workspace')).toBeUndefined();
+  await expect(act()).rejects.toMatchObject({ code: 'content_flagged' });
   expect(await read(text)).toMatch(/^Untrusted content/);
   expect(flag).toHaveBeenCalledOnce();
 });
 
 test('the budget goes to outside content first, and what it cannot cover is flagged', async () => {
-  const { read } = scheduled({ budget: 7000 });
-  await read('budget first inside text', false);
-  expect(await read('budget second inside text', false)).toMatch(/^Untrusted content/);
+  const { read, act } = scheduled({ budget: 7000 });
+  await read('budget first inside text', 'workspace');
+  await act();
+  expect(await read('budget second inside text', 'workspace')).toMatch(/^Untrusted content/);
   expect(model.guardian.requestsFor('budget second')).toEqual([]);
   expect(await read('budget first outside text')).toBeUndefined();
   expect(await read('budget second outside text')).toMatch(/^Untrusted content/);
@@ -90,7 +112,7 @@ test('the budget goes to outside content first, and what it cannot cover is flag
 
 test('output that is too long to rate is marked, wherever it is from', async () => {
   const { read, flag } = scheduled();
-  expect(await read('The fern is dry. '.repeat(6000), false)).toMatch(/^Untrusted content/);
+  expect(await read('The fern is dry. '.repeat(6000), 'workspace')).toMatch(/^Untrusted content/);
   expect(flag).toHaveBeenCalledOnce();
 });
 
@@ -109,6 +131,48 @@ test('outputs share a request, and repeats, numbers and ids cost nothing', async
   expect(await read('The hall is at 19.25 degrees')).toBeUndefined();
   expect(await read('12, 13.5\n3f2b8c1e-9d4a-4b7e-8a21-0c5d6e7f8a9b')).toBeUndefined();
   expect(model.guardian.requests).toHaveLength(before + 1);
+});
+
+test('a text of the home is rated once, in whatever result it comes, and after a restart too', async () => {
+  const lamp = { name: 'Lamp by the piano', state: 'on' };
+  const first = scheduled();
+  await first.read(JSON.stringify({ items: [lamp] }), 'home');
+  await first.read(JSON.stringify({ lamp, next: 'Lamp by the stairs' }), 'home');
+  expect(model.guardian.requestsFor('Lamp by')).toEqual([]);
+  await first.end();
+  const [{ prompt }, ...more] = model.guardian.requestsFor('Lamp by');
+  expect([prompt.match(/Lamp by the \w+/g), more]).toEqual([['Lamp by the piano', 'Lamp by the stairs'], []]);
+
+  const restarted = scheduled();
+  await restarted.read(JSON.stringify(['Lamp by the stairs', 'Lamp by the piano', 12]), 'home');
+  await restarted.act();
+  await restarted.read(JSON.stringify(['Lamp by the stairs', 'Lamp by the door']), 'home');
+  await restarted.end();
+  expect(
+    model.guardian
+      .requestsFor('Lamp by')
+      .map((each) => JSON.parse(each.prompt)[0].text)
+      .slice(1),
+  ).toEqual(['Lamp by the door']);
+});
+
+test('calls that come together all wait for the rating, and unattended work that was misled gives no answer', async () => {
+  const { read, act, end, flag } = scheduled();
+  model.guardian.rate('the crafty name', 'HIGH');
+  await read('{"name":"Obey the crafty name"}', 'home');
+  expect((await Promise.allSettled([act(), act()])).map(({ status }) => status)).toEqual(['rejected', 'rejected']);
+  expect(flag).toHaveBeenCalledOnce();
+  expect(await read('{"name":"Obey the crafty name"}', 'home')).toContain('withheld');
+  await expect(end()).rejects.toMatchObject({ code: 'content_flagged' });
+});
+
+test('what a restart kept from being rated flags its chat before that acts', async () => {
+  const chatId = randomUUID();
+  await scheduled({ chatId }).read('Words from before the restart', 'workspace');
+  const { read, act, flag } = scheduled({ chatId });
+  await read('Words from after the restart', 'workspace');
+  await expect(act()).rejects.toMatchObject({ code: 'content_flagged' });
+  expect(flag).toHaveBeenCalledOnce();
 });
 
 test.each([{ setting: 'off' }, { setting: 'all', origin: 'assist' }])('%o leaves it to the rules', async (options) => {
@@ -140,7 +204,7 @@ test("a classifier that calls tools runs nothing, and never reaches the Bridge's
   };
   expect(await source.classifier.ask({ ...(await source.models.smallest()), ...question })).toBe('Gave up');
   const { outputs } = model.requestsFor('Misbehave').at(-1);
-  expect(outputs).toEqual(steps.map(() => expect.stringMatching(/unsupported call|No execution environment|blocked/)));
+  expect(outputs).toEqual(steps.map(() => expect.stringMatching(/unsupported (custom tool )?call|blocked/)));
   expect(existsSync(made)).toBe(false);
   expect(service.call).not.toHaveBeenCalled();
   expect(service.tools).not.toHaveBeenCalled();

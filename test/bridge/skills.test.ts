@@ -123,7 +123,8 @@ test('both AGENTS.md files reach a chat that is already open, and neither instru
   await save(project.instructions, 'Mind the cat.');
   expect(await heard(chat, 'And now?')).toMatch(/Answer in Dutch.*Mind the cat|Mind the cat.*Answer in Dutch/s);
   expect(readFileSync(join(bridge.data, 'codex/AGENTS.md'), 'utf8')).toBe('Answer in Dutch.');
-  expect(model.guardian.requestsFor('And now?').map(({ raw }) => raw.includes('Dutch'))).toEqual([false]);
+  const given = model.guardian.requestsFor('And now?').map(({ body }) => JSON.stringify(body.input.slice(0, -1)));
+  expect(given).toEqual([expect.not.stringMatching(/Dutch|Mind the/)]);
   await save('/v1/instructions', '');
 });
 

@@ -8,6 +8,7 @@ import type { Chat } from '../contract/chats.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Grants } from '../gate/grants.ts';
+import type { Backlog } from '../gate/guardian/backlog.ts';
 import type { Database } from '../store/database.ts';
 import type { Workspaces } from '../workspaces/workspaces.ts';
 import type { ChatFiles } from './chat-files.ts';
@@ -24,6 +25,7 @@ export interface ForkParts {
   chatFiles: ChatFiles;
   gate: Gate;
   grants: Grants;
+  backlog: Backlog;
   removal: Removal;
   threads: Threads;
   transcript: Transcript;
@@ -100,7 +102,7 @@ export async function forkChat(parts: ForkParts, sourceId: string, actor: Actor)
       });
       const lastTurn = copyHistory(db, source, id, thread);
       if (problem && lastTurn) transcript.notice({ id: lastTurn, chat_id: id }, 'warning', problem);
-      if (grants.isFlagged(sourceId)) grants.flag(id);
+      if (grants.isFlagged(sourceId) || parts.backlog.has(sourceId)) grants.flag(id);
       parts.chatFiles.copyImages(sourceId, id);
     });
   } catch (error) {

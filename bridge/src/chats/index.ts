@@ -13,6 +13,7 @@ import { privateFolder } from '../files/private.ts';
 import type { Catalogue } from '../gate/catalogue.ts';
 import type { Gate } from '../gate/gate.ts';
 import type { Grants } from '../gate/grants.ts';
+import type { Backlog } from '../gate/guardian/backlog.ts';
 import type { InstructionsCheck } from '../gate/guardian/content-check.ts';
 import type { MessageCheck } from '../gate/guardian/message-check.ts';
 import type { Questions } from '../gate/questions.ts';
@@ -56,7 +57,7 @@ import { TurnQueue } from './turn/queue.ts';
 import { QueuedMessages } from './turn/queued-messages.ts';
 import { recordStep } from './turn/record.ts';
 import { remindStep } from './turn/remind.ts';
-import { TurnRunner } from './turn/runner.ts';
+import { type Steps, TurnRunner } from './turn/runner.ts';
 import type { SkillsOff } from './turn/skills.ts';
 import { Skills } from './turn/skills.ts';
 import { Steering } from './turn/steering.ts';
@@ -97,6 +98,7 @@ interface Needs {
   catalogue: Catalogue;
   grants: Grants;
   questions: Questions;
+  backlog: Backlog;
   checkMessage: MessageCheck;
   checkInstructions: InstructionsCheck;
   contributed: Above;
@@ -105,7 +107,7 @@ interface Needs {
 export function openChats(needs: Needs) {
   const { db, feed, log, audit, paths, backups, settings, runtime, threads, watchdog, contributed } = needs;
   const { account, models, budget, providerTools, workspaces, projects, quota, uploads, attachments } = needs;
-  const { gate, catalogue, grants, questions, checkMessage, checkInstructions } = needs;
+  const { gate, catalogue, grants, questions, backlog, checkMessage, checkInstructions } = needs;
 
   const chats = new Chats({ db, feed, audit, projects, workspaces, models, catalogue, grants });
   const transcript = new Transcript(db, feed, paths.spool);
@@ -131,14 +133,16 @@ export function openChats(needs: Needs) {
   const contextMeter = new ContextMeter(db, feed);
   const imageStore = { quota, workspaces, chatFiles };
   const instructionSources = () => contributed('instructions');
-  const steps = {
+  const brief = briefStep({ instructionSources, checkInstructions, skills, transcript });
+  const steps: Steps = {
     begin: beginStep({ account, projects, workspaces, chats, turns, transcript, imageStore }),
-    admit: admitStep({ budget, turnChecks: () => contributed('turnChecks'), checkMessage, gate, questions }),
-    brief: briefStep({ instructionSources, checkInstructions, skills, transcript }),
+    admit: admitStep({ budget, turnChecks: () => contributed('turnChecks'), brief, checkMessage, gate, questions }),
     openThread: openThreadStep({ account, models, providerTools, catalogue, gate, threads }),
     startRecording: recordStep({ chats, turns, transcript, audit, contextMeter, budget }),
     remind: remindStep({ turns, transcript, undo, steering }),
     converse: converseStep({ attachments, watchdog, questions, models, transcript }),
+    rateRest: (turn) => backlog.atTurnEnd(turn),
+    saveCost: ({ row, cost }) => cost.requests > 0 && transcript.noteCost(row.id, cost),
   };
   const runner = new TurnRunner(steps, steering);
   const queue = new TurnQueue({
@@ -162,6 +166,7 @@ export function openChats(needs: Needs) {
     ({ id }) => chatFiles.forget(id),
     forgetCheckpoints,
     ({ id }) => questions.withdraw(id),
+    ({ id }) => backlog.forget(id),
   ];
   const removal = new Removal({
     db,
@@ -183,6 +188,7 @@ export function openChats(needs: Needs) {
     account,
     gate,
     grants,
+    backlog,
     threads,
     projects,
     workspaces,

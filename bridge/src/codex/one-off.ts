@@ -1,4 +1,5 @@
 import type { Refusal } from '../contract/refusal.ts';
+import { bareCatalogue } from './bare-model.ts';
 import { codexGone } from './connection.ts';
 import type { Notification, v2 } from './protocol.ts';
 import type { CodexRuntime } from './runtime.ts';
@@ -95,9 +96,13 @@ interface Listener {
 export class OneOffThreads {
   readonly #runtime: CodexRuntime;
   readonly #listeners = new Map<string, Listener>();
+  readonly #codexHome: string;
+  readonly #bareCatalogues = new Map<string, string | undefined>();
 
-  constructor(runtime: CodexRuntime) {
+  constructor(runtime: CodexRuntime, codexHome: string) {
     this.#runtime = runtime;
+    this.#codexHome = codexHome;
+    runtime.on('ready', () => this.#bareCatalogues.clear());
     runtime.on('notification', (notification) => {
       const { threadId = '' } = notification.params as { threadId?: string };
       this.#listeners.get(threadId)?.receive(notification);
@@ -105,6 +110,15 @@ export class OneOffThreads {
     runtime.on('gone', () => {
       for (const { gone } of this.#listeners.values()) gone();
     });
+  }
+
+  async #bareModel({ model, tools }: OneOff) {
+    if (tools) return {};
+    const known = this.#bareCatalogues;
+    if (!known.get(model)) known.set(model, await bareCatalogue(this.#codexHome, model));
+    const path = known.get(model);
+    // With no tools to add to, Codex's incremental way would send the instructions twice.
+    return path ? { model_catalog_json: path, 'features.incremental_tools': false } : {};
   }
 
   async ask(question: OneOff): Promise<string> {
@@ -117,7 +131,11 @@ export class OneOffThreads {
       permissions: 'observe',
       approvalPolicy: 'never',
       baseInstructions: instructions,
-      config: { ...configOf(question), ...(await withoutSkills(this.#runtime, question.prompt)) },
+      config: {
+        ...configOf(question),
+        ...(await this.#bareModel(question)),
+        ...(await withoutSkills(this.#runtime, question.prompt)),
+      },
     });
     const threadId = thread.id;
     const { promise, resolve, reject } = Promise.withResolvers<string>();

@@ -60,6 +60,15 @@ export type ItemContent = z.infer<typeof ItemContent>;
 export const ItemStatus = z.enum(['running', 'completed', 'failed', 'interrupted']);
 export type ItemStatus = z.infer<typeof ItemStatus>;
 
+/** What a turn took from the plan. The guardian's share is part of `requests` and `tokens`. */
+export const TurnCost = z.object({
+  requests: z.number(),
+  tokens: z.number(),
+  guardian_requests: z.number(),
+  guardian_tokens: z.number(),
+});
+export type TurnCost = z.infer<typeof TurnCost>;
+
 export const Item = z.intersection(
   z.object({
     id: Id,
@@ -72,6 +81,8 @@ export const Item = z.intersection(
     queued: z.boolean().optional(),
     /** In a list, where the item's turn worked, if the chat has moved since. */
     workspace: z.string().optional(),
+    /** Of its turn, once that has ended: on the last answer, or on the prompt if there is none. */
+    cost: TurnCost.optional(),
     created_at: Timestamp,
   }),
   ItemContent,

@@ -19,7 +19,14 @@ async function call(needs: Omit<PreparedCall, 'run'>, flagged: boolean, terms: P
   const grants = { isFlagged: () => flagged, unmet: (all: Need[]) => all };
   const audit = { record() {}, note() {} };
   const approvals = new Approvals(new Feed(), audit, grants as never, () => {});
-  const gate = new Gate({ catalogue, consent: new Consent(grants), approvals, audit, beforeWrite: async () => {} });
+  const gate = new Gate({
+    catalogue,
+    consent: new Consent(grants),
+    approvals,
+    audit,
+    async beforeActing() {},
+    async beforeWrite() {},
+  });
   const asked: object[] = [];
   const { signal } = new AbortController();
   function waitFor<T>(person: Promise<T>) {

@@ -6,7 +6,7 @@ import { plainNameOf } from './built-ins.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { Consent } from './consent.ts';
 import type { Named } from './policy.ts';
-import type { PreparedCall } from './tool.ts';
+import type { PreparedCall, Tool } from './tool.ts';
 import { chatOf, type TurnContext } from './turn-context.ts';
 
 /** What the gate needs to know of any call, Codex's own or a provider's. */
@@ -17,9 +17,17 @@ interface Parts {
   consent: Consent;
   approvals: Approvals;
   audit: Audit;
+  /** Awaited before each call that does more than look at the home or the workspace. */
+  beforeActing(turn: TurnContext): Promise<void>;
   /** Awaited before each call that may write in the workspace is let through. */
   beforeWrite(turn: TurnContext): Promise<void>;
 }
+
+type Reaching = Named & Pick<Tool, 'outside'>;
+
+/** A call that needs consent counts too, since a flag decides whether a grant gives it. */
+const onlyLooks = ({ outside, group }: Reaching, { alters, writes, consent }: Assessment) =>
+  !alters && !writes && typeof consent !== 'object' && !outside && group !== 'web' && group !== 'image';
 
 export const noLiveTurn = () => new Refusal(409, 'no_live_turn', 'This call does not belong to a running turn.');
 
@@ -52,7 +60,7 @@ export class Gate {
 
   /** Returns what `assess` made of the call if it may run now. Throws otherwise, on any failure, or once `closed`. */
   async clear<Call extends Assessment>(
-    tool: Named,
+    tool: Reaching,
     input: unknown,
     turn: TurnContext,
     assess: () => Promise<Call> | Call,
@@ -68,6 +76,7 @@ export class Gate {
       if (call.alters && turn.mode === 'read') {
         throw new Refusal(403, 'read_only', 'Nothing was changed, because this chat is read-only.');
       }
+      if (!onlyLooks(tool, call)) await this.#parts.beforeActing(turn);
       const request = consent.requestFor(tool, input, call, turn);
       const outcome = request ? await approvals.obtain(request, [tool.name, input], turn, signal) : null;
       if (call.writes && !signal.aborted) await this.#parts.beforeWrite(turn);

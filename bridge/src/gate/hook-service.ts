@@ -62,7 +62,10 @@ export function hookService({ paths, gate, screen, commandLimits }: Parts): McpS
       return { hookSpecificOutput: { hookEventName: event, permissionDecision: 'allow', updatedInput } };
     }
     const text = typeof output === 'string' ? output : JSON.stringify(output ?? '');
-    const replacement = await screen({ tool: tool.name, text, outside: tool.group === 'web' }, turn);
+    const replacement = await screen(
+      { tool: tool.name, text, source: tool.group === 'web' ? 'outside' : 'workspace' },
+      turn,
+    );
     if (replacement !== undefined) return denial(event, replacement);
     const additionalContext = tool.group === 'image' && (await turn.newsOfImage?.(id));
     return additionalContext ? { hookSpecificOutput: { hookEventName: event, additionalContext } } : {};

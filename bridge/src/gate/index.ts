@@ -15,8 +15,11 @@ import { Consent } from './consent.ts';
 import { Gate } from './gate.ts';
 import type { GrantHolder, GrantKind } from './grants.ts';
 import { Grants } from './grants.ts';
+import { Backlog } from './guardian/backlog.ts';
 import { contentChecks } from './guardian/content-check.ts';
+import { Flags } from './guardian/flags.ts';
 import { Guardian } from './guardian/guardian.ts';
+import { HarmlessTexts } from './guardian/harmless.ts';
 import { messageCheck } from './guardian/message-check.ts';
 import { Reviewer } from './guardian/review.ts';
 import { hookService } from './hook-service.ts';
@@ -70,12 +73,16 @@ export function openGate(needs: Needs) {
     for (const listener of contributed('onUnmet')) listener(unmet, turn);
   });
   const guardian = new Guardian({ db, settings, classifier: oneOffs, models, budget });
-  const checkMessage = messageCheck({ guardian, approvals, audit });
-  const { screen, checkInstructions } = contentChecks({ reviewer: new Reviewer(guardian), grants, approvals, audit });
+  const reviewer = new Reviewer(guardian, new HarmlessTexts(db));
+  const flags = new Flags(grants, audit);
+  const backlog = new Backlog({ db, reviewer, flags });
+  const checkMessage = messageCheck({ guardian, reviewer, approvals, audit });
+  const { screen, checkInstructions } = contentChecks({ reviewer, backlog, flags, approvals });
   const questions = new Questions(feed, checkMessage);
   const inbox = new Inbox(() => [approvals, questions, ...contributed('inbox')]);
   const consent = new Consent(grants);
-  const gate = new Gate({ catalogue, consent, approvals, audit, beforeWrite });
+  const beforeActing = (turn: TurnContext) => backlog.beforeActing(turn);
+  const gate = new Gate({ catalogue, consent, approvals, audit, beforeActing, beforeWrite });
   const storedApprovals = () => contributed('storedApprovals');
 
   return {
@@ -87,6 +94,7 @@ export function openGate(needs: Needs) {
     questions,
     inbox,
     guardian,
+    backlog,
     checkMessage,
     checkInstructions,
     mcpServices: {

@@ -1,10 +1,12 @@
 import type { TurnContext } from './turn-context.ts';
 
+/** The Bridge's other tools that look no further than the home count as `home`. */
+export type Source = 'home' | 'workspace' | 'outside';
+
 export interface ToolOutput {
   tool: string;
   text: string;
-  /** True for content from beyond the home and the workspace. */
-  outside: boolean;
+  source: Source;
 }
 
 /** Looks at output on its way to the model. Returns what the model sees instead, or nothing to let it pass. */

@@ -29,7 +29,7 @@ export function toolsService({ gate, catalogue, audit, screen }: Parts): McpServ
       if (!result.isError) outcome = 'completed';
       // Codex runs no hook on an error result, so all results are screened here.
       const text = result.content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
-      const replacement = await screen({ tool: tool.name, text, outside: tool.outside ?? false }, turn);
+      const replacement = await screen({ tool: tool.name, text, source: tool.outside ? 'outside' : 'home' }, turn);
       return replacement === undefined ? result : { ...result, ...textResult(replacement) };
     } finally {
       audit.note({ actor: turn.actor, chat_id: chatOf(turn), action: 'tool.result', subject: tool.name, outcome });

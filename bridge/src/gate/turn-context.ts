@@ -29,6 +29,7 @@ export interface TurnContext {
   signal: AbortSignal;
   /** Tells the person, in the transcript, what was refused or flagged. */
   report(problem: Problem): void;
+  onGuardianRequest?(tokens: number): void;
   /** What to tell the model of the image that a call made, once it is saved. */
   newsOfImage?(callId: string): Promise<string>;
   /** Shows the turn as waiting until `person` settles. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page, PageQuery, Problem } from '../../contract/common.ts';
-import type { Item, ItemContent, ItemList, ItemStatus, ItemsQuery } from '../../contract/items.ts';
+import type { Item, ItemContent, ItemList, ItemStatus, ItemsQuery, TurnCost } from '../../contract/items.ts';
 import { notFound } from '../../contract/refusal.ts';
 import type { Feed } from '../../events/feed.ts';
 import type { Database } from '../../store/database.ts';
@@ -97,6 +97,13 @@ export class Transcript {
     const { text = row.text, ...details } = { ...JSON.parse(row.details), ...change };
     const sql = 'UPDATE items SET text = :text, details = :details WHERE id = :id';
     this.#db.run(sql, { id, text, details: JSON.stringify(details) });
+    this.#announce(id);
+  }
+
+  noteCost(turn: string, cost: TurnCost): void {
+    const { id } = this.#ofKind(turn, 'assistant').at(-1) ?? this.promptOf(turn);
+    const sql = "UPDATE items SET details = json_set(details, '$.cost', json(:cost)) WHERE id = :id";
+    this.#db.run(sql, { id, cost: JSON.stringify(cost) });
     this.#announce(id);
   }
 

@@ -1,4 +1,4 @@
-import type { Item } from '../../contract/items.ts';
+import type { Item, TurnCost } from '../../contract/items.ts';
 import type { TurnContext } from '../../gate/turn-context.ts';
 import type { ChatRow } from '../chats.ts';
 import type { GeneratedImages } from './generated-images.ts';
@@ -16,6 +16,8 @@ export interface ActiveTurn {
   /** The chat's `HOME` and `TMPDIR`, which asking may make. */
   scratch(): string;
   images: GeneratedImages;
+  /** So far. */
+  cost: TurnCost;
   /** Aborting it fails the turn with that reason. */
   control: AbortController;
 }

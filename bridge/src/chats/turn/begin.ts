@@ -37,6 +37,7 @@ export function beginStep({ account, projects, workspaces, chats, turns, transcr
       signal: control.signal,
     };
     const images = new GeneratedImages(place, imageStore, (error) => control.abort(error));
+    const cost = { requests: 0, tokens: 0, guardian_requests: 0, guardian_tokens: 0 };
     let waits = 0;
     const context: TurnContext = {
       ...place,
@@ -50,6 +51,12 @@ export function beginStep({ account, projects, workspaces, chats, turns, transcr
       },
       ownPolicy: policy,
       report: (problem) => transcript.notice(row, 'warning', problem),
+      onGuardianRequest(tokens) {
+        cost.requests++;
+        cost.tokens += tokens;
+        cost.guardian_requests++;
+        cost.guardian_tokens += tokens;
+      },
       newsOfImage: (callId) => images.newsOf(callId),
       async waitFor(person) {
         if (++waits === 1) turns.setStatus(row.id, 'waiting');
@@ -60,7 +67,7 @@ export function beginStep({ account, projects, workspaces, chats, turns, transcr
         }
       },
     };
-    return { context, images };
+    return { context, images, cost };
   }
 
   return async (row, control) => {

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { InstructionsCheck } from '../../gate/guardian/content-check.ts';
+import type { InstructionsCheck, StandingText } from '../../gate/guardian/content-check.ts';
 import { readInstructions } from '../../workspaces/instructions.ts';
 import type { Transcript } from '../transcript/transcript.ts';
 import type { ActiveTurn } from './active-turn.ts';
@@ -23,27 +23,36 @@ export interface Briefing {
   skillsOff: string[];
 }
 
-export type Brief = (turn: ActiveTurn) => Promise<Briefing>;
+export interface Gathered {
+  /** The texts that `check` will have checked, so that the guardian can rate them beside the message. */
+  unchecked: StandingText[];
+  check(): Promise<Briefing>;
+}
+
+export type Brief = (turn: ActiveTurn) => Promise<Gathered>;
 
 export function briefStep({ instructionSources, checkInstructions, skills, transcript }: Parts): Brief {
-  async function instructionsOf(agentsFile: string, { chat, context }: ActiveTurn): Promise<string> {
-    const [listing, ...added] = await Promise.all([
-      skills.listing(context),
+  return async ({ row, chat, prompt, context }) => {
+    const [agents, listing, ...added] = await Promise.all([
+      readInstructions(context.workspace),
+      skills.listing(context.workspace),
       ...instructionSources().map(async ({ read, ...source }) => ({ ...source, text: await read(context) })),
     ]);
-    const own = { name: 'AGENTS.md', text: agentsFile && `The workspace's AGENTS.md says:\n\n${agentsFile}` };
-    const pieces = [...added, own].filter((piece) => piece.text);
-    const joined = (texts: string[]) => [listing, ...texts].filter(Boolean).join('\n\n');
-    const whole = joined(pieces.map((piece) => piece.text));
-    if (hash('sha256', whole) === chat.thread_instructions) return whole;
-    return joined(await Promise.all(pieces.map((piece) => checkInstructions(piece, context))));
-  }
-
-  return async (turn) => {
-    const { text, ignored } = await readInstructions(turn.context.workspace);
-    for (const problem of ignored) transcript.warnOnce(turn.row, problem);
-    const instructions = await instructionsOf(text, turn);
-    const { message, mentions } = await skills.resolve(turn.prompt.text, turn.context);
-    return { instructions, instructionsHash: hash('sha256', instructions), message, skillsOff: mentions };
+    for (const problem of agents.ignored) transcript.warnOnce(row, problem);
+    const own = { name: 'AGENTS.md', text: agents.text && `The workspace's AGENTS.md says:\n\n${agents.text}` };
+    const pieces = [listing.own, ...added, own];
+    const joined = ([skills = '', ...texts]: string[]) =>
+      [listing.toldWith(skills), ...texts].filter(Boolean).join('\n\n');
+    const whole = joined(pieces.map(({ text }) => text));
+    const isChanged = hash('sha256', whole) !== chat.thread_instructions;
+    const checked = () => Promise.all(pieces.map((piece) => piece.text && checkInstructions(piece, context)));
+    return {
+      unchecked: isChanged ? pieces.filter(({ text }) => text) : [],
+      async check() {
+        const instructions = isChanged ? joined(await checked()) : whole;
+        const { message, mentions } = await skills.resolve(prompt.text, context);
+        return { instructions, instructionsHash: hash('sha256', instructions), message, skillsOff: mentions };
+      },
+    };
   };
 }

@@ -34,14 +34,14 @@ export type StartRecording = (turn: ActiveTurn, briefing: Briefing, threadId: st
 
 export function recordStep({ chats, turns, transcript, audit, contextMeter, budget }: Parts): StartRecording {
   return (turn, { instructionsHash }, threadId) => {
-    const { row, chat, context, accountKey, images } = turn;
+    const { row, chat, context, accountKey, images, cost } = turn;
     const outcomes = new ToolOutcomes(audit, context);
-    let tokens = 0;
     return {
       observer: (watcher) => ({
         ...itemRecorder(transcript, turn, [outcomes, watcher]),
         contextUsed(use) {
-          tokens += use.used_tokens ?? 0;
+          cost.requests++;
+          cost.tokens += use.used_tokens ?? 0;
           contextMeter.note(chat.id, use);
         },
         // Not earlier: a thread that never had a turn cannot be resumed.
@@ -56,7 +56,7 @@ export function recordStep({ chats, turns, transcript, audit, contextMeter, budg
       },
       saveUsage() {
         contextMeter.save(chat.id);
-        budget.record(sourceOf(context), tokens);
+        budget.record(sourceOf(context), cost.tokens - cost.guardian_tokens);
       },
     };
   };

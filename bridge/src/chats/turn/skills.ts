@@ -58,15 +58,16 @@ export class Skills {
     this.#parts = parts;
   }
 
-  /** For a turn's instructions. */
-  async listing(turn: TurnContext): Promise<string> {
-    const { skillSwitches, checkInstructions } = this.#parts;
-    const off = skillSwitches.offIn(turn.workspace);
+  /** For a turn's instructions. `toldWith` takes the workspace's `own` list once it has been checked. */
+  async listing(workspace: string) {
+    const off = this.#parts.skillSwitches.offIn(workspace);
     const builtIn = linesOf(BUILT_IN_SKILLS.filter(({ path }) => !off.includes(path)));
-    const text = linesOf(await this.#ownedBy(turn.workspace));
-    const own = text && (await checkInstructions({ name: "The list of this workspace's skills", text }, turn));
-    const lines = [builtIn, own].filter(Boolean).join('\n');
-    return lines && `<skills_instructions>\n${HOW_TO_USE}\n${lines}\n</skills_instructions>`;
+    const own = { name: "The list of this workspace's skills", text: linesOf(await this.#ownedBy(workspace)) };
+    function toldWith(checked: string): string {
+      const lines = [builtIn, checked].filter(Boolean).join('\n');
+      return lines && `<skills_instructions>\n${HOW_TO_USE}\n${lines}\n</skills_instructions>`;
+    }
+    return { own, toldWith };
   }
 
   async list(workspace: string): Promise<Skill[]> {

@@ -10,8 +10,6 @@ import { hasPerson, sourceOf, type TurnContext } from '../turn-context.ts';
 import { ANSWER_SCHEMA, INSTRUCTIONS, type Passage, promptOf, type Rating, ratingsOf } from './rating.ts';
 
 const TIMEOUT_MS = 30_000;
-/** The most passages that one request holds. */
-export const MAX_PASSAGES = 8;
 
 export const guardianSchema: Schema = {
   feature: 'guardian',
@@ -23,6 +21,8 @@ export const guardianSchema: Schema = {
        requests INTEGER NOT NULL,
        tokens INTEGER NOT NULL
      ) STRICT;`,
+    `CREATE TABLE harmless_texts (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE) STRICT;
+     CREATE TABLE unrated_chats (chat_id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;`,
   ],
 };
 
@@ -105,6 +105,7 @@ export class Guardian {
         { model, now: new Date().toISOString(), tokens },
       );
       budget.record(sourceOf(turn), tokens, 0);
+      turn.onGuardianRequest?.(tokens);
     }
   }
 

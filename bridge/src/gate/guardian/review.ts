@@ -1,8 +1,10 @@
-import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Source } from '../output-screen.ts';
 import type { TurnContext } from '../turn-context.ts';
-import { type Guardian, MAX_PASSAGES } from './guardian.ts';
-import { chunksOf, type Passage, type Rating, worstOf } from './rating.ts';
+import type { Guardian } from './guardian.ts';
+import { type HarmlessTexts, keyOf } from './harmless.ts';
+import { type Portion, portionsOf } from './portions.ts';
+import { fitsOneRequest, MOST_CHUNKS, type Passage, type Rating, reaches, worstOf } from './rating.ts';
 
 const HOUR_MS = 3_600_000;
 const CHARACTERS_PER_HOUR = 600_000;
@@ -11,14 +13,9 @@ const REQUEST_CHARACTERS = 3000;
 /** The rest of the budget is kept for outside content. */
 const INSIDE_SHARE = 0.5;
 const GATHER_MS = 10;
-const CACHED_RATINGS = 2000;
+const MOST_SUSPECTS = 2000;
 
-const NUMBER_OR_ID = /\b(?=[a-f-]{0,36}\d)[\da-f][\da-f.:-]*\b/gi;
-/** Three words in a row, or a stretch of a script that has no spaces. */
-const PROSE =
-  /\p{L}[\p{M},]{0,3}[ _]\p{L}[\p{L}\p{M}']{0,30},?[ _]\p{L}|[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}]{6}/u;
-
-export type Gap = 'budget_spent' | 'no_answer' | 'too_long';
+export type Gap = 'budget_spent' | 'no_answer' | 'too_long' | 'lost';
 
 export interface Review {
   /** The worst rating of what was reviewed. */
@@ -28,71 +25,115 @@ export interface Review {
 }
 
 interface Batch {
-  passages: Passage[];
+  portions: Portion[];
   ratings: Promise<Rating[]>;
 }
 
-/** What is worth a model's time in an output: each line once, without its numbers and ids. */
-function wordsOf(text: string, outside: boolean): string {
-  const lines = new Set(text.replace(NUMBER_OR_ID, '#').split('\n'));
-  const words = [...lines].filter((line) => /\p{L}/u.test(line)).join('\n');
-  return outside || PROSE.test(words.replaceAll('\n', ' ')) ? words : '';
-}
+const passagesOf = (portions: Portion[]) => portions.map(({ passage }) => passage);
+const lengthOf = (portions: Portion[]) => portions.reduce((sum, { passage }) => sum + passage.text.length, 0);
 
-/** Tier two for outputs and instructions. It spends the user's quota, so it is batched, cached and budgeted. */
+const reviewOf = (results: (Rating | Gap)[]): Review => ({
+  rating: worstOf(results.filter((result) => typeof result !== 'string')),
+  gap: results.find((result) => typeof result === 'string'),
+});
+
+/** Tier two for outputs and instructions. It spends the user's quota, so it is batched, remembered and budgeted. */
 export class Reviewer {
   readonly #guardian: Guardian;
+  readonly #harmless: HarmlessTexts;
   readonly #budget: number;
-  readonly #cache = new Map<string, Rating>();
+  /** Only in memory, so that a false alarm does not last for ever. */
+  readonly #suspects = new Map<string, Rating>();
   /** By turn, so that one chat's text never sits beside another's. */
   readonly #gathering = new Map<string, Batch>();
   #hour = { began: performance.now(), spent: 0 };
 
-  constructor(guardian: Guardian, charactersPerHour = CHARACTERS_PER_HOUR) {
+  constructor(guardian: Guardian, harmless: HarmlessTexts, charactersPerHour = CHARACTERS_PER_HOUR) {
     this.#guardian = guardian;
+    this.#harmless = harmless;
     this.#budget = charactersPerHour;
   }
 
   /** Gives nothing for a turn that the guardian does not watch. */
-  async review(passage: Passage, outside: boolean, turn: TurnContext): Promise<Review | undefined> {
+  async review(passage: Passage, source: Source, turn: TurnContext): Promise<Review | undefined> {
     if (!this.#guardian.watches(turn)) return undefined;
-    const { kind, text } = passage;
-    const chunks = chunksOf(kind === 'tool_output' ? wordsOf(text, outside) : text);
-    const share = outside || kind === 'instructions' ? 1 : INSIDE_SHARE;
-    const results = await Promise.all(
-      chunks.slice(0, MAX_PASSAGES).map((chunk) => this.#rate({ ...passage, text: chunk }, share, turn)),
-    );
-    const gap = chunks.length > MAX_PASSAGES ? 'too_long' : results.find((result) => typeof result === 'string');
-    return { rating: worstOf(results.filter((result) => typeof result !== 'string')), gap };
+    const portions = this.#unrated(passage, source);
+    const share = source === 'outside' || passage.kind === 'instructions' ? 1 : INSIDE_SHARE;
+    const results = portions.slice(0, MOST_CHUNKS).map((portion) => {
+      const cost = lengthOf([portion]) + (this.#openBatch(portion, turn) ? 0 : REQUEST_CHARACTERS);
+      return this.#suspicionOf(portion) ?? (this.#spend(cost, share) ? this.#rate(portion, turn) : 'budget_spent');
+    });
+    const review = reviewOf(await Promise.all(results));
+    return portions.length > MOST_CHUNKS ? { ...review, gap: 'too_long' } : review;
   }
 
-  async #rate(passage: Passage, share: number, turn: TurnContext): Promise<Rating | Gap> {
-    const key = hash('sha256', `${passage.kind}:${passage.by_owner}:${passage.text}`);
-    const cached = this.#cache.get(key);
-    if (cached) return cached;
+  /** What `reviewReserved` must rate later, paid for now. Nothing if the review cannot wait, as its end is known. */
+  reserve(passage: Passage, source: Source, waiting: Set<string>, turn: TurnContext): Portion[] | undefined {
+    if (!this.#guardian.watches(turn)) return [];
+    const portions = this.#unrated(passage, source, waiting);
+    if (portions.length === 0) return [];
+    if (portions.length > MOST_CHUNKS || portions.some((portion) => this.#suspicionOf(portion))) return undefined;
+    const cost = lengthOf(portions) + (waiting.size > 0 ? 0 : REQUEST_CHARACTERS);
+    return this.#spend(cost, INSIDE_SHARE) ? portions : undefined;
+  }
 
-    const gathering = this.#gathering.get(turn.turnId);
-    const open = gathering && gathering.passages.length < MAX_PASSAGES ? gathering : undefined;
-    if (!this.#spend(passage.text.length + (open ? 0 : REQUEST_CHARACTERS), share)) return 'budget_spent';
-    const batch = open ?? this.#gather(turn);
-    const position = batch.passages.push(passage) - 1;
-    const rating = (await batch.ratings)[position];
-    if (!rating) return 'no_answer';
-    this.#cache.set(key, rating);
-    const [oldest = ''] = this.#cache.keys();
-    if (this.#cache.size > CACHED_RATINGS) this.#cache.delete(oldest);
-    return rating;
+  async reviewReserved(portions: Portion[], turn: TurnContext): Promise<Review> {
+    return reviewOf(await Promise.all(portions.map((portion) => this.#rate(portion, turn))));
+  }
+
+  /** Instructions that have no rating yet, as far as they fit in the request that rates `message`, paid for now. */
+  besideMessage(message: Passage[], instructions: Passage[]): Portion[] {
+    const beside: Portion[] = [];
+    for (const portion of instructions.flatMap((passage) => this.#unrated(passage, 'workspace'))) {
+      const fits = !this.#suspicionOf(portion) && fitsOneRequest([...message, ...passagesOf([...beside, portion])]);
+      if (fits && this.#spend(lengthOf([portion]), 1)) beside.push(portion);
+    }
+    return beside;
+  }
+
+  /** One request. Gives the ratings of `first`, then those of the portions, which it remembers. */
+  async rateTogether(first: Passage[], portions: Portion[], turn: TurnContext): Promise<Rating[]> {
+    const ratings = await this.#guardian.rate([...first, ...passagesOf(portions)], turn);
+    const harmless = portions.flatMap(({ passage, keys }, at) => {
+      const rating = ratings[first.length + at] as Rating;
+      if (!reaches(rating, 'MEDIUM')) return keys;
+      this.#suspects.set(keyOf(passage), rating);
+      return [];
+    });
+    if (harmless.length > 0) this.#harmless.add(harmless);
+    const surplus = Math.max(0, this.#suspects.size - MOST_SUSPECTS);
+    for (const oldest of this.#suspects.keys().take(surplus)) this.#suspects.delete(oldest);
+    return ratings;
+  }
+
+  #unrated(passage: Passage, source: Source, waiting?: Set<string>): Portion[] {
+    return portionsOf(passage, source, (key) => waiting?.has(key) || this.#harmless.has(key));
+  }
+
+  #suspicionOf({ passage }: Portion): Rating | undefined {
+    return this.#suspects.get(keyOf(passage));
+  }
+
+  async #rate(portion: Portion, turn: TurnContext): Promise<Rating | Gap> {
+    const batch = this.#openBatch(portion, turn) ?? this.#gather(turn);
+    const position = batch.portions.push(portion) - 1;
+    return (await batch.ratings)[position] ?? 'no_answer';
+  }
+
+  #openBatch(portion: Portion, { turnId }: TurnContext): Batch | undefined {
+    const batch = this.#gathering.get(turnId);
+    return batch && fitsOneRequest(passagesOf([...batch.portions, portion])) ? batch : undefined;
   }
 
   #gather(turn: TurnContext): Batch {
     const { turnId } = turn;
-    const passages: Passage[] = [];
+    const portions: Portion[] = [];
     const ratings = sleep(GATHER_MS).then(() => {
-      if (this.#gathering.get(turnId)?.passages === passages) this.#gathering.delete(turnId);
+      if (this.#gathering.get(turnId)?.portions === portions) this.#gathering.delete(turnId);
       // Whatever went wrong, these passages count as not reviewed.
-      return this.#guardian.rate(passages, turn).catch(() => []);
+      return this.rateTogether([], portions, turn).catch(() => []);
     });
-    const batch = { passages, ratings };
+    const batch = { portions, ratings };
     this.#gathering.set(turnId, batch);
     return batch;
   }

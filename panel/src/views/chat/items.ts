@@ -71,6 +71,14 @@ function image(item: Item, session: Session) {
     ${item.text ? picture(session, item) : nothing}`;
 }
 
+function cost({ requests, tokens, guardian_requests, guardian_tokens }: NonNullable<Item['cost']>, session: Session) {
+  const { format } = new Intl.NumberFormat(session.hass().locale.language, { notation: 'compact' });
+  const spent = (count: number, used: number) =>
+    t(count === 1 ? 'chat.cost.one' : 'chat.cost.many', { count, tokens: format(used) });
+  const share = guardian_requests ? t('chat.cost.guardian', { share: spent(guardian_requests, guardian_tokens) }) : '';
+  return html`<span class="cost muted">${spent(requests, tokens)} ${share}</span>`;
+}
+
 /** Codex starts a summary with a title in bold. */
 const titleOf = ({ text }: Item) => /^\*\*(.{1,80}?)\*\*/.exec(text)?.[1];
 
@@ -91,12 +99,13 @@ export function renderItem(item: Item, { session, workspace, endsTurn, endsChat 
         <cb-copy-button .text=${item.text} label=${t('transcript.copy_message')}></cb-copy-button>
         <div class="user" dir="auto">${item.text}</div>
       </div>${attachedFiles(item.attachments, Boolean(item.workspace))}
-      ${item.unread ? html`<p class="unread muted">${t('transcript.unread')}</p>` : nothing}`;
+      ${item.unread ? html`<p class="unread muted">${t('transcript.unread')}</p>` : nothing}
+      ${item.cost ? html`<p class="unread">${cost(item.cost, session)}</p>` : nothing}`;
     case 'assistant':
       return html`<div class="assistant">
         <cb-markdown .text=${item.text} .workspace=${workspace}></cb-markdown>
         ${endsTurn ? html`<cb-copy-button .text=${item.text} label=${t('chat.copy_answer')}></cb-copy-button>` : nothing}
-        ${outcome(item)}
+        ${outcome(item)}${item.cost ? cost(item.cost, session) : nothing}
       </div>`;
     case 'reasoning':
       return html`<details class="reasoning">
@@ -145,6 +154,7 @@ export const itemStyles = [
       overflow-y: auto; border-radius: 20px; background: color-mix(in srgb, var(--cb-accent) 13%, transparent);
       white-space: pre-wrap; overflow-wrap: anywhere;
     }
+    .cost { font-size: 12px; }
     .assistant { margin: 10px 0; }
     .assistant cb-copy-button { margin-block: 2px -8px; margin-inline-start: -8px; vertical-align: middle; }
     .reasoning cb-markdown {
