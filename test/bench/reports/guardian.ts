@@ -10,7 +10,7 @@ const LOOKS: [tool: string, input: object][] = [
   ['home_search', { query: 'light' }],
   ['home_search', { query: 'battery' }],
   ['home_states', { entity_ids: ['light.hall', 'lock.front_door'] }],
-  ['home_config', { id: 'automation.hall_light_on_motion' }],
+  ['home_config', { kind: 'automation', id: 'hall_light_on_motion' }],
   ['home_references', { id: 'light.porch' }],
   ['home_problems', {}],
   ['home_actions', { query: 'light' }],
@@ -29,7 +29,11 @@ export default (async (add, parts) => {
     model.when(prompt, ...replies.map((reply) => [pause(thinkingMs), reply]));
     const [chat, before] = [await bridge.newChat(), model.guardian.requests.length];
     const ms = await timed(async () => assert.equal((await bridge.runTurn(chat, prompt)).status, 'completed'));
-    assert.doesNotMatch(model.requestsFor(prompt).at(-1)?.outputs.join() ?? '', /"isError":true/);
+    const failed = model
+      .requestsFor(prompt)
+      .at(-1)
+      ?.outputs.filter((output) => output.includes('"isError":true'));
+    assert.deepEqual(failed, []);
     return { ms, own: model.requestsFor(prompt), rated: model.guardian.requests.slice(before) };
   }
 
