@@ -1,11 +1,13 @@
 """Whole files in a running Home Assistant: checked before they are written, loaded, and taken back exactly."""
 
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from homeassistant import requirements
 from homeassistant.components import persistent_notification
+from homeassistant.components.lovelace.dashboard import LovelaceYAML
 from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
 from support import DOMAIN, hide
@@ -216,7 +218,7 @@ async def test_a_later_edit_is_kept_or_overwritten_by_choice(folder, bridge):
 
 
 async def test_a_file_that_cannot_be_saved_leaves_all_as_it_was(folder, monkeypatch):
-    disk = __import__(f"{HOME}.files.whole.disk", fromlist=["*"])
+    disk = import_module(f"{HOME}.files.whole.disk")
     edits = await folder.plan({"packages/a.yaml": GROUP, "themes/b/c.yaml": "c: {}\n"})
     before, write = folder.picture(), disk.write_utf8_file_atomic
 
@@ -256,3 +258,40 @@ async def test_a_hidden_automation_survives_an_edit_of_its_file(folder, hass):
     assert await folder.plan({"configuration.yaml": ROOT.replace("automation: !", "# !")}) == "hidden_entity"
     assert await folder.move(await folder.plan({"automations.yaml": text.replace("tea", "coffee")})) is None
     assert (folder.root / "automations.yaml").read_text() == private + public.replace("tea", "coffee")
+
+
+async def test_an_objection_does_not_quote_a_secret(folder, bridge):
+    folder.put("packages/a.yaml", "input_text:\n  note:\n    mode: password\n    initial: hunter22\n    max: 20\n")
+    text = (await folder.read("packages/a.yaml")).replace("max: 20", "max: 3")
+    assert await folder.plan({"packages/a.yaml": text}) == "invalid_config"
+    assert ("[redacted]" in bridge.last_refusal, "hunter22" in bridge.last_refusal) == (True, False)
+
+
+async def test_a_write_that_was_cut_short_is_completed(folder, hass):
+    texts = {"packages/a.yaml": "sensor:\n" + SENSOR.format("first"), "sensors.yaml": "[]\n"}
+    before, edits = folder.picture(), await folder.plan(texts)
+    folder.put("packages/a.yaml", texts["packages/a.yaml"])
+    assert [await folder.states(edits), await folder.move(edits)] == [["after", "before"], None]
+    assert {path: await folder.read(path) for path in texts} == texts
+    would_be = import_module(f"{HOME}.files.whole.operations").would_be
+    assert await would_be(hass, edits[0]["sealed"], "before") == ("packages/a.yaml", None)
+    assert [await folder.move(edits, "before"), folder.picture()] == [None, before]
+
+
+async def test_a_dashboard_shows_an_edit_to_a_file_that_it_includes(folder, hass):
+    listed = {"a-b": {"mode": "yaml", "title": "A", "filename": "board.yaml"}}
+    folder.put("configuration.yaml", f"{ROOT}lovelace:\n  dashboards: {listed}\n")
+    folder.put("board.yaml", "views:\n  - !include view.yaml\n")
+    folder.put("view.yaml", "title: Old\n")
+    dashboard = hass.data["lovelace"].dashboards["a-b"] = LovelaceYAML(hass, "a-b", listed["a-b"])
+    await dashboard.async_load(False)
+    edits = await folder.plan({"view.yaml": "title: New\n"})
+    assert [edits[0]["restart"], await folder.move(edits)] == [False, None]
+    assert await dashboard.async_load(False) == {"views": [{"title": "New"}]}
+
+
+async def test_a_theme_loads_at_once(folder, hass):
+    folder.put("configuration.yaml", f"{ROOT}frontend:\n  themes: !include_dir_merge_named themes\n")
+    edits = await folder.plan({"themes/dusk.yaml": "Dusk:\n  primary-color: plum\n"})
+    assert [edits[0]["restart"], await folder.move(edits)] == [False, None]
+    assert hass.data["frontend_themes"] == {"Dusk": {"primary-color": "plum"}}

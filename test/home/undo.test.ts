@@ -7,6 +7,7 @@ import type { HomeReversal } from '../../bridge/src/contract/home-changes.ts';
 import { Dice } from '../faults/dice.ts';
 import { homeForFile } from '../stack/fixture.ts';
 import { GADGET_FILES } from '../stack/gadget.ts';
+import { randomFiles } from './random/files.ts';
 import {
   automation,
   CONFIGURATION,
@@ -93,10 +94,12 @@ test.for(SEEDS)(
     const [dice, tag] = [new Dice(`home ${seed}`), `s${seed}t`];
     const { things, files, counters } = randomHome(dice, tag);
     for (const [path, text] of files) write(path, text);
+    const packages = randomFiles(dice.for('files'), ha.config, tag);
     for (const domain of RELOADED) await act(`${domain}.reload`);
     for (const name of counters) await ws({ type: 'counter/create', name });
     const live = async () => Object.keys(await entitiesIn(home, (id) => id.includes(tag))).sort();
-    await expect.poll(live).toEqual(things.map(({ entityId }) => entityId).sort());
+    await expect.poll(live).toEqual([...things.map(({ entityId }) => entityId), ...packages.entityIds].sort());
+    for (const entity_id of packages.entityIds) await act(`${entity_id.split('.')[0]}.toggle`, { entity_id });
     for (const thing of things) await personalise(dice, thing);
     const nextSettings = await randomSettings(dice.for('settings'), home, tag);
 
@@ -135,7 +138,7 @@ test.for(SEEDS)(
     /** Deleted, renamed or moved on purpose. All the others stay who they were. */
     const altered = new Set<Thing>();
     for (const round of [0, 1]) {
-      const changes = [randomNewcomer(dice, `${tag}new${round}`), ...nextSettings()];
+      const changes = [randomNewcomer(dice, `${tag}new${round}`), ...nextSettings(), ...packages.next()];
       for (const thing of chosen.splice(0, 3 + dice.below(6))) {
         const asked = randomChanges(dice, thing, await refOf(thing));
         if (/delete|anew|"entity"/.test(JSON.stringify(asked))) altered.add(thing);

@@ -2,7 +2,9 @@
 import { stringify } from 'yaml';
 import type { Dice } from '../../faults/dice.ts';
 
-export const CONFIGURATION = `frontend:
+export const CONFIGURATION = `homeassistant:
+  packages: !include_dir_named packages
+frontend:
 house:
 energy:
 automation: !include automations.yaml

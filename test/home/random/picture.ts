@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { HassEntity } from 'home-assistant-js-websocket';
 import { parse } from 'yaml';
 import type { homeForFile } from '../../stack/fixture.ts';
+import { packagesIn } from './files.ts';
 import { settingsIn } from './settings.ts';
 
 type Home = Pick<Awaited<ReturnType<typeof homeForFile>>, 'ws' | 'ha'>;
@@ -34,6 +35,7 @@ export async function pictureOf(home: Home, tag: string, files: string[]) {
     // The editor gives a random id to each automation in its file that has none.
     items: items.map(({ id, ...item }) => (/^[\da-f]{32}$/.test(id) ? item : { id, ...item })),
     entities: await entitiesIn(home, (id) => id.includes(tag)),
+    packages: packagesIn(home.ha.config),
     settings: await settingsIn(home),
     counters: (await named('counter/list')).toSorted((one, other) => one.name.localeCompare(other.name)),
     places: [...(await named('config/area_registry/list')), ...(await named('config/label_registry/list'))]

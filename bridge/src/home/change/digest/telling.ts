@@ -30,6 +30,8 @@ function joined({ text, notes }: NoteGroup): string {
   return `${start}${names.join('; ')}${end || '.'}`;
 }
 
+const RESTART = 'It takes effect only once Home Assistant restarts. The card offers that afterwards.';
+const needsRestart = (items: ChangedItem[]) => items.some(({ restart }) => restart);
 const callsIn = (items: ChangedItem[]) => items.filter(({ kind }) => kind === 'call');
 const addressesIn = (items: ChangedItem[]) => [...new Set(items.flatMap(({ addresses = [] }) => addresses))];
 
@@ -65,6 +67,7 @@ export function askOf({ items, digest, carry_on }: Digested): Pick<Ask, 'reasons
   return {
     reasons: [
       ...irreversibleIn(items),
+      ...(needsRestart(items) ? [RESTART] : []),
       ...addressesIn(items).map((address) => `It would contact ${address}`),
       ...callsIn(items).flatMap((call) =>
         [...call.sensitive, ...call.warnings].map((text) => `${call.title}: ${text}`),
@@ -101,6 +104,7 @@ export function reportOf({ items, digest }: Digested) {
     ...(gist && { gist }),
     ...(irreversible.length > 0 && { irreversible }),
     ...(addresses.length > 0 && { addresses }),
+    ...(needsRestart(items) && { restart: RESTART }),
     items: [...pick(items, told), ...calls].map(({ title, warnings, sensitive }) => ({
       title,
       ...(warnings.length > 0 && { warnings }),

@@ -5,7 +5,7 @@ import type { Args, Result } from '../../../link/wire/requests.ts';
 import { withinFolder } from '../../check/config-files.ts';
 import { MAX_SEALED_BYTES } from '../../model/home-files.ts';
 import { type Common, type Sources, slip } from '../drafts.ts';
-import { type Move, opposite, type Side, type Step, sealedSide, type YamlStep } from '../steps.ts';
+import { type Move, nameOf, opposite, type Side, type Step, sealedSide, type YamlStep } from '../steps.ts';
 import { asAnswer, asked, type Kind, type Reach, requireWorking } from './kind.ts';
 import { yamlKind } from './yaml.ts';
 
@@ -91,6 +91,16 @@ const itemMoves = ({ step, to, left, seen }: Move<FileStep>): Move<YamlStep>[] =
     left: (left as unknown[] | null | undefined)?.[at],
     seen: (seen as Record<number, unknown> | null | undefined)?.[at],
   }));
+
+/** Until the later items are written too, one of these kinds would be there twice, or not fit its blueprint. */
+function kindsThatWait(files: Move<FileStep>[], own: Move<YamlStep>[], later: Move<YamlStep>[]): Set<string> {
+  const isTied = ({ step: { edit } }: Move<YamlStep>) =>
+    files.some(({ step }) => step.edit.path.startsWith(`blueprints/${edit.kind}/`) && step.edit.before !== null) ||
+    own.some(
+      ({ step }) => step.edit.kind === edit.kind && (step.edit.ref === edit.ref || nameOf(step.edit) === nameOf(edit)),
+    );
+  return new Set(later.filter(isTied).map(({ step }) => step.edit.kind));
+}
 
 /** Whether Home Assistant has yet to restart for what these steps last wrote. */
 export async function awaitsRestart(steps: Step[], { home }: Pick<Reach, 'home'>): Promise<boolean> {
@@ -195,11 +205,10 @@ export const fileKind: Kind<FileStep, FileDraft> = {
 
   async confirm(moves, mustWork, reach, later) {
     if (moves.length === 0) return [];
-    // Those are reloaded once their items are written too. Until then an item could be there twice, or lack an input.
-    const waiting = new Set<string>(itemsAmong(later).map(({ step }) => step.edit.kind));
-    const items = moves
-      .flatMap(itemMoves)
-      .filter(({ step }) => step.edit.kind !== 'counter' && !waiting.has(step.edit.kind));
+    const own = moves.flatMap(itemMoves);
+    const waiting = kindsThatWait(moves, own, itemsAmong(later));
+    // Counters have no reload.
+    const items = own.filter(({ step }) => step.edit.kind !== 'counter' && !waiting.has(step.edit.kind));
     const skipped = [...new Set([...waiting, ...items.map(({ step }) => step.edit.kind)])];
     await reach.home.operation('files_load', { moves: sealedMoves(moves), skipped, must_work: mustWork });
     return (await yamlKind.confirm?.(items, mustWork, reach, [])) ?? [];

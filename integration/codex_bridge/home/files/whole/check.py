@@ -14,8 +14,10 @@ from homeassistant.helpers.check_config import async_check_ha_config_file
 
 from ...access import HomeRefusalError
 from ...operations import HomeCall
+from ...policy.configuration import Configuration
 from ...redaction import REDACTED
 from ...screen import Screen
+from .reading import knowing
 from .stage import Overlay, staged
 
 _MOST_TOLD = 10
@@ -98,6 +100,13 @@ def _masked(message: str, screen: Screen, seen: str) -> str:
     return screen.redactor.redact(_QUOTED.sub(quoted, message))
 
 
+def _told(call: HomeCall, overlay: Overlay, objections: list[_Objection], seen: str) -> list[str]:
+    """This blocks."""
+    screen = knowing(call.screen, Configuration(Path(call.hass.config.config_dir), overlay).units)
+    more = [f"And {len(objections) - _MOST_TOLD} more."] if len(objections) > _MOST_TOLD else []
+    return [*(_masked(each.message, screen, seen) for each in objections[:_MOST_TOLD]), *more]
+
+
 async def require_valid(call: HomeCall, overlay: Overlay, seen: str = "", *, only_start: bool = False) -> list[str]:
     """Refuse what Home Assistant would newly object to, and return what it objects to either way.
 
@@ -110,9 +119,10 @@ async def require_valid(call: HomeCall, overlay: Overlay, seen: str = "", *, onl
         message = "The configuration could not be checked. See that the temporary folder has room."
         raise HomeRefusalError("file_not_saved", message) from error
     new = Counter(each.gist for each in found) - old
-    if told := [_masked(each.message, call.screen, seen) for each in found if each.gist in new]:
-        more = [f"And {len(told) - _MOST_TOLD} more."] if len(told) > _MOST_TOLD else []
+    near = (each for each in found if each.stops_start or any(f" at {path}, " in each.message for path in overlay))
+    relevant = [each for each in found if each.gist in new] or [*near]
+    told = await call.hass.async_add_executor_job(_told, call, overlay, relevant, seen) if relevant else []
+    if new:
         heading = "Home Assistant could not start after this:" if only_start else "Home Assistant does not accept this:"
-        raise HomeRefusalError("invalid_config", "\n".join([heading, *told[:_MOST_TOLD], *more]))
-    mine = [each for each in found if each.stops_start or any(f" at {path}, " in each.message for path in overlay)]
-    return [_masked(each.message, call.screen, seen) for each in mine[:_MOST_TOLD]]
+        raise HomeRefusalError("invalid_config", "\n".join([heading, *told]))
+    return told

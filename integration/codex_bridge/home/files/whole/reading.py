@@ -1,5 +1,6 @@
 """Lists and reads the files that configure Home Assistant. Everything here blocks."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from ...masking import Masker
 from ...policy import may_read
 from ...policy.configuration import Configuration
 from ...policy.paths import readable
+from ...policy.units import Unit
 from ...policy.values import plain
 from ...redaction import REDACTED, SHORTEST_SECRET, Redactor
 from ...screen import Screen
@@ -17,12 +19,17 @@ from .disk import version_of
 from .shown import shown_file
 
 
-def across_files(root: Path, screen: Screen) -> Screen:
-    """Return a screen that also knows each secret whose key is in another file, as with `codes: !include`."""
+def knowing(screen: Screen, units: Iterable[Unit]) -> Screen:
+    """Return a screen that masks these parts' secrets wherever they turn up."""
     known, masker = screen.redactor, Masker(screen.redactor)
-    masker.mask([plain(unit.keyed) for unit in Configuration(root).units if len(unit.files) > 1])
+    masker.mask([plain(unit.keyed) for unit in units])
     found = {value for value in masker.found if len(value) >= SHORTEST_SECRET} - {REDACTED}
     return replace(screen, redactor=Redactor(known.secrets | found, known.tokens, known.entities)) if found else screen
+
+
+def across_files(root: Path, screen: Screen) -> Screen:
+    """The key that makes a value a secret can be in another file, as with `codes: !include`."""
+    return knowing(screen, (unit for unit in Configuration(root).units if len(unit.files) > 1))
 
 
 def listing(root: Path, screen: Screen) -> list[dict[str, Any]]:
