@@ -295,3 +295,24 @@ async def test_a_theme_loads_at_once(folder, hass):
     edits = await folder.plan({"themes/dusk.yaml": "Dusk:\n  primary-color: plum\n"})
     assert [edits[0]["restart"], await folder.move(edits)] == [False, None]
     assert hass.data["frontend_themes"] == {"Dusk": {"primary-color": "plum"}}
+
+
+async def test_an_invalid_automation_is_caught_while_the_log_is_silent(folder, bridge, caplog):
+    with caplog.at_level("CRITICAL", "homeassistant.components.automation"):
+        assert await folder.plan({"automations.yaml": AUTOMATION.format("odd", "{delay: soon}")}) == "invalid_config"
+    assert "odd is invalid" in bridge.last_refusal
+
+
+async def test_nothing_is_written_unchecked(folder, monkeypatch, tmp_path):
+    edits = await folder.plan({"packages/a.yaml": GROUP})
+    before = folder.picture()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+    assert [await folder.move(edits), folder.picture()] == ["file_not_saved", before]
+
+
+async def test_a_folder_in_the_place_of_a_file_counts_as_an_edit(folder, hass):
+    edits = await folder.plan({"packages/a.yaml": GROUP})
+    (folder.root / "packages/a.yaml").mkdir(parents=True)
+    would_be = import_module(f"{HOME}.files.whole.operations").would_be
+    assert await folder.states(edits) == ["changed"]
+    assert await would_be(hass, edits[0]["sealed"], "after") == ("packages/a.yaml", GROUP)

@@ -45,7 +45,7 @@ export async function homeForFile({ access = 'change', ...choices }: HomeChoices
   parts.defer(() => socket.close());
 
   /** Waits for the link, as a test must after restarting either side. */
-  const linked = () => until('the link', async () => (await bridge.get('/v1/home')).connected);
+  const linked = () => until('the link', async () => socket.connected && (await bridge.get('/v1/home')).connected);
   await linked();
 
   /** Runs a WebSocket command as the administrator. */
