@@ -230,3 +230,19 @@ async def test_a_tool_shows_nothing_hidden_nor_counts_it(hass, bridge, tool):
 
     await hass.config_entries.flow.async_init("gadget", context={"source": "dhcp"}, data=f"Gadget {bridge.token}")
     assert [row["title"] for row in (await tool("config__get_flows_in_progress"))["rows"]] == ["Gadget [redacted]"]
+
+
+async def test_what_home_assistant_would_save_later_is_on_disk_after_a_flush(hass, bridge, add, energy):
+    await energy.async_update({DEVICES: [{"stat_consumption": "sensor.fresh"}]})
+    await add("gadget", title="fresh")
+    register(hass, "fresh")
+    files = [
+        Path(hass.config.path(".storage", key)) for key in ("energy", "core.config_entries", "core.entity_registry")
+    ]
+
+    def saved():
+        return [file.exists() and 'fresh"' in file.read_text() for file in files]
+
+    assert not (await asyncio.to_thread(saved))[0]
+    assert await bridge.operate("stores_flush") is None
+    assert await asyncio.to_thread(saved) == [True] * 3

@@ -66,6 +66,7 @@ _OPERATIONS = {
     "stored_read": "stored:READ",
     "stored_state": "stored:STATE",
     "stored_swap": "stored:SWAP",
+    "stores_flush": "flush:FLUSH",
     "test_condition": "condition:TEST_CONDITION",
     "yaml_list": "files.operations:LIST",
     "yaml_plan": "files.operations:PLAN",

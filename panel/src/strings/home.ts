@@ -3,7 +3,7 @@ export const home = {
   'dialog_button.options': 'Open the options of {name}',
   'dialog_button.sign_in': 'Sign in to {name} again',
   'dialog_button.repair': 'Open the repair: {name}',
-  'dialog_button.private': 'Opens in Home Assistant’s settings. Codex does not see what you type there.',
+  'dialog_button.private': 'Opens in Home Assistant’s settings. Codex sees no password that you type there.',
   'dialog_button.gone': 'Codex offered a dialog that is done with, or cannot be opened from here.',
   'chart.label': 'Chart of recorded history',
   'chart.empty': 'Nothing was recorded for {name} in this time.',

@@ -44,7 +44,7 @@ function proposed() {
         }
       },
     };
-    const mover = new Mover({} as Reach, () => kind);
+    const mover = new Mover({ home: { operation: async () => null } } as unknown as Reach, () => kind);
     const quiet = () => {};
     const parts = { records, mover, audit: { record: quiet, note: quiet } };
     const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };

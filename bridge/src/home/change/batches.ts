@@ -116,6 +116,7 @@ export class Batches {
         // Undo may well bring back something that never loaded.
         losses.push(...(await round.confirm(round.moves, way !== 'undo')));
       }
+      await mover.flush();
     } catch (err) {
       if (!(err instanceof Refusal)) log.error({ err }, 'A change to the home failed');
       journal.failure = problemOf(err);

@@ -1,3 +1,4 @@
+import { Refusal } from '../../contract/refusal.ts';
 import { kindOf } from './kinds/index.ts';
 import type { Kind, Reach } from './kinds/kind.ts';
 import type { Move, Side, Standing, Step } from './steps.ts';
@@ -36,6 +37,13 @@ export class Mover {
       found.push(...alike.filter((_, at) => answers?.[at]));
     }
     return new Set(found);
+  }
+
+  /** Makes what has moved outlast a crash of Home Assistant. Only a lost link is an error: it saves by itself later. */
+  async flush(): Promise<void> {
+    await this.#reach.home.operation('stores_flush', {}).catch((error) => {
+      if (!(error instanceof Refusal) || error.status > 502) throw error;
+    });
   }
 
   isShared(step: Step): boolean {

@@ -51,6 +51,7 @@ export async function takeBack(journal: Journal, failure: Problem, mover: Mover,
     losses.push(...((await attempt(round.confirm(restored, false))) ?? []));
   }
 
+  await attempt(mover.flush());
   const states = await standings(forward);
   const stayed = forward.filter(({ step, to }, at) => {
     if (states[at] === opposite(to) || mover.isShared(step)) return false;

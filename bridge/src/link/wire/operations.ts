@@ -139,6 +139,8 @@ export const OPERATIONS = {
   stored_read: request(storedStep, z.union([Config, Hidden]).nullable()),
   stored_state: request(storedStep, Standing),
   stored_swap: request({ ...storedStep, to: Side }, Done),
+  /** Writes to disk what Home Assistant would save only later. */
+  stores_flush: request({}, Done),
   test_condition: request({ condition: z.unknown() }, z.boolean()),
   yaml_list: request(
     { kind: ItemKind, offset: z.number(), known: z.string().optional() },
