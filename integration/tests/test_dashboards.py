@@ -218,3 +218,26 @@ async def test_custom_types_come_from_files_in_www_only(hass, bridge, ask):
         *[("unread", [], [])] * 3,
     ]
     assert resources[-1]["url"] == "https://cards.example/far.js"
+
+
+async def test_a_dashboard_in_yaml_is_given_whole_and_masked(hass, bridge, ask):
+    boards = {f"{name}-yaml": {"mode": "yaml", "title": name, "filename": f"{name}.yaml"} for name in ("shed", "loft")}
+    files = {
+        "configuration.yaml": json.dumps({"lovelace": {"dashboards": boards}}),
+        "shed.yaml": f"views:\n  - !include bench.yaml\n  - {json.dumps({'cards': [LOGIN, PRIVATE]})}\n",
+        "bench.yaml": "cards: []\n",
+        "loft.yaml": json.dumps(one_view(CLOCK)),
+    }
+    for name, text in files.items():
+        await asyncio.to_thread(Path(hass.config.path(name)).write_text, text)
+    (edit,) = await bridge.operate("files_plan", files=[{"path": "bench.yaml", "text": "cards:\n  - type: clock\n"}])
+    masked = {"cards": [LOGIN | {"password": "[redacted]"}, PRIVATE | {"entity": "[hidden]"}]}
+    assert await bridge.operate("dashboards_in_files", files=[{"sealed": edit["sealed"], "side": "after"}]) == [
+        {
+            "dashboard": "shed-yaml",
+            "title": "shed",
+            "files": ["bench.yaml", "shed.yaml"],
+            "before": {"views": [{"cards": []}, masked]},
+            "after": {"views": [{"cards": [CLOCK]}, masked]},
+        }
+    ]

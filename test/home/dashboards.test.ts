@@ -1,5 +1,5 @@
 // Dashboards, against what Home Assistant itself lists and serves. With the samples, the home is the sample home.
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test } from 'vitest';
 import type { HomeChange, HomeReversal } from '../../bridge/src/contract/home-changes.ts';
@@ -10,10 +10,13 @@ import { dashboardsIn } from './random/dashboards.ts';
 import { furnish, load, read, SAMPLES, sampleHome } from './sample-home.ts';
 
 const HAS_SAMPLES = existsSync(SAMPLES);
-const IN_YAML = `lovelace:
+const IN_YAML = `homeassistant:
+  packages: !include_dir_named packages
+lovelace:
   dashboards:
     shed-yaml: { mode: yaml, title: Shed, filename: shed.yaml }`;
 const FILES = {
+  'packages/none.yaml': '{}\n',
   'shed.yaml': 'views:\n  - title: Tools\n    cards:\n      - type: clock\n  - !include shed/bench.yaml\n',
   'shed/bench.yaml': 'title: Bench\ncards:\n  - type: tile\n    entity: light.bed_light\n',
 };
@@ -243,6 +246,50 @@ describe('review', () => {
       ['broken_reference', expect.stringContaining('entity light.gone')],
       ['never_works', expect.stringContaining('no card type "gone"')],
     ]);
+  });
+});
+
+describe('a dashboard in YAML', () => {
+  const bench = (card: string) => ({
+    kind: 'file',
+    path: 'shed/bench.yaml',
+    replace: [{ old: 'cards:\n', new: `cards:\n  - ${card}\n` }],
+  });
+
+  test('is reviewed, drawn and undone through a file that it includes', async () => {
+    expect(await ask(bench('type: guage'))).toContain('The nearest is gauge');
+    await served('shed-yaml');
+    const change = await propose(
+      bench('{type: picture-entity, entity: light.gone, image: "https://pictures.example/a.png"}'),
+    );
+    expect(change.items).toMatchObject([
+      { warnings: ['There is no entity light.gone.'], addresses: ['https://pictures.example/a.png'], views: 1 },
+    ]);
+    await thereAndBack(change);
+    expect((await viewsOf(change)).items).toMatchObject([
+      {
+        dashboard: 'shed-yaml',
+        title: 'Bench',
+        config: (await served('shed-yaml')).views[1],
+        before: { cards: [BED] },
+      },
+    ]);
+    expect(await findings()).toMatchObject([{ subject: 'shed-yaml/1', kind: 'broken_reference' }]);
+    await bridge.post(`/v1/home/changes/${change.id}/undo`, {});
+    expect(readFileSync(join(ha.config, 'shed/bench.yaml'), 'utf8')).toBe(FILES['shed/bench.yaml']);
+  });
+
+  test('that is new may show what the same files create', async () => {
+    const declared = '    loft-yaml: { mode: yaml, title: Loft, filename: loft.yaml }';
+    const made =
+      'sensor:\n  - { platform: min_max, name: Loft heat, entity_ids: [sensor.outside_temperature] }\ninput_boolean:\n  loft:';
+    const cards = [tile('sensor.loft_heat'), tile('input_boolean.loft'), tile('sensor.cellar_heat')];
+    const change = await propose(
+      { kind: 'file', path: 'packages/loft.yaml', text: `${made}\nlovelace:\n  dashboards:\n${declared}\n` },
+      { kind: 'file', path: 'loft.yaml', text: JSON.stringify({ views: [{ cards }] }) },
+    );
+    expect(change.items.flatMap(({ warnings }) => warnings)).toEqual(['There is no entity sensor.cellar_heat.']);
+    expect((await viewsOf(change)).items).toMatchObject([{ dashboard_title: 'Loft', config: { cards }, item: 1 }]);
   });
 });
 

@@ -21,7 +21,7 @@ const card = (dice: Dice) => ({ type: 'markdown', content: `Card ${dice.below(3)
 const secretCard = (dice: Dice) => ({ type: 'iframe', url: `http://cam.local/?token=abcdef${dice.below(1e9)}` });
 
 /** Views of three cards, the first plain. Gives a batch of changes to it, or to another that is new. */
-export async function randomDashboard(dice: Dice, { ws }: Home, url_path: string): Promise<object[]> {
+async function randomDashboard(dice: Dice, { ws }: Home, url_path: string): Promise<object[]> {
   const cards = () => [card(dice), ...dice.shuffled([secretCard(dice), dice.pick([card, secretCard])(dice)])];
   const views = [
     { path: 'one', cards: cards() },
@@ -45,4 +45,11 @@ export async function randomDashboard(dice: Dice, { ws }: Home, url_path: string
     [{ ...board, path: 'views/1', move_to: 'views/0' }],
   ];
   return [...dice.pick(isGenerated ? wholes : [...wholes, ...moves]), { ...whole, dashboard: `${url_path}-new` }];
+}
+
+/** Makes two dashboards for each of two rounds. Gives the changes of the next round. */
+export async function randomDashboards(dice: Dice, home: Home, tag: string): Promise<() => object[]> {
+  const batches: object[][] = [];
+  for (const number of [0, 1, 2, 3]) batches.push(await randomDashboard(dice, home, `${tag}-${number}`));
+  return () => batches.splice(0, 2).flat();
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { HassEntity } from 'home-assistant-js-websocket';
 import { parse } from 'yaml';
 import type { homeForFile } from '../../stack/fixture.ts';
+import { dashboardsIn } from './dashboards.ts';
 import { packagesIn } from './files.ts';
 import { settingsIn } from './settings.ts';
 
@@ -37,6 +38,7 @@ export async function pictureOf(home: Home, tag: string, files: string[]) {
     entities: await entitiesIn(home, (id) => id.includes(tag)),
     packages: packagesIn(home.ha.config),
     settings: await settingsIn(home),
+    dashboards: await dashboardsIn(home),
     counters: (await named('counter/list')).toSorted((one, other) => one.name.localeCompare(other.name)),
     places: [...(await named('config/area_registry/list')), ...(await named('config/label_registry/list'))]
       .map(({ name }) => name)

@@ -38,6 +38,19 @@ export const DASHBOARD_OPERATIONS = {
     },
     z.object({ before: Side, after: Side }).nullable(),
   ),
+  /** The dashboards in YAML that these files would alter, each with all the files that it is made of. */
+  dashboards_in_files: request(
+    { files: z.array(z.strictObject({ sealed: z.string(), side: z.enum(['before', 'after']) })) },
+    z.array(
+      z.object({
+        dashboard: z.string(),
+        title: z.string(),
+        files: Texts,
+        before: Config.nullable(),
+        after: Config.nullable(),
+      }),
+    ),
+  ),
   dashboard_read: request({ dashboard: z.string() }, Side),
   dashboard_state: request(sealed, z.enum(['before', 'after', 'changed'])),
   dashboard_swap: request({ ...sealed, to: z.enum(['before', 'after']) }, z.null()),

@@ -7,6 +7,7 @@ import { dashboardsOf } from '../../model/items.ts';
 import type { StoredStep } from '../../model/stored.ts';
 import type { Sources } from '../drafts.ts';
 import { contentOf } from '../kinds/dashboard-whole.ts';
+import { kindOf } from '../kinds/index.ts';
 import type { Checked } from './edits.ts';
 
 /** A dashboard, or one part of it, before and after a step. */
@@ -19,7 +20,25 @@ export interface BoardEdit {
   after: Config | null;
 }
 
-export async function boardEditsIn(checked: Checked[], _sources: Sources): Promise<BoardEdit[]> {
+/** Each goes with the first of its own files that is changed, or else with the file that declares it. */
+async function inFiles(checked: Checked[], { home }: Sources): Promise<BoardEdit[]> {
+  const files = checked.flatMap((of) => {
+    const file = kindOf(of.step).fileOf?.(of.step);
+    return file && of.step.store === 'file' ? { of, domains: of.step.edit.domains, ...file } : [];
+  });
+  const first = files.find(({ domains }) => domains.includes('dashboards') || domains.includes('lovelace'));
+  if (!first) return [];
+  const altered = await home.operation('dashboards_in_files', {
+    files: files.map(({ sealed, side }) => ({ sealed, side })),
+  });
+  return altered.map(({ files: own, ...sides }) => ({
+    ...sides,
+    of: (files.find(({ path }) => own.includes(path)) ?? first).of,
+    part: 'dashboard',
+  }));
+}
+
+function inStorage(checked: Checked[]): BoardEdit[] {
   return checked.flatMap((of): BoardEdit[] => {
     const { step } = of;
     if (step.store === 'whole_dashboard') {
@@ -32,6 +51,15 @@ export async function boardEditsIn(checked: Checked[], _sources: Sources): Promi
     const part = String((target.path as Path).at(-1)).slice(0, -1) as Part;
     return [{ of, dashboard: String(target.dashboard), part, before, after }];
   });
+}
+
+/** The review and the preview of one batch both ask. */
+const known = new WeakMap<Checked[], BoardEdit[]>();
+
+export async function boardEditsIn(checked: Checked[], sources: Sources): Promise<BoardEdit[]> {
+  const edits = known.get(checked) ?? [...(await inFiles(checked, sources)), ...inStorage(checked)];
+  known.set(checked, edits);
+  return edits;
 }
 
 /** A whole dashboard without the parts and settings that it had already, wherever they stood. */

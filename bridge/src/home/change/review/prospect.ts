@@ -15,9 +15,14 @@ const slug = (name: unknown) =>
     .match(/[a-z\d]+/g)
     ?.join('_') ?? '';
 
+/** What could give an entity its id in a file: a name, or a key with nothing after it. */
+const namesIn = (text: string | null) =>
+  new Set(text?.matchAll(/\bname"?: *([^\n,}#]+)|^ +(\w+): *(?:$|[#{])/gm).map(([, name, key]) => name ?? key));
+
 /** The last parts of the entity ids that the batch will bring. */
 export function newcomersOf(checked: Checked[]): Set<string> {
   const names = checked.flatMap(({ step }): unknown[] => {
+    if (step.store === 'file') return [...namesIn(step.edit.after).difference(namesIn(step.edit.before))];
     if (step.store === 'helper') return step.before ? [] : [step.target.id, step.after?.name];
     if (step.store !== 'yaml' || !step.edit.afterConfig) return [];
     const { ref, afterConfig } = step.edit;
