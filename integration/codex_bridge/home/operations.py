@@ -1,14 +1,15 @@
 """Named operations: what the Bridge needs, and no WebSocket command offers."""
 
 import logging
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
 import probatio
 from homeassistant.auth.models import User
 from homeassistant.core import Context, HomeAssistant
+from homeassistant.helpers.importlib import async_import_module
 from homeassistant.helpers.json import json_bytes
 from homeassistant.util.json import json_loads
 
@@ -47,6 +48,7 @@ _OPERATIONS = {
     "files_state": "files.whole.operations:STATE",
     "files_write": "files.whole.operations:WRITE",
     "files_written": "files.whole.operations:WRITTEN",
+    "file_effects": "overlay.effects:EFFECTS",
     "helper_check": "stored:CHECK_HELPER",
     "history": "recorded.history:HISTORY",
     "identities_find": "identity:FIND",
@@ -77,6 +79,21 @@ _OPERATIONS = {
 }
 
 
+# The argument by which an operation is asked about the home as a proposal's files would leave it.
+_SEALED_FILE = {probatio.Required("sealed"): str, probatio.Required("side"): probatio.In(("before", "after"))}
+OVERLAY = {probatio.Optional("overlay"): [_SEALED_FILE]}
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """Files that stand in for those on disk."""
+
+    # Unmasked, by path in the configuration folder. None means deleted.
+    files: Mapping[str, str | None] = field(default_factory=dict)
+    # The blueprints that have been read through it, by domain.
+    stores: dict[str, Any] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class HomeCall:
     """What a request runs with."""
@@ -85,6 +102,11 @@ class HomeCall:
     options: HomeOptions
     user: User
     screen: Screen
+    overlay: Overlay = field(default_factory=Overlay)
+
+    @property
+    def without_overlay(self) -> HomeCall:
+        return replace(self, overlay=Overlay())
 
     @property
     def context(self) -> Context:
@@ -113,7 +135,11 @@ class Operation:
         call.options.require(self.level)
         if not (self.batch or self.names_hidden):
             call.screen.refuse_hidden(args)
-        result = await self.handler(call, self.schema(args))
+        args = self.schema(args)
+        if sealed := args.get("overlay"):
+            opening = await async_import_module(call.hass, f"{__package__}.overlay.opening")
+            call = replace(call, overlay=await opening.opened(call.hass, sealed))
+        result = await self.handler(call, args)
         if not self.screened:
             return result
         return await call.hass.async_add_executor_job(lambda: call.screen.clean(json_loads(json_bytes(result))))

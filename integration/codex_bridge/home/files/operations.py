@@ -12,7 +12,7 @@ from homeassistant.util.hass_dict import HassKey
 
 from ...const import DOMAIN
 from ..access import HomeRefusalError, Level
-from ..operations import HomeCall, Operation
+from ..operations import OVERLAY, HomeCall, Operation
 from ..policy.addresses import new_image_refusal
 from .editors import write_while_paused
 from .files import Files
@@ -79,7 +79,7 @@ async def _write(call: HomeCall, args: dict[str, Any]) -> None:
 
 
 _PAGE = _KIND.extend({probatio.Required("offset"): probatio.All(int, probatio.Range(min=0)), "known": str})
-_REQUESTS = probatio.Schema({probatio.Required("requests"): [_REQUEST], probatio.Required("validate"): bool})
+_REQUESTS = probatio.Schema({probatio.Required("requests"): [_REQUEST], probatio.Required("validate"): bool, **OVERLAY})
 _EDITS = probatio.Schema({probatio.Required("sealed"): [str], probatio.Required("expected"): _SIDE})
 _ONE_SIDE = probatio.Schema({probatio.Required("sealed"): str, probatio.Required("side"): _SIDE})
 _MOVES = probatio.Schema(

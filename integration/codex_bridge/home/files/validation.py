@@ -13,10 +13,13 @@ from homeassistant.loader import async_get_integration
 from homeassistant.util.yaml import Secrets, parse_yaml
 
 from ..access import HomeRefusalError
+from ..hiding.items import refuse_altered_use
 from ..operations import HomeCall
+from ..overlay.blueprints import file_used_by, filled, lent
 from ..redaction import Redactor
 from .plan import Plan
-from .tree import Secret, Tagged
+from .sections import Item
+from .tree import Secret, Tagged, without_secrets
 
 
 def _spellings(value: Any) -> list[str]:
@@ -64,17 +67,32 @@ async def _judge(hass: HomeAssistant, kind: str, item_id: str, config: dict[str,
         )
 
 
-async def judge(call: HomeCall, draft: Plan) -> HomeRefusalError | None:
-    """Return Home Assistant's objection, if it has one."""
+async def objection_to(call: HomeCall, kind: str, item: Item, file: str) -> str | None:
+    """Return what Home Assistant holds against an item."""
     hass, private = call.hass, set[str]()
-    if (item := draft.new) is None:
-        return None
     try:
-        root = Path(hass.config.config_dir)
-        config = await hass.async_add_executor_job(_resolved, item.whole, root, draft.edit.file, private)
-        await _judge(hass, draft.edit.kind, item.id or "", config)
+        config = await hass.async_add_executor_job(_resolved, item.whole, Path(hass.config.config_dir), file, private)
+        async with lent(call, kind, config) as judged:
+            await _judge(hass, kind, item.id or "", judged)
     except (probatio.Invalid, HomeAssistantError) as error:
         causes = error.errors if isinstance(error, probatio.MultipleInvalid) else [error]
         reason = Redactor(private - {""}).redact("; ".join(map(str, causes)))
-        return HomeRefusalError("invalid_config", f"Home Assistant does not accept this: {reason}")
+        return f"Home Assistant does not accept this: {reason}"
+    return None
+
+
+async def judge(call: HomeCall, draft: Plan) -> HomeRefusalError | None:
+    """Return Home Assistant's objection, if it has one, or that a blueprint leads to something hidden."""
+    kind, old, new = draft.edit.kind, draft.old, draft.new
+    if new is None:
+        return None
+    if objection := await objection_to(call, kind, new, draft.edit.file):
+        return HomeRefusalError("invalid_config", objection)
+    if file_used_by(kind, new.whole):
+        was = await filled(call.without_overlay, kind, old and without_secrets(old.whole))
+        will = await filled(call, kind, without_secrets(new.whole))
+        try:
+            refuse_altered_use(call.screen.hiding, kind, old and old.id, was, will)
+        except HomeRefusalError as refusal:
+            return refusal
     return None

@@ -123,17 +123,31 @@ def _handling(hiding: Hiding, config: Any) -> list[str]:
     return sorted(found)
 
 
-def refuse_edit(hiding: Hiding, kind: str, old: Item | None, new: Item | None) -> None:
+def _is_user(hiding: Hiding, kind: str, item_id: str | None, config: Any) -> bool:
+    return config is not None and (f"{kind}.{item_id}" in hiding.carriers or _uses(hiding, config))
+
+
+def is_use_altered(hiding: Hiding, kind: str, item_id: str | None, old: Any, new: Any) -> bool:
     """An item that handles something hidden may change, but not in how it does so. No other item may start to."""
     if not hiding.ids:
-        return
-    if old is None or not (f"{kind}.{old.id}" in hiding.carriers or _uses(hiding, old.whole)):
-        if new and _uses(hiding, new.whole):
-            raise _new_use()
+        return False
+    if not _is_user(hiding, kind, item_id, old):
+        return new is not None and _uses(hiding, new)
     # A template entity that lost its id, or its source, would no longer be hidden, and nor would its history.
-    elif kind == "template" or _handling(hiding, old.whole) != _handling(hiding, new and new.whole):
-        raise HomeRefusalError(
-            "hidden_entity",
-            "This item uses something which is hidden from Codex. Only a person can delete it, or change those parts "
-            "or a template in it that takes a variable.",
-        )
+    return kind == "template" or _handling(hiding, old) != _handling(hiding, new)
+
+
+def refuse_altered_use(hiding: Hiding, kind: str, item_id: str | None, old: Any, new: Any) -> None:
+    if not is_use_altered(hiding, kind, item_id, old, new):
+        return
+    if not _is_user(hiding, kind, item_id, old):
+        raise _new_use()
+    raise HomeRefusalError(
+        "hidden_entity",
+        "This item uses something which is hidden from Codex. Only a person can delete it, or change those parts "
+        "or a template in it that takes a variable.",
+    )
+
+
+def refuse_edit(hiding: Hiding, kind: str, old: Item | None, new: Item | None) -> None:
+    refuse_altered_use(hiding, kind, old and old.id, old and old.whole, new and new.whole)

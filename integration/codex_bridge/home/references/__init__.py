@@ -9,11 +9,11 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import probatio
-from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
 from ..access import Level
-from ..operations import HomeCall, Operation
+from ..operations import OVERLAY, HomeCall, Operation
+from ..overlay.blueprints import inputs_of
 from ..screen import texts_in
 from .configs import distinct, in_config
 from .found import CERTAIN, Reference, words_in
@@ -31,11 +31,10 @@ def _read(kind: str, config: Any) -> list[Reference]:
         return distinct([each for text in texts_in(config) for each in words_in(text)])
 
 
-async def _inputs_of(hass: HomeAssistant, kind: str, config: dict[str, Any]) -> Any:
+async def _inputs_of(call: HomeCall, kind: str, config: dict[str, Any]) -> Any:
     """Return None unless the item uses a blueprint that Home Assistant can fill in."""
-    if "use_blueprint" in config and (blueprints := hass.data.get("blueprint", {}).get(kind)):
-        with suppress(HomeAssistantError):
-            return await blueprints.async_inputs_from_config(config)
+    with suppress(HomeAssistantError):
+        return await inputs_of(call, kind, config)
     return None
 
 
@@ -84,7 +83,7 @@ def _answer(call: HomeCall, kind: str, config: dict[str, Any], inputs: Any) -> l
 
 async def _references(call: HomeCall, args: dict[str, Any]) -> list[list[dict[str, Any]]]:
     subjects = [(each["kind"], each["config"]) for each in args["subjects"]]
-    filled = [(kind, config, await _inputs_of(call.hass, kind, config)) for kind, config in subjects]
+    filled = [(kind, config, await _inputs_of(call, kind, config)) for kind, config in subjects]
     return await call.hass.async_add_executor_job(lambda: [_answer(call, *each) for each in filled])
 
 
@@ -103,7 +102,7 @@ _SUBJECT = {probatio.Required("kind"): str, probatio.Required("config"): dict}
 # The answer repeats what was sent, and must stay exact. What comes from a file goes through `_may_cross`.
 REFERENCES = Operation(
     Level.READ,
-    probatio.Schema({probatio.Required("subjects"): [_SUBJECT]}),
+    probatio.Schema({probatio.Required("subjects"): [_SUBJECT], **OVERLAY}),
     _references,
     screened=False,
     names_hidden=True,

@@ -18,6 +18,7 @@ from .world import world_of
 
 @dataclass(frozen=True)
 class _Version:
+    casting: Casting
     given: list[Part]
     # With those that it takes away.
     named: list[Part]
@@ -29,6 +30,7 @@ class _Version:
 
 @dataclass(frozen=True)
 class _Staged:
+    casting: Casting
     parts: list[Part]
     # A rehearsal without its items.
     setting: Any
@@ -40,15 +42,21 @@ class _Staged:
         return rehearsal
 
 
-async def _versions(casting: Casting, args: dict[str, Any]) -> list[_Version]:
-    async def prepared(items: list[Any]) -> dict[Any, tuple[Part, bool]]:
+async def _versions(call: HomeCall, args: dict[str, Any]) -> list[_Version]:
+    async def prepared(casting: Casting, items: list[Any]) -> dict[Any, tuple[Part, bool]]:
         return {
             (each["kind"], each["ref"]): (await casting.given(each), each.get("config", {}) is None) for each in items
         }
 
-    shared = await prepared(args["items"])
-    laid = [(shared | await prepared(version["items"])).values() for version in args["versions"]]
-    return [_Version([part for part, is_gone in each if not is_gone], [part for part, _ in each]) for each in laid]
+    proposed = Casting(call)
+    present = Casting(call.without_overlay) if call.overlay.files else proposed
+    shared = {casting: await prepared(casting, args["items"]) for casting in dict.fromkeys((proposed, present))}
+    versions = []
+    for version in args["versions"]:
+        casting = present if version.get("is_present") else proposed
+        laid = (shared[casting] | await prepared(casting, version["items"])).values()
+        versions.append(_Version(casting, [part for part, is_gone in laid if not is_gone], [part for part, _ in laid]))
+    return versions
 
 
 def _set_by(scenario: dict[str, Any]) -> set[str]:
@@ -59,23 +67,23 @@ def _set_by(scenario: dict[str, Any]) -> set[str]:
     }
 
 
-async def _pasts(call: HomeCall, casting: Casting, versions: list[_Version], period: dict[str, float]) -> list[_Staged]:
-    whole = [await casting.with_dependencies(each.given, each.entity_ids) for each in versions]
+async def _pasts(call: HomeCall, versions: list[_Version], period: dict[str, float]) -> list[_Staged]:
+    whole = [await each.casting.with_dependencies(each.given, each.entity_ids) for each in versions]
     named = list(dict.fromkeys(part for each in versions for part in each.named))
     changed = changed_by([*named, *(part for parts in whole for part in parts)])
     # What no version can change is better taken from the recorder than worked out.
     recorded = {each for parts in whole for part in parts if part.is_computed for each in part.entity_ids} - changed
-    casts = [await casting.with_dependencies(each.given, each.entity_ids | recorded) for each in versions]
+    casts = [await each.casting.with_dependencies(each.given, each.entity_ids | recorded) for each in versions]
     past = await past_of(call, period, casts, named)
     setting = {"start": past.start, "seconds": past.end - past.start, "states": past.states, "is_past": True}
-    return [_Staged(parts, setting, past) for parts in casts]
+    return [_Staged(each.casting, parts, setting, past) for each, parts in zip(versions, casts, strict=True)]
 
 
-def _gaps(call: HomeCall, casting: Casting, staged: _Staged, world: World, is_whole: bool) -> list[LeftOut]:
+def _gaps(call: HomeCall, staged: _Staged, world: World, is_whole: bool) -> list[LeftOut]:
     """Return what the twin cannot know that it lacked."""
     gaps = list(staged.past.left_out) if staged.past else []
     given = set() if staged.past else _set_by(staged.setting)
-    gaps += casting.not_following(staged.parts, given)
+    gaps += staged.casting.not_following(staged.parts, given)
     for part in staged.parts:
         gaps += part.left_out(call.screen.hidden)
         for entity_id in sorted(part.reach.read.intersection(world["states"]) - given):
@@ -87,7 +95,7 @@ def _gaps(call: HomeCall, casting: Casting, staged: _Staged, world: World, is_wh
     return gaps
 
 
-async def _play(call: HomeCall, casting: Casting, staged: list[_Staged], outside: list[Reach]) -> list[Any]:
+async def _play(call: HomeCall, staged: list[_Staged], outside: list[Reach]) -> list[Any]:
     world, is_whole = await world_of(call, list(dict.fromkeys(part for each in staged for part in each.parts)), outside)
     feeds: dict[int, Feed] = {}
 
@@ -104,7 +112,7 @@ async def _play(call: HomeCall, casting: Casting, staged: list[_Staged], outside
         parts = staged[place].parts
         played = with_errors_excused(played, parts)
         played["errors"][:0] = [problem for part in parts for problem in part.problems]
-        played["left_out"] += _gaps(call, casting, staged[place], world, is_whole)
+        played["left_out"] += _gaps(call, staged[place], world, is_whole)
         played["left_out"] += feeds[place].left_out if place in feeds else []
         return screened(call.screen, played)
 
@@ -113,19 +121,28 @@ async def _play(call: HomeCall, casting: Casting, staged: list[_Staged], outside
     return await call.hass.async_add_executor_job(lambda: [finished(*each) for each in enumerate(results)])
 
 
+async def _play_all(staged: list[_Staged], outside: list[Reach]) -> list[Any]:
+    """A job has one set of blueprints and macros, so versions that differ in those are played apart."""
+    played: dict[int, Any] = {}
+    for casting in dict.fromkeys(each.casting for each in staged):
+        places = [place for place, each in enumerate(staged) if each.casting is casting]
+        played |= zip(places, await _play(casting.call, [staged[place] for place in places], outside), strict=True)
+    return [played[place] for place in range(len(staged))]
+
+
 async def _rehearse(call: HomeCall, args: dict[str, Any]) -> list[dict[str, Any]]:
-    hass, scenarios, casting = call.hass, args["scenarios"], Casting(call)
+    hass, scenarios = call.hass, args["scenarios"]
     await hass.async_add_executor_job(call.screen.refuse_hidden, scenarios)
     async with keeper_of(hass).turn():
-        versions = await _versions(casting, args)
+        versions = await _versions(call, args)
         outside = [resolved(hass, await hass.async_add_executor_job(reach_of, "script", each)) for each in scenarios]
         staged = [
-            _Staged(await casting.with_dependencies(each.given, each.entity_ids | _set_by(scenario), reach), scenario)
+            _Staged(each.casting, await each.casting.with_dependencies(each.given, each.entity_ids | _set_by(scenario), reach), scenario)
             for each in versions
             for scenario, reach in zip(scenarios, outside, strict=True)
         ]
-        pasts = await _pasts(call, casting, versions, args["past"]) if args["past"] and versions else []
-        played = await _play(call, casting, [*staged, *pasts], outside) if staged or pasts else []
+        pasts = await _pasts(call, versions, args["past"]) if args["past"] and versions else []
+        played = await _play_all([*staged, *pasts], outside)
     count = len(scenarios)
     return [
         {"scenarios": played[at * count : (at + 1) * count], "past": played[len(staged) + at] if pasts else None}

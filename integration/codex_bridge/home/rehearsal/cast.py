@@ -71,16 +71,16 @@ class Casting:
     """Prepares each item once, however many versions and scenarios have it."""
 
     def __init__(self, call: HomeCall) -> None:
-        self._call = call
+        self.call = call
         self._added: dict[str, Part | None] = {}
 
     async def given(self, given: dict[str, Any]) -> Part:
         """Prepare an item of the request. One that is taken away only stands for its entities."""
-        entity_ids = entity_ids_of(self._call.hass, given)
-        is_hidden = not self._call.screen.hidden.isdisjoint(entity_ids)
+        entity_ids = entity_ids_of(self.call.hass, given)
+        is_hidden = not self.call.screen.hidden.isdisjoint(entity_ids)
         item = Item(kind=given["kind"], ref=given["ref"], config=given.get("config") or {})
         if "config" not in given:
-            if is_hidden or not (loaded := entity_ids and loaded_item(self._call.hass, entity_ids[0])):
+            if is_hidden or not (loaded := entity_ids and loaded_item(self.call.hass, entity_ids[0])):
                 raise HomeRefusalError("not_found", f"Home Assistant has loaded no {item['kind']} {item['ref']}.")
             # A script is called by its key.
             loaded["ref"] = loaded["ref"] if item["kind"] == "script" else item["ref"]
@@ -94,9 +94,9 @@ class Casting:
         return await self._part(item, entity_ids, is_given=True, is_draft=True)
 
     async def _part(self, item: Item, entity_ids: list[str], *, is_given: bool, is_draft: bool) -> Part:
-        hass, screen = self._call.hass, self._call.screen
+        hass, screen = self.call.hass, self.call.screen
         try:
-            config, blueprints = await filled_in(self._call, item["kind"], item["config"])
+            config, blueprints = await filled_in(self.call, item["kind"], item["config"])
         except HomeAssistantError as error:
             return Part(item, Reach(), entity_ids, is_given, fault=str(error))
 
@@ -121,7 +121,7 @@ class Casting:
 
     async def _maker_of(self, entity_id: str) -> Part | None:
         if entity_id not in self._added:
-            item = None if entity_id in self._call.screen.hidden else loaded_item(self._call.hass, entity_id)
+            item = None if entity_id in self.call.screen.hidden else loaded_item(self.call.hass, entity_id)
             if item is None or item["kind"] == "automation":
                 return None
             if len(self._added) >= MOST_ADDED:
@@ -149,7 +149,7 @@ class Casting:
     def _is_repeatable(self, part: Part) -> bool:
         """Otherwise the state that the home has is nearer the truth than what the twin would work out."""
         has_actions = not {"action", "actions"}.isdisjoint(part.item["config"])
-        is_vast = in_domains(self._call.hass, part.reach.browsed, MOST_FOLLOWED) is None
+        is_vast = in_domains(self.call.hass, part.reach.browsed, MOST_FOLLOWED) is None
         return not (part.is_computed and (part.is_altered or part.has_number_keys or has_actions or is_vast))
 
     def not_following(self, parts: list[Part], set_outside: set[str]) -> Iterator[LeftOut]:

@@ -11,6 +11,7 @@ from ..hiding.items import without_values
 from ..hiding.usage import action_of, parts_of
 from ..masking import masked
 from ..operations import HomeCall
+from ..overlay.blueprints import inputs_of
 from ..redaction import REDACTED, Redactor
 from ..screen import HIDDEN, Screen, texts_in
 
@@ -105,9 +106,8 @@ def _masked_blueprint(screen: Screen, blueprint: Any) -> Any:
 
 async def filled_in(call: HomeCall, kind: str, config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
     """Have Home Assistant fill in an item's blueprint. Also return the blueprint's text, if the twin needs that."""
-    if "use_blueprint" not in config or not (blueprints := call.hass.data.get("blueprint", {}).get(kind)):
+    if not (inputs := await inputs_of(call, kind, config)):
         return config, {}
-    inputs = await blueprints.async_inputs_from_config(config)
 
     def fill() -> tuple[dict[str, Any], dict[str, str]]:
         inputs.blueprint = shown = copy(_masked_blueprint(call.screen, inputs.blueprint))

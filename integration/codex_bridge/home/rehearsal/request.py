@@ -5,6 +5,8 @@ from typing import Final
 from homeassistant.core import valid_entity_id
 from probatio import All, Any, Invalid, Length, Optional, Range, Required, Schema
 
+from ..operations import OVERLAY
+
 
 def _entity_id(text: str) -> str:
     if not valid_entity_id(text):
@@ -50,8 +52,9 @@ _SCENARIO = {
 REQUEST: Final = Schema(
     {
         Required("items"): _ITEMS,
-        Required("versions"): All([{Required("items"): _ITEMS}], Length(max=4)),
+        Required("versions"): All([{Required("items"): _ITEMS, Optional("is_present"): bool}], Length(max=4)),
         Required("scenarios"): All([_SCENARIO], Length(max=100)),
         Required("past"): Any(None, {Required("start"): _NUMBER, Required("end"): _NUMBER}),
+        **OVERLAY,
     }
 )

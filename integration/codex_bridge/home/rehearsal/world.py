@@ -28,6 +28,7 @@ MOST_BROWSED: Final = 6000
 # To a kilometre, which moves the sun by a second or two.
 _DECIMALS = 2
 _ROWS_AT_ONCE = 50
+_MACROS = "custom_templates/"
 
 
 def _rows(screen: Screen, entries: Iterable[Any]) -> Iterator[Any]:
@@ -62,6 +63,12 @@ def _actions(call: HomeCall) -> dict[str, Action]:
     }
 
 
+def _macro_sources(call: HomeCall) -> dict[str, str]:
+    proposed = {file.removeprefix(_MACROS): text for file, text in call.overlay.files.items() if file.startswith(_MACROS)}
+    sources = _get_hass_loader(call.hass).sources | proposed
+    return {name: text for name, text in sources.items() if text is not None}
+
+
 def _custom_templates(screen: Screen, sources: dict[str, str], parts: list[Part]) -> dict[str, str]:
     """A file's name can be worked out, so whoever imports one gets all."""
     texts = texts_in([[part.item["config"], part.blueprints] for part in parts])
@@ -78,7 +85,7 @@ async def world_of(call: HomeCall, parts: list[Part], outside: list[Reach]) -> t
     ids = {"sun.sun", "zone.home"}.union(
         browsed or (), *(reach.read | reach.acted for reach in reaches), *(part.entity_ids for part in parts)
     )
-    sources = _get_hass_loader(hass).sources
+    sources = _macro_sources(call)
     places: dict[str, list[Any]] = {
         "areas": list(ar.async_get(hass).async_list_areas()),
         "floors": list(fr.async_get(hass).async_list_floors()),

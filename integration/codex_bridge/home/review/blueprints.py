@@ -3,21 +3,19 @@
 from typing import Any
 
 import probatio
-from homeassistant.components.blueprint import DomainBlueprints
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.yaml import UndefinedSubstitution
 
 from ..access import Level
 from ..hiding.items import without_values
-from ..operations import HomeCall, Operation
+from ..operations import OVERLAY, HomeCall, Operation
+from ..overlay.blueprints import inputs_of
 
 
 async def _expanded(call: HomeCall, item: dict[str, Any]) -> dict[str, Any] | None:
-    blueprints: DomainBlueprints | None = call.hass.data.get("blueprint", {}).get(item["kind"])
-    if blueprints is None:
-        return None
     try:
-        inputs = await blueprints.async_inputs_from_config({"use_blueprint": item["use_blueprint"]})
+        if not (inputs := await inputs_of(call, item["kind"], {"use_blueprint": item["use_blueprint"]})):
+            return None
         config = inputs.async_substitute()
     # Home Assistant does not load such an item, and says so itself.
     except HomeAssistantError, UndefinedSubstitution:
@@ -34,4 +32,5 @@ async def _expand(call: HomeCall, args: dict[str, Any]) -> list[dict[str, Any] |
 
 
 _ITEM = {probatio.Required("kind"): str, probatio.Required("use_blueprint"): dict}
-EXPAND = Operation(Level.READ, probatio.Schema({probatio.Required("items"): [_ITEM]}), _expand, names_hidden=True)
+_ARGS = probatio.Schema({probatio.Required("items"): [_ITEM], **OVERLAY})
+EXPAND = Operation(Level.READ, _ARGS, _expand, names_hidden=True)
