@@ -137,7 +137,11 @@ async def _rehearse(call: HomeCall, args: dict[str, Any]) -> list[dict[str, Any]
         versions = await _versions(call, args)
         outside = [resolved(hass, await hass.async_add_executor_job(reach_of, "script", each)) for each in scenarios]
         staged = [
-            _Staged(each.casting, await each.casting.with_dependencies(each.given, each.entity_ids | _set_by(scenario), reach), scenario)
+            _Staged(
+                each.casting,
+                await each.casting.with_dependencies(each.given, each.entity_ids | _set_by(scenario), reach),
+                scenario,
+            )
             for each in versions
             for scenario, reach in zip(scenarios, outside, strict=True)
         ]

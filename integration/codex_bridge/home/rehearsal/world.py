@@ -64,7 +64,9 @@ def _actions(call: HomeCall) -> dict[str, Action]:
 
 
 def _macro_sources(call: HomeCall) -> dict[str, str]:
-    proposed = {file.removeprefix(_MACROS): text for file, text in call.overlay.files.items() if file.startswith(_MACROS)}
+    proposed = {
+        file.removeprefix(_MACROS): text for file, text in call.overlay.files.items() if file.startswith(_MACROS)
+    }
     sources = _get_hass_loader(call.hass).sources | proposed
     return {name: text for name, text in sources.items() if text is not None}
 
