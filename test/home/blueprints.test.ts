@@ -228,12 +228,12 @@ sensor: {state: "{{ number * 2 }}"}\n`;
     ]);
     expect(change.items.flatMap(({ sensitive }) => sensitive)).toEqual([
       'Operates a lock: lock.unlock.',
-      'Operates a lock: Front door (lock.unlock).',
+      'Operates a lock: Front door lock (lock.unlock).',
     ]);
     await decide(change);
     await expect.poll(async () => (await stateOf('sensor.twice'))?.state).toBe('42');
     const later = await cardOf([{ kind: 'script', yaml: `alias: Also\n${using('open', 'door: lock.front_door')}` }]);
-    expect(later.items[0]?.sensitive).toContain('Operates a lock: Front door (lock.unlock).');
+    expect(later.items[0]?.sensitive).toContain('Operates a lock: Front door lock (lock.unlock).');
     await reverse(change);
     expect(await stateOf('script.let_in')).toBeUndefined();
   });
@@ -258,7 +258,7 @@ describe('a file is no way round review', () => {
 
   test('steps in an included file are marked, and a deleted script tells who calls it', async () => {
     const { items } = await cardOf([file('steps.yaml', '- action: lock.unlock\n  entity_id: lock.front_door\n')]);
-    expect(items[0]?.sensitive).toEqual(['In the script “chime”: Operates a lock: Front door (lock.unlock).']);
+    expect(items[0]?.sensitive).toEqual(['In the script “chime”: Operates a lock: Front door lock (lock.unlock).']);
     const gone = await cardOf([{ kind: 'file', path: 'packages/chime.yaml', delete: true }]);
     expect(gone.items[0]?.warnings.join()).toContain('script.chime is still named in: automations.yaml');
   });
@@ -295,7 +295,7 @@ describe('a file is no way round review', () => {
 });
 
 test('a hidden user is neither shown nor changed', async () => {
-  const { label_id } = await ws({ type: 'config/label_registry/create', name: 'Private' });
+  const { label_id } = await ws({ type: 'config/label_registry/create', name: 'Off limits' });
   await ws({ type: 'config/entity_registry/update', entity_id: 'automation.vault', labels: [label_id] });
   await setOptions({ access: 'change', hidden_label: label_id });
   const path = 'blueprints/automation/me/private.yaml';
