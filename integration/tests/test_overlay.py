@@ -113,6 +113,28 @@ async def test_secrets_stay_masked_and_are_never_included(survey):
     assert not any(secret in json.dumps(answer) for secret in ("hunter2222", "known-value", "marzipan"))
 
 
+async def test_an_objection_quotes_no_password(survey):
+    text = LAMP.replace("name: Lamp", "name: Lamp, odd: {pin: marzipan77}").replace(
+        "lamp: {}", "lamp: [{pin: marzipan77}]"
+    )
+    [refusal] = (await survey({}, {RING: text}))["refusals"]
+    assert "odd" in refusal["message"]
+    assert "marzipan" not in refusal["message"]
+
+
+async def test_only_a_sealed_file_is_laid_over_the_home(bridge, home, folder):
+    [edit] = await bridge.operate("files_plan", files=[{"path": RING, "text": LAMP}])
+    items = [{"kind": "automation", "use_blueprint": {"path": "ring.yaml", "input": {"lamp": "light.hall"}}}]
+
+    async def expanded(sealed, side):
+        return await bridge.operate("blueprints_expand", items=items, overlay=[{"sealed": sealed, "side": side}])
+
+    [found] = await expanded(edit["sealed"], "after")
+    assert found["config"]["actions"][0]["target"] == {"entity_id": "light.hall"}
+    assert await expanded(edit["sealed"], "before") == [None]
+    assert await expanded("forged", "after") == "stale"
+
+
 async def test_new_entities_of_other_integrations_are_named(survey):
     text = "group: {visitors: {}}\nsensor: [{platform: statistics, name: Mean Café}]"
     assert (await survey({}, {"packages/a.yaml": text}))["names"] == ["mean_cafe", "visitors"]

@@ -1,11 +1,12 @@
 // Blueprints, and what a change of a file does to the items in it.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, globSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { DigestedChange } from '../../bridge/src/contract/home-changes.ts';
 import { homeForFile } from '../stack/fixture.ts';
 import { read, SAMPLES, sampleHome, within } from './sample-home.ts';
 
+const CASES = join(SAMPLES, '../cases');
 const RING = 'blueprints/automation/me/ring.yaml';
 const PHONES = `from homeassistant.core import callback
 
@@ -207,6 +208,8 @@ actions:
     const user = await propose([{ kind: 'automation', yaml: ringing('late', 'light.hall', 'me/late.yaml') }]);
     await decide(user);
     await expect(decide(deletion)).rejects.toThrow(/has changed since/);
+    const preview = await bridge.get(`/v1/home/changes/${first.id}/undo`);
+    expect(preview.items[0].warnings.join()).toMatch(/“late”.*would be deleted/);
     await expect(reverse(first)).rejects.toThrow(/“late”.*would be deleted/);
     await reverse(user);
     await reverse(first);
@@ -238,9 +241,26 @@ sensor: {state: "{{ number * 2 }}"}\n`;
     expect(await stateOf('script.let_in')).toBeUndefined();
   });
 
+  test.skipIf(!existsSync(CASES))('is not overridden by empty lists, though it comes in the same proposal', async () => {
+    const text = (name: string) => readFileSync(join(CASES, name), 'utf8').replace('me/ring', 'me/case');
+    const blueprint = file('blueprints/automation/me/case.yaml', text('blueprint.yaml'));
+    const yaml = text('blueprint-proposed.yaml');
+    expect(await ask([blueprint, { kind: 'automation', yaml }])).toContain('The empty "triggers" overrides');
+    await cardOf([blueprint, { kind: 'automation', yaml: yaml.replace(/^\w+: \[\]$/gm, '') }]);
+  });
+
   test("of Home Assistant's own can be copied and used", async () => {
     const text = textOf('blueprints/script/homeassistant/confirmable_notification.yaml');
-    const { items } = await cardOf([file('blueprints/script/me/confirm.yaml', text)]);
+    const [motion = ''] = globSync(join(import.meta.dirname, '../../.tools/venv/lib/*/site-packages/homeassistant/components/automation/blueprints/motion_light.yaml'));
+    const input = '{motion_entity: binary_sensor.hall_motion, light_target: {entity_id: light.porch}}';
+    const moving = { name: 'Motion', steps: [{ entity_id: 'binary_sensor.hall_motion', state: 'on' }] };
+    const { items, rehearsal } = await cardOf([
+      file('blueprints/script/me/confirm.yaml', text),
+      file('blueprints/automation/me/motion.yaml', readFileSync(motion, 'utf8')),
+      { kind: 'automation', yaml: `alias: Motion\nuse_blueprint: {path: me/motion.yaml, input: ${input}}` },
+    ], [{ ...moving, expect: [{ action: 'light.turn_on', entity_id: 'light.porch' }] }]);
+    expect(rehearsal?.scenarios).toMatchObject([{ result: 'passed' }]);
+    expect(items.slice(1)).toMatchObject(Array(2).fill({ warnings: [], sensitive: [] }));
     expect(items[0]).toMatchObject({ warnings: [], sensitive: expect.arrayContaining([expect.stringContaining('notification')]) });
   });
 });

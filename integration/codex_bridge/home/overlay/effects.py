@@ -15,10 +15,12 @@ from homeassistant.util.yaml import substitute
 
 from ..access import Level
 from ..files.meaning import meaning_of
-from ..files.tree import without_secrets
+from ..files.tree import Secret, without_secrets
 from ..files.validation import objection_to
 from ..hiding.items import is_hidden_item, is_use_altered
+from ..hiding.usage import parts_of
 from ..operations import OVERLAY, HomeCall, Operation
+from ..redaction import Redactor
 from ..rehearsal.configs import masked_config
 from ..screen import texts_in
 from .blueprints import DOMAINS, file_used_by, filled, store_of
@@ -89,6 +91,9 @@ class _Survey:
         self._labels = Counter(pair.new.label for pair in self._pairs if pair.new)
         self._macros = _macro_causes(after, proposed)
         self._newcomers = sorted(after.names - self._before.names)
+        # Home Assistant's objections quote what they object to.
+        values = parts_of([parse(text) for text in self._files.values() if text])
+        self._passwords = Redactor({str(each.value) for each in values if isinstance(each, Secret)})
         self._refusals: dict[str, dict[str, str]] = {}
 
     async def answer(self) -> dict[str, Any]:
@@ -113,7 +118,9 @@ class _Survey:
 
     def _told(self, message: str) -> str:
         screen = self._call.screen
-        return "It names something hidden." if screen.hiding.has_id_in(message) else screen.redactor.redact(message)
+        if screen.hiding.has_id_in(message):
+            return "Home Assistant objects to a part that names something hidden."
+        return screen.redactor.redact(self._passwords.redact(message))
 
     async def _content(self, file: str) -> dict[str, Any] | None:
         """Return what a blueprint or a file of macros holds, as configuration."""
