@@ -34,7 +34,9 @@ const hasSamples = existsSync(SAMPLES);
 const sample = hasSamples
   ? sampleHome(
       ['automation old: !include_dir_merge_list automations'],
-      Object.fromEntries(within('whole-home/automations/*').map((path) => [path.replace('whole-home/', ''), read(path)])),
+      Object.fromEntries(
+        within('whole-home/automations/*').map((path) => [path.replace('whole-home/', ''), read(path)]),
+      ),
     )
   : { configuration: '', files: {} };
 const { bridge, ha, ws, act, callTool, stateOf, setOptions } = await homeForFile({
@@ -82,17 +84,28 @@ async function cardOf(changes: object[], scenarios?: object[]) {
   return change;
 }
 
-const after = (event: string, expectation: object) => ({ name: `On ${event}`, steps: [{ event }], expect: [expectation] });
+const after = (event: string, expectation: object) => ({
+  name: `On ${event}`,
+  steps: [{ event }],
+  expect: [expectation],
+});
 
 writeFileSync(
   join(ha.config, 'configuration.yaml'),
-  textOf('configuration.yaml').replace(/^homeassistant:\n|^/m, 'homeassistant:\n  packages: !include_dir_named packages\n'),
+  textOf('configuration.yaml').replace(
+    /^homeassistant:\n|^/m,
+    'homeassistant:\n  packages: !include_dir_named packages\n',
+  ),
 );
 await act('script.reload');
 
 describe('a blueprint', () => {
   test.skipIf(!hasSamples)('takes the place of three look-alike automations of a real home', async () => {
-    const plants = { Calathea: '🌳', Monstera: '🌴', 'Peace lily': /Peace lily (\S+) attention/.exec(textOf('automations/plant.yaml'))?.[1] };
+    const plants = {
+      Calathea: '🌳',
+      Monstera: '🌴',
+      'Peace lily': /Peace lily (\S+) attention/.exec(textOf('automations/plant.yaml'))?.[1],
+    };
     const slug = (name: string) => name.toLowerCase().replace(' ', '_');
     const setPlant = (name: string, state: string) =>
       fetch(`${ha.url}/api/states/plant.${slug(name)}`, {
@@ -100,7 +113,8 @@ describe('a blueprint', () => {
         headers: { authorization: `Bearer ${ha.adminToken}` },
         body: JSON.stringify({ state, attributes: { problem: 'moisture low' } }),
       });
-    const message = (name: string, sign?: string) => `You need to give the ${name} ${sign} attention and love: moisture low!`;
+    const message = (name: string, sign?: string) =>
+      `You need to give the ${name} ${sign} attention and love: moisture low!`;
     async function expectMessages() {
       for (const [name, sign] of Object.entries(plants).slice(0, 2)) {
         await setPlant(name, 'ok');
@@ -164,7 +178,10 @@ actions:
     const { items } = await config({ kind: 'blueprint', query: 'me/ring' });
     expect(items).toMatchObject([{ id: 'me/ring.yaml', file: RING, inputs: ['lamp'], users: 2 }]);
     const { used_by } = await config({ kind: 'blueprint', id: 'me/ring.yaml' });
-    expect(used_by.items).toMatchObject([{ entity_id: 'automation.front', input: { lamp: 'light.porch' } }, { id: 'back' }]);
+    expect(used_by.items).toMatchObject([
+      { entity_id: 'automation.front', input: { lamp: 'light.porch' } },
+      { id: 'back' },
+    ]);
   });
 
   test('is edited with its users listed and rehearsed, and is fresh after apply, Undo and redo', async () => {
@@ -173,7 +190,9 @@ actions:
     expect(await ask([edit], [lit])).toContain('rehearsal failed');
     const change = await propose([edit], [after('ring', { action: 'light.turn_off', entity_id: 'light.porch' })]);
     expect(change.items[0]?.warnings).toEqual(['Used by: automation “front”, automation “back”.']);
-    expect(change.rehearsal?.behaviours.map(({ name }) => name).sort()).toEqual(expect.arrayContaining(['back', 'front']));
+    expect(change.rehearsal?.behaviours.map(({ name }) => name).sort()).toEqual(
+      expect.arrayContaining(['back', 'front']),
+    );
     async function expectPorch(state: string) {
       await act(state === 'on' ? 'light.turn_off' : 'light.turn_on', { entity_id: 'light.porch' });
       await fire('ring');
@@ -195,7 +214,11 @@ actions:
     expect(await ask([deletion])).toMatch(/“front”.*would be deleted/);
     const needy = edited(RING, 'lamp: {}', 'lamp: {}, level: {}');
     expect(await ask([needy])).toMatch(/“back”.*Missing input level/);
-    const given = (ref: string) => ({ kind: 'automation', ref, replace: [{ old: 'input: {', new: 'input: {level: 1, ' }] });
+    const given = (ref: string) => ({
+      kind: 'automation',
+      ref,
+      replace: [{ old: 'input: {', new: 'input: {level: 1, ' }],
+    });
     await cardOf([needy, given('front'), given('back')]);
     await cardOf([deletion, ...['front', 'back'].map((ref) => ({ kind: 'automation', ref, delete: true }))]);
   });
@@ -227,7 +250,10 @@ sensor: {state: "{{ number * 2 }}"}\n`;
       file('blueprints/script/me/open.yaml', opener),
       file('blueprints/template/me/twice.yaml', twice),
       { kind: 'script', yaml: `alias: Let in\n${using('open', 'door: lock.front_door')}` },
-      file('packages/twice.yaml', `template:\n${listOf(`name: Twice\nunique_id: twice\n${using('twice', 'number: 21')}`)}`),
+      file(
+        'packages/twice.yaml',
+        `template:\n${listOf(`name: Twice\nunique_id: twice\n${using('twice', 'number: 21')}`)}`,
+      ),
     ]);
     expect(change.items.flatMap(({ sensitive }) => sensitive)).toEqual([
       'Operates a lock: lock.unlock.',
@@ -241,27 +267,41 @@ sensor: {state: "{{ number * 2 }}"}\n`;
     expect(await stateOf('script.let_in')).toBeUndefined();
   });
 
-  test.skipIf(!existsSync(CASES))('is not overridden by empty lists, though it comes in the same proposal', async () => {
-    const text = (name: string) => readFileSync(join(CASES, name), 'utf8').replace('me/ring', 'me/case');
-    const blueprint = file('blueprints/automation/me/case.yaml', text('blueprint.yaml'));
-    const yaml = text('blueprint-proposed.yaml');
-    expect(await ask([blueprint, { kind: 'automation', yaml }])).toContain('The empty "triggers" overrides');
-    await cardOf([blueprint, { kind: 'automation', yaml: yaml.replace(/^\w+: \[\]$/gm, '') }]);
-  });
+  test.skipIf(!existsSync(CASES))(
+    'is not overridden by empty lists, though it comes in the same proposal',
+    async () => {
+      const text = (name: string) => readFileSync(join(CASES, name), 'utf8').replace('me/ring', 'me/case');
+      const blueprint = file('blueprints/automation/me/case.yaml', text('blueprint.yaml'));
+      const yaml = text('blueprint-proposed.yaml');
+      expect(await ask([blueprint, { kind: 'automation', yaml }])).toContain('The empty "triggers" overrides');
+      await cardOf([blueprint, { kind: 'automation', yaml: yaml.replace(/^\w+: \[\]$/gm, '') }]);
+    },
+  );
 
   test("of Home Assistant's own can be copied and used", async () => {
     const text = textOf('blueprints/script/homeassistant/confirmable_notification.yaml');
-    const [motion = ''] = globSync(join(import.meta.dirname, '../../.tools/venv/lib/*/site-packages/homeassistant/components/automation/blueprints/motion_light.yaml'));
+    const [motion = ''] = globSync(
+      join(
+        import.meta.dirname,
+        '../../.tools/venv/lib/*/site-packages/homeassistant/components/automation/blueprints/motion_light.yaml',
+      ),
+    );
     const input = '{motion_entity: binary_sensor.hall_motion, light_target: {entity_id: light.porch}}';
     const moving = { name: 'Motion', steps: [{ entity_id: 'binary_sensor.hall_motion', state: 'on' }] };
-    const { items, rehearsal } = await cardOf([
-      file('blueprints/script/me/confirm.yaml', text),
-      file('blueprints/automation/me/motion.yaml', readFileSync(motion, 'utf8')),
-      { kind: 'automation', yaml: `alias: Motion\nuse_blueprint: {path: me/motion.yaml, input: ${input}}` },
-    ], [{ ...moving, expect: [{ action: 'light.turn_on', entity_id: 'light.porch' }] }]);
+    const { items, rehearsal } = await cardOf(
+      [
+        file('blueprints/script/me/confirm.yaml', text),
+        file('blueprints/automation/me/motion.yaml', readFileSync(motion, 'utf8')),
+        { kind: 'automation', yaml: `alias: Motion\nuse_blueprint: {path: me/motion.yaml, input: ${input}}` },
+      ],
+      [{ ...moving, expect: [{ action: 'light.turn_on', entity_id: 'light.porch' }] }],
+    );
     expect(rehearsal?.scenarios).toMatchObject([{ result: 'passed' }]);
     expect(items.slice(1)).toMatchObject(Array(2).fill({ warnings: [], sensitive: [] }));
-    expect(items[0]).toMatchObject({ warnings: [], sensitive: expect.arrayContaining([expect.stringContaining('notification')]) });
+    expect(items[0]).toMatchObject({
+      warnings: [],
+      sensitive: expect.arrayContaining([expect.stringContaining('notification')]),
+    });
   });
 });
 
@@ -271,7 +311,11 @@ describe('a file is no way round review', () => {
   test('what can never work is refused, however it is brought in', async () => {
     const wrong = '{alias: Slip, triggers: [{trigger: state, entity_id: light.hall, to: "On"}], actions: []}';
     expect(await ask([file('packages/new.yaml', `<<: {automation: [${wrong}]}\n`)])).toMatch(/“Slip”.*Use "on"/);
-    const inBlueprint = edited(RING, '{trigger: event, event_type: ring}', '{trigger: state, entity_id: light.hall, to: "On"}');
+    const inBlueprint = edited(
+      RING,
+      '{trigger: event, event_type: ring}',
+      '{trigger: state, entity_id: light.hall, to: "On"}',
+    );
     expect(await ask([inBlueprint])).toContain('Use "on"');
     expect(await ask([packaged(MOVER)])).toContain('mover');
   });
@@ -291,15 +335,23 @@ describe('a file is no way round review', () => {
 
   test("a macro's users are rehearsed with it", async () => {
     const macro = (body: string) => edited('custom_templates/level.jinja', '40', body);
-    const { items, rehearsal } = await cardOf([macro('90')], [after('dim', { action: 'light.turn_on', data: { brightness: 90 } })]);
+    const { items, rehearsal } = await cardOf(
+      [macro('90')],
+      [after('dim', { action: 'light.turn_on', data: { brightness: 90 } })],
+    );
     expect(items[0]?.warnings).toEqual(['Used by: automation “dim”.']);
     expect(rehearsal?.scenarios).toMatchObject([{ result: 'passed' }]);
-    expect(await ask([macro("{{ 'many' | int }}")], [{ name: 'Dim', steps: [{ event: 'dim' }] }])).toContain('rehearsal failed');
+    expect(await ask([macro("{{ 'many' | int }}")], [{ name: 'Dim', steps: [{ event: 'dim' }] }])).toContain(
+      'rehearsal failed',
+    );
   });
 
   test("a new file's entities exist for the other items", async () => {
     const text = 'input_boolean: {guests: }\ngroup:\n  visitors: {entities: [light.hall]}\n';
-    const yaml = onEvent('guests', '{action: homeassistant.turn_on, target: {entity_id: [input_boolean.guests, group.visitors]}}');
+    const yaml = onEvent(
+      'guests',
+      '{action: homeassistant.turn_on, target: {entity_id: [input_boolean.guests, group.visitors]}}',
+    );
     const { items } = await cardOf([file('packages/new.yaml', text), { kind: 'automation', yaml }]);
     expect(items.flatMap(({ warnings }) => warnings)).toEqual([]);
   });
@@ -308,7 +360,9 @@ describe('a file is no way round review', () => {
     const change = await propose([packaged(onEvent('frail', `{variables: {level: "{{ 'many' | float }}"}}`))]);
     await decide(change);
     await fire('frail');
-    await expect.poll(async () => (await bridge.get(`/v1/home/changes/${change.id}/outcome`)).runs).toMatchObject([{ name: 'frail', state: 'failed' }]);
+    await expect
+      .poll(async () => (await bridge.get(`/v1/home/changes/${change.id}/outcome`)).runs)
+      .toMatchObject([{ name: 'frail', state: 'failed' }]);
     expect(JSON.stringify(await ws({ type: 'persistent_notification/get' }))).toContain('“frail” failed');
     await reverse(change);
   });
@@ -319,10 +373,7 @@ test('a hidden user is neither shown nor changed', async () => {
   await ws({ type: 'config/entity_registry/update', entity_id: 'automation.vault', labels: [label_id] });
   await setOptions({ access: 'change', hidden_label: label_id });
   const path = 'blueprints/automation/me/private.yaml';
-  const outputs = [
-    await ask([edited(path, 'turn_on', 'turn_off')]),
-    await ask([{ kind: 'file', path, delete: true }]),
-  ];
+  const outputs = [await ask([edited(path, 'turn_on', 'turn_off')]), await ask([{ kind: 'file', path, delete: true }])];
   for (const output of outputs) expect(output).toContain('hidden from Codex');
   outputs.push(await callTool('home_config', { kind: 'blueprint', id: 'me/private.yaml' }));
   expect(outputs.join()).not.toContain('vault');

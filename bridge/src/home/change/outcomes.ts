@@ -6,9 +6,10 @@ import type { Home } from '../../link/home.ts';
 import { runsOf } from '../check/runs.ts';
 import { registeredEntityOf } from '../model/item-entities.ts';
 import { awaitsRestart } from './kinds/file.ts';
+import { kindOf } from './kinds/index.ts';
 import type { Mover } from './mover.ts';
 import type { Records } from './records.ts';
-import { nameOf, type Step } from './steps.ts';
+import { runnablesIn, type Step } from './steps.ts';
 import type { HomeUndoer } from './undo.ts';
 
 const WATCH_EVERY_MS = 2 * 60_000;
@@ -24,14 +25,7 @@ interface Parts {
   log: Log;
 }
 
-/** The automation or script that a step left in place. Traces are kept by id, so it needs one. */
-function runnableOf(step: Step) {
-  if (step.store !== 'yaml' || !step.edit.afterConfig) return undefined;
-  const { kind, ref, afterConfig } = step.edit;
-  if (kind !== 'automation' && kind !== 'script') return undefined;
-  const id = kind === 'script' ? ref : afterConfig.id;
-  return { kind, id: id == null ? undefined : String(id), name: nameOf(step.edit) };
-}
+const runnablesOf = (step: Step) => step.affects ?? runnablesIn(kindOf(step).itemOf?.(step));
 
 /** How changes fare once they are in place. */
 export class Outcomes implements InboxSource {
@@ -52,7 +46,7 @@ export class Outcomes implements InboxSource {
     const snapshot = await home.snapshot();
     const { states } = snapshot;
     const runs: HomeChangeOutcome['runs'] = [];
-    for (const { kind, id: itemId, name } of steps.flatMap(({ step }) => runnableOf(step) ?? [])) {
+    for (const { kind, id: itemId, name } of steps.flatMap(({ step }) => runnablesOf(step))) {
       const entityId = itemId
         ? registeredEntityOf(kind, itemId, snapshot)
         : states.values().find((state) => state.entity_id.startsWith(kind) && state.attributes.friendly_name === name)
@@ -92,9 +86,9 @@ export class Outcomes implements InboxSource {
 
   async #check(id: string, since: Date): Promise<void> {
     const { records, mover, home, log } = this.#parts;
-    for (const { step } of records.progressOf(id)) {
-      const item = runnableOf(step);
-      if (!item?.id) continue;
+    const items = records.progressOf(id).flatMap(({ step }) => runnablesOf(step).map((item) => ({ step, item })));
+    for (const { step, item } of items) {
+      if (!item.id) continue;
       const hasFailed = (await runsOf(home, item.kind, item.id, since)).some(({ outcome }) => outcome === 'failed');
       // The failure of a later version is not this change's.
       if (!hasFailed || (await mover.standings([step], 'after'))[0] !== 'after') continue;

@@ -7,6 +7,7 @@ import { Followers } from './follow-renames.ts';
 import { KINDS, kindOf, kindOfDraft } from './kinds/index.ts';
 import type { Change } from './manual.ts';
 import type { Planned } from './proposals.ts';
+import { effectsOf, overlayOf, refuseFaults } from './review/file-effects.ts';
 import { type Checked, reviewProposal } from './review.ts';
 import type { Step } from './steps.ts';
 
@@ -69,7 +70,7 @@ export async function plan(changes: Change[], sources: Sources) {
     const given = byKind.get(kind);
     if (!given) continue;
     const drafts = kind.arrange?.(given) ?? given;
-    const steps = await kind.check(drafts, sources);
+    const steps = await kind.check(drafts, { ...sources, overlay: overlayOf(checked.map(({ step }) => step)) });
     for (const [at, draft] of drafts.entries()) {
       const step = steps[at];
       if (step && !(step instanceof Refusal)) checked.push({ draft, step });
@@ -81,8 +82,11 @@ export async function plan(changes: Change[], sources: Sources) {
     throw slip('Nothing was proposed, because the home is like that already.');
   }
   refuseSettingsOfDeleted(checked, sources);
+  const effects = await effectsOf(checked, sources);
+  refuseFaults(effects);
+  for (const [{ step }, remembered] of effects.remembered) Object.assign(step, remembered);
   const all = checked.map(({ step }) => step);
   for (const kind of new Set(all.map(kindOf))) await kind.checkTogether?.(all, sources);
-  const planned = warnOfUnreached(await reviewProposal(checked, renames, sources), followers);
-  return { origins, planned, checked, renames };
+  const planned = warnOfUnreached(await reviewProposal(checked, effects, renames, sources), followers);
+  return { origins, planned, checked, effects, renames };
 }

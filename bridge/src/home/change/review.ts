@@ -1,7 +1,6 @@
 import { structuredPatch } from 'diff';
 import { stringify } from 'yaml';
 import type { ChangedItem } from '../../contract/home-changes.ts';
-import { sensitiveIn } from '../check/sensitive.ts';
 import { type Config, domainOf, isConfig, someOf } from '../model/config.ts';
 import { makes } from '../model/item-entities.ts';
 import type { Renames } from '../model/renames.ts';
@@ -12,7 +11,9 @@ import type { Planned } from './proposals.ts';
 import { boardEditsIn } from './review/boards.ts';
 import { notesOnCards } from './review/cards.ts';
 import { type Checked, editsIn } from './review/edits.ts';
+import { effectsOf, type FileEffects, toldOfFile } from './review/file-effects.ts';
 import { leftBehind } from './review/left-behind.ts';
+import { marksOf } from './review/marks.ts';
 import { verdictsOn } from './review/verdicts.ts';
 
 const MOST_SLIPS_TOLD = 60;
@@ -41,45 +42,57 @@ function headingOf({ draft, step }: Checked, { snapshot }: Sources, examined?: P
 }
 
 /** An automation that is switched on starts to do all that it says. */
-async function wokenBy(checked: Checked[], { files, snapshot }: Sources): Promise<Map<Checked, Config | undefined>> {
+async function wokenBy(checked: Checked[], { files, snapshot }: Sources): Promise<Map<Checked, Config | null>> {
   const wakers = checked.filter(
     ({ draft, step }) =>
       step.store === 'entity' && step.after?.enabled && domainOf(draft.entityId ?? '') === 'automation',
   );
   const items = wakers.length > 0 ? await files.list('automation') : [];
   return new Map(
-    wakers.map((each) => [each, items.find((item) => makes(item, each.draft.entityId ?? '', snapshot))?.config]),
+    wakers.map((each) => [
+      each,
+      items.find((item) => makes(item, each.draft.entityId ?? '', snapshot))?.config ?? null,
+    ]),
   );
 }
 
 /** Each kind of question is asked once for the whole batch. */
-async function examine(checked: Checked[], renames: Renames, sources: Sources) {
+async function examine(checked: Checked[], effects: FileEffects, renames: Renames, sources: Sources) {
   const boards = await boardEditsIn(checked, sources);
-  const edits = editsIn(checked, renames, boards);
+  const edits = editsIn(effects.subjects, renames, boards);
   const [verdicts, users, woken, cards] = await Promise.all([
-    verdictsOn(edits, checked, sources),
-    leftBehind(checked, sources),
+    verdictsOn(edits, effects, sources),
+    leftBehind(effects.subjects, sources),
     wokenBy(checked, sources),
     notesOnCards(boards, sources),
   ]);
   const examined = await Promise.all(checked.map(({ step }) => kindOf(step).examine?.(step, sources)));
   // A card acts only when somebody taps it.
-  const acting = new Map(edits.flatMap(({ of, kind, after }) => (after && kind !== 'dashboard' ? [[of, after]] : [])));
+  const acting = [
+    ...edits.filter(({ kind }) => kind !== 'dashboard'),
+    ...[...woken].map(([of, after]) => ({ of, kind: 'automation', after })),
+  ];
+  const marks = await marksOf(acting, effects, sources);
   return checked.map((each, at) => {
-    const [verdict, onCards] = [verdicts.get(each), cards.get(each)];
-    const refusals = [...(verdict?.refusals ?? []), ...(onCards?.refusals ?? [])];
-    const warnings = [...(verdict?.warnings ?? []), ...(onCards?.warnings ?? [])];
-    const config = acting.get(each) ?? woken.get(each);
+    const told = (said: (of: Checked) => string[] | undefined) => [
+      ...(said(each) ?? []),
+      ...toldOfFile(each, effects, said),
+    ];
+    const onCards = cards.get(each);
+    const refusals = [...told((of) => verdicts.get(of)?.refusals), ...(onCards?.refusals ?? [])];
+    const warnings = [...told((of) => verdicts.get(of)?.warnings), ...(onCards?.warnings ?? [])];
     const heading = headingOf(each, sources, examined[at]);
     const item: ChangedItem = {
       ...heading,
       ...(onCards?.addresses.length && { addresses: [...(heading.addresses ?? []), ...onCards.addresses] }),
-      sensitive: [
-        ...heading.sensitive,
-        ...(onCards?.sensitive ?? []),
-        ...(config ? sensitiveIn(config, sources.snapshot) : []),
+      sensitive: [...heading.sensitive, ...(onCards?.sensitive ?? []), ...told((of) => marks.get(of))],
+      warnings: [
+        ...refusals,
+        ...warnings,
+        ...heading.warnings,
+        ...told((of) => users.get(of)),
+        ...(effects.notes.get(each) ?? []),
       ],
-      warnings: [...refusals, ...warnings, ...heading.warnings, ...(users.get(each) ?? [])],
       replay: null,
     };
     return { step: each.step, item, refusals };
@@ -88,12 +101,18 @@ async function examine(checked: Checked[], renames: Renames, sources: Sources) {
 
 /** What a person should know about each step before deciding. It refuses nothing, so it serves an Undo. */
 export async function review(checked: Checked[], renames: Renames, sources: Sources): Promise<Planned[]> {
-  return (await examine(checked, renames, sources)).map(({ step, item }) => ({ step, item }));
+  const effects = await effectsOf(checked, sources);
+  return (await examine(checked, effects, renames, sources)).map(({ step, item }) => ({ step, item }));
 }
 
 /** The same, but what is new and can never work goes back to the model, all at once. */
-export async function reviewProposal(checked: Checked[], renames: Renames, sources: Sources): Promise<Planned[]> {
-  const examined = await examine(checked, renames, sources);
+export async function reviewProposal(
+  checked: Checked[],
+  effects: FileEffects,
+  renames: Renames,
+  sources: Sources,
+): Promise<Planned[]> {
+  const examined = await examine(checked, effects, renames, sources);
   const faulty = examined.filter(({ refusals }) => refusals.length > 0);
   if (faulty.length === 0) return examined.map(({ step, item }) => ({ step, item }));
   const notes = faulty.flatMap(({ item, refusals }) =>

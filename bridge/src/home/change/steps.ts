@@ -16,7 +16,10 @@ export interface Steps {
 }
 
 /** One item's old and new content, as plain JSON. Its `store` names its kind. */
-export type Step = Steps[keyof Steps];
+export type Step = Steps[keyof Steps] & {
+  /** Those that a file alters, also through a blueprint or a macro. */
+  affects?: Runnable[];
+};
 export type Side = 'before' | 'after';
 export type Standing = Side | 'changed';
 
@@ -31,6 +34,19 @@ export interface Move<S = Step> {
   seen?: unknown;
   /** Set when it puts back what a failed batch did. */
   isTakeBack?: boolean;
+}
+
+/** An automation or script that a step leaves in place. Traces are kept by id. */
+interface Runnable {
+  kind: 'automation' | 'script';
+  id: string | undefined;
+  name: string;
+}
+
+export function runnablesIn(edit: ItemEdit | undefined): Runnable[] {
+  if (!edit?.afterConfig || (edit.kind !== 'automation' && edit.kind !== 'script')) return [];
+  const id = edit.kind === 'script' ? edit.ref : edit.afterConfig.id;
+  return [{ kind: edit.kind, id: id == null ? undefined : String(id), name: nameOf(edit) }];
 }
 
 export const opposite = (side: Side): Side => (side === 'after' ? 'before' : 'after');

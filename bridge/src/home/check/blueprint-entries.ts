@@ -15,7 +15,10 @@ const inputNames = (inputs: unknown): string[] =>
 export async function blueprintEntries({ home, files }: Sources) {
   const snapshot = await home.snapshot();
   const lists = DOMAINS.map(async (domain) => {
-    const [blueprints, items] = await Promise.all([home.command({ type: 'blueprint/list', domain }), files.list(domain)]);
+    const [blueprints, items] = await Promise.all([
+      home.command({ type: 'blueprint/list', domain }),
+      files.list(domain),
+    ]);
     const users = itemsIn(items, snapshot).flatMap((item) => {
       const { ref: id, name, entity_id, config } = item;
       if (!isConfig(config.use_blueprint)) return [];
@@ -28,7 +31,10 @@ export async function blueprintEntries({ home, files }: Sources) {
       const [file, inputs] = [`blueprints/${domain}/${id}`, inputNames(metadata?.input)];
       return {
         row: { id, name: metadata?.name, domain, file, inputs, users: own.length, error },
-        whole: (offset: number) => ({ ...(bounded(metadata, 10_000) as Config), used_by: pageOf(own, { offset, maxChars: 5000 }) }),
+        whole: (offset: number) => ({
+          ...(bounded(metadata, 10_000) as Config),
+          used_by: pageOf(own, { offset, maxChars: 5000 }),
+        }),
       };
     });
   });

@@ -8,6 +8,7 @@ import { HELPER_KINDS, type Item, itemsIn, type Sources, whereIs, YAML_KINDS, ty
 import { look, type ReadTool } from '../read/tool.ts';
 import { matcher } from '../read/words.ts';
 import { bounded, compact, MAX_RESULT_CHARS, Offset, pageOf, withLocalTimes } from '../results.ts';
+import { blueprintEntries } from './blueprint-entries.ts';
 import { cardTypeEntries, dashboardEntries } from './cards/listing.ts';
 import { configFiles } from './config-files.ts';
 
@@ -80,20 +81,10 @@ function helperEntries({ home, files }: Sources, snapshot: HomeSnapshot): Entry[
     });
 }
 
-async function blueprintEntries(home: Home): Promise<Entry[]> {
-  const lists = ['automation', 'script', 'template'].map(async (domain) =>
-    Object.entries(await home.command({ type: 'blueprint/list', domain })).map(([id, { metadata, error }]) => ({
-      row: { id, name: metadata?.name, domain, error },
-      whole: () => bounded(metadata),
-    })),
-  );
-  return (await Promise.all(lists)).flat();
-}
-
 const Kind = z.enum([...YAML_KINDS, 'helper', 'blueprint', 'dashboard', 'card_type']);
 
 async function listingOf(sources: Sources, kind: z.infer<typeof Kind>): Promise<Listing> {
-  if (kind === 'blueprint') return { entries: await blueprintEntries(sources.home) };
+  if (kind === 'blueprint') return { entries: await blueprintEntries(sources) };
   if (kind === 'dashboard') return { entries: await dashboardEntries(sources.home) };
   if (kind === 'card_type') return { entries: await cardTypeEntries(sources.home) };
   const snapshot = await sources.home.snapshot();
@@ -107,7 +98,7 @@ export const configTool = (sources: Sources): ReadTool => ({
     name: 'home_config',
     group: 'home_read',
     description:
-      "List what configures the home, filtered by query. With id (or entity id), get one: its YAML with file and line, a blueprint's inputs, a dashboard view's cards, or a configuration file by its path.",
+      "List what configures the home, filtered by query. With id (or entity id), get one: its YAML with file and line, a blueprint's inputs and users, a dashboard view's cards, or a configuration file by its path.",
     input: z.strictObject({
       kind: z.enum([...Kind.options, 'file']),
       id: z.string().optional(),

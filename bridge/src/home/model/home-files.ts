@@ -58,9 +58,12 @@ export class HomeFiles {
    * Answers each request, and writes nothing. Refuses an unknown ref, broken YAML, a new tag, and an edit that would
    * alter anything else. With `validate`, also what Home Assistant does not accept.
    */
-  async planAll(requests: ItemRequest[], { validate }: { validate: boolean }): Promise<(ItemEdit | Refusal)[]> {
+  async planAll(
+    requests: ItemRequest[],
+    options: Omit<Args<'yaml_plan'>, 'requests'>,
+  ): Promise<(ItemEdit | Refusal)[]> {
     if (requests.length === 0) return [];
-    const answers = await this.#home.operation('yaml_plan', { requests: requests.map(withNewId), validate });
+    const answers = await this.#home.operation('yaml_plan', { requests: requests.map(withNewId), ...options });
     if (
       answers.reduce((sum, answer) => sum + ('edit' in answer ? answer.edit.sealed.length : 0), 0) > MAX_SEALED_BYTES
     ) {

@@ -7,6 +7,7 @@ import type { Result } from '../../link/wire/requests.ts';
 import type { Config } from './config.ts';
 import type { HomeFiles, SourceItem } from './home-files.ts';
 import { entityFinder, templateNameOf } from './item-entities.ts';
+import type { Overlay } from './overlay.ts';
 
 export { HELPER_KINDS, YAML_KINDS };
 export type YamlKind = (typeof YAML_KINDS)[number];
@@ -14,6 +15,8 @@ export type YamlKind = (typeof YAML_KINDS)[number];
 export interface Sources {
   home: Home;
   files: HomeFiles;
+  /** The files that the proposal in hand would write. */
+  overlay?: Overlay;
 }
 
 export interface Item extends SourceItem {

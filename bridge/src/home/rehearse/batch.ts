@@ -16,14 +16,16 @@ export interface Edited extends Subject {
   addresses: { before: string[]; after: string[] };
   /** It only follows a rename. */
   follows: boolean;
+  /** Its blueprint or its macros change. */
+  isReached?: boolean;
 }
 
 export const runs = ({ kind }: Subject) => kind === 'automation' || kind === 'script';
 
 const substanceOf = (config: Config | null) => config && Object.entries(config).filter(([key]) => !LABELS.has(key));
 
-export const behavesOtherwise = ({ before, after, follows }: Edited) =>
-  !follows && !isDeepStrictEqual(new Map(substanceOf(before)), new Map(substanceOf(after)));
+export const behavesOtherwise = ({ before, after, follows, isReached }: Edited) =>
+  isReached || (!follows && !isDeepStrictEqual(new Map(substanceOf(before)), new Map(substanceOf(after))));
 
 const triggersOf = (config: Config | null) => listed(config?.triggers ?? config?.trigger);
 

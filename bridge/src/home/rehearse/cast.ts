@@ -5,6 +5,7 @@ import type { Config } from '../model/config.ts';
 import { nameOf } from '../model/entities.ts';
 import { entitiesReached, type Indexed, indexOf, sharingEntities } from '../model/home-index.ts';
 import type { Sources } from '../model/items.ts';
+import { foreseen } from '../model/overlay.ts';
 import { type Reference, referencesOf } from '../model/references.ts';
 
 const MOST_NEIGHBOURS = 20;
@@ -74,12 +75,20 @@ export async function castOf<S extends Subject>(
   snapshot: HomeSnapshot,
   edited: Subject[] = items,
 ): Promise<Cast<S>> {
-  const sides = items.flatMap(({ kind, before, after, is_entry }) =>
-    [before, after].map((config) => ({ kind: is_entry ? 'helper' : kind, config: config ?? {} })),
-  );
-  const [{ index }, named] = await Promise.all([indexOf(sources, snapshot), referencesOf(sources.home, sides)]);
+  const side = (name: 'before' | 'after') =>
+    items.map((item) => ({ kind: item.is_entry ? 'helper' : item.kind, config: item[name] ?? {} }));
+  const [{ index }, ...named] = await Promise.all([
+    indexOf(sources, snapshot),
+    referencesOf(sources.home, side('before')),
+    referencesOf(foreseen(sources.home, sources.overlay), side('after')),
+  ]);
   const asPlayer = playersIn(index, snapshot);
-  const subjects = items.map((item, at) => asPlayer(item, named.slice(2 * at, 2 * at + 2).flat()));
+  const subjects = items.map((item, at) =>
+    asPlayer(
+      item,
+      named.flatMap((each) => each[at] ?? []),
+    ),
+  );
   const all = (side: 'reads' | 'sets') => new Set(subjects.flatMap((each) => [...each[side]]));
   const [reads, sets] = [all('reads'), all('sets')];
 

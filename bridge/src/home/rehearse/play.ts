@@ -50,7 +50,7 @@ export async function play(
   { subjects, neighbours }: Cast,
   asked: { sides: Side[]; scenarios: Scheduled[]; past: Period | null },
 ): Promise<Version[]> {
-  const versions = asked.sides.map((side) => ({ items: itemsOn(side, subjects) }));
+  const versions = asked.sides.map((side) => ({ items: itemsOn(side, subjects), is_present: side === 'before' }));
   const job = { items: itemsOn('before', neighbours), versions, scenarios: asked.scenarios.map(forTwin) };
   const played = await home.operation('rehearse', { ...job, past: asked.past }, TIMEOUT_MS);
   return played.map(({ scenarios, past }) => ({

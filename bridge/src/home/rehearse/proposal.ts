@@ -7,6 +7,7 @@ import type { HomeSnapshot } from '../../link/home.ts';
 import type { Played } from '../../link/wire/rehearsal.ts';
 import { entitiesWrittenIn } from '../model/entities.ts';
 import type { Sources } from '../model/items.ts';
+import { foreseen } from '../model/overlay.ts';
 import { bounded, compact } from '../results.ts';
 import { accountOf } from './account.ts';
 import { behavesOtherwise, type Edited, hasPast, isPastTelling, runs, withinBounds } from './batch.ts';
@@ -135,12 +136,16 @@ function notesOn({ subjects, crowdedOut }: Cast<Edited>, spare: number, skipped:
 }
 
 /** The versions, or why the twin could not play them. A scenario that it refuses is the model's to correct. */
-async function attempt({ home }: Parts, cast: Cast, trials: Trial[]) {
+async function attempt({ home, overlay }: Parts, cast: Cast, trials: Trial[]) {
   const hasOld = cast.neighbours.length > 0 || cast.subjects.some(({ item }) => item.before);
   const sides: Side[] = hasOld ? ['after', 'before'] : ['after'];
   const scenarios = trials.map(({ scenario }) => scenario);
   try {
-    const [after, before] = await play(home, cast, { sides, scenarios, past: isPastTelling(cast) ? lastWeek() : null });
+    const [after, before] = await play(foreseen(home, overlay), cast, {
+      sides,
+      scenarios,
+      past: isPastTelling(cast) ? lastWeek() : null,
+    });
     return { before, after };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

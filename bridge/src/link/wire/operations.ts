@@ -7,6 +7,7 @@ import { DASHBOARD_OPERATIONS } from './dashboards.ts';
 import { FILE_OPERATIONS } from './files.ts';
 import { Heir, LostIds, Made } from './identities.ts';
 import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
+import { OVERLAY_OPERATIONS, overlay } from './overlay.ts';
 import { Config, Hidden, Maskable, request, TextOrNull, Texts, written } from './parts.ts';
 import { REFERENCE_OPERATIONS } from './references.ts';
 import { REHEARSAL_OPERATIONS } from './rehearsal.ts';
@@ -90,6 +91,7 @@ export const OPERATIONS = {
   ...DASHBOARD_OPERATIONS,
   ...REFERENCE_OPERATIONS,
   ...REHEARSAL_OPERATIONS,
+  ...OVERLAY_OPERATIONS,
   app_log: request({ slug: z.string() }, z.object({ text: z.string() })),
   call_check: request(
     { domain: z.string(), service: z.string(), target: Config.optional(), service_data: Config },
@@ -153,7 +155,7 @@ export const OPERATIONS = {
     }),
   ),
   yaml_plan: request(
-    { requests: z.array(z.strictObject(itemRequest)), validate: z.boolean() },
+    { requests: z.array(z.strictObject(itemRequest)), validate: z.boolean(), overlay },
     z.array(z.union([z.object({ edit: ItemEdit }), z.object({ refused: Refused })])),
   ),
   /** A sealed edit that adds one side of an edit whose item is gone. Null if it may still be there, or has no place. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { overlay } from './overlay.ts';
 import { Config, request } from './parts.ts';
 
 const Reference = z.object({
@@ -33,7 +34,7 @@ export type Reference = z.infer<typeof Reference>;
 export const REFERENCE_OPERATIONS = {
   macro_references: request({}, z.array(z.object({ file: z.string(), references: z.array(Reference) }))),
   references: request(
-    { subjects: z.array(z.object({ kind: z.string(), config: Config })) },
+    { subjects: z.array(z.object({ kind: z.string(), config: Config })), overlay },
     z.array(z.array(Reference)),
   ),
 };

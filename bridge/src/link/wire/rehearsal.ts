@@ -1,6 +1,7 @@
 // Runs items in the twin. The integration's `twin/messages.py` has the same shapes.
 import * as z from 'zod';
 import type { Trace } from './commands.ts';
+import { overlay } from './overlay.ts';
 import { byName, Config, request, TextOrNull, Texts, written } from './parts.ts';
 
 /** Answers name it as `KIND:REF`. */
@@ -110,8 +111,9 @@ export const REHEARSAL_OPERATIONS = {
     {
       /** What runs in every version. The integration adds the scripts, scenes, helpers and templates that these use. */
       items: z.array(Item),
-      /** Each is laid over `items` and the home. With none, the twin is only started. */
-      versions: z.array(z.strictObject({ items: z.array(Item) })),
+      /** Each is laid over `items` and the home. With none, the twin is only started. One that `is_present` has no `overlay`. */
+      versions: z.array(z.strictObject({ items: z.array(Item), is_present: z.boolean().optional() })),
+      overlay,
       scenarios: z.array(Scenario),
       /** In milliseconds since 1970. */
       past: z.strictObject({ start: z.number(), end: z.number() }).nullable(),

@@ -1,5 +1,6 @@
 // What review asks Home Assistant about all the items of a batch at once. Answers are in the order of the questions.
 import * as z from 'zod';
+import { overlay } from './overlay.ts';
 import { Config, request, TextOrNull, Texts, written } from './parts.ts';
 
 const Use = z.object({
@@ -54,7 +55,7 @@ const Expanded = z.object({
 
 export const REVIEW_OPERATIONS = {
   blueprints_expand: request(
-    { items: z.array(z.object({ kind: z.string(), use_blueprint: Config })) },
+    { items: z.array(z.object({ kind: z.string(), use_blueprint: Config })), overlay },
     z.array(Expanded.nullable()),
   ),
   review_facts: request(

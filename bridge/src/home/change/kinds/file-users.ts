@@ -36,7 +36,10 @@ export async function refuseBreaking(files: (Written & { isDeleted: boolean })[]
   const unseen = await unseenUsers(files, reach);
   const reasons = unseen.flatMap(({ users, isHidden }, at) => [
     ...users.flatMap((each) => (each.objection ? `The ${each.kind} “${nameOf(each)}”: ${each.objection}` : [])),
-    ...(isHidden && files[at]?.isDeleted && SHARED.test(files[at].path) ? [`Something that is hidden from Codex uses ${files[at].path}.`] : []),
+    ...(isHidden && files[at]?.isDeleted && SHARED.test(files[at].path)
+      ? [`Something that is hidden from Codex uses ${files[at].path}.`]
+      : []),
   ]);
-  if (reasons.length > 0) throw new Refusal(409, 'stale', `That would break what has come to use it. ${someOf(reasons, 3)}`);
+  if (reasons.length > 0)
+    throw new Refusal(409, 'stale', `That would break what has come to use it. ${someOf(reasons, 3)}`);
 }

@@ -6,6 +6,7 @@ import { withinFolder } from '../../check/config-files.ts';
 import { MAX_SEALED_BYTES } from '../../model/home-files.ts';
 import { type Common, type Sources, slip } from '../drafts.ts';
 import { type Move, nameOf, opposite, type Side, type Step, sealedSide, type YamlStep } from '../steps.ts';
+import { refuseBreaking, unseenUsers } from './file-users.ts';
 import { asAnswer, asked, type Kind, type Reach, requireWorking } from './kind.ts';
 import { yamlKind } from './yaml.ts';
 
@@ -21,6 +22,8 @@ interface FileStep {
   isTurned?: boolean;
   /** What Home Assistant objects to with or without it. */
   objections?: string[];
+  /** The users of a blueprint or a macro that its review saw. */
+  users?: string[];
 }
 
 type FileDraft = Common & { step: Pick<FileStep, 'store' | 'after'>; file: Args<'files_plan'>['files'][number] };
@@ -81,6 +84,10 @@ const sealedMoves = (moves: Move<FileStep | YamlStep>[]) =>
   moves.map(({ step, to }) => ({ sealed: step.edit.sealed, to: sealedSide(step, to) }));
 const towards = <S>(to: Side, steps: S[]): Move<S>[] => steps.map((step) => ({ step, to }));
 const itemsAmong = (moves: Move[]) => moves.filter((move): move is Move<YamlStep> => move.step.store === 'yaml');
+const writtenBy = ({ step, to }: Move<FileStep>) => {
+  const { path, sealed, [to]: text } = step.edit;
+  return { path, sealed, side: sealedSide(step, to), users: step.users, isDeleted: text === null };
+};
 const filesAmong = (steps: Step[]) => steps.filter((step) => step.store === 'file');
 
 /** The items in a file keep their identities, and must load, just as if each had been edited alone. */
@@ -197,9 +204,15 @@ export const fileKind: Kind<FileStep, FileDraft> = {
     });
   },
 
+  async overtaken(steps, reach) {
+    const unseen = await unseenUsers(towards('after', steps).map(writtenBy), reach);
+    return unseen.map(({ users, isHidden }) => isHidden || users.length > 0);
+  },
+
   async apply(moves, { home }, later) {
     if (moves.length === 0) return;
     const [items, check] = [sealedMoves(itemsAmong(later)), !moves.some(({ isTakeBack }) => isTakeBack)];
+    if (check) await refuseBreaking(moves.map(writtenBy), { home });
     await home.operation('files_write', { moves: sealedMoves(moves), items, check });
   },
 

@@ -3,7 +3,7 @@ import type { ChangedItem } from '../../../contract/home-changes.ts';
 import { Refusal } from '../../../contract/refusal.ts';
 import type { Home, HomeSnapshot } from '../../../link/home.ts';
 import type { Config } from '../../model/config.ts';
-import type { HomeFiles } from '../../model/home-files.ts';
+import type { HomeFiles, ItemEdit } from '../../model/home-files.ts';
 import type { Draft, Sources } from '../drafts.ts';
 import type { Move, Side, Standing, Step } from '../steps.ts';
 
@@ -38,6 +38,8 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
   renameOf?(step: S): [string, string] | undefined;
   /** The whole file that a step writes, and the side of its seal that the step moves to. */
   fileOf?(step: S): { path: string; sealed: string; side: Side };
+  /** The YAML item that a step changes. */
+  itemOf?(step: S): ItemEdit;
   /** Puts a batch's drafts in the order in which they must be applied. */
   arrange?(drafts: D[]): D[];
   /** Has Home Assistant check each draft. Gives nothing for one that would change nothing. */

@@ -53,11 +53,13 @@ export const yamlKind: Kind<YamlStep, YamlDraft> = {
     return [await draftYaml(change, sources)];
   }),
 
+  itemOf: ({ edit }) => edit,
+
   async check(drafts, sources) {
     requireWorking(sources, 'yaml_write', 'reload_items', 'identities_read');
     const edits = await sources.files.planAll(
       drafts.map(({ request }) => request),
-      { validate: true },
+      { validate: true, overlay: sources.overlay },
     );
     return edits.map((edit) => {
       if (edit instanceof Refusal) return edit;

@@ -1,6 +1,7 @@
 import type { Config } from '../../model/config.ts';
 import { type Renames, renamedConfig } from '../../model/renames.ts';
 import type { Draft } from '../drafts.ts';
+import { kindOf } from '../kinds/index.ts';
 import type { Step } from '../steps.ts';
 import { type BoardEdit, newIn } from './boards.ts';
 
@@ -26,7 +27,8 @@ export function editsIn(checked: Checked[], renames: Renames, boards: BoardEdit[
   return checked.flatMap((each) => {
     const { draft, step } = each;
     if (draft.follows) return [];
-    if (step.store === 'yaml') return edit(each, step.edit.kind, step.edit.beforeConfig, step.edit.afterConfig);
+    const item = kindOf(step).itemOf?.(step);
+    if (item) return edit(each, item.kind, item.beforeConfig, item.afterConfig);
     if (step.store === 'helper' || step.store === 'dashboard') return edit(each, step.store, step.before, step.after);
     const wholes = boards.filter(({ of }) => of === each).map(newIn);
     return wholes.length > 0 ? edit(each, 'dashboard', null, { wholes }) : [];

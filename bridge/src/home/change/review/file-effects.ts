@@ -7,8 +7,9 @@ import type { ItemEdit } from '../../model/home-files.ts';
 import { entityFinder } from '../../model/item-entities.ts';
 import type { Overlay } from '../../model/overlay.ts';
 import type { Sources } from '../drafts.ts';
+import { userKeyOf } from '../kinds/file-users.ts';
 import { kindOf } from '../kinds/index.ts';
-import { nameOf, type Step } from '../steps.ts';
+import { nameOf, runnablesIn, type Step } from '../steps.ts';
 import type { Checked, Edit } from './edits.ts';
 
 type Answer = Result<'file_effects'>;
@@ -18,14 +19,13 @@ const MOST_USERS_NAMED = 30;
 const MOST_FAULTS_TOLD = 20;
 
 /** An item as a step of its own, which is only looked at. */
-export interface Affected extends Checked {
+interface Affected extends Checked {
   step: Extract<Step, { store: 'yaml' }>;
   /** The step that writes its file, blueprint or macros. */
   cause: Checked;
-  through: string | null;
 }
 
-export interface Fault {
+interface Fault {
   cause: Checked;
   code: Answer['refusals'][number]['code'];
   message: string;
@@ -42,17 +42,21 @@ export interface FileEffects {
   contents: Edit[];
   /** The last parts of the ids of entities that no item stands for. */
   names: string[];
-  /** For each blueprint or file of macros, who uses it. */
-  users: Map<Checked, string>;
+  /** The subjects whose blueprint or macros change. */
+  reached: Set<Checked>;
+  /** For each file: who uses it, and its faults. */
+  notes: Map<Checked, string[]>;
+  /** What each file's step keeps, for when it is applied and afterwards. */
+  remembered: Map<Checked, Pick<Step, 'affects'> & { users: string[] }>;
   faults: Fault[];
 }
 
 export const overlayOf = (steps: Step[]): Overlay =>
   steps.flatMap((step) => kindOf(step).fileOf?.(step) ?? []).map(({ sealed, side }) => ({ sealed, side }));
 
-export const itemOf = ({ step }: Checked): ItemEdit | undefined => kindOf(step).itemOf?.(step);
+const itemOf = ({ step }: Checked): ItemEdit | undefined => kindOf(step).itemOf?.(step);
 
-export const titleOf = (edit: ItemEdit) => `${edit.kind} “${nameOf(edit)}”`;
+const titleOf = (edit: ItemEdit) => `${edit.kind} “${nameOf(edit)}”`;
 
 /** An item with no id goes by the ref under which it is listed, if it is there already. */
 async function editOf(effect: Effect, at: number, { files }: Sources): Promise<ItemEdit> {
@@ -75,12 +79,19 @@ function rivalOf(edit: ItemEdit, checked: Checked[]): Checked | undefined {
 
 function asStep(edit: ItemEdit, entityId: string | undefined) {
   const { kind, ref, after: text } = edit;
-  return { draft: { address: [kind, ref], entityId, request: { kind, ref, text } }, step: { store: 'yaml' as const, edit } };
+  return {
+    draft: { address: [kind, ref], entityId, request: { kind, ref, text } },
+    step: { store: 'yaml' as const, edit },
+  };
 }
 
 export async function effectsOf(checked: Checked[], sources: Sources): Promise<FileEffects> {
   const overlay = overlayOf(checked.map(({ step }) => step));
-  const byPath = new Map(checked.flatMap((each) => [kindOf(each.step).fileOf?.(each.step) ?? []].flat().map(({ path }) => [path, each] as const)));
+  const byPath = new Map(
+    checked.flatMap((each) =>
+      [kindOf(each.step).fileOf?.(each.step) ?? []].flat().map(({ path }) => [path, each] as const),
+    ),
+  );
   const answer: Answer =
     overlay.length > 0
       ? await sources.home.operation('file_effects', { overlay })
@@ -90,7 +101,7 @@ export async function effectsOf(checked: Checked[], sources: Sources): Promise<F
     return cause ? [{ cause, code, message: `${file}: ${message}` }] : [];
   });
   const finders = new Map<string, ReturnType<typeof entityFinder>>();
-  const moved = new Set<Checked>();
+  const [moved, reached] = [new Set<Checked>(), new Set<Checked>()];
   const affected: Affected[] = [];
   const users: { of: Checked | undefined; name: string }[] = [];
   for (const [at, effect] of answer.effects.entries()) {
@@ -99,11 +110,15 @@ export async function effectsOf(checked: Checked[], sources: Sources): Promise<F
     const [cause, rival] = [byPath.get(effect.cause), rivalOf(edit, checked)];
     const departed = rival && !edit.beforeConfig ? itemOf(rival) : undefined;
     const isMove = rival && departed?.afterConfig === null;
+    const isStaying = (rival && !isMove ? itemOf(rival) : edit)?.afterConfig;
+    if (through && isStaying) users.push({ of: byPath.get(through), name: titleOf(edit) });
+    if (rival && through && is_altered) reached.add(rival);
     // The batch's own version of a user is checked against the new file.
     if (!cause || (rival && edit.beforeConfig)) continue;
-    if (through && edit.afterConfig) users.push({ of: byPath.get(through), name: titleOf(edit) });
-    const objection = is_id_taken && !isMove && effect.id ? `Another ${kind} has the id ${effect.id}.` : effect.objection;
-    if (objection) faults.push({ cause, code: 'invalid_config', message: `The ${titleOf(edit)} in ${edit.file}: ${objection}` });
+    const objection =
+      is_id_taken && !isMove && effect.id ? `Another ${kind} has the id ${effect.id}.` : effect.objection;
+    if (objection)
+      faults.push({ cause, code: 'invalid_config', message: `The ${titleOf(edit)} in ${edit.file}: ${objection}` });
     if (isMove) {
       moved.add(rival);
       Object.assign(edit, { ref: departed.ref, before: departed.before, beforeConfig: departed.beforeConfig });
@@ -112,8 +127,15 @@ export async function effectsOf(checked: Checked[], sources: Sources): Promise<F
     const find = finders.get(kind) ?? entityFinder(kind, sources.snapshot);
     finders.set(kind, find);
     const entityId = edit.beforeConfig ? find({ ref: edit.ref, config: edit.beforeConfig }) : undefined;
-    affected.push({ ...asStep(edit, entityId), cause, through });
+    const item = { ...asStep(edit, entityId), cause };
+    affected.push(item);
+    if (through) reached.add(item);
   }
+  const notesOn = (file: Checked) => {
+    const names = users.flatMap(({ of, name }) => (of === file ? name : []));
+    const own = faults.flatMap(({ cause, message }) => (cause === file ? message : []));
+    return [...own, ...(names.length > 0 ? [`Used by: ${someOf(names, MOST_USERS_NAMED)}.`] : [])];
+  };
   return {
     overlay,
     paths: new Set(byPath.keys()),
@@ -124,13 +146,32 @@ export async function effectsOf(checked: Checked[], sources: Sources): Promise<F
       return of ? { of, kind: content.kind, before: content.before, after: content.after } : [];
     }),
     names: answer.names,
-    users: new Map(
-      [...Map.groupBy(users, ({ of }) => of)].flatMap(([of, its]) =>
-        of ? [[of, `Used by: ${someOf(its.map(({ name }) => name), MOST_USERS_NAMED)}.`]] : [],
-      ),
+    reached,
+    remembered: new Map(
+      byPath.entries().map(([path, file]) => [
+        file,
+        {
+          affects: affected.flatMap(({ cause, step }) => (cause === file ? runnablesIn(step.edit) : [])),
+          users: answer.effects.filter(({ through }) => through === path).map(userKeyOf),
+        },
+      ]),
     ),
+    notes: new Map(byPath.values().map((file) => [file, notesOn(file)])),
     faults,
   };
+}
+
+/** What is said of the items that a file alters, each sentence once. */
+export function toldOfFile(file: Checked, { affected }: FileEffects, said: (of: Checked) => string[] | undefined) {
+  const own = affected.filter(({ cause }) => cause === file);
+  const all = own.flatMap((item) => (said(item) ?? []).map((text) => ({ text, title: titleOf(item.step.edit) })));
+  return [...Map.groupBy(all, ({ text }) => text)].map(
+    ([text, its]) =>
+      `In the ${someOf(
+        its.map(({ title }) => title),
+        3,
+      )}: ${text}`,
+  );
 }
 
 export function refuseFaults({ faults }: FileEffects): void {
@@ -138,6 +179,7 @@ export function refuseFaults({ faults }: FileEffects): void {
   if (!first) return;
   const lines = faults.slice(0, MOST_FAULTS_TOLD).map(({ message }) => `- ${message}`);
   const more = faults.length > lines.length ? [`And ${faults.length - lines.length} more.`] : [];
-  const advice = first.code === 'hidden_entity' ? [] : ['Correct the file, or change those items in the same proposal.'];
+  const advice =
+    first.code === 'hidden_entity' ? [] : ['Correct the file, or change those items in the same proposal.'];
   throw new Refusal(400, first.code, ['Nothing was proposed.', ...lines, ...more, ...advice].join('\n'));
 }

@@ -10,12 +10,17 @@ import { rehearseProposal } from '../../rehearse/proposal.ts';
 import type { Sources } from '../drafts.ts';
 import { nameOf } from '../steps.ts';
 import type { Checked } from './edits.ts';
+import type { FileEffects } from './file-effects.ts';
 
-function editedIn(checked: Checked[], oldIds: Renames, { snapshot }: Sources): Edited[] {
+function editedIn(checked: Checked[], effects: FileEffects, oldIds: Renames, { snapshot }: Sources): Edited[] {
   const viewed = (config: Config | null) => (config && oldIds.size > 0 ? renamedConfig(config, oldIds) : config);
   const finders = new Map<string, ReturnType<typeof entityFinder>>();
-  return checked.flatMap(({ draft, step }, place): Edited[] => {
-    const common = { place, follows: draft.follows !== undefined };
+  const causes = new Map<Checked, Checked>(effects.affected.map((each) => [each, each.cause]));
+  const places = new Map(checked.map((each, place) => [each, place]));
+  return effects.subjects.flatMap((each): Edited[] => {
+    const { draft, step } = each;
+    const place = places.get(causes.get(each) ?? each) ?? 0;
+    const common = { place, follows: draft.follows !== undefined, isReached: effects.reached.has(each) };
     if (step.store === 'helper') {
       const [kind, ref] = [String(step.target.domain), String(step.target.id)];
       const address = (config: Config | null) => (config ? [`${kind} ${ref}`] : []);
@@ -45,8 +50,8 @@ function editedIn(checked: Checked[], oldIds: Renames, { snapshot }: Sources): E
 }
 
 /** All is played in the old entity ids, which the home and its history know. */
-export function rehearsed(
-  { checked, renames }: { checked: Checked[]; renames: Renames },
+export async function rehearsed(
+  { checked, effects, renames }: { checked: Checked[]; effects: FileEffects; renames: Renames },
   scenarios: Scenario[],
   sources: Sources,
   kept: KeptScenarios,
@@ -55,5 +60,9 @@ export function rehearsed(
   const oldIds = new Map([...renames].map(([old, fresh]) => [fresh, old]));
   kept.pinAgain([...renames.keys()], snapshot);
   const given = scenarios.map((scenario) => renamedConfig(scenario, oldIds) as Scenario);
-  return rehearseProposal(editedIn(checked, oldIds, sources), given, { home, files, snapshot, kept });
+  const parts = { home, files, snapshot, kept, overlay: effects.overlay };
+  const result = await rehearseProposal(editedIn(checked, effects, oldIds, sources), given, parts);
+  // A replay is about one automation, and a file may hold many.
+  for (const { cause } of effects.affected) result.replays.delete(checked.indexOf(cause));
+  return result;
 }

@@ -8,10 +8,13 @@ import { type Peer, peerOf, Twins } from '../../check/slips/twins.ts';
 import { placeSlips } from '../../check/slips/uses.ts';
 import { domainOf } from '../../model/config.ts';
 import { allItems, type Item, YAML_KINDS } from '../../model/items.ts';
+import { foreseen } from '../../model/overlay.ts';
 import { referencesOf } from '../../model/references.ts';
 import type { Sources } from '../drafts.ts';
 import type { Checked, Edit } from './edits.ts';
+import type { FileEffects } from './file-effects.ts';
 import { usersOfLostOptions } from './lost-options.ts';
+import { hasProposedBlueprint } from './marks.ts';
 import { newcomersOf, prospectOf } from './prospect.ts';
 
 interface Verdict {
@@ -39,7 +42,10 @@ async function unknownsIn(
 ): Promise<ByEdit> {
   const { home, snapshot } = sources;
   const subjects = edits.map(({ kind, after }) => ({ kind, config: after ?? {} }));
-  const named = await referencesOf(home, [...subjects, ...others.filter(({ text }) => MAKES_ENTITY.test(text))]);
+  const named = await referencesOf(foreseen(home, sources.overlay), [
+    ...subjects,
+    ...others.filter(({ text }) => MAKES_ENTITY.test(text)),
+  ]);
   const made = named.slice(edits.length).flatMap((references) => references.filter(({ role }) => role === 'made'));
   const missing = await missingAmong(home, snapshot, [...named.slice(0, edits.length), made]);
   const lastPart = (id: string) => id.slice(id.indexOf('.') + 1);
@@ -74,13 +80,24 @@ function eased(slips: Slip[], earlier: Slip[]): Slip[] {
   });
 }
 
-async function slipsOfItems(edits: Edit[], prospect: Prospect, { home }: Sources): Promise<ByEdit> {
-  const sides = edits.flatMap(({ kind, before, after }) =>
-    [before, after].map((config) => ({ kind, config: config ?? {} })),
-  );
+async function slipsOfItems(
+  edits: Edit[],
+  effects: FileEffects,
+  prospect: Prospect,
+  { home }: Sources,
+): Promise<ByEdit> {
+  const side = (name: 'before' | 'after') =>
+    edits.map((edit) => ({
+      kind: edit.kind,
+      config: edit[name] ?? {},
+      answersForBlueprint: hasProposedBlueprint(edit.kind, edit.after ?? {}, effects),
+    }));
   try {
-    const slips = await slipsIn(sides, home, prospect);
-    return new Map(edits.map((edit, at) => [edit, eased(slips[2 * at + 1] ?? [], slips[2 * at] ?? [])]));
+    const [old, fresh] = await Promise.all([
+      slipsIn(side('before'), home, prospect),
+      slipsIn(side('after'), foreseen(home, effects.overlay), prospect),
+    ]);
+    return new Map(edits.map((edit, at) => [edit, eased(fresh[at] ?? [], old[at] ?? [])]));
   } catch (error) {
     if (!(error instanceof Refusal) || error.status >= 500) throw error;
     return new Map(
@@ -133,18 +150,26 @@ function namesakesOf({ of: { step } }: Edit, { snapshot }: Sources): Slip[] {
   return twin ? [doubt(`${twin.entity_id} has the same name.`)] : [];
 }
 
-export async function verdictsOn(edits: Edit[], checked: Checked[], sources: Sources): Promise<Map<Checked, Verdict>> {
+export async function verdictsOn(
+  edits: Edit[],
+  effects: FileEffects,
+  sources: Sources,
+): Promise<Map<Checked, Verdict>> {
+  const { subjects: checked, contents, overlay } = effects;
   const kept = edits.filter(({ after }) => after);
-  if (kept.length === 0) return new Map();
+  if (kept.length + contents.length === 0) return new Map();
   const { items } = await allItems(sources, sources.snapshot);
   const rewritten = new Set(
     checked.flatMap(({ step }) => (step.store === 'yaml' ? `${step.edit.kind} ${step.edit.ref}` : [])),
   );
   const others = items.filter(({ kind, ref }) => !rewritten.has(`${kind} ${ref}`));
   const prospect = prospectOf(checked, items, sources.snapshot);
+  const newcomers = newcomersOf(checked).union(new Set(effects.names));
+  // A blueprint's slips depend on its inputs, and so are sought in its users.
+  const macros = contents.filter(({ kind }) => kind === 'macros');
   const found = await Promise.all([
-    unknownsIn(kept, others, newcomersOf(checked), prospect, sources),
-    slipsOfItems(kept.filter(isItem), prospect, sources),
+    unknownsIn([...kept, ...contents], others, newcomers, prospect, { ...sources, overlay }),
+    slipsOfItems([...kept.filter(isItem), ...macros], effects, prospect, sources),
     twinsOf(edits.filter(isItem), items, sources),
     usersOfLostOptions(kept, others, prospect, sources),
   ]);
@@ -154,7 +179,7 @@ export async function verdictsOn(edits: Edit[], checked: Checked[], sources: Sou
   );
   const isRefused = ({ grade, isMissing }: Slip) => grade === 'certain' && !(isMissing && isUnsure);
   return new Map(
-    kept.map((edit) => {
+    [...kept, ...contents].map((edit) => {
       const slips = [...found.flatMap((byEdit) => byEdit.get(edit) ?? []), ...namesakesOf(edit, sources)];
       const refusals = new Set(slips.filter(isRefused).map(({ text }) => text));
       const warnings = new Set(slips.map(({ text }) => text)).difference(refusals);

@@ -23,6 +23,8 @@ export type Vocabulary = Result<'review_facts'>['domains'][number];
 export interface Written {
   kind: string;
   config: Config;
+  /** Its blueprint is being written too, so the blueprint's own slips count. */
+  answersForBlueprint?: boolean;
 }
 
 export interface Known {

@@ -6,7 +6,7 @@ import { factsFor } from './facts.ts';
 import { Judge } from './judge.ts';
 import type { Prospect, Slip, Written } from './slip.ts';
 
-async function blueprintsOf(items: Written[], home: Pick<Home, 'operation'>) {
+export async function blueprintsOf(items: Written[], home: Pick<Home, 'operation'>) {
   const users = items.flatMap((item) => {
     const { use_blueprint } = item.config;
     return isConfig(use_blueprint) ? { item, asked: { kind: item.kind, use_blueprint } } : [];
@@ -39,7 +39,9 @@ export async function slipsIn(items: Written[], home: Pick<Home, 'operation'>, p
     const reached = inherited.filter(
       (claim) => !claim.isOptional || (claim.is === 'use' && given.includes(`"${claim.use.name}"`)),
     );
-    const caused = reached.flatMap((claim) => judge.slipsOf(claim)).filter(causedBy(config));
+    const caused = reached
+      .flatMap((claim) => judge.slipsOf(claim))
+      .filter(item.answersForBlueprint ? () => true : causedBy(config));
     return [...blueprintSlips(item, blueprint, prospect), ...slips, ...caused];
   });
 }
