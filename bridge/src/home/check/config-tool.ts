@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
 import { defineTool } from '../../gate/tool.ts';
-import type { Home, HomeSnapshot } from '../../link/home.ts';
+import type { HomeSnapshot } from '../../link/home.ts';
 import { type Config, domainOf, isConfig } from '../model/config.ts';
 import { DIALOG_HELPERS, settingsOf } from '../model/dialog-helpers.ts';
 import { HELPER_KINDS, type Item, itemsIn, type Sources, whereIs, YAML_KINDS, type YamlKind } from '../model/items.ts';
