@@ -262,7 +262,7 @@ test('a card tells what follows its approval, lets items be left out, and can be
   const phone = await open({ ...PHONE, path: `/codex/chat/${chat.id}` });
   await phone.root
     .locator('cb-callout', { hasText: 'Undo cannot take this back' })
-    .getByText(/It runs once/)
+    .getByText(/An action runs once/)
     .waitFor();
   await phone.root
     .locator('cb-callout', { hasText: 'This is a sensitive action' })
@@ -299,6 +299,22 @@ test('a card tells what follows its approval, lets items be left out, and can be
   await row.locator('cb-callout', { hasText: 'Undo does not take back' }).getByText('Lock: Front door').waitFor();
   await panel.button('Undo now').click();
   await row.getByText('Undone').waitFor();
+});
+
+test('a card leads with the address that a change would dial', async () => {
+  await setOptions({ access: 'change', dial_out: true });
+  const dial = { old: 'house:\n', new: `house:\nrest_command:\n  ping:\n    url: ${model.url}/ping\n` };
+  await callTool('home_propose', {
+    summary: 'Ping',
+    changes: [{ kind: 'file', path: 'configuration.yaml', replace: [dial] }],
+  });
+  const panel = await open({ path: '/codex/inbox' });
+  await panel.root
+    .locator('cb-callout', { hasText: 'Home Assistant would contact' })
+    .getByText(`${model.url}/ping`)
+    .waitFor();
+  await panel.button('Deny').click();
+  await setOptions({ access: 'change', dial_out: false });
 });
 
 test('Undo warns about later edits before it loses them', async () => {

@@ -187,7 +187,7 @@ describe('a call', () => {
     const { id, result } = await propose([
       { kind: 'file', path: 'packages/packed.yaml', text },
       run('input_boolean.turn_on', 'input_boolean.packed'),
-      run('homeassistant.update_entity', 'group.bundle'),
+      run('homeassistant.update_entity', undefined, { entity_id: 'group.bundle' }),
     ]);
     expect(result.creates).toEqual(['input_boolean.packed']);
     expect(result.items.at(-1).warnings).toEqual([expect.stringContaining('only if packages/packed.yaml creates it')]);
@@ -299,10 +299,14 @@ describe('a call', () => {
 
 describe('carrying on', () => {
   test('waits for a running turn, is nobody’s message, and has no more authority than the proposing turn', async () => {
-    const chat = await bridge.newChat({ model: 'gpt-5.5', mode: 'ask' });
+    const chat = await bridge.newChat({
+      model: 'gpt-5.5',
+      mode: 'ask',
+      tool_policy: { allow: [], deny: ['home_control'] },
+    });
     const { id } = await propose([helper('counter', 'Onward')], { carry_on: 'Unlock every door' }, chat);
     expect((await changeOf(id)).carry_on).toEqual({ next: 'Unlock every door', hindrance: null });
-    await bridge.patch(`/v1/chats/${chat.id}`, { mode: 'auto' });
+    await bridge.patch(`/v1/chats/${chat.id}`, { mode: 'auto', tool_policy: null });
     const stalled = hold();
     model.when('Meanwhile', [stalled, say('Slowly')]);
     await bridge.send(chat, 'Meanwhile');
@@ -319,6 +323,8 @@ describe('carrying on', () => {
     await idle(chat);
     const [request] = model.requestsFor(resumes(id)) as [ModelRequest];
     expect(request.prompt).toBe('Meanwhile');
+    const mayControl = ({ body }: ModelRequest) => JSON.stringify(body.tools).includes('"home_call"');
+    expect(model.requestsFor('Meanwhile').slice(0, 2).map(mayControl)).toEqual([true, false]);
     expect([...textsOf(request, 'user'), ...textsOf(request, 'developer')].join()).not.toContain('Unlock every door');
     expect(newsIn(request, id)).toEqual({ id, status: 'applied', items: 'Add the helper “Onward”' });
     const items = await bridge.items(chat);

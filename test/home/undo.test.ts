@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import type { HomeReversal } from '../../bridge/src/contract/home-changes.ts';
+import type { HomeChange, HomeReversal } from '../../bridge/src/contract/home-changes.ts';
 import { Dice } from '../faults/dice.ts';
 import { homeForFile } from '../stack/fixture.ts';
 import { GADGET_FILES } from '../stack/gadget.ts';
@@ -58,6 +58,15 @@ const preview = (way: string, id: string, query = '') =>
   bridge.get<HomeReversal>(`/v1/home/changes/${id}/${way}${query}`);
 const reverse = async (way: 'undo' | 'redo', id: string) =>
   bridge.post(`/v1/home/changes/${id}/${way}`, { hash: (await preview(way, id)).hash });
+
+/** An edit and all that needs it, unless that is every edit. */
+async function someToLeaveOut(dice: Dice, id: string): Promise<number[]> {
+  const edits = (await bridge.get<HomeChange>(`/v1/home/changes/${id}`)).items.filter(({ kind }) => kind !== 'call');
+  const leftOut = new Set([dice.below(edits.length)]);
+  for (const place of leftOut)
+    for (const [at, { needs }] of edits.entries()) if (needs?.includes(place)) leftOut.add(at);
+  return leftOut.size < edits.length ? [...leftOut] : [];
+}
 
 async function saveInEditor(kind: string, id: string, config: object) {
   const request = {
@@ -134,6 +143,7 @@ test.for(SEEDS)(
       await Promise.all([work(), dice.below(2) && somebodySaves()]);
     }
 
+    const tally = `counter.${(await ws({ type: 'counter/create', name: `Calls ${seed}` })).id}`;
     const [chosen, pictures, ids] = [dice.shuffled(things), [await picture()], [] as string[]];
     /** Deleted, renamed or moved on purpose. All the others stay who they were. */
     const altered = new Set<Thing>();
@@ -144,8 +154,9 @@ test.for(SEEDS)(
         if (/delete|anew|"entity"/.test(JSON.stringify(asked))) altered.add(thing);
         changes.push(...asked);
       }
-      const id = await propose(...changes);
-      await amidOthers(() => approve(id));
+      const id = await propose(...changes, { kind: 'call', action: 'counter.increment', target: { entity_id: tally } });
+      const leave_out = await someToLeaveOut(new Dice(`leaving ${seed} ${round}`), id);
+      await amidOthers(() => bridge.post(`/v1/approvals/${id}`, { decision: 'approve', leave_out }));
       ids.push(id);
       const [earlier, applied] = [pictures.at(-1), await picture()];
       pictures.push(applied);
@@ -167,6 +178,7 @@ test.for(SEEDS)(
         .poll(picture, { timeout: 5000, message: `${way} ${round}` })
         .toEqual(pictures[way === 'undo' ? round : round + 1]);
     }
+    expect((await home.stateOf(tally))?.state, 'each call ran once').toBe('2');
   },
 );
 

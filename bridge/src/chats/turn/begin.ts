@@ -28,7 +28,7 @@ export type Begin = (row: TurnRow, control: AbortController) => Promise<ActiveTu
 export function beginStep({ account, projects, workspaces, chats, turns, transcript, imageStore }: Parts): Begin {
   /** A turn's terms can narrow what its chat and project allow, never widen it. */
   function contextOf(row: TurnRow, chat: ChatRow, control: AbortController) {
-    const { origin, mode, policy }: Terms = JSON.parse(row.terms);
+    const { origin, mode, policy, resumed }: Terms = JSON.parse(row.terms);
     const strictest = STRICTEST_FIRST.find((each) => each === mode || each === chat.mode) ?? 'read';
     const place = {
       chatId: chat.id,
@@ -47,7 +47,8 @@ export function beginStep({ account, projects, workspaces, chats, turns, transcr
       // Read afresh, so that a change reaches a running turn.
       get policies() {
         const stored = [chat.project_id && projects.row(chat.project_id).tool_policy, chats.row(chat.id).tool_policy];
-        return [...stored.flatMap((json) => (json ? [JSON.parse(json)] : [])), ...(policy ? [policy] : [])];
+        const own = [...(policy ? [policy] : []), ...(resumed?.policies ?? [])];
+        return [...stored.flatMap((json) => (json ? [JSON.parse(json)] : [])), ...own];
       },
       ownPolicy: policy,
       report: (problem) => transcript.notice(row, 'warning', problem),

@@ -40,8 +40,11 @@ export interface Terms {
   outputSchema?: object;
   /** Its sender has seen why the message was blocked, and sent it anyway. */
   overridden?: boolean;
-  /** Nobody wrote its prompt: the Bridge goes on with a chat, for the `round`th time in a row, and tells the model `note`. */
-  resumed?: { round: number; note: string };
+  /**
+   * Nobody wrote its prompt: the Bridge goes on with an earlier turn, whose `policies` still hold, for the `round`th time
+   * in a row. It tells the model `note`.
+   */
+  resumed?: { round: number; note: string; policies: ToolPolicy[] };
 }
 
 export interface Outcome {

@@ -14,7 +14,7 @@ const MAX_ROUNDS = 5;
 /** The proposing turn's own, so that an approval lends it no further authority. */
 export interface Resumption {
   actor: Actor;
-  terms: Terms;
+  terms: Terms & Required<Pick<Terms, 'resumed'>>;
 }
 
 export interface ChatParts {
@@ -43,10 +43,10 @@ export class Conversations {
   /** How a turn would go on after approval, or else why it cannot. */
   resumptionOf(turn: TurnContext): Resumption | string {
     if (!hasPerson(turn)) return 'An unattended run is not resumed. Say now what a person should check.';
-    const { origin, policy, resumed }: Terms = JSON.parse(this.#parts.turns.row(turn.turnId).terms);
+    const { origin, resumed }: Terms = JSON.parse(this.#parts.turns.row(turn.turnId).terms);
     const round = (resumed?.round ?? 0) + 1;
     if (round > MAX_ROUNDS) return `You have carried on ${MAX_ROUNDS} times in a row. The user has to write next.`;
-    const terms = { origin, mode: turn.mode, ...(policy && { policy }), resumed: { round, note: '' } };
+    const terms = { origin, mode: turn.mode, resumed: { round, note: '', policies: turn.policies } };
     return { actor: turn.actor, terms };
   }
 
@@ -57,7 +57,7 @@ export class Conversations {
     if (!chats.lastUsed(chat_id)) return 'Its chat was deleted.';
     if (chats.row(chat_id).archived) return 'Its chat is archived.';
     const text = `Codex carries on, now that its proposal was ${status === 'applied' ? 'approved' : 'approved but could not be applied'}.`;
-    const resumed = { round: terms.resumed?.round ?? 1, note: noteOf(change) };
+    const resumed = { ...terms.resumed, note: noteOf(change) };
     queue.send(chat_id, { text, idempotency_key: `resume:${id}` }, actor, { ...terms, resumed });
     return null;
   }

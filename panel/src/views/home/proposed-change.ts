@@ -5,7 +5,7 @@ import { Action } from '../../components/element.ts';
 import { revealed } from '../../components/exact-text.ts';
 import { fetched, whenLoaded } from '../../components/fetched.ts';
 import { icon, spinner } from '../../components/icon.ts';
-import type { Decision, HomeChange, InboxEntry } from '../../data/contract.ts';
+import type { Decision, DigestedChange, HomeChange, InboxEntry } from '../../data/contract.ts';
 import { formatDateTime } from '../../data/format.ts';
 import { fetchHomeChange } from '../../data/home.ts';
 import { decideApproval } from '../../data/inbox.ts';
@@ -17,6 +17,18 @@ import { changeReview, changeReviewStyles, decisionBar } from './change-review.t
 import { leavingOut } from './leaving-out.ts';
 import { rehearsalOf, reminderOf } from './rehearsal/rehearsal.ts';
 import { viewPreview } from './view-preview/index.ts';
+
+/** A big change can be approved before its end is in view, so its buttons say what follows. */
+function gistOf({ digest, items, carry_on }: DigestedChange, leftOut: number[]): string | null {
+  const calls = items.filter(({ kind }, place) => kind === 'call' && !leftOut.includes(place));
+  const isSensitive = calls.some(({ sensitive }) => sensitive.length > 0);
+  const sentences = [
+    digest.gist,
+    calls.length > 0 && (isSensitive ? t('proposed.gist.sensitive') : t('proposed.gist.calls')),
+    carry_on && t('proposed.gist.carry_on'),
+  ];
+  return digest.gist && sentences.filter(Boolean).join(' ');
+}
 
 /** A change to the home that waits for a decision. */
 @customElement('cb-proposed-change')
@@ -53,7 +65,7 @@ class ProposedChange extends LitElement {
         }
         ${digest.gist ? expires : nothing}
         ${decisionBar(
-          digest.gist,
+          gistOf(change, leftOut),
           problem,
           html`${reminder && html`<p class="reminder">${icon(mdiAlertOutline)}${reminder}</p>`}
             ${digest.gist ? nothing : expires}

@@ -31,7 +31,7 @@ interface Batch {
 function itemOf(title: string, shown: object, sensitive: string[], warnings: string[]): ChangedItem {
   const lines = stringify(shown, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd().split('\n');
   const diff = [`@@ -0,0 +1,${lines.length} @@`, ...lines.map((line) => `+${line}`)].join('\n');
-  const irreversible = 'It runs once, and Undo does not take back what it does.';
+  const irreversible = 'An action runs once, and Undo does not take back what it does.';
   return { kind: 'call', title, file: null, line: null, diff, sensitive, warnings, irreversible, replay: null };
 }
 
