@@ -7,6 +7,7 @@ import { Database } from '../../store/database.ts';
 import type { HomeFiles } from '../model/home-files.ts';
 import type { StoredStep } from '../model/stored.ts';
 import { Batches } from './batches.ts';
+import type { Resumption } from './conversations.ts';
 import type { Kind, Reach } from './kinds/kind.ts';
 import { stored } from './kinds/stored.ts';
 import { Mover } from './mover.ts';
@@ -23,11 +24,13 @@ const nameOf = (step: Step) => String((step as StoredStep).target.id);
 afterEach(() => vi.useRealTimers());
 
 /** A proposal of three steps, in a home that only remembers on which side each stands. */
-function proposed() {
+function proposed(afterwards: Parameters<Proposals['add']>[4] = {}) {
   const db = new Database(':memory:');
   db.exec(homeChangesSchema.migrations.join(';'));
   const records = new Records(db, new Feed());
   const sides: Record<string, 'before' | 'after' | 'changed'> = { a: 'before', b: 'before', c: 'before' };
+
+  const resume = vi.fn(() => null);
 
   /** A Bridge that has just started. `onMove` may throw, or hang as if the process had died. */
   function start(onMove: (name: string, to: string) => unknown = () => {}) {
@@ -49,11 +52,11 @@ function proposed() {
     const parts = { records, mover, audit: { record: quiet, note: quiet } };
     const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
     const batches = new Batches({ ...parts, log });
-    const home = { status: { connected: true, access: 'change' } } as Home;
+    const home = { status: { connected: true, access: 'change' }, snapshot: async () => ({}) } as Home;
     const undoer = new HomeUndoer({ ...parts, batches, home, files: {} as HomeFiles });
-    const conversations = { resume: () => null, answer: quiet, mayControl: () => true };
+    const conversations = { resume, answer: quiet, mayControl: () => true };
     const sequels = new Sequels({ ...parts, conversations, home, log });
-    return { batches, undoer, proposals: new Proposals({ ...parts, batches, sequels, conversations, home }) };
+    return { batches, undoer, sequels, proposals: new Proposals({ ...parts, batches, sequels, conversations, home }) };
   }
 
   const planned = NAMES.map((id) => ({
@@ -65,12 +68,50 @@ function proposed() {
     planned,
     { chatId: 'chat', turnId: 'turn' },
     { rehearsal: null, keepings: [] },
+    afterwards,
   );
   const approve = (bridge = start(), actor = PERSON) => bridge.proposals.decide(id, { decision: 'approve' }, actor);
   const crashBefore = (last: string) =>
     new Promise<void>((crashed) => approve(start((name) => name === last && new Promise(() => crashed()))));
-  return { id, records, sides, start, approve, crashBefore, status: () => records.get(id).status };
+  return { id, resume, records, sides, start, approve, crashBefore, status: () => records.get(id).status };
 }
+
+const AFTERWARDS = {
+  calls: [
+    {
+      planned: { request: { action: 'lock.unlock' }, reach: [], reasons: [], awaits: [] },
+      item: { title: 'Unlock', sensitive: [], warnings: [] } as unknown as ChangedItem,
+    },
+  ],
+  carryOn: { next: 'Check', resumption: {} as Resumption },
+};
+
+test('a batch that is completed after a crash runs no call, and resumes its chat once', async () => {
+  const { id, records, resume, start, crashBefore } = proposed(AFTERWARDS);
+  await crashBefore('b');
+  const { batches, sequels } = start();
+  sequels.settle();
+  expect(resume).not.toHaveBeenCalled();
+  await batches.recover();
+  sequels.settle();
+  start().sequels.settle();
+  expect(records.get(id)).toMatchObject({ status: 'applied', calls: [{ state: 'not_run' }] });
+  expect(resume).toHaveBeenCalledOnce();
+});
+
+test('after a restore, a call may have run, and no chat is resumed', async () => {
+  const { id, records, resume, start, crashBefore } = proposed(AFTERWARDS);
+  await crashBefore('b');
+  const { batches, sequels } = start();
+  sequels.abandon();
+  batches.hold.suspend();
+  sequels.settle();
+  expect(records.get(id)).toMatchObject({
+    calls: [{ state: 'unknown' }],
+    carry_on: { hindrance: 'A backup was restored.' },
+  });
+  expect(resume).not.toHaveBeenCalled();
+});
 
 test.each(NAMES)('a batch that crashed before step %s is completed', async (name) => {
   const { sides, start, crashBefore, status } = proposed();
