@@ -8,7 +8,6 @@ export const viewPreview = {
   'view_preview.loading': 'Drawing…',
   'view_preview.unavailable':
     'Home Assistant’s cards could not be loaded, so there is no preview. The change is below.',
-  'view_preview.too_much': 'This is the whole proposal, with what you left out still in it.',
   'view_preview.whole': 'Show the whole view',
   'view_preview.less': 'Show less',
   'view_preview.show_all': 'Also show what a condition hides now',

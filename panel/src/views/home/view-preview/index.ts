@@ -6,16 +6,10 @@ import type { Session } from '../../../data/session.ts';
 
 const preview = lazy(
   () => import('./view-preview.ts'),
-  (session: Session, id: string, showsTooMuch: boolean) =>
-    keyed(
-      id,
-      html`<cb-view-preview .session=${session} .changeId=${id} .showsTooMuch=${showsTooMuch}></cb-view-preview>`,
-    ),
+  (session: Session, id: string) =>
+    html`${keyed(id, html`<cb-view-preview .session=${session} .changeId=${id}></cb-view-preview>`)}`,
 );
 
 /** The views that a change alters, drawn. A change with none loads none of the code. */
-export function viewPreview(session: Session, { id, items }: { id: string; items: ChangedItem[] }, leftOut: number[]) {
-  if (!items.some(({ views }) => views)) return nothing;
-  const showsTooMuch = leftOut.some((place) => ['dashboard', 'file'].includes(items[place]?.kind ?? ''));
-  return preview(session, id, showsTooMuch);
-}
+export const viewPreview = (session: Session, { id, items }: { id: string; items: ChangedItem[] }) =>
+  items.some(({ views }) => views) ? preview(session, id) : nothing;

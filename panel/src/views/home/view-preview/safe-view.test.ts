@@ -78,7 +78,7 @@ test('no way of joining marks makes a picture or a tag with an address', () => {
 test('of a stack, only the card that differs is marked; of a new view, none', () => {
   const view = (...cards: object[]) => ({ cards: [tile('light.a'), { type: 'vertical-stack', cards }] });
   const after = view(tile('light.b'), tile('light.c'));
-  const marked = (before: unknown) => partsOf(new SafeView(after, before)).filter((part) => part[CHANGED]);
+  const marked = (before: Config | null) => partsOf(new SafeView(after, before)).filter((part) => part[CHANGED]);
   expect(marked(view(tile('light.b')))).toMatchObject([tile('light.c')]);
   expect(marked(null)).toEqual([]);
 });

@@ -35,7 +35,7 @@ export class SafeView {
   #changes = 0;
 
   /** With `showAll`, no condition hides anything. */
-  constructor(view: Config, before: unknown, showAll = false) {
+  constructor(view: Config, before: Config | null, showAll = false) {
     if (before) this.#before = new Set([...within(before)].map((part) => JSON.stringify(part)));
     this.#showAll = showAll;
     this.config = this.#view(view);

@@ -1,7 +1,6 @@
 import { css, html, LitElement, nothing, type PropertyValues } from 'lit';
 import { customElement, property, state } from 'lit/decorators.js';
 import { styleMap } from 'lit/directives/style-map.js';
-import '../../../components/callout.ts';
 import { watchWidth } from '../../../components/element.ts';
 import { spinner } from '../../../components/icon.ts';
 import { base } from '../../../components/styles.ts';
@@ -29,8 +28,9 @@ class ViewScreen extends LitElement {
   @property({ reflect: true }) device: Device = 'phone';
   /** What a screen reader says in place of the drawing. */
   @property() summary = '';
+  /** Called if Home Assistant's elements cannot be had. */
+  @property({ attribute: false }) giveUp!: () => void;
   @state() private stage: Stage | undefined;
-  @state() private hasFailed = false;
   @state() private wasSeen = false;
   @state() private isWhole = false;
   @state() private room = 0;
@@ -72,7 +72,6 @@ class ViewScreen extends LitElement {
   }
 
   override render() {
-    if (this.hasFailed) return html`<cb-callout role="status">${t('view_preview.unavailable')}</cb-callout>`;
     const width = WIDTHS[this.device];
     const scale = Math.min(1, this.room / width) || 1;
     const { height } = this;
@@ -111,9 +110,9 @@ class ViewScreen extends LitElement {
       console.warn('Codex Bridge cannot draw a preview.', error);
     });
     if (frame.contentDocument !== page) return;
-    this.hasFailed = !stage;
-    this.stage = stage ?? undefined;
-    stage?.watch(() => this.#refresh());
+    if (!stage) return this.giveUp();
+    this.stage = stage;
+    stage.watch(() => this.#refresh());
   }
 
   #refresh(): void {
@@ -128,7 +127,6 @@ class ViewScreen extends LitElement {
     base,
     css`
       :host { display: grid; grid-template-columns: minmax(0, 1fr); justify-items: center; gap: 8px; }
-      cb-callout { justify-self: stretch; }
       .screen {
         position: relative; overflow: clip; max-width: 100%; border-radius: 10px; direction: ltr;
         background: var(--cb-side); box-shadow: 0 0 0 1px var(--cb-line), 0 2px 10px #00000014;

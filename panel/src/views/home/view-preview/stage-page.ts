@@ -38,7 +38,8 @@ export const stagePage = () => `<!doctype html>
  * Has Home Assistant's own router load the dashboard's code. Nothing starts the app or its connection: that takes another
  * script, and an element that this page lacks.
  */
-export async function loadDashboardElements({ document: page, customElements }: typeof window): Promise<void> {
+export async function loadDashboardElements(stage: typeof window): Promise<void> {
+  const page = stage.document;
   const app = document.querySelector<HTMLLinkElement>('link[rel="modulepreload"][href*="/frontend_latest/app."]');
   if (!app) throw new Error('The page names no app module');
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -47,10 +48,17 @@ export async function loadDashboardElements({ document: page, customElements }: 
     page.head.append(Object.assign(page.createElement('script'), { type: 'module', src: app.href, onerror }));
   });
   const load = async () => {
-    await customElements.whenDefined('partial-panel-resolver');
+    await stage.customElements.whenDefined('partial-panel-resolver');
     const resolver = page.createElement('partial-panel-resolver') as PanelResolver;
     await resolver._getRoutes([{ url_path: 'preview', component_name: 'lovelace' }]).routes.preview?.load();
-    await customElements.whenDefined('hui-view');
+    await stage.customElements.whenDefined('hui-view');
   };
   await Promise.race([load(), failure]).finally(() => clearTimeout(timer));
+
+  // The app has replaced the registry by now.
+  const { customElements } = stage;
+  // This card counts on other screens to have loaded its chart. Its editor's code has it too.
+  customElements.whenDefined('hui-statistics-graph-card').then((card) => {
+    if (!customElements.get('statistics-chart')) (card as { getConfigElement?(): unknown }).getConfigElement?.();
+  });
 }

@@ -20,7 +20,9 @@ export const nameIn = ({ states }: Hass, subject: string) => states[subject]?.at
 function unknownEntity(entity_id: string): HassEntity {
   const now = new Date().toISOString();
   const context = { id: '', user_id: null, parent_id: null };
-  return { entity_id, state: 'unknown', attributes: {}, last_changed: now, last_updated: now, context };
+  const name = entity_id.replace(/.*\./, '').replaceAll('_', ' ');
+  const attributes = { friendly_name: name.charAt(0).toUpperCase() + name.slice(1) };
+  return { entity_id, state: 'unknown', attributes, last_changed: now, last_updated: now, context };
 }
 
 function* changedWithin(root: ParentNode): Generator<Element> {

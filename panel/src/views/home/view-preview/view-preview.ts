@@ -24,11 +24,10 @@ const DEVICE_ICONS = { phone: mdiCellphone, desktop: mdiMonitor };
 class ViewPreview extends LitElement {
   @property({ attribute: false }) session!: Session;
   @property({ attribute: false }) changeId!: string;
-  /** The person has left out an item that the views may depend on. */
-  @property({ attribute: false }) showsTooMuch = false;
   @state() private place = 0;
   @state() private device: Device = matchMedia('(max-width: 600px)').matches ? 'phone' : 'desktop';
   @state() private showAll = false;
+  @state() private hasFailed = false;
   readonly #views = fetched(this, () => fetchChangedViews(this.session.api, this.changeId));
   #drawn: { of: ChangedView; showAll: boolean; view: SafeView } | undefined;
 
@@ -36,12 +35,16 @@ class ViewPreview extends LitElement {
   #safe(of: ChangedView): SafeView {
     const { showAll } = this;
     if (this.#drawn?.of !== of || this.#drawn.showAll !== showAll) {
-      this.#drawn = { of, showAll, view: new SafeView(of.config, 'before' in of ? of.before : null, showAll) };
+      this.#drawn = { of, showAll, view: new SafeView(of.config, of.before, showAll) };
     }
     return this.#drawn.view;
   }
 
   override render() {
+    if (this.hasFailed) return html`<cb-callout role="status">${t('view_preview.unavailable')}</cb-callout>`;
+    const giveUp = () => {
+      this.hasFailed = true;
+    };
     return whenLoaded(this.#views, ({ items, more }) => {
       const chosen = items[this.place];
       if (!chosen) return nothing;
@@ -57,8 +60,7 @@ class ViewPreview extends LitElement {
           ${this.#devices()}
         </header>
         ${items.length > 1 ? this.#switch(items) : nothing}
-        ${this.showsTooMuch ? html`<cb-callout level="warning" role="status">${t('view_preview.too_much')}</cb-callout>` : nothing}
-        <cb-view-screen .session=${this.session} .view=${view} .device=${this.device}
+        <cb-view-screen .session=${this.session} .view=${view} .device=${this.device} .giveUp=${giveUp}
           .summary=${summaryOf(view, chosen.title, this.device, hass)}></cb-view-screen>
         ${view.hasConditions ? this.#conditions() : nothing}
         <div>
