@@ -57,7 +57,7 @@ class ProposedChange extends LitElement {
           ${icon(mdiHomeEditOutline)}
           <div class="grow"><h2>${t('proposed.heading')}</h2><p dir="auto">${revealed(summary)}</p></div>
         </header>
-        ${changeReview({ ...change, left_out: leftOut }, [viewPreview(this.session, change, leftOut), rehearsalOf(rehearsal, this.session.hass())])}
+        ${changeReview({ ...change, left_out: leftOut }, [viewPreview(this.session, change), rehearsalOf(rehearsal, this.session.hass())])}
         ${leavingOut(items, leftOut, choose)}
         ${
           carry_on &&
