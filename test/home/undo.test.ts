@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import type { HomeChange, HomeReversal } from '../../bridge/src/contract/home-changes.ts';
 import { Dice } from '../faults/dice.ts';
+import { FICKLE_FILES } from '../stack/fickle.ts';
 import { homeForFile } from '../stack/fixture.ts';
 import { GADGET_FILES } from '../stack/gadget.ts';
 import { randomFiles } from './random/files.ts';
@@ -18,6 +19,7 @@ import {
   type Thing,
 } from './random/home.ts';
 import { entitiesIn, pictureOf } from './random/picture.ts';
+import { randomHousekeeping } from './random/registries.ts';
 import { randomSettings } from './random/settings.ts';
 
 const SAMPLE = join(import.meta.dirname, '../../../shared/samples/whole-home/automations');
@@ -27,6 +29,7 @@ const RELOADED = ['automation', 'script', 'scene', 'template', 'input_boolean'];
 
 const home = await homeForFile({
   files: {
+    ...FICKLE_FILES,
     ...GADGET_FILES,
     'configuration.yaml': CONFIGURATION,
     ...Object.fromEntries(randomHome(new Dice('start'), 'start').files),
@@ -110,6 +113,7 @@ test.for(SEEDS)(
     await expect.poll(live).toEqual([...things.map(({ entityId }) => entityId), ...packages.entityIds].sort());
     for (const entity_id of packages.entityIds) await act(`${entity_id.split('.')[0]}.toggle`, { entity_id });
     for (const thing of things) await personalise(dice, thing);
+    const nextHousekeeping = await randomHousekeeping(dice.for('housekeeping'), home, tag);
     const nextSettings = await randomSettings(dice.for('settings'), home, tag);
 
     const saved = new Map<string, string>();
@@ -148,7 +152,12 @@ test.for(SEEDS)(
     /** Deleted, renamed or moved on purpose. All the others stay who they were. */
     const altered = new Set<Thing>();
     for (const round of [0, 1]) {
-      const changes = [randomNewcomer(dice, `${tag}new${round}`), ...nextSettings(), ...packages.next()];
+      const changes = [
+        randomNewcomer(dice, `${tag}new${round}`),
+        ...nextSettings(),
+        ...nextHousekeeping(),
+        ...packages.next(),
+      ];
       for (const thing of chosen.splice(0, 3 + dice.below(6))) {
         const asked = randomChanges(dice, thing, await refOf(thing));
         if (/delete|anew|"entity"/.test(JSON.stringify(asked))) altered.add(thing);

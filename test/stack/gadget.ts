@@ -80,7 +80,7 @@ export const GADGET_FILES = {
 
 type Reachable = Pick<HomeAssistant, 'url' | 'adminToken'>;
 
-async function post({ url, adminToken }: Reachable, path: string, body: object) {
+export async function post({ url, adminToken }: Reachable, path: string, body: object) {
   const request = { method: 'POST', headers: { authorization: `Bearer ${adminToken}` }, body: JSON.stringify(body) };
   return (await fetch(`${url}/api/${path}`, request)).json() as Promise<{
     flow_id: string;

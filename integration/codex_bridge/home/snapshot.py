@@ -3,12 +3,14 @@
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import probatio
 from homeassistant.const import __version__
 from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers import area_registry as ar
+from homeassistant.helpers import category_registry as cr
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import floor_registry as fr
@@ -41,11 +43,25 @@ class _Sent:
     owed: dict[str, list[str]]
 
 
+@dataclass(frozen=True)
+class _Category:
+    """An entry does not know its own scope."""
+
+    scope: str
+    entry: cr.CategoryEntry
+
+
+@lru_cache(maxsize=1024)
+def _scoped(scope: str, entry: cr.CategoryEntry) -> _Category:
+    """Return the same object while the entry is the same, so that it is not sent again."""
+    return _Category(scope, entry)
+
+
 _DATA_SENT: HassKey[_Sent] = HassKey(f"{DOMAIN}_snapshot")
 
 
 def _tables(hass: HomeAssistant) -> Tables:
-    devices = dr.async_get(hass)
+    devices, categories = dr.async_get(hass), cr.async_get(hass).categories
     return {
         "states": {state.entity_id: state for state in hass.states.async_all()},
         "entities": {entry.entity_id: entry for entry in er.async_get(hass).entities.values()},
@@ -53,6 +69,7 @@ def _tables(hass: HomeAssistant) -> Tables:
         "areas": {area.id: area for area in ar.async_get(hass).async_list_areas()},
         "floors": {floor.floor_id: floor for floor in fr.async_get(hass).async_list_floors()},
         "labels": {label.label_id: label for label in lr.async_get(hass).async_list_labels()},
+        "categories": {key: _scoped(scope, each) for scope, group in categories.items() for key, each in group.items()},
     }
 
 
@@ -68,13 +85,16 @@ def _row(entry: Any) -> Any:
             return _pick(entry, *_ENTITY_FIELDS, *_SHARED_FIELDS, "entity_category", "hidden_by") | {
                 "device_class": entry.device_class or entry.original_device_class,
                 "aliases": [alias for alias in entry.aliases if isinstance(alias, str)],
+                "categories": list(entry.categories.values()),
             }
         case ar.AreaEntry():
-            return {"area_id": entry.id} | _pick(entry, "name", "aliases", "floor_id", "labels")
+            return {"area_id": entry.id} | _pick(entry, "name", "aliases", "icon", "floor_id", "labels")
         case fr.FloorEntry():
-            return _pick(entry, "floor_id", "name", "aliases", "level")
+            return _pick(entry, "floor_id", "name", "aliases", "icon", "level")
         case lr.LabelEntry():
-            return _pick(entry, "label_id", "name", "description")
+            return _pick(entry, "label_id", "name", "description", "icon", "color")
+        case _Category():
+            return {"scope": entry.scope} | _pick(entry.entry, "name", "icon")
     device = entry.dict_repr
     return {name: device.get(name) for name in (*_DEVICE_FIELDS, *_SHARED_FIELDS, "parent_device_id")}
 

@@ -6,6 +6,7 @@ import { parse } from 'yaml';
 import type { homeForFile } from '../../stack/fixture.ts';
 import { dashboardsIn } from './dashboards.ts';
 import { packagesIn } from './files.ts';
+import { registriesIn } from './registries.ts';
 import { settingsIn } from './settings.ts';
 
 type Home = Pick<Awaited<ReturnType<typeof homeForFile>>, 'ws' | 'ha'>;
@@ -37,6 +38,7 @@ export async function pictureOf(home: Home, tag: string, files: string[]) {
     items: items.map(({ id, ...item }) => (/^[\da-f]{32}$/.test(id) ? item : { id, ...item })),
     entities: await entitiesIn(home, (id) => id.includes(tag)),
     packages: packagesIn(home.ha.config),
+    registries: await registriesIn(home, (text) => new RegExp(`${tag}(?: |tidy|fickle)`).test(text)),
     settings: await settingsIn(home),
     dashboards: await dashboardsIn(home),
     counters: (await named('counter/list')).toSorted((one, other) => one.name.localeCompare(other.name)),

@@ -18,7 +18,7 @@ interface Candidate extends Written {
 const asJson = (kind: string, config: Config) => ({ kind, config, text: JSON.stringify(config) });
 
 /** What was asked for is changed in place. */
-function asCandidate(draft: Draft): Candidate[] {
+export function asCandidate(draft: Draft): Candidate[] {
   if ('request' in draft) {
     const { request } = draft;
     const change = (text: string) => void Object.assign(request, { text });
@@ -29,6 +29,28 @@ function asCandidate(draft: Draft): Candidate[] {
   if (!step.after || !['helper', 'dashboard'].includes(step.store)) return [];
   const change = (text: string) => void Object.assign(step, { after: JSON.parse(text) });
   return [{ ...asJson(step.store, step.after), place: `the proposed ${step.store}`, change }];
+}
+
+/** A dashboard's cards and badges. The rest of it goes to `miss`. A dashboard in YAML is among the files. */
+export function partsOf(dashboard: Dashboard, miss: (place: string, value: unknown) => void): Candidate[] {
+  const place = `the dashboard “${dashboard.name}”`;
+  const outOfReach = (value: unknown) => {
+    miss(place, value);
+    return [];
+  };
+  const inside = (owner: Config, path: (string | number)[]): Candidate[] =>
+    Object.entries(owner).flatMap(([key, value]) => {
+      const isNested = key === 'views' || key === 'sections';
+      if (!isNested && key !== 'cards' && key !== 'badges') return outOfReach(value);
+      return listed(value).flatMap((before, index) => {
+        if (!isConfig(before)) return outOfReach(before);
+        if (isNested) return inside(before, [...path, key, index]);
+        const change = (text: string) =>
+          dashboardDraft(dashboard, [...path, key], index, { before, after: JSON.parse(text) });
+        return [{ ...asJson('dashboard', before), place, change }];
+      });
+    });
+  return dashboard.mode === 'storage' && dashboard.config ? inside(dashboard.config, []) : [];
 }
 
 /** The drafts that carry renames into whatever names the old ids, and the places that they cannot reach. */
@@ -52,7 +74,9 @@ export class Followers {
     const existing = [
       ...(await this.#inFiles(mentions)),
       ...(await this.#inEntries(mentions)),
-      ...(await dashboardsOf(home)).flatMap((dashboard) => this.#inDashboard(dashboard)),
+      ...(await dashboardsOf(home)).flatMap((dashboard) =>
+        partsOf(dashboard, (place, value) => this.#miss(place, oldIdsIn(value, this.#renames))),
+      ),
     ];
     const found = await this.#follow([...asked.flatMap(asCandidate), ...existing], asked);
     await this.#inMacros(mentions);
@@ -120,28 +144,6 @@ export class Followers {
       } else this.#miss(place, ids);
     }
     return candidates;
-  }
-
-  /** A dashboard in YAML is among the files. */
-  #inDashboard(dashboard: Dashboard): Candidate[] {
-    const place = `the dashboard “${dashboard.name}”`;
-    const outOfReach = (value: unknown) => {
-      this.#miss(place, oldIdsIn(value, this.#renames));
-      return [];
-    };
-    const inside = (owner: Config, path: (string | number)[]): Candidate[] =>
-      Object.entries(owner).flatMap(([key, value]) => {
-        const isNested = key === 'views' || key === 'sections';
-        if (!isNested && key !== 'cards' && key !== 'badges') return outOfReach(value);
-        return listed(value).flatMap((before, index) => {
-          if (!isConfig(before)) return outOfReach(before);
-          if (isNested) return inside(before, [...path, key, index]);
-          const change = (text: string) =>
-            dashboardDraft(dashboard, [...path, key], index, { before, after: JSON.parse(text) });
-          return [{ ...asJson('dashboard', before), place, change }];
-        });
-      });
-    return dashboard.mode === 'storage' && dashboard.config ? inside(dashboard.config, []) : [];
   }
 
   async #elsewhere(): Promise<void> {

@@ -20,8 +20,9 @@ export function blame(index: number | undefined, error: unknown): never {
 /** Each draft, with the position of the change that asked for it. */
 async function draftsOf(changes: Change[], sources: Sources): Promise<Map<Draft, number>> {
   const origins = new Map<Draft, number>();
+  const batch = changes.map(({ input }) => input);
   for (const [index, { asked, input }] of changes.entries()) {
-    for (const draft of await asked.draft(input, sources).catch((error) => blame(index, error))) {
+    for (const draft of await asked.draft(input, sources, batch).catch((error) => blame(index, error))) {
       const rival = origins.keys().find((other) => covers(other, draft) || covers(draft, other));
       if (!rival) origins.set(draft, index);
       else if (!kindOfDraft(draft).isShared) {
@@ -59,6 +60,8 @@ function refuseSettingsOfDeleted(checked: Checked[], { snapshot }: Sources): voi
 export async function plan(changes: Change[], sources: Sources) {
   const origins = await draftsOf(changes, sources);
   const asked = [...origins.keys()];
+  for (const [kind, own] of Map.groupBy(asked, kindOfDraft))
+    asked.push(...((await kind.follow?.(own, asked, sources)) ?? []));
   const renames = renamesIn(asked.flatMap((draft) => ('step' in draft && !('file' in draft) ? draft.step : [])));
   if (new Set(renames.values()).size < renames.size) throw slip('Two entities cannot be given the same id.');
   const followers = new Followers(renames, sources);

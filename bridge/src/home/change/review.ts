@@ -66,7 +66,8 @@ async function examine(checked: Checked[], effects: FileEffects, renames: Rename
     wokenBy(checked, sources),
     notesOnCards(boards, sources),
   ]);
-  const examined = await Promise.all(checked.map(({ step }) => kindOf(step).examine?.(step, sources)));
+  const steps = checked.map(({ step }) => step);
+  const examined = await Promise.all(steps.map((step) => kindOf(step).examine?.(step, sources, steps)));
   // A card acts only when somebody taps it.
   const acting = [
     ...edits.filter(({ kind }) => kind !== 'dashboard'),

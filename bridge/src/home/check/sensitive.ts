@@ -32,6 +32,12 @@ function riskToTell(id: string, snapshot: HomeSnapshot): Risk | undefined {
   return riskOfEntity(id, snapshot) ?? (saysDoor && isRelay(id, snapshot) ? 'door' : undefined);
 }
 
+/** The names of the locks, doors and alarms among these entities. */
+export const doorsAmong = (ids: Iterable<string>, snapshot: HomeSnapshot): string[] =>
+  [...ids].flatMap((id) =>
+    ['lock', 'door', 'alarm'].includes(riskToTell(id, snapshot) ?? '') ? nameOf(id, snapshot) : [],
+  );
+
 /** The entities that a step's targets reach. Erring towards too many suits a warning. */
 function entitiesOf(target: Config, snapshot: HomeSnapshot): string[] {
   const wants = (key: string, ...ids: unknown[]) => listed(target[key]).some((id) => id && ids.flat().includes(id));

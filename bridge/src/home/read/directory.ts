@@ -5,7 +5,7 @@ import { domainOf } from '../model/config.ts';
 import { areaIdOf, nameOfDevice } from '../model/entities.ts';
 import { compact } from '../results.ts';
 
-export const KINDS = ['entity', 'device', 'area', 'floor', 'label'] as const;
+export const KINDS = ['entity', 'device', 'area', 'floor', 'label', 'category'] as const;
 type Kind = (typeof KINDS)[number];
 
 export interface Listing {
@@ -19,6 +19,9 @@ export interface Listing {
   areaId?: string | null | undefined;
   floorId?: string | null | undefined;
   labels?: string[] | undefined;
+  categories?: string[] | undefined;
+  /** Shown, but not searched. */
+  settings?: Record<string, unknown>;
   /** Shown, and searched too. */
   more?: Record<string, string | null | undefined>;
 }
@@ -43,6 +46,8 @@ export function entityListing(home: HomeSnapshot, id: string): Listing {
     areaId,
     floorId: floorOf(home, areaId),
     labels: entry?.labels,
+    categories: entry?.categories,
+    ...(entry?.hidden_by && { settings: { hidden: true } }),
     more: { unit: state?.attributes.unit_of_measurement, integration: entry?.platform },
   };
 }
@@ -81,17 +86,34 @@ export function listingsOf(home: HomeSnapshot, kind: Kind): Listing[] {
         more: { manufacturer, model, hub: deviceName(home, via_device_id) },
       }));
     case 'area':
-      return [...home.areas.values()].map(({ area_id, name, aliases, floor_id, labels }) => ({
+      return [...home.areas.values()].map(({ area_id, name, aliases, floor_id, labels, icon }) => ({
         id: area_id,
         name,
         aliases,
         floorId: floor_id,
         labels,
+        settings: { icon },
       }));
     case 'floor':
-      return [...home.floors.values()].map(({ floor_id, name, aliases }) => ({ id: floor_id, name, aliases }));
+      return [...home.floors.values()].map(({ floor_id, name, aliases, level, icon }) => ({
+        id: floor_id,
+        name,
+        aliases,
+        settings: { level, icon },
+      }));
     case 'label':
-      return [...home.labels.values()].map(({ label_id, name }) => ({ id: label_id, name }));
+      return [...home.labels.values()].map(({ label_id, name, color, description, icon }) => ({
+        id: label_id,
+        name,
+        settings: { color, description, icon },
+      }));
+    case 'category':
+      return [...home.categories].map(([id, { name, scope, icon }]) => ({
+        id,
+        name,
+        more: { scope },
+        settings: { icon },
+      }));
   }
 }
 
@@ -108,4 +130,6 @@ export const described = (home: HomeSnapshot, listing: Listing) =>
     area: home.areas.get(listing.areaId ?? '')?.name,
     floor: home.floors.get(listing.floorId ?? '')?.name,
     labels: listing.labels,
+    category: listing.categories?.map((id) => home.categories.get(id)?.name).find(Boolean),
+    ...listing.settings,
   });

@@ -32,6 +32,7 @@ function homeOf(rows: Row[], { devices = [], areas = [] }: Record<string, Record
     areas: byId('area_id', areas),
     floors: byId('floor_id', [{ floor_id: 'ground', name: 'Ground floor' }]),
     labels: new Map(),
+    categories: new Map(),
   } as unknown as HomeSnapshot;
 }
 

@@ -19,6 +19,8 @@ const Search = z.strictObject({
   area: Text,
   floor: Text,
   label: Text,
+  category: Text,
+  only: z.enum(['orphaned', 'hidden', 'exposed_to_assist', 'exposed_to_alexa', 'exposed_to_google']).optional(),
   offset: Offset,
 });
 type Search = z.infer<typeof Search>;
@@ -35,8 +37,8 @@ function idsNamed(home: HomeSnapshot, kind: (typeof KINDS)[number], given: strin
 }
 
 function filterOf(home: HomeSnapshot, search: Search): (listing: Listing) => boolean {
-  const [devices, areas, floors, labels] = (['device', 'area', 'floor', 'label'] as const).map((kind) =>
-    idsNamed(home, kind, search[kind]),
+  const [devices, areas, floors, labels, categories] = (['device', 'area', 'floor', 'label', 'category'] as const).map(
+    (kind) => idsNamed(home, kind, search[kind]),
   );
   return (listing) =>
     (!search.domain || listing.domain === search.domain) &&
@@ -45,7 +47,9 @@ function filterOf(home: HomeSnapshot, search: Search): (listing: Listing) => boo
     (!devices || devices.has(listing.deviceId ?? listing.id)) &&
     (!areas || areas.has(listing.areaId ?? listing.id)) &&
     (!floors || floors.has(listing.floorId ?? listing.id)) &&
-    (!labels || !!listing.labels?.some((label) => labels.has(label)));
+    (!labels || !!listing.labels?.some((label) => labels.has(label))) &&
+    (!categories || !!listing.categories?.some((category) => categories.has(category))) &&
+    (search.only !== 'hidden' || listing.settings?.hidden === true);
 }
 
 const searchable = new WeakMap<Listing, Record<'name' | 'own' | 'all', string>>();
@@ -87,9 +91,13 @@ function ranked(home: HomeSnapshot, listings: Listing[], query: string) {
   return { found: best.map(({ listing }) => listing), partial: most < words.length };
 }
 
-export function search(home: HomeSnapshot, given: Search) {
+/** `among` narrows it to these ids. */
+export function search(home: HomeSnapshot, given: Search, among?: Set<string>) {
   const query = given.query?.trim() ?? '';
-  const listings = listingsOf(home, given.kind ?? 'entity').filter(filterOf(home, given));
+  const fits = filterOf(home, given);
+  const listings = listingsOf(home, given.kind ?? 'entity').filter(
+    (each) => fits(each) && (!among || among.has(each.id)),
+  );
   const { found, partial } = query ? ranked(home, listings, query) : { found: listings, partial: false };
   return {
     ...(partial && found.length > 0 && { note: 'Nothing matches every word. These match the most.' }),
@@ -97,19 +105,33 @@ export function search(home: HomeSnapshot, given: Search) {
   };
 }
 
-function details(home: HomeSnapshot, id: string, timeZone: string) {
+async function searchHome(home: Home, given: Search) {
+  const { only } = given;
+  const among = only && only !== 'hidden' ? new Set((await home.operation('registry_facts', {}))[only]) : undefined;
+  return search(await home.snapshot(), given, among);
+}
+
+function details(home: HomeSnapshot, id: string, timeZone: string, facts: Record<string, string[]>) {
   const state = home.states.get(id);
   if (!state && !home.entities.has(id)) return { id, error: 'There is no such entity.' };
   const listing = entityListing(home, id);
   const { friendly_name, unit_of_measurement, device_class, ...attributes } = state?.attributes ?? {};
-  const more = compact({ device_id: listing.deviceId, last_changed: state?.last_changed, attributes });
+  const holding = Object.fromEntries(
+    Object.entries(facts).flatMap(([fact, ids]) => (ids.includes(id) ? [[fact, true]] : [])),
+  );
+  const more = compact({ device_id: listing.deviceId, ...holding, last_changed: state?.last_changed, attributes });
   return withLocalTimes({ ...described(home, listing), ...more }, timeZone);
 }
 
 export async function readStates(home: Home, ids: string[], offset?: number) {
   const snapshot = await home.snapshot();
   const zone = home.status.time_zone;
-  return { now: localTime(Date.now(), zone), ...pageOf(ids, { offset, show: (id) => details(snapshot, id, zone) }) };
+  const entity_ids = ids.filter((id) => snapshot.states.has(id) || snapshot.entities.has(id));
+  const facts = home.works('registry_facts') ? await home.operation('registry_facts', { entity_ids }) : {};
+  return {
+    now: localTime(Date.now(), zone),
+    ...pageOf(ids, { offset, show: (id) => details(snapshot, id, zone, facts) }),
+  };
 }
 
 export const searchTools = (home: Home): ReadTool[] => [
@@ -119,10 +141,10 @@ export const searchTools = (home: Home): ReadTool[] => [
       name: 'home_search',
       group: 'home_read',
       description:
-        'Find entities (the default kind, with their states), devices, areas, floors or labels. ' +
+        'Find entities (the default kind, with their states), devices, areas, floors, labels or categories. ' +
         'query matches words in ids, names, areas and integrations. The other fields filter; give names or ids.',
       input: Search,
-      prepare: (given) => look(given.query ?? given.kind ?? 'entity', async () => search(await home.snapshot(), given)),
+      prepare: (given) => look(given.query ?? given.kind ?? 'entity', () => searchHome(home, given)),
     }),
   },
   {
@@ -130,7 +152,7 @@ export const searchTools = (home: Home): ReadTool[] => [
     tool: defineTool({
       name: 'home_states',
       group: 'home_read',
-      description: 'The current state and all attributes of entities, and the time now.',
+      description: 'The current state, attributes and voice exposure of entities, and the time now.',
       input: z.strictObject({ entity_ids: Ids, offset: Offset }),
       prepare: ({ entity_ids, offset }) => look(entity_ids.join(', '), () => readStates(home, entity_ids, offset)),
     }),

@@ -10,6 +10,7 @@ import { HELPER_KINDS, YAML_KINDS } from './kinds.ts';
 import { OVERLAY_OPERATIONS, overlay } from './overlay.ts';
 import { Config, Hidden, Maskable, request, TextOrNull, Texts, written } from './parts.ts';
 import { REFERENCE_OPERATIONS } from './references.ts';
+import { REGISTRY_OPERATIONS } from './registry.ts';
 import { REHEARSAL_OPERATIONS } from './rehearsal.ts';
 import { REVIEW_OPERATIONS } from './review.ts';
 import { SnapshotDelta } from './snapshot.ts';
@@ -61,7 +62,7 @@ const ItemEdit = z.object({
 
 /** An edit to something that Home Assistant stores itself. Null means that it does not exist. */
 const storedStep = {
-  store: z.enum(['helper', 'dashboard', 'entity', 'device', 'area', 'label']),
+  store: z.enum(['helper', 'dashboard', 'entity', 'device', 'area', 'floor', 'label', 'category', 'place']),
   target: Config,
   before: Config.nullable(),
   after: Config.nullable(),
@@ -90,6 +91,7 @@ export const OPERATIONS = {
   ...REVIEW_OPERATIONS,
   ...DASHBOARD_OPERATIONS,
   ...REFERENCE_OPERATIONS,
+  ...REGISTRY_OPERATIONS,
   ...REHEARSAL_OPERATIONS,
   ...OVERLAY_OPERATIONS,
   app_log: request({ slug: z.string() }, z.object({ text: z.string() })),

@@ -31,6 +31,8 @@ const EntityEntry = z.object({
   entity_category: TextOrNull,
   disabled_by: TextOrNull,
   hidden_by: TextOrNull,
+  /** The ids of its categories. */
+  categories: Texts,
 });
 export type EntityEntry = z.infer<typeof EntityEntry>;
 
@@ -55,11 +57,19 @@ const AreaEntry = z.object({
   area_id: z.string(),
   name: z.string(),
   aliases: Texts,
+  icon: Name,
   floor_id: TextOrNull,
   labels: Texts,
 });
-const FloorEntry = z.object({ floor_id: z.string(), name: z.string(), aliases: Texts, level: Maskable.nullable() });
-const LabelEntry = z.object({ label_id: z.string(), name: z.string(), description: Name });
+const FloorEntry = z.object({
+  floor_id: z.string(),
+  name: z.string(),
+  aliases: Texts,
+  icon: Name,
+  level: Maskable.nullable(),
+});
+const LabelEntry = z.object({ label_id: z.string(), name: z.string(), description: Name, icon: Name, color: Name });
+const CategoryEntry = z.object({ scope: z.string(), name: z.string(), icon: Name });
 
 const table = <Row extends z.ZodType>(row: Row) => z.object({ changed: byName(row), removed: Texts });
 
@@ -87,6 +97,7 @@ export const SnapshotDelta = z.object({
     areas: table(AreaEntry),
     floors: table(FloorEntry),
     labels: table(LabelEntry),
+    categories: table(CategoryEntry),
   }),
 });
 export type SnapshotDelta = z.infer<typeof SnapshotDelta>;

@@ -10,16 +10,16 @@ from ..operations import HomeCall, Operation
 from ..screen import masks_in
 from .dashboards import DashboardStore
 from .helpers import HelperStore, check_helper
-from .registries import AreaStore, DeviceStore, EntityStore, LabelStore
+from .registries import NEW_PLACE_STORES, DeviceStore, EntityStore, PlaceEditStore
 from .store import Store, TargetGoneError
 
 _STORES: dict[str, type[Store]] = {
-    "area": AreaStore,
+    **NEW_PLACE_STORES,
     "dashboard": DashboardStore,
     "device": DeviceStore,
     "entity": EntityStore,
     "helper": HelperStore,
-    "label": LabelStore,
+    "place": PlaceEditStore,
 }
 _STEP = probatio.Schema(
     {

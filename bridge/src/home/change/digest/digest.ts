@@ -2,6 +2,7 @@ import type { ChangedItem } from '../../../contract/home-changes.ts';
 import type { ChangeDigest, EditGroup } from '../../../contract/home-digest.ts';
 import { MASK } from '../../../secrets/redact.ts';
 import type { Config } from '../../model/config.ts';
+import { ASSISTANTS } from '../../model/exposure.ts';
 import type { Renames } from '../../model/renames.ts';
 import type { Step } from '../steps.ts';
 import { type Edit, editsBetween } from './edits.ts';
@@ -39,6 +40,9 @@ function actionOf({ step, item }: Shown, renames: Renames): { edits: Edit[]; nam
   const named = (sentence: string) => ({ edits: [{ sentence, effect: 'behaviour' as const }], named: true });
   // A card has no name to know it by.
   if (!before || (!after && step.store === 'dashboard') || step.store === 'whole_dashboard') return undefined;
+  if (step.store === 'removal') {
+    return step.into || item.irreversible ? undefined : named(`Remove the ${step.target.registry}`);
+  }
   if (!after) return named(`Delete the ${step.store === 'yaml' ? item.kind : step.store}`);
   const changed = [...linesOf(item.diff, '-'), ...linesOf(item.diff, '+')];
   if (changed.some((line) => UNSEEN.test(line) || line.includes(MASK))) return undefined;
@@ -47,7 +51,8 @@ function actionOf({ step, item }: Shown, renames: Renames): { edits: Edit[]; nam
   }
   const edits = editsBetween(before, after, renames, step.store === 'yaml' ? step.edit.kind : undefined);
   if (edits.length === 0) edits.push({ sentence: 'Change only the layout', effect: 'spelling' });
-  return { edits: [...edits, ...commentEdits(item.diff)], named: step.store === 'entity' && 'enabled' in after };
+  const isSwitched = step.store === 'entity' && ['enabled', ...Object.keys(ASSISTANTS)].some((key) => key in after);
+  return { edits: [...edits, ...commentEdits(item.diff)], named: isSwitched };
 }
 
 function sentencesOf(edits: Edit[]): string[] {

@@ -1,13 +1,17 @@
 import * as z from 'zod';
 import type { HomeSnapshot } from '../../../link/home.ts';
-import { type Config, domainOf } from '../../model/config.ts';
+import { type Config, domainOf, listed } from '../../model/config.ts';
+import { ASSISTANTS, exposureIn } from '../../model/exposure.ts';
 import type { StoredStep } from '../../model/stored.ts';
-import { type Sources, type StoredDraft, slip } from '../drafts.ts';
+import { type Draft, type Sources, slip } from '../drafts.ts';
 import { EntityId, Name } from './fields.ts';
 import { asked } from './kind.ts';
-import { Placement, placed } from './place.ts';
+import { Aliases, Placement, PlaceNames } from './placement.ts';
+import { removalDraft } from './removal.ts';
 import { differences, type StoredKind, settingTitle, stored } from './stored.ts';
 import { userCounter } from './users.ts';
+
+const Switch = z.boolean().optional();
 
 const EntityChange = z
   .strictObject({
@@ -15,10 +19,19 @@ const EntityChange = z
     entity_id: EntityId,
     new_entity_id: EntityId.optional().describe('References are updated for you'),
     ...Placement.shape,
+    category: Name.nullable()
+      .optional()
+      .describe('Of an automation, script, scene or helper. A missing one is created'),
     icon: Name.nullable().optional(),
-    enabled: z.boolean().optional().describe('Also the way to disable an automation'),
+    aliases: Aliases.describe('The whole list of other names for voice assistants. Its own name stays'),
+    enabled: Switch.describe('Also the way to disable an automation'),
+    hidden: Switch.describe('From generated dashboards, and from actions on its area or device'),
+    exposed_to_assist: Switch.describe("To Home Assistant's own voice assistant"),
+    exposed_to_alexa: Switch,
+    exposed_to_google: Switch,
+    delete: z.literal(true).optional().describe('Only an orphan (home_search, only: orphaned)'),
   })
-  .describe('Its id, name, area, labels, icon, enabled');
+  .describe('Its id, name, area, labels, aliases, enabled, hidden, voice exposure, removal');
 type EntityChange = z.infer<typeof EntityChange>;
 
 const ENTITY_ID = /^(?!.*__)[a-z\d_]+\.(?!_)[a-z\d_]+(?<!_)$/;
@@ -35,23 +48,60 @@ function checkNewId(from: string, to: string, { snapshot }: Sources): void {
 function titleOf(entityId: string, after: Config): string {
   if (after.entity_id) return `Rename ${entityId} to ${after.entity_id}`;
   if ('enabled' in after) return `${after.enabled ? 'Enable' : 'Disable'} ${entityId}`;
+  const { gained, lost } = exposureIn(after);
+  if (gained.length > 0) return `Expose ${entityId} to ${gained.join(' and ')}`;
+  if (lost.length > 0) return `Stop exposing ${entityId} to ${lost.join(' and ')}`;
+  if ('hidden_by' in after) return `${after.hidden_by ? 'Hide' : 'Show'} ${entityId}`;
   return settingTitle(entityId, after);
 }
 
-async function draftEntity(change: EntityChange, sources: Sources): Promise<StoredDraft[]> {
-  const { kind, entity_id: entityId, new_entity_id: newId, ...wanted } = change;
+/** Null stands for the entity's own name, as does an empty list. Without it, only the aliases would be understood. */
+function withOwnName(aliases: string[], now: unknown[]): unknown[] {
+  const wanted = [...new Set(aliases)];
+  if (now.length === 0) return wanted.length > 0 ? [null, ...wanted] : [];
+  return now.includes(null) ? (wanted as unknown[]).toSpliced(now.indexOf(null), 0, null) : wanted;
+}
+
+function settingsOf(change: EntityChange, now: Config, names: PlaceNames): Config {
+  const { kind, entity_id: entityId, new_entity_id, aliases, hidden, category, ...plain } = change;
+  if (category && !('category' in now)) throw slip('Only an automation, a script, a scene or a helper has a category.');
+  const scope = ['automation', 'script', 'scene'].find((domain) => domain === domainOf(entityId)) ?? 'helpers';
+  return {
+    entity_id: new_entity_id,
+    ...plain,
+    ...names.placement(change),
+    category: 'category' in now ? names.one({ registry: 'category', scope }, category) : undefined,
+    aliases: aliases && withOwnName(aliases, listed(now.aliases)),
+    hidden_by: hidden === undefined ? undefined : hidden ? (now.hidden_by ?? 'user') : null,
+  };
+}
+
+async function draftEntity(change: EntityChange, sources: Sources, batch: Config[]): Promise<Draft[]> {
+  const { kind, entity_id: entityId, ...given } = change;
   const entry = sources.snapshot.entities.get(entityId);
   if (!entry) {
     if (!sources.snapshot.states.has(entityId)) throw slip(`There is no entity ${entityId}.`);
-    const onlySwitched = domainOf(entityId) === 'automation' && !newId && Object.keys(wanted).join() === 'enabled';
-    if (!onlySwitched) throw slip(`${entityId} has no unique id, so Home Assistant keeps no settings for it.`);
+    const isKept = (field: string) =>
+      field in ASSISTANTS || (field === 'enabled' && domainOf(entityId) === 'automation');
+    if (!Object.keys(given).every(isKept)) {
+      throw slip(`${entityId} has no unique id, so Home Assistant keeps no settings for it.`);
+    }
   }
-  if (newId && newId !== entityId) checkNewId(entityId, newId, sources);
-  const { fields, created } = placed(change, sources);
+  if (entry && given.delete) {
+    if (Object.keys(given).length > 1) throw slip('Give delete with nothing else.');
+    return [removalDraft({ registry: 'entity', id: entry.id }, entityId, batch)];
+  }
+  if (given.new_entity_id && given.new_entity_id !== entityId) checkNewId(entityId, given.new_entity_id, sources);
+  const names = new PlaceNames(sources.snapshot, batch);
   const target = { entity_id: entityId, id: entry?.id ?? null };
-  const step = await differences('entity', target, { entity_id: newId, ...wanted, ...fields }, sources);
-  return step ? [...created, { address: [kind, entityId], entityId, title: titleOf(entityId, step.after), step }] : [];
+  const step = await differences('entity', target, (now) => settingsOf(change, now, names), sources);
+  if (!step) return [];
+  const title = titleOf(entityId, step.after);
+  return [...names.created, { address: [kind, entityId], entityId, title, step: names.pinned(step) }];
 }
+
+const readable = (side: Config | null) =>
+  side?.aliases ? { ...side, aliases: listed(side.aliases).map((alias) => alias ?? '(its own name)') } : side;
 
 const renameOf = ({ before, after }: StoredStep): [string, string] | undefined =>
   after?.entity_id ? [String(before?.entity_id), String(after.entity_id)] : undefined;
@@ -80,6 +130,22 @@ export const entityKind: StoredKind = {
       wanted !== entityId && isTaken(wanted, snapshot)
         ? [`Another entity has taken ${wanted} since, so this will fail. Give that one another id first.`]
         : [];
-    return { ...stored.describe(step, titleOf(entityId, step.after ?? {}), snapshot), entityId, warnings };
+    const { gained, lost } = exposureIn(step.after ?? {});
+    const [told, dropped] = [gained, lost].map((names) => names.filter((name) => name !== 'Assist').join(' and '));
+    const irreversible = [
+      ...(told ? [`Its name and states are sent to ${told}, and Undo cannot take them back.`] : []),
+      ...(dropped ? [`It drops out of its groups and routines in ${dropped}, and Undo cannot put it back there.`] : []),
+    ].join(' ');
+    return {
+      ...stored.describe(step, titleOf(entityId, step.after ?? {}), snapshot),
+      ...{ entityId, warnings, before: readable(step.before), after: readable(step.after) },
+      ...(irreversible && { irreversible }),
+    };
+  },
+  async examine(step, sources) {
+    if (!step.after?.aliases && exposureIn(step.after ?? {}).gained.length === 0) return {};
+    const { warnings = [] } = entityKind.describe(step, '', sources.snapshot);
+    const notes = await (await import('../review/voice.ts')).notesOnVoice(step, sources);
+    return { ...notes, warnings: [...warnings, ...notes.warnings] };
   },
 };

@@ -9,13 +9,14 @@ import { fileKind } from './file.ts';
 import { helperKind } from './helper.ts';
 import { integrationKind } from './integration.ts';
 import type { Kind } from './kind.ts';
-import { areaKind, labelKind } from './place.ts';
+import { newPlaceKinds, placeKind } from './place.ts';
+import { removalKind } from './removal.ts';
 import { yamlKind } from './yaml.ts';
 
 /** In the order in which they are applied: what others refer to comes first. */
 export const KINDS: Kind[] = [
-  areaKind,
-  labelKind,
+  ...newPlaceKinds,
+  placeKind,
   deviceKind,
   entityKind,
   helperKind,
@@ -24,6 +25,7 @@ export const KINDS: Kind[] = [
   dashboardKind,
   wholeDashboardKind,
   energyKind,
+  removalKind,
   integrationKind,
 ];
 

@@ -40,6 +40,8 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
   fileOf?(step: S): { path: string; sealed: string; side: Side };
   /** The YAML item that a step changes. */
   itemOf?(step: S): ItemEdit;
+  /** The drafts that carry these into whatever names them. Those that are `asked` for are changed in place. */
+  follow?(drafts: D[], asked: Draft[], sources: Sources): Promise<Draft[]>;
   /** Puts a batch's drafts in the order in which they must be applied. */
   arrange?(drafts: D[]): D[];
   /** Has Home Assistant check each draft. Gives nothing for one that would change nothing. */
@@ -49,7 +51,7 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
   /** `title` is the one that was proposed, though the step may be turned round by now. */
   describe(step: S, title: string, snapshot: HomeSnapshot): Description;
   /** What a person should know that only the home can tell, as it is now. It serves an Undo too. */
-  examine?(step: S, sources: Sources): Promise<Pick<Description, 'warnings' | 'sensitive' | 'restart'>>;
+  examine?(step: S, sources: Sources, batch: Step[]): Promise<Pick<Description, 'warnings' | 'sensitive' | 'restart'>>;
   /** The same step with its sides exchanged. */
   turned(step: S): S;
 
@@ -70,7 +72,8 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
 export interface Asked<Input extends z.ZodObject = z.ZodObject> {
   /** Its description guides the model. The first sentence, a few words, stands in the index of kinds. */
   input: Input;
-  draft(change: z.infer<Input>, sources: Sources): Promise<Draft[]>;
+  /** `batch` has every change of the proposal, as it was asked for. */
+  draft(change: z.infer<Input>, sources: Sources, batch: Config[]): Promise<Draft[]>;
 }
 
 export const asked = <Input extends z.ZodObject>(input: Input, draft: Asked<Input>['draft']): Asked => ({

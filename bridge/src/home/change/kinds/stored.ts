@@ -45,8 +45,14 @@ export const stored: Omit<StoredKind, 'store'> = {
 export const withVerb = (title: string, verb: string): string => title.replace(/^\w+/, verb);
 
 /** A step of only those fields that really change, or none. */
-export async function differences(store: 'entity' | 'device', target: Config, wanted: Config, { home }: Sources) {
+export async function differences(
+  store: 'entity' | 'device' | 'place',
+  target: Config,
+  wantedOf: (now: Config) => Config,
+  { home }: Sources,
+) {
   const now = (await readStored(home, { store, target })) ?? {};
+  const wanted = wantedOf(now);
   const names = Object.keys(wanted).filter(
     (name) => wanted[name] !== undefined && !isDeepStrictEqual(wanted[name], now[name]),
   );

@@ -64,7 +64,9 @@ export function prospectOf(checked: Checked[], items: Item[], snapshot: HomeSnap
   const refilled = written.filter((text) => text.includes('input_select.set_options'));
   const made = (kind: string) =>
     checked.flatMap(({ step }) =>
-      step.store !== 'yaml' && step.store === kind && step.after ? String(step.after.name) : [],
+      step.store !== 'yaml' && (step.store === 'place' ? step.target.registry : step.store) === kind && step.after?.name
+        ? String(step.after.name)
+        : [],
     );
   return {
     snapshot,
@@ -75,7 +77,9 @@ export function prospectOf(checked: Checked[], items: Item[], snapshot: HomeSnap
     placesOf: (kind) => [...present.placesOf(kind), ...made(kind).map((name) => ({ id: slug(name), names: [name] }))],
     isRearranged: checked.some(
       ({ step }) =>
-        step.store !== 'yaml' && ['area', 'labels', 'enabled', 'hidden'].some((key) => key in (step.after ?? {})),
+        step.store === 'removal' ||
+        (step.store !== 'yaml' &&
+          ['area', 'floor', 'labels', 'enabled', 'hidden_by'].some((key) => key in (step.after ?? {}))),
     ),
   };
 }

@@ -1,0 +1,106 @@
+// What follows when an entity gets aliases, or is exposed to a voice assistant.
+import { doorsAmong, sensitiveIn } from '../../check/sensitive.ts';
+import { domainOf, listed, someOf } from '../../model/config.ts';
+import { membersOf, nameOf } from '../../model/entities.ts';
+import { ASSISTANTS, exposureIn } from '../../model/exposure.ts';
+import { entitiesReached, type Indexed, indexOf } from '../../model/home-index.ts';
+import type { Reference } from '../../model/references.ts';
+import type { StoredStep } from '../../model/stored.ts';
+import type { Sources } from '../drafts.ts';
+
+const CHECKS = new Set<Reference['role']>(['trigger', 'condition', 'template']);
+const RUNNING = new Set(['script', 'automation']);
+/** What is only read cannot be worked by voice. */
+const READ_ONLY = new Set(['sensor', 'binary_sensor', 'weather', 'camera', 'person', 'device_tracker', 'calendar']);
+const UNTOLD = /template chooses|cannot be told/;
+
+async function surveyOf(sources: Sources) {
+  const { snapshot, home } = sources;
+  const [{ index }, facts] = await Promise.all([indexOf(sources, snapshot), home.operation('registry_facts', {})]);
+  const triggers = index.flatMap((each) =>
+    each.references.flatMap(({ kind, id, role }) => (kind === 'entity' && role === 'trigger' ? { id, each } : [])),
+  );
+  const exposed = new Set([...facts.exposed_to_assist, ...facts.exposed_to_alexa, ...facts.exposed_to_google]);
+  const spoken = [...exposed].flatMap((id) =>
+    [nameOf(id, snapshot), ...(snapshot.entities.get(id)?.aliases ?? [])].map((name) => ({ id, name })),
+  );
+  return {
+    exposed,
+    reached: entitiesReached(snapshot),
+    byEntity: Map.groupBy(index, ({ entity_id }) => entity_id),
+    byTrigger: Map.groupBy(triggers, ({ id }) => id),
+    bySpokenName: Map.groupBy(spoken, ({ name }) => name.toLowerCase()),
+  };
+}
+type Survey = Awaited<ReturnType<typeof surveyOf>>;
+
+/** Each review has its own sources, and surveys the home once. */
+const surveys = new WeakMap<Sources, Promise<Survey>>();
+
+/** The locks, doors and alarms that working an entity can work, through groups, scenes, scripts and helpers. */
+function stakesOf(entityId: string, { reached, byEntity, byTrigger }: Survey, { snapshot }: Sources) {
+  const [worked, run] = [new Set([entityId]), new Set<Indexed>()];
+  const [doors, untold] = [new Set<string>(), new Set<string>()];
+  for (const id of worked) {
+    if (READ_ONLY.has(domainOf(id))) continue;
+    for (const member of membersOf(id, snapshot)) worked.add(member);
+    if (RUNNING.has(domainOf(id)) && !byEntity.has(id)) untold.add(`Runs ${id}, whose steps cannot be read from here.`);
+    // A helper is there to set something off. That a lamp may do so too is no news.
+    const woken = domainOf(id).startsWith('input_') ? (byTrigger.get(id) ?? []).map(({ each }) => each) : [];
+    for (const user of [...(byEntity.get(id) ?? []), ...woken].filter((each) => !run.has(each))) {
+      run.add(user);
+      const deeds = user.references.filter(({ role, enabled }) => enabled && !CHECKS.has(role));
+      const actions = deeds.filter(({ kind }) => kind === 'action').map(({ id }) => id);
+      const domains = new Set(actions.map(domainOf));
+      const named = reached(deeds.filter(({ kind }) => kind === 'entity' || kind === 'action'));
+      // An action on an area reaches only its own kind there.
+      const isWorked = (each: string) => named.has(each) || domains.has(domainOf(each)) || domains.has('homeassistant');
+      for (const each of reached(deeds)) if (isWorked(each) || user.kind === 'helper') worked.add(each);
+      for (const sentence of sensitiveIn(user.item?.config, snapshot)) if (UNTOLD.test(sentence)) untold.add(sentence);
+      for (const action of actions) if (/^(?:lock|alarm_control_panel)\./.test(action)) doors.add(action);
+      if (
+        actions.some((action) => action.startsWith('cover.')) &&
+        /entity_id":"all"/.test(JSON.stringify(user.item?.config))
+      ) {
+        for (const each of snapshot.states.keys()) if (domainOf(each) === 'cover') worked.add(each);
+      }
+    }
+  }
+  const known = doorsAmong(worked, snapshot);
+  return { doors: known.length > 0 ? known : [...doors], untold: [...untold] };
+}
+
+export async function notesOnVoice({ target, before, after }: StoredStep, sources: Sources) {
+  const { snapshot } = sources;
+  const pending = surveys.get(sources) ?? surveyOf(sources);
+  surveys.set(sources, pending);
+  const survey = await pending;
+  const entityId = String(before?.entity_id ?? target.entity_id);
+  const { gained, lost } = exposureIn(after ?? {});
+  const fresh = listed(after?.aliases).filter((alias) => alias && !listed(before?.aliases).includes(alias));
+  const isExposed = gained.length > 0 || (survey.exposed.has(entityId) && lost.length < Object.keys(ASSISTANTS).length);
+  const [warnings, sensitive] = [[], []] as [string[], string[]];
+
+  if (gained.length > 0 || (isExposed && fresh.length > 0)) {
+    const { doors, untold } = stakesOf(entityId, survey, sources);
+    const who = gained.length > 0 ? `can speak to ${gained.join(' or ')}` : 'says its new name';
+    if (doors.length > 0) sensitive.push(`Anybody who ${who} can work a lock, door or alarm: ${someOf(doors)}.`);
+    sensitive.push(...untold);
+  }
+  const isOurs = ({ platform, entity_id }: { platform: string; entity_id: string }) =>
+    platform === 'codex_bridge' && domainOf(entity_id) === 'conversation';
+  if (gained.includes('Assist') && snapshot.entities.values().some(isOurs)) {
+    const widened = "Codex's own Assist agent can then use it without asking, if that agent may control the home.";
+    (sensitive.length > 0 ? sensitive : warnings).push(widened);
+  }
+  if (gained.some((name) => name !== 'Assist') && !snapshot.config.components.includes('cloud')) {
+    warnings.push('Exposure to Alexa or Google has no effect without Home Assistant Cloud.');
+  }
+  if (fresh.length > 0 && !isExposed)
+    warnings.push('It is exposed to no voice assistant, so its aliases have no effect yet.');
+  for (const alias of fresh) {
+    const others = (survey.bySpokenName.get(String(alias).toLowerCase()) ?? []).filter(({ id }) => id !== entityId);
+    if (others.length > 0) warnings.push(`“${alias}” is also what ${someOf(others.map(({ id }) => id))} is called.`);
+  }
+  return { warnings, sensitive };
+}

@@ -1,0 +1,1 @@
+"""Housekeeping of Home Assistant's registries."""
