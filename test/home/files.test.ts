@@ -1,7 +1,8 @@
 // Whole configuration files, on somebody else's real configuration.
-import { existsSync, globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, globSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import type { HomeChange } from '../../bridge/src/contract/home-changes.ts';
 import { chromiumForFile } from '../browser/fixture.ts';
 import { homeForFile } from '../stack/fixture.ts';
@@ -24,6 +25,9 @@ const CONFIGURATION = [
 ];
 const own = { 'automations.yaml': `# Mine\n${PORCH}` };
 
+const database = mkdtempSync(join(tmpdir(), 'recorder-'));
+afterAll(() => rmSync(database, { recursive: true, force: true }));
+
 function sample() {
   const { configuration, files } = sampleHome(
     [...CONFIGURATION, `sensor: !include ${SENSORS}`, `recorder: !include ${RECORDER}`],
@@ -32,7 +36,7 @@ function sample() {
       // The fault to repair: its source has been renamed.
       [SENSORS]: read(`whole-home/${SENSORS}`).replace('sensor.temperature_hall', 'sensor.temperature_hallway'),
       [RECORDER]: read(`whole-home/${RECORDER}`),
-      'secrets.yaml': 'maria_db_url: sqlite:///file:recorder.db?uri=true\n',
+      'secrets.yaml': `maria_db_url: sqlite:///${database}/recorder.db\n`,
     },
   );
   return { ...files, 'configuration.yaml': configuration.replace('demo:\n', '') };
