@@ -187,6 +187,11 @@ test('exposure is sensitive for whatever opens a door, and Alexa cannot be made 
   const [lock, door] = [[expect.stringContaining('Front door lock')], [expect.stringContaining('Garage door')]];
   expect(change.items.map(({ sensitive }) => sensitive)).toEqual([lock, door, door, [], [], []]);
   expect(change.items.flatMap(({ irreversible }) => irreversible ?? [])).toEqual([expect.stringContaining('Alexa')]);
+  const rewritten = await propose(
+    { kind: 'entity', entity_id: 'script.dim', exposed_to_assist: true },
+    { kind: 'script', ref: 'dim', replace: [{ old: 'light.turn_off', new: 'cover.open_cover' }] },
+  );
+  expect(rewritten.items[0]?.sensitive).toEqual(door);
   const before = await picture();
   await approve(change);
   expect(await found({ only: 'exposed_to_assist', domain: 'lock' })).toContainEqual(

@@ -21,7 +21,17 @@ export async function entitiesIn({ ws }: Home, isWanted: (entityId: string) => b
   return Object.fromEntries(
     ids.map((id) => {
       const { area_id = null, labels = [], name = null, icon = null } = entries.get(id) ?? {};
-      return [id, { state: states.get(id)?.state, area_id, labels, name, icon, exposed: exposed_entities[id] ?? {} }];
+      return [
+        id,
+        {
+          state: states.get(id)?.state,
+          area_id,
+          labels: new Set(labels as string[]),
+          name,
+          icon,
+          exposed: exposed_entities[id] ?? {},
+        },
+      ];
     }),
   );
 }

@@ -66,7 +66,7 @@ function inTargets(text: string, shifts: Shift[]): string {
     .reduce((now, { start, end, heir }) => now.slice(0, start) + heir + now.slice(end), text);
 }
 
-export const withHeirs = (text: string, shifts: Shift[]): string => inTemplates(inTargets(text, shifts), shifts);
+const withHeirs = (text: string, shifts: Shift[]): string => inTemplates(inTargets(text, shifts), shifts);
 
 /** What is `asked` for in the same batch is changed in place. The review names whatever stays behind. */
 export async function followPlaces(drafts: Draft[], asked: Draft[], sources: Sources): Promise<Draft[]> {

@@ -55,11 +55,14 @@ function titleOf(entityId: string, after: Config): string {
   return settingTitle(entityId, after);
 }
 
-/** Null stands for the entity's own name, as does an empty list. Without it, only the aliases would be understood. */
+/**
+ * Null stands for the entity's own name, as does an empty list. Without it, only the aliases would be understood.
+ * Home Assistant may have written an older name in its place, as the first alias.
+ */
 function withOwnName(aliases: string[], now: unknown[]): unknown[] {
-  const wanted = [...new Set(aliases)];
-  if (now.length === 0) return wanted.length > 0 ? [null, ...wanted] : [];
-  return now.includes(null) ? (wanted as unknown[]).toSpliced(now.indexOf(null), 0, null) : wanted;
+  const wanted: unknown[] = [...new Set(aliases)];
+  if (now.includes(null)) return wanted.toSpliced(now.indexOf(null), 0, null);
+  return wanted.length === 0 || wanted.includes(now[0]) ? wanted : [null, ...wanted];
 }
 
 function settingsOf(change: EntityChange, now: Config, names: PlaceNames): Config {
@@ -142,10 +145,10 @@ export const entityKind: StoredKind = {
       ...(irreversible && { irreversible }),
     };
   },
-  async examine(step, sources) {
+  async examine(step, sources, batch) {
     if (!step.after?.aliases && exposureIn(step.after ?? {}).gained.length === 0) return {};
     const { warnings = [] } = entityKind.describe(step, '', sources.snapshot);
-    const notes = await (await import('../review/voice.ts')).notesOnVoice(step, sources);
+    const notes = await (await import('../review/voice.ts')).notesOnVoice(step, sources, batch);
     return { ...notes, warnings: [...warnings, ...notes.warnings] };
   },
 };

@@ -5,6 +5,7 @@ import { foldedName } from '../../model/places.ts';
 import { referencesOf, type Subject } from '../../model/references.ts';
 import { oldIdsIn } from '../../model/renames.ts';
 import { unlessRefused } from '../follow-renames.ts';
+import { contentOf } from '../kinds/dashboard-whole.ts';
 import type { Reach } from '../kinds/kind.ts';
 import { nameOf, type Step } from '../steps.ts';
 
@@ -44,7 +45,12 @@ async function usersAfter(steps: Step[], { home, files }: Reach) {
         : [],
     ),
   ];
-  for (const { id, name, config } of await dashboardsOf(home)) {
+  const dashboards = new Map((await dashboardsOf(home)).map(({ id, name, config }) => [id, { name, config }]));
+  for (const { dashboard, after } of steps.filter((step) => step.store === 'whole_dashboard')) {
+    const name = String(after?.title ?? dashboards.get(dashboard)?.name ?? dashboard);
+    dashboards.set(dashboard, { name, config: contentOf(after) });
+  }
+  for (const [id, { name, config }] of dashboards) {
     const own = steps.flatMap((step) => (step.store === 'dashboard' && step.target.dashboard === id ? step : []));
     const rest = own.reduce(
       (text, { before }) => (before ? text.replace(JSON.stringify(before), '{}') : text),
