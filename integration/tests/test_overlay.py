@@ -114,8 +114,8 @@ async def test_secrets_stay_masked_and_are_never_included(survey):
 
 
 async def test_an_objection_quotes_no_password(survey):
-    text = LAMP.replace("name: Lamp", "name: Lamp, odd: {pin: marzipan77}").replace(
-        "lamp: {}", "lamp: [{pin: marzipan77}]"
+    text = LAMP.replace("name: Lamp", "name: Lamp, odd: {password: marzipan77}").replace(
+        "lamp: {}", "lamp: [{password: marzipan77}]"
     )
     [refusal] = (await survey({}, {RING: text}))["refusals"]
     assert "odd" in refusal["message"]

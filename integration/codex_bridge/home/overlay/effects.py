@@ -15,12 +15,11 @@ from homeassistant.util.yaml import substitute
 
 from ..access import Level
 from ..files.meaning import meaning_of
-from ..files.tree import Secret, without_secrets
+from ..files.tree import with_secrets, without_secrets
 from ..files.validation import objection_to
 from ..hiding.items import is_hidden_item, is_use_altered
-from ..hiding.usage import parts_of
+from ..masking import Masker
 from ..operations import OVERLAY, HomeCall, Operation
-from ..redaction import Redactor
 from ..rehearsal.configs import masked_config
 from ..screen import texts_in
 from .blueprints import DOMAINS, file_used_by, filled, store_of
@@ -92,8 +91,8 @@ class _Survey:
         self._macros = _macro_causes(after, proposed)
         self._newcomers = sorted(after.names - self._before.names)
         # Home Assistant's objections quote what they object to.
-        values = parts_of([parse(text) for text in self._files.values() if text])
-        self._passwords = Redactor({str(each.value) for each in values if isinstance(each, Secret)})
+        values = with_secrets([parse(text) for text in self._files.values() if text])
+        self._masker = Masker(call.screen.redactor).for_item(values)
         self._refusals: dict[str, dict[str, str]] = {}
 
     async def answer(self) -> dict[str, Any]:
@@ -117,10 +116,9 @@ class _Survey:
         self._refusals.setdefault(file, {"file": file, "code": code, "message": self._told(message)})
 
     def _told(self, message: str) -> str:
-        screen = self._call.screen
-        if screen.hiding.has_id_in(message):
+        if self._call.screen.hiding.has_id_in(message):
             return "Home Assistant objects to a part that names something hidden."
-        return screen.redactor.redact(self._passwords.redact(message))
+        return self._masker.text(message)
 
     async def _content(self, file: str) -> dict[str, Any] | None:
         """Return what a blueprint or a file of macros holds, as configuration."""

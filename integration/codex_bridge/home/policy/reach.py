@@ -40,6 +40,9 @@ def require_loadable(change: Change) -> None:
     for target, reason in after.fences - before.fences:
         raise HomeRefusalError("config_never", f"Codex may never have {target} loaded: {reason}. Leave that out.")
     for path, problem in after.problems.items():
+        # Review names the users of a deleted blueprint, which the same proposal may change as items.
+        if change.overlay.get(path, "") is None and change.before.files.get(path) == "blueprint":
+            continue
         if before.problems.get(path) != problem or path in change.overlay:
             raise _invalid(f"{path} {problem}, so Home Assistant could not load it. Correct that, and propose again.")
     for path in change.overlay:
