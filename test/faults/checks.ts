@@ -2,19 +2,18 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { HassEntity } from 'home-assistant-js-websocket';
 import type { Chat, Turn } from '../../bridge/src/contract/chats.ts';
+import type { HomeChange } from '../../bridge/src/contract/home-changes.ts';
 import type { Item } from '../../bridge/src/contract/items.ts';
 import { descendants, isRunning } from '../stack/processes.ts';
 import { Client } from './client.ts';
 import { textsIn } from './file-undo.ts';
+import { count, linesOf, lookAt } from './home-change.ts';
 import { insist, type Ledger, type Task } from './ledger.ts';
 import { eventually } from './patience.ts';
 import { LINGERING, MARKS_FILE } from './provider.ts';
 import type { Rig } from './rig.ts';
 
-const count = <T>(items: T[], wanted: T) => items.filter((item) => item === wanted).length;
-const linesOf = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8').split('\n') : []);
 export const folderOf = ({ bridge }: Rig, chat: Chat) => join(bridge.workspaces, basename(chat.workspace));
 
 /** The run has a process namespace of its own, whose first process adopts every orphan. */
@@ -97,28 +96,31 @@ function checkContext({ tasks }: Ledger): void {
   }
 }
 
-async function checkChanges({ ha }: Rig, client: Client, ledger: Ledger): Promise<void> {
-  const lines = linesOf(join(ha.config, 'automations.yaml')).map((line) => line.trim());
-  const response = await fetch(`${ha.url}/api/states`, { headers: { authorization: `Bearer ${ha.adminToken}` } });
-  const loaded = ((await response.json()) as HassEntity[])
-    .filter(({ state }) => state !== 'unavailable')
-    .map(({ attributes }) => attributes.friendly_name);
+async function checkChanges({ ha, provider, homeMarks }: Rig, client: Client, ledger: Ledger): Promise<void> {
+  await provider.home.checkGadget(ha);
+  const seen = await lookAt(ha);
   for (const { alias, acknowledged } of ledger.saves) {
-    const found = [count(lines, `alias: ${alias}`), count(loaded, alias)];
+    const found = [count(seen.saved, `alias: ${alias}`), count(seen.loaded, alias)];
     const evidence = `${alias}, from Home Assistant's editor, is [saved, loaded] this often`;
     insist(Math.max(...found) <= 1, 'twice', evidence, found);
     insist(!acknowledged || found[0] === 1, 'lost', evidence, found);
   }
   for (const { id, mark, mayBe } of ledger.changes) {
-    const { status, problem } = await client.get(`/v1/home/changes/${id}`);
-    const found = ['a', 'b'].flatMap((half) => [
-      count(lines, `alias: ${mark}_${half}`),
-      count(loaded, `${mark}_${half}`),
-    ]);
-    const evidence = `The change ${mark} is ${status}, and its two automations are [saved, loaded] this often`;
-    insist(Math.max(...found) <= 1, 'twice', evidence, found);
-    insist(Math.max(...found) === 0 || ledger.approved.has(mark), 'consent', evidence, found);
-    insist(count(found, status === 'applied' ? 1 : 0) === found.length, 'lost', evidence, [found, problem]);
+    const { status, problem, calls } = await client.get<HomeChange>(`/v1/home/changes/${id}`);
+    const traces = provider.home.tracesOf(mark, seen);
+    const found = Object.values(traces).flat();
+    const evidence = `The change ${mark} is ${status}, and its parts are found this often`;
+    insist(Math.max(...found) <= 1, 'twice', evidence, traces);
+    insist(Math.max(...found) === 0 || ledger.approved.has(mark), 'consent', evidence, traces);
+    insist(count(found, status === 'applied' ? 1 : 0) === found.length, 'lost', evidence, [traces, problem]);
+    const [call, times] = [calls?.[0]?.state, count(linesOf(homeMarks), mark)];
+    const isTrue = call === 'unknown' || call === 'failed' || times === Number(call === 'ran');
+    insist(isTrue, 'lost', `The call of ${mark} is ${call}, and was carried out ${times} times`);
+    insist(
+      times === 0 || status === 'applied' || status === 'undone',
+      'consent',
+      `${mark} is ${status}, but its call ran`,
+    );
     insist(mayBe.includes(status), 'lost', `The change ${mark} is ${status}, not ${mayBe.join(' or ')}`, problem);
   }
 }

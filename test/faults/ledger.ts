@@ -5,7 +5,7 @@ import type { Item } from '../../bridge/src/contract/items.ts';
 
 export const CUES = ['message', 'model', 'approval', 'change', 'undo', 'chunk', 'placement', 'run'] as const;
 /** Says what is about to happen, so that a fault can land in the middle of it. */
-export const cues = new EventEmitter<Record<(typeof CUES)[number], []>>();
+export const cues = new EventEmitter<Record<(typeof CUES)[number] | 'home_undo', []>>();
 
 export type Job = 'talk' | 'command' | 'asked_command' | 'action' | 'change' | 'files';
 
@@ -27,6 +27,8 @@ export interface Task {
   marks: string[];
   /** The marks of the calls that Codex told the model it had carried out. */
   reported: Set<string>;
+  /** What the model was told of its proposal. */
+  answer?: string | undefined;
   /** Whether one of its marks was found. */
   leftMark?: boolean;
 }

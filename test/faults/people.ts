@@ -97,14 +97,19 @@ async function move({ client }: Person, change: Change, path: string, body: obje
   insist(!isMisjudged, 'recovery', `The change ${change.mark} was taken for edited`, answer);
   change.mayBe = status === 200 ? [goal] : [...change.mayBe, goal, ...(goal === 'applied' ? ['failed'] : [])];
   return eventually('stuck', `the change ${change.mark} to come to rest`, async () => {
-    const { status } = await client.get<HomeChangeSummary>(`/v1/home/changes/${change.id}`);
-    return status !== 'applying' && status !== 'undoing' && status;
+    const { status, calls = [] } = await client.get<HomeChangeSummary>(`/v1/home/changes/${change.id}`);
+    const isCalling = status === 'applied' && calls.some(({ state }) => state === 'waiting' || state === 'running');
+    return status !== 'applying' && status !== 'undoing' && !isCalling && status;
   });
 }
 
 export async function changeHome(person: Person): Promise<void> {
-  const { client, dice, ledger, chat } = person;
-  const { id: turnId } = await follow(person, await send(person, 'change'));
+  const { client, dice, ledger, chat, provider, ha } = person;
+  await provider.home.checkGadget(ha);
+  const task = await send(person, 'change');
+  const { id: turnId } = await follow(person, task);
+  // A run in which every proposal is refused would prove nothing.
+  insist(!task.answer?.includes('changes['), 'recovery', 'A sound proposal was refused', task.answer);
   const { items } = await client.get<{ items: HomeChangeSummary[] }>(`/v1/home/changes?chat_id=${chat.id}`);
   for (const { id, summary: mark } of items.filter(({ turn_id }) => turn_id === turnId)) {
     const change = { id, mark, mayBe: ['pending'] };
@@ -114,13 +119,16 @@ export async function changeHome(person: Person): Promise<void> {
     if (decision === 'approve') ledger.approved.add(mark);
     const status = await eventually('recovery', `the change ${mark} to be decided`, async () => {
       await sleep(GLANCE_MS);
-      cues.emit('change');
+      if (decision === 'approve') cues.emit('change');
       const status = await move(person, change, `/v1/approvals/${id}`, { decision }, goal);
       return status !== 'pending' && status;
     });
-    if (status !== 'applied' || dice.below(3) === 0) continue;
-    cues.emit('undo');
-    await move(person, change, `/v1/home/changes/${id}/undo`, {}, 'undone');
+    if (status !== 'applied') continue;
+    const isKept = dice.below(3) === 0;
+    if (!isKept) for (const cue of ['undo', 'home_undo'] as const) cues.emit(cue);
+    if (isKept || (await move(person, change, `/v1/home/changes/${id}/undo`, {}, 'undone')) === 'applied') {
+      provider.home.stays(mark);
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 // The scripted model: it does each task's job, unless a fault is waiting for a request.
 import { call, pause, type ScriptedModel, type Step, typed, viaScript } from '../../dev/service/model.ts';
 import type { ModelRequest } from '../../dev/service/model-request.ts';
+import type { HomeChanges } from './home-change.ts';
 import { cues, type Task } from './ledger.ts';
 
 export type Failure = 401 | 429 | 500 | 'half';
@@ -12,18 +13,12 @@ export const MARKS_FILE = 'marks.log';
 export const DRAFTS = 'drafts';
 export const MARK = /mark_\d+_\d+/g;
 
-/** Its trigger leaves no record, so no twin has to start after each fault. */
-const automation = (id: string) => ({
-  kind: 'automation',
-  yaml: `id: ${id}\nalias: ${id}\ntriggers:\n  - trigger: homeassistant\n    event: start\nactions:\n  - delay: 1\n`,
-});
-
-function toolCall({ job, codeMode }: Task, mark: string): Step {
+function toolCall({ job, codeMode, marks }: Task, mark: string, home: HomeChanges): Step {
   const use = (tool: string, input: object) =>
     codeMode ? viaScript(`mcp__tools__${tool}`, input) : call(tool, input, 'mcp__tools');
   if (job === 'action') return use('home_call', { action: 'script.mark', data: { mark } });
   if (job === 'change') {
-    return use('home_propose', { summary: mark, changes: [automation(`${mark}_a`), automation(`${mark}_b`)] });
+    return use('home_propose', { summary: mark, changes: home.changesOf(mark, marks.length === 1) });
   }
   const input =
     job === 'files'
@@ -38,7 +33,10 @@ export class Provider {
   readonly #tasks = new Map<string, Task>();
   readonly #failures: { failure: Failure; served: () => void }[] = [];
 
-  constructor(model: ScriptedModel) {
+  readonly home: HomeChanges;
+
+  constructor(model: ScriptedModel, home: HomeChanges) {
+    this.home = home;
     model.fallback = (request) => this.#answer(request);
   }
 
@@ -80,9 +78,10 @@ export class Provider {
 
   #stepsFor(task: Task, { outputs }: ModelRequest): Step[] {
     if (task.job === 'talk') return [typed(`${'The heron stands 🏠 still. '.repeat(4)}Done.`)];
+    if (task.job === 'change' && outputs.length > 0) task.answer = outputs.at(-1);
     if (outputs.length > 0) return [typed('That is done.')];
     const mark = `mark_${task.name.split('_')[1]}_${task.marks.length}`;
     task.marks.push(mark);
-    return [toolCall(task, mark)];
+    return [toolCall(task, mark, this.home)];
   }
 }

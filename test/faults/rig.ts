@@ -6,12 +6,24 @@ import { startBridge } from '../../dev/stack/bridge.ts';
 import { startHomeAssistant } from '../../dev/stack/home-assistant.ts';
 import { stopWith } from '../../dev/stack/parts.ts';
 import { until } from '../../dev/stack/wait.ts';
+import { addGadget, GADGET_FILES } from '../stack/gadget.ts';
 import { Disk } from './disk.ts';
+import { GADGET, HomeChanges } from './home-change.ts';
 import { Broken, Ledger } from './ledger.ts';
 import { outage } from './patience.ts';
 import { Provider } from './provider.ts';
 import { dialBridge, dialHome, Subscriber } from './subscriber.ts';
 import { startWire } from './wire.ts';
+
+const CONFIGURATION = `homeassistant:
+  packages: !include_dir_named packages
+frontend:
+logbook:
+energy:
+input_boolean:
+automation: !include automations.yaml
+script: !include scripts.yaml
+`;
 
 const MARK_SCRIPT = `mark:
   mode: parallel
@@ -49,13 +61,18 @@ export async function startRig(parts: AsyncDisposableStack, state: string) {
       dir: join(state, 'home-assistant'),
       bridge: { url: wire.url, token: bridge.token },
       access: 'change',
-      configuration: `shell_command:\n  mark: sh -c 'echo "$0" >> ${homeMarks}' {{ mark }}\n`,
-      files: { 'scripts.yaml': MARK_SCRIPT },
+      files: {
+        ...GADGET_FILES,
+        'configuration.yaml': CONFIGURATION,
+        'scripts.yaml': MARK_SCRIPT,
+        'packages/marks.yaml': `shell_command:\n  mark: sh -c 'echo "$0" >> ${homeMarks}' {{ mark }}\n`,
+      },
     }),
   );
+  const entryId = await addGadget(ha, GADGET);
   await until('Home Assistant to save its set-up', () => {
     try {
-      return readFileSync(join(ha.config, '.storage/core.config_entries'), 'utf8').includes(bridge.token);
+      return readFileSync(join(ha.config, '.storage/core.config_entries'), 'utf8').includes(entryId);
     } catch {
       return false;
     }
@@ -83,7 +100,7 @@ export async function startRig(parts: AsyncDisposableStack, state: string) {
 
   return {
     ...{ disk, model, bridge, wire, ha, homeMarks, books, subscribers },
-    provider: new Provider(model),
+    provider: new Provider(model, new HomeChanges(entryId)),
     /** Rejects when something breaks that no round is waiting on. */
     failure: failure.promise,
     killHome: inTurn(() => ha.restart('SIGKILL')),

@@ -69,8 +69,9 @@ export async function playRound(rig: Rig, dice: Dice, faults: string[], struck: 
   const working = cast.map(async ({ work, person }) => {
     while (faulty) await work(person);
   });
-  const striking = once(cues, 'model')
-    .then(() => sleep(dice.below(1500)))
+  // A proposal takes longer than faults leave it, so they begin once one is being applied or undone.
+  const striking = once(cues, dice.pick(['change', 'change', 'home_undo'] as const))
+    .then(() => sleep(dice.below(300)))
     .then(() => strikeAll(rig, dice.for('faults'), faults, struck))
     .finally(() => {
       faulty = false;

@@ -45,6 +45,12 @@ function printWork(ledgers: Ledger[]): void {
   const tasks = ledgers.flatMap(({ tasks }) => tasks);
   const endings = tasks.flatMap(({ turn }) => (turn ? endingOf(turn) : []));
   printCounts('Messages, by how they ended', endings);
+  printCounts(
+    'Proposals that a fault got in the way of',
+    tasks.flatMap(({ answer }) =>
+      answer && !answer.includes('waiting for approval') ? answer.split('\n').slice(-1) : [],
+    ),
+  );
   printCounts('Other work', [
     ...tasks.flatMap(({ scheduleId }) => (scheduleId ? 'schedule' : [])),
     ...tasks.flatMap(({ job, leftMark }) => (leftMark ? `${job} carried out` : [])),
