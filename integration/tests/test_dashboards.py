@@ -19,6 +19,7 @@ CLOCK = {"type": "clock"}
 CAMERA = {"type": "iframe", "url": "http://cam.local/?token=abcdef123456"}
 LOGIN = {"type": "custom:nas-card", "password": "opensesame42"}
 PRIVATE = {"type": "tile", "entity": "sensor.diary"}
+TEXT = {"type": "markdown", "content": "{{ states.sensor.diary.state }} {{ states('sensor.diary') }}"}
 
 
 def one_view(*cards, **view):
@@ -88,7 +89,7 @@ async def test_a_new_dashboard_is_on_disk_at_once(hass, bridge, ask):
 
 
 async def test_a_deleted_default_comes_back_with_all_that_was_never_shown(bridge, ask):
-    await wall(ask, one_view(CAMERA, LOGIN, PRIVATE))
+    await wall(ask, one_view(CAMERA, LOGIN, PRIVATE, TEXT))
     await ask("frontend/set_system_data", key="core", value={"default_panel": "wall-tablet", "other": 1})
     sides = await plan(bridge, None)
     assert not any(secret in json.dumps(sides) for secret in ("abcdef123456", "opensesame42", "sensor.diary"))
@@ -135,12 +136,32 @@ async def test_masked_parts_are_kept(bridge, ask):
         (one_view(None), [(SECOND, FIRST)], "invalid_change"),
         (one_view(LOGIN | {"password": "[redacted]"}), [], "invalid_change"),
         (one_view(PRIVATE), [], "hidden_entity"),
+        (one_view(TEXT), [], "hidden_entity"),
         (one_view({"type": "markdown", "content": "word " * 430_000}), [], "too_large"),
     ],
 )
 async def test_a_secret_stays_in_its_card_and_no_mask_is_saved(bridge, ask, config, kept, code):
     await wall(ask, one_view(LOGIN))
     assert await plan(bridge, {}, config, kept) == code
+
+
+async def test_a_text_is_read_and_written_without_what_is_hidden(bridge, ask):
+    await wall(ask, one_view(TEXT))
+    seen = await bridge.ask(command={"type": "lovelace/config", "url_path": "wall-tablet"})
+    assert seen == one_view(TEXT | {"content": "{{ states.[hidden].state }} {{ states('[hidden]') }}"})
+    assert (await bridge.operate("dashboard_read", dashboard="wall-tablet"))["shown"]["config"] == seen
+    target = {"dashboard": "wall-tablet", "path": ["views"], "index": None, "twins": {"before": 0, "after": 0}}
+    step = {"store": "dashboard", "target": target, "before": None, "after": {"cards": [TEXT]}}
+    assert await bridge.operate("stored_state", **step) == "hidden_entity"
+
+
+async def test_a_first_card_leaves_no_empty_list_behind(bridge, ask):
+    await wall(ask, {"views": [{}]})
+    place = {"dashboard": "wall-tablet", "path": ["views", 0, "cards"], "view": [None, None], "index": None}
+    target = place | {"twins": {"before": 0, "after": 0}, "is_new_list": True}
+    for to, config in (("after", one_view(CLOCK)), ("before", {"views": [{}]})):
+        await bridge.operate("stored_swap", store="dashboard", target=target, before=None, after=CLOCK, to=to)
+        assert await ask("lovelace/config", url_path="wall-tablet") == config
 
 
 async def test_a_taken_address_and_a_bad_icon_are_refused(hass, bridge, ask):

@@ -169,6 +169,7 @@ test('cards move within and between views and sections, beside other edits and a
     move('views/0/cards/1', 'views/1/sections/1/cards/0'),
     move('views/1/sections/0/cards/0', 'views/1/sections/1/cards'),
     { ...WALL, path: 'views/1/sections/0/cards', config: { type: 'clock' } },
+    { ...WALL, path: '', title: 'Hall' },
     { kind: 'entity', entity_id: 'light.bed_light', new_entity_id: 'light.bed' },
   );
   expect((await viewsOf(several)).items.map(({ title }) => title)).toEqual(['Doors', 'Rooms']);
@@ -177,6 +178,7 @@ test('cards move within and between views and sections, beside other edits and a
     { title: 'Doors', cards: [BACK, tile('light.bed')] },
     sections([{ type: 'clock' }], [FRONT, CEILING, KITCHEN]),
   ]);
+  expect((await ws({ type: 'get_panels' }))['wall-tablet'].title).toBe('Hall');
   await bridge.post(`/v1/home/changes/${several.id}/undo`, {});
 });
 
@@ -259,12 +261,8 @@ describe('a dashboard in YAML', () => {
   test('is reviewed, drawn and undone through a file that it includes', async () => {
     expect(await ask(bench('type: guage'))).toContain('The nearest is gauge');
     await served('shed-yaml');
-    const change = await propose(
-      bench('{type: picture-entity, entity: light.gone, image: "https://pictures.example/a.png"}'),
-    );
-    expect(change.items).toMatchObject([
-      { warnings: ['There is no entity light.gone.'], addresses: ['https://pictures.example/a.png'], views: 1 },
-    ]);
+    const change = await propose(bench('{type: tile, entity: light.gone}'));
+    expect(change.items).toMatchObject([{ warnings: ['There is no entity light.gone.'], views: 1 }]);
     await thereAndBack(change);
     expect((await viewsOf(change)).items).toMatchObject([
       {
@@ -322,14 +320,23 @@ describe.skipIf(!HAS_SAMPLES)('the sample home', () => {
     await install('all.js', custom.map((name) => `customElements.define("${name}", Card);`).join(''));
     const change = await propose({ ...WALL, path: '', config: sample() });
     const { warnings = [], addresses } = change.items[0] ?? {};
-    const missing = warnings.map((warning) => /^There is no (?:entity|action) (\w+\.\w+)\./.exec(warning)?.[1]);
     // The author's plants, speakers and scripts are not installed here. Each warning must be of such a thing.
-    const states = (await ws<{ entity_id: string }[]>({ type: 'get_states' })).map(({ entity_id }) => entity_id);
-    expect(missing).toContain('plant.monstera');
-    expect(missing.filter((id) => !id || states.includes(id) || !text.includes(`${id}\n`))).toEqual([]);
+    const actions = await ws({ type: 'get_services' });
+    for (const warning of warnings) {
+      const [, kind, domain = '', name = ''] = /^There is no (entity|action) (\w+)\.(\w+)\./.exec(warning) ?? [];
+      expect(text, warning).toContain(` ${domain}.${name}\n`);
+      expect(kind === 'entity' ? await home.stateOf(`${domain}.${name}`) : actions[domain]?.[name]).toBeUndefined();
+    }
+    expect(warnings).toContain('There is no entity plant.monstera.');
     expect(addresses).toBeUndefined();
     await thereAndBack(change);
     expect(await served()).toEqual(sample());
     expect(new Set((await findings()).map(({ kind }) => kind))).toEqual(new Set(['broken_reference']));
+
+    writeFileSync(join(ha.config, 'shed.yaml'), text);
+    const replace = [{ old: '  title: Tests\n', new: '  title: Trials\n' }];
+    expect((await propose({ kind: 'file', path: 'shed.yaml', replace })).items).toMatchObject([
+      { warnings: [], views: 1 },
+    ]);
   });
 });

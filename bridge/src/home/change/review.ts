@@ -85,7 +85,9 @@ async function examine(checked: Checked[], effects: FileEffects, renames: Rename
     const heading = headingOf(each, sources, examined[at]);
     const item: ChangedItem = {
       ...heading,
-      ...(onCards?.addresses.length && { addresses: [...(heading.addresses ?? []), ...onCards.addresses] }),
+      ...(onCards?.addresses.length && {
+        addresses: [...new Set([...(heading.addresses ?? []), ...onCards.addresses])],
+      }),
       sensitive: [...heading.sensitive, ...(onCards?.sensitive ?? []), ...told((of) => marks.get(of))],
       warnings: [
         ...refusals,

@@ -14,6 +14,7 @@ from ..policy.configuration import Configuration
 from ..policy.loader import Loader
 from ..policy.values import mapping, plain
 from ..screen import Screen
+from .shown import shown_of
 
 type _Overlay = Mapping[str, str | None]
 
@@ -40,9 +41,7 @@ def _altered(root: Path, overlay: _Overlay, screen: Screen) -> list[dict[str, An
         if before != after:
             shown = {"dashboard": url_path, "title": board["title"], "files": board["files"]}
             sides = {"before": before, "after": after}
-            altered.append(
-                screen.clean(shown) | {side: screen.clean(each, keep_shape=True) for side, each in sides.items()}
-            )
+            altered.append(screen.clean(shown) | {side: shown_of(screen, each) for side, each in sides.items()})
     return altered
 
 

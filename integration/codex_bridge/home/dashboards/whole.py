@@ -19,8 +19,9 @@ from homeassistant.util.json import json_loads_object
 from ..access import HomeRefusalError, Level
 from ..identity.record import seal_of
 from ..operations import HomeCall, Operation
-from ..screen import Screen, masks_in
+from ..screen import Screen, masks_in, texts_in
 from .board import SETTINGS, Board, read, write
+from .shown import shown_of
 
 type Path = list[str | int]
 
@@ -37,7 +38,7 @@ def _side(board: Board, screen: Screen, seal: Fernet) -> dict[str, Any]:
     if len(plain) > _MOST_BYTES:
         raise HomeRefusalError("too_large", "A dashboard of over 2 MiB can be changed only a view or card at a time.")
     shown = screen.clean(board.settings or {}) | ({"default": True} if board.is_default else {})
-    shown["config"] = screen.clean(board.config, keep_shape=True)
+    shown["config"] = shown_of(screen, board.config)
     return {"shown": shown if board.settings or board.config else None, "sealed": seal.encrypt(plain).decode()}
 
 
@@ -63,10 +64,12 @@ def _may_keep(source: Path, place: Path) -> bool:
 def _filled(config: Any, kept: list[dict[str, Path]], old: Any, screen: Screen) -> Any:
     """Return the content with the parts that it keeps, if each is as masked as it was. This blocks."""
     refusal = HomeRefusalError("invalid_change", "A part that holds a secret or something hidden cannot go there.")
+    if any(map(screen.hiding.has_id_in, texts_in(config))):
+        raise HomeRefusalError("hidden_entity", "That includes something which is hidden from Codex.")
     try:
         for each in kept:
             _at(config, each["to"][:-1])[each["to"][-1]] = deepcopy(_at(old, each["from"]))
-        was, now = (screen.clean(side, keep_shape=True) for side in (old, config))
+        was, now = (shown_of(screen, side) for side in (old, config))
         if all(_may_keep(each["from"], each["to"]) and _at(was, each["from"]) == _at(now, each["to"]) for each in kept):
             return config
     except (LookupError, TypeError) as error:

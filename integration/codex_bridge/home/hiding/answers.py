@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..screen import HIDDEN, texts_in
+from .cards import screen_cards
 from .items import without_values
 from .scope import Hiding
 from .traces import screen_trace
@@ -92,6 +93,7 @@ _SCREENS: dict[str, Callable[[Hiding, Any], Any]] = {
     "config_entries/get": _entries,
     "get_services": _actions,
     "logbook/get_events": _logbook,
+    "lovelace/config": screen_cards,
     "repairs/list_issues": _issues,
     "script/config": without_values,
     "system_log/list": _system_log,

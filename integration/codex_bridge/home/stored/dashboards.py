@@ -6,6 +6,8 @@ from typing import Any
 from homeassistant.components.lovelace.const import LOVELACE_DATA, ConfigNotFound
 from homeassistant.components.lovelace.dashboard import LovelaceConfig
 
+from ..access import HomeRefusalError
+from ..screen import texts_in
 from .store import Store, TargetGoneError, Value
 
 
@@ -44,6 +46,8 @@ class DashboardStore(Store):
         return owner
 
     async def read(self) -> Value:
+        if any(map(self.call.screen.hiding.has_id_in, texts_in([self.before, self.after]))):
+            raise HomeRefusalError("hidden_entity", "That includes something which is hidden from Codex.")
         items = self._owner(await self._load()).get(self.target["path"][-1], [])
         for side, value in (("after", self.after), ("before", self.before)):
             if value is not None and items.count(value) > self.target["twins"][side]:
@@ -52,7 +56,8 @@ class DashboardStore(Store):
 
     async def write(self, current: Value, value: Value) -> None:
         config = deepcopy(await self._load())
-        items = self._owner(config).setdefault(self.target["path"][-1], [])
+        owner, key = self._owner(config), self.target["path"][-1]
+        items = owner.setdefault(key, [])
         at = len(items) if self.target["index"] is None else self.target["index"]
         if current is not None:
             found = min((n for n, item in enumerate(items) if item == current), key=lambda n: abs(n - at))
@@ -60,4 +65,6 @@ class DashboardStore(Store):
             at = found
         if value is not None:
             items.insert(at, value)
+        if not items and self.target.get("is_new_list"):
+            del owner[key]
         await self._dashboard.async_save(config)

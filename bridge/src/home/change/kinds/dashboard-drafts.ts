@@ -60,7 +60,11 @@ export function dashboardDraft(
   const { id, name, config } = dashboard;
   const view = path.length > 1 ? (valueAt(config, path.slice(0, 2)) as Config) : undefined;
   const where = view ? `“${nameOfView(view, Number(path[1]))}” of ` : '';
-  const target = { dashboard: id, path, index, view: view ? [view.path ?? null, view.title ?? null] : null };
+  const target = {
+    ...{ dashboard: id, path, index },
+    view: view ? [view.path ?? null, view.title ?? null] : null,
+    ...(valueAt(config, path) === undefined && { is_new_list: true }),
+  };
   return {
     dashboard,
     address: ['dashboard', id, ...path, before ? index : Symbol('new')],
@@ -144,7 +148,7 @@ function wholeDraft(change: DashboardChange, given: Config, dashboard: Dashboard
   const title = typeof config?.title === 'string' && config.title.trim() ? config.title : dashboard.name;
   return {
     dashboard,
-    address: ['dashboard', dashboard.id],
+    address: ['dashboard', dashboard.id, ...(config || change.delete ? [] : ['settings'])],
     title: '',
     step: { store: 'dashboard', target: { dashboard: dashboard.id }, before: null, after: config },
     settings: change.delete ? null : { ...(!dashboard.entry && { title }), ...given },

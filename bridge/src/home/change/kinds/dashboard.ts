@@ -30,19 +30,20 @@ function rearrangementOf({ step: { target, before, after }, to, siblings = [] }:
   return to ? { ...place, to } : { ...place, removes: before !== null, adds: after };
 }
 
-/** A card that moves cannot be told by its content, so a move and the other edits to its dashboard become one. */
+/** A move or a new setting is a step for the whole dashboard, which the other edits to that dashboard must join. */
 function folded(drafts: DashboardDraft[]): DashboardDraft[] {
-  const first = drafts.find(({ to }) => to);
-  if (!first) return drafts;
+  const setter = drafts.find(({ settings }) => settings !== undefined);
+  const first = setter ?? drafts.find(({ to }) => to);
   // A rename cannot follow into a masked card, which that card's own check will say.
   const apart = drafts.filter(({ follows, step }) => follows && holdsMask(step.after));
-  const joined = drafts.filter((draft) => !apart.includes(draft));
+  const joined = drafts.filter((draft) => draft !== setter && !apart.includes(draft));
+  if (!first || joined.length === 0) return drafts;
   const { id, name, config } = first.dashboard;
   const after = rearranged(config ?? {}, joined.map(rearrangementOf));
-  const moves = joined.filter(({ to }) => to).length;
-  if (joined.length > 1) first.title = moves < joined.length ? '' : `Move ${moves} items in the dashboard “${name}”`;
+  if (setter || joined.some(({ to }) => !to)) first.title = '';
+  else if (joined.length > 1) first.title = `Move ${joined.length} items in the dashboard “${name}”`;
   const step = { store: 'dashboard', target: { dashboard: id }, before: null, after };
-  return [Object.assign(first, { step, settings: {} }), ...apart];
+  return [Object.assign(first, { step, settings: setter?.settings ?? {} }), ...apart];
 }
 
 export const dashboardKind: Omit<StoredKind, 'arrange' | 'check'> &
