@@ -8,6 +8,7 @@ import { Dice } from '../faults/dice.ts';
 import { FICKLE_FILES } from '../stack/fickle.ts';
 import { homeForFile } from '../stack/fixture.ts';
 import { GADGET_FILES } from '../stack/gadget.ts';
+import { randomDashboards } from './random/dashboards.ts';
 import { randomFiles } from './random/files.ts';
 import {
   automation,
@@ -114,6 +115,7 @@ test.for(SEEDS)(
     for (const entity_id of packages.entityIds) await act(`${entity_id.split('.')[0]}.toggle`, { entity_id });
     for (const thing of things) await personalise(dice, thing);
     const nextHousekeeping = await randomHousekeeping(dice.for('housekeeping'), home, tag);
+    const nextDashboards = await randomDashboards(dice.for('dashboards'), home, tag);
     const nextSettings = await randomSettings(dice.for('settings'), home, tag);
 
     const saved = new Map<string, string>();
@@ -158,6 +160,7 @@ test.for(SEEDS)(
         ...nextHousekeeping(),
         ...packages.next(),
       ];
+      changes.push(...nextDashboards());
       for (const thing of chosen.splice(0, 3 + dice.below(6))) {
         const asked = randomChanges(dice, thing, await refOf(thing));
         if (/delete|anew|"entity"/.test(JSON.stringify(asked))) altered.add(thing);
