@@ -74,6 +74,22 @@ test.for<[string, Linked[], number[][]]>([
     ],
     [[1], [0], [], []],
   ],
+  [
+    'a merge and the place that it goes into',
+    [
+      item('entity', { address: ['area', 'Living room'] }),
+      item('entity', { address: ['area id', 'lounge', 'living_room'], before: {}, after: null }),
+    ],
+    [[1], [0]],
+  ],
+  [
+    'a device that would take along an entity',
+    [
+      item('entity', { address: ['device', 'abc'], before: { entities: ['sensor.dead'] }, after: null }),
+      item('entity', { entityIds: ['sensor.dead'], before: {}, after: null }),
+    ],
+    [[1], [0]],
+  ],
   ['namesakes', [automation('twin', null, 'x'), automation('twin_2', null, 'y')], [[], [0]]],
   [
     'a call and what it names',

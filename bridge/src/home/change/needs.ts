@@ -66,6 +66,9 @@ function needs(one: Reading, other: Reading): boolean {
     (one.before !== null && mentions(other, 'before', one)) ||
     (one.origin !== undefined && one.origin === other.origin) ||
     one.entityIds.some((id) => other.entityIds.includes(id)) ||
+    one.names.some((name) => other.names.includes(name)) ||
+    // A device that is removed takes its entities with it.
+    (one.after === null && one.names.length > 0 && mentions(one, 'before', other)) ||
     isNamesake(one, other) ||
     displaces(one, other) ||
     displaces(other, one)

@@ -102,7 +102,13 @@ export const OPERATIONS = {
   new_entity_ids: request(
     {
       entities: z.array(
-        z.object({ domain: z.string(), name: z.string(), platform: z.string(), unique_id: z.string() }),
+        z.object({
+          domain: z.string(),
+          name: z.string(),
+          platform: z.string(),
+          unique_id: z.string(),
+          device_id: z.string().optional(),
+        }),
       ),
       freed: Texts,
     },
