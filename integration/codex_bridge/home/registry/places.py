@@ -133,7 +133,7 @@ class Areas(Places):
         registry.entities[member.entity_id] = attr.evolve(member, area_id=next(iter(place_ids)))
         registry.async_schedule_save()
         self.hass.bus.async_fire(
-            er.EVENT_ENTITY_REGISTRY_UPDATED,
+            str(er.EVENT_ENTITY_REGISTRY_UPDATED),
             {"action": "update", "entity_id": member.entity_id, "changes": {"area_id": member.area_id}},
         )
 

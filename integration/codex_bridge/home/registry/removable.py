@@ -139,7 +139,9 @@ class Entity(Removable):
         registry.deleted_entities.pop((entry.domain, entry.platform, entry.unique_id), None)
         registry.entities[entry.entity_id] = entry
         registry.async_schedule_save()
-        self.hass.bus.async_fire(er.EVENT_ENTITY_REGISTRY_UPDATED, {"action": "create", "entity_id": entry.entity_id})
+        self.hass.bus.async_fire(
+            str(er.EVENT_ENTITY_REGISTRY_UPDATED), {"action": "create", "entity_id": entry.entity_id}
+        )
         if not entry.disabled:
             entry.write_unavailable_state(self.hass)
 
@@ -207,7 +209,7 @@ class Device(Removable):
         else:
             registry._devices[device_id] = entry_of(dr.DeviceEntry, fields)
         registry.async_schedule_save()
-        self.hass.bus.async_fire(dr.EVENT_DEVICE_REGISTRY_UPDATED, {"action": "create", "device_id": device_id})
+        self.hass.bus.async_fire(str(dr.EVENT_DEVICE_REGISTRY_UPDATED), {"action": "create", "device_id": device_id})
         for entity, each in self._absent(record):
             entity.restore(each)
 
