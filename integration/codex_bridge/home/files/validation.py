@@ -92,7 +92,7 @@ async def judge(call: HomeCall, draft: Plan) -> HomeRefusalError | None:
         was = await filled(call.without_overlay, kind, old and without_secrets(old.whole))
         will = await filled(call, kind, without_secrets(new.whole))
         try:
-            refuse_altered_use(call.screen.hiding, kind, old and old.id, was, will)
+            refuse_altered_use(call.screen.hiding, kind, old.id if old else None, was, will)
         except HomeRefusalError as refusal:
             return refusal
     return None

@@ -150,4 +150,4 @@ def refuse_altered_use(hiding: Hiding, kind: str, item_id: str | None, old: Any,
 
 
 def refuse_edit(hiding: Hiding, kind: str, old: Item | None, new: Item | None) -> None:
-    refuse_altered_use(hiding, kind, old and old.id, old and old.whole, new and new.whole)
+    refuse_altered_use(hiding, kind, old.id if old else None, old and old.whole, new and new.whole)

@@ -162,7 +162,7 @@ class _Survey:
             if is_altered:
                 self._refuse(cause, "hidden_entity", _HIDDEN)
             return None
-        if is_altered and is_use_altered(hiding, kind, pair.old and pair.old.item.id, was, will):
+        if is_altered and is_use_altered(hiding, kind, pair.old.item.id if pair.old else None, was, will):
             self._refuse(cause, "hidden_entity", _HIDDEN)
         return {
             "kind": kind,
