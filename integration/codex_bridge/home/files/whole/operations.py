@@ -146,7 +146,9 @@ _BATCH = _schema(moves=[_MOVE], items=[_MOVE])
 LIST = Operation(Level.READ, _schema(), _list)
 READ = Operation(Level.READ, _schema(path=str), _read, screened=False)
 PLAN = Operation(Level.CHANGE, _schema(files=[_schema(path=str, text=_TEXT).extend({"from": str})]), _plan, False)
-CHECK = Operation(Level.CHANGE, _BATCH.extend({"seen": str}), _check, screened=False, names_hidden=True)
+CHECK = Operation(
+    Level.CHANGE, _BATCH.extend({probatio.Required("seen"): str}), _check, screened=False, names_hidden=True
+)
 STATE = Operation(Level.READ, _schema(moves=[_MOVE]), _state, screened=False)
 OVERWRITE = Operation(Level.CHANGE, _MOVE, _overwrite, screened=False)
 WRITE = Operation(Level.CHANGE, _BATCH.extend({probatio.Required("check"): bool}), _write)
