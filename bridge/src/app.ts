@@ -81,6 +81,8 @@ export interface BridgeOptions extends ServerOptions {
   mcpPackages?: string | undefined;
   /** In place of a quarter of the machine's. */
   commandMemoryBytes?: number | undefined;
+  /** In place of half a minute. */
+  guardianWaitMs?: number | undefined;
   scriptedService: string | undefined;
   /** Set in the App. */
   appStart?: AppStart;
@@ -132,6 +134,7 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
 
   const beforeWrite = (turn: TurnContext): Promise<void> => checkpoints.beforeWrite(turn);
   const gating = openGate({
+    guardianWaitMs: options.guardianWaitMs,
     db,
     feed,
     audit,

@@ -17,6 +17,7 @@ const USAGE = `Usage: codex-bridge serve --data DIR [options]
   --tls-cert FILE          serve HTTPS with this certificate
   --tls-key FILE           and this key
   --max-parallel-turns N   default: 3
+  --guardian-wait-seconds N  for each of the guardian's answers (default: 30)
   --command-memory-mib N   for all commands and scripts (default: a quarter of the machine's)
   --guardian WORK          what the guardian rates: all (default), unattended or off
   --log-level LEVEL        debug, info (default), warn or error

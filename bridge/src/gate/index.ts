@@ -58,6 +58,7 @@ interface Needs {
   oneOffs: OneOffThreads;
   models: Models;
   budget: Budget;
+  guardianWaitMs?: number | undefined;
   contributed: Above;
   beforeWrite(turn: TurnContext): Promise<void>;
 }
@@ -72,7 +73,7 @@ export function openGate(needs: Needs) {
   const approvals = new Approvals(feed, audit, grants, (unmet, turn) => {
     for (const listener of contributed('onUnmet')) listener(unmet, turn);
   });
-  const guardian = new Guardian({ db, settings, classifier: oneOffs, models, budget });
+  const guardian = new Guardian({ db, settings, classifier: oneOffs, models, budget }, needs.guardianWaitMs);
   const reviewer = new Reviewer(guardian, new HarmlessTexts(db));
   const flags = new Flags(grants, audit);
   const backlog = new Backlog({ db, reviewer, flags });

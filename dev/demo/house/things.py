@@ -17,7 +17,7 @@ from homeassistant.util import dt as dt_util
 from PIL import Image
 
 
-class _Thing:
+class Thing:
     _attr_should_poll = False
     _attr_has_entity_name = True
 
@@ -36,7 +36,7 @@ class _Thing:
         self.async_write_ha_state()
 
 
-class _OnOff(_Thing):
+class _OnOff(Thing):
     is_on = property(lambda self: self._value == "on")
 
     async def async_turn_on(self, **options):
@@ -61,11 +61,11 @@ class Contact(_OnOff, BinarySensorEntity):
     pass
 
 
-class Reading(_Thing, SensorEntity):
+class Reading(Thing, SensorEntity):
     native_value = property(lambda self: self._value)
 
 
-class Lock(_Thing, LockEntity):
+class Lock(Thing, LockEntity):
     is_locked = property(lambda self: self._value == "locked")
 
     async def async_lock(self, **options):
@@ -75,7 +75,7 @@ class Lock(_Thing, LockEntity):
         self.report("unlocked")
 
 
-class GarageDoor(_Thing, CoverEntity):
+class GarageDoor(Thing, CoverEntity):
     is_closed = property(lambda self: self._value == "closed")
 
     async def async_open_cover(self, **options):
@@ -85,14 +85,14 @@ class GarageDoor(_Thing, CoverEntity):
         self.report("closed")
 
 
-class Doorbell(_Thing, Camera):
+class Doorbell(Thing, Camera):
     def camera_image(self, width=None, height=None):
         still = BytesIO()
         Image.linear_gradient("L").resize((320, 180)).save(still, "JPEG")
         return still.getvalue()
 
 
-class Bins(_Thing, CalendarEntity):
+class Bins(Thing, CalendarEntity):
     @property
     def event(self):
         start = dt_util.start_of_local_day() + timedelta(days=1, hours=7)
@@ -102,13 +102,13 @@ class Bins(_Thing, CalendarEntity):
         return [self.event] if start_date < self.event.end and self.event.start < end_date else []
 
 
-class Shopping(_Thing, TodoListEntity):
+class Shopping(Thing, TodoListEntity):
     todo_items = property(
         lambda _: [TodoItem(name, name, TodoItemStatus.NEEDS_ACTION) for name in ("Milk", "CR2032 batteries")]
     )
 
 
-class Forecast(_Thing, WeatherEntity):
+class Forecast(Thing, WeatherEntity):
     _attr_native_temperature = 9
     _attr_native_temperature_unit = "°C"
     _attr_supported_features = WeatherEntityFeature.FORECAST_DAILY

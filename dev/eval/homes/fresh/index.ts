@@ -1,0 +1,1 @@
+export { family as fresh } from '../family/index.ts';

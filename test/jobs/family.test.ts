@@ -1,0 +1,4 @@
+import { family } from '../../dev/eval/homes/family/index.ts';
+import { testChecks } from './checks.ts';
+
+await testChecks(family);
