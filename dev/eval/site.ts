@@ -32,6 +32,14 @@ export async function startSite(home: Home, bridge: BridgeClient) {
   await linked();
   const { time_zone } = await socket.sendMessagePromise<{ time_zone: string }>({ type: 'get_config' });
   const house = new House(socket, ha.config, time_zone);
+  const present = new Set((await house.states()).map(({ entity_id }) => entity_id));
+  const [missing] = home.devices.flatMap(([, , things]) => things).find(([id]) => !present.has(id)) ?? [];
+  if (missing)
+    throw new Error(`The home lacks ${missing}.\n${readFileSync(join(dir, 'console.log'), 'utf8').slice(-4000)}`);
+  // Home Assistant adds some rooms of its own.
+  for (const { area_id, floor_id } of await house.list('area')) {
+    if (!floor_id) await house.ws('config/area_registry/delete', { area_id });
+  }
   await home.furnish(house);
   const [states, picture] = [await house.states(), await pictureOf(house)];
   const started = parts.move();

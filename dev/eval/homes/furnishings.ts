@@ -41,7 +41,7 @@ export async function meter(house: House, id: string, use: (hour: Temporal.Zoned
 }
 
 /** What an entity reported within an hour, by the minute. */
-type Reports = (hour: Temporal.ZonedDateTime) => Record<number, string | number>;
+type Reports = (hour: Temporal.ZonedDateTime) => Partial<Record<number, string | number>>;
 
 /** Gives entities eight days of history. */
 export function remember(house: House, past: Record<string, Reports>): Promise<void> {

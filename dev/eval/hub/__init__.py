@@ -28,10 +28,7 @@ async def async_setup(hass, config):
         for level, (name, rooms) in enumerate(plan["floors"].items()):
             floor = fr.async_get(hass).async_create(name, level=level)
             for room in rooms:
-                areas.async_update(areas.async_get_or_create(room).id, floor_id=floor.floor_id)
-        named = {room for rooms in plan["floors"].values() for room in rooms}
-        for area in [area for area in areas.async_list_areas() if area.name not in named]:
-            areas.async_delete(area.id)
+                areas.async_update(areas.async_get_or_create(room).id, name=room, floor_id=floor.floor_id)
         hass.async_create_task(hass.config_entries.flow.async_init("hub", context={"source": "import"}))
     return True
 
