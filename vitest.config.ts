@@ -6,7 +6,16 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 // Tests wait on conditions, so these only bound a hang. They allow for a busy machine.
 const patience = { testTimeout: 120_000, hookTimeout: 240_000, expect: { poll: { timeout: 60_000 } } };
 
-const SLOWEST_FIRST = ['test/faults', 'test/release', 'test/browser', 'test/home', 'test/native', 'test', ''];
+const SLOWEST_FIRST = [
+  'test/jobs',
+  'test/faults',
+  'test/release',
+  'test/browser',
+  'test/home',
+  'test/native',
+  'test',
+  '',
+];
 const rank = ({ moduleId }: TestSpecification) =>
   SLOWEST_FIRST.findIndex((folder) => moduleId.startsWith(join(import.meta.dirname, folder)));
 

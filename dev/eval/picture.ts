@@ -13,7 +13,9 @@ const settingsOf = (entry: Json) => SETTINGS.map((name) => entry[name]);
 export async function pictureOf(house: House): Promise<Picture> {
   const picture: Picture = new Map();
   const put = (key: string, value: unknown) => picture.set(key, JSON.stringify(value));
-  const files = globSync('**/*.{yaml,jinja}', { cwd: house.config, exclude: ['custom_components/**'] });
+  // Home Assistant copies its own blueprints in when it first needs them.
+  const exclude = ['custom_components/**', 'blueprints/*/homeassistant/**'];
+  const files = globSync('**/*.{yaml,jinja}', { cwd: house.config, exclude });
   for (const path of files) put(`file:${path}`, readFileSync(join(house.config, path), 'utf8'));
   for (const { entity_id, state, attributes } of await house.states()) {
     const [domain] = entity_id.split('.');

@@ -32,7 +32,6 @@ export async function testChecks(home: Home): Promise<void> {
 
   test.for(home.jobs)('$name', async (job) => {
     const miss = await play(job, job.wrong);
-    console.log('MISS', job.name, miss);
     expect(miss).toMatch(/^(?!The check broke|The turn is)./);
     expect(await play(job, job.right)).toBeNull();
   });

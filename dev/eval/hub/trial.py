@@ -28,6 +28,7 @@ class Trial:
         self._clock = Clock(hass.loop)
         self._calls = []
         self._before = None
+        self._runs = {}, {}
         hass.bus.async_listen("call_service", self._note)
         websocket_api.async_register_command(hass, "hub", websocket_api.async_response(self._serve), _AS_IT_IS)
 
@@ -50,6 +51,7 @@ class Trial:
         await self._record(False)
         self._before = self._hass.states.async_all()
         running = await self._halt()
+        self._runs = self._swap_runs({}, {})
         self._clock.offset = at - time.time()
         for entity_id, state in states.items():
             await self.set(entity_id, state)
@@ -62,6 +64,7 @@ class Trial:
         before, self._before = self._before, None
         await self._halt()
         self._clock.offset = 0
+        self._swap_runs(*self._runs)
         for old in before:
             await self._put_back(old.as_dict())
         await self._arm([old.entity_id for old in before if old.domain == "automation" and old.state == "on"])
@@ -77,17 +80,12 @@ class Trial:
         await self._halt()
         for old in states:
             await self._put_back(old)
-        for domain in ("automation", "script"):
-            for item in self._hass.data[domain].entities:
-                if script := getattr(item, "action_script", None) or getattr(item, "script", None):
-                    script.last_triggered = None
-                    item.async_write_ha_state()
+        self._swap_runs({}, {})
         await self._arm(
             [it["entity_id"] for it in states if it["entity_id"].startswith("automation.") and it["state"] == "on"]
         )
         await self.act("persistent_notification.dismiss_all", {})
         await self.act("system_log.clear", {})
-        self._hass.data[DATA_TRACE].clear()
         self._calls.clear()
 
     async def set(self, entity_id, state):
@@ -129,6 +127,18 @@ class Trial:
         await self._record(True)
         # Home Assistant gives no history from before the first row that it wrote.
         get_instance(self._hass).states_manager._oldest_ts = rows[0][2]
+
+    def _swap_runs(self, traces, times):
+        """Put in these traces and times of last runs, and give the present ones. A trial's would show the check."""
+        kept = self._hass.data[DATA_TRACE]
+        old_traces, old_times = dict(kept), {}
+        kept.clear()
+        kept.update(traces)
+        for item in [*self._hass.data["automation"].entities, *self._hass.data["script"].entities]:
+            if script := getattr(item, "action_script", None) or getattr(item, "script", None):
+                old_times[item.entity_id], script.last_triggered = script.last_triggered, times.get(item.entity_id)
+                item.async_write_ha_state()
+        return old_traces, old_times
 
     async def _record(self, is_on):
         await get_instance(self._hass).async_block_till_done()
