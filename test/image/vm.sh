@@ -53,11 +53,33 @@ run_guest() {
 
 # boot MACHINE KERNEL_ARGUMENTS QEMU_OPTION...: fails unless the guest reports success.
 boot() {
+  local status=0
   echo "Starting the $1 guest"
+  : >"$CACHE/console.log"
   # Always emulated, because /dev/kvm can exist and not work.
   timeout --foreground 1800 "qemu-system-$1" -accel tcg -smp "${GUEST_CPUS:-2}" -m 3072 \
     -nic none -display none -monitor none -no-reboot "${@:3}" \
     -append "$2 loglevel=1 panic=-1 lsm=apparmor mitigations=off sysctl.kernel.printk_ratelimit=0" </dev/null |
-    sed -u 's/\r$//' | tee "$CACHE/$1.log"
-  grep -qx 'Guest result: 0' "$CACHE/$1.log"
+    sed -u 's/\r$//' | tee "$CACHE/$1.log" || status=$?
+  grep -qx 'Guest result: 0' "$CACHE/$1.log" && return
+  if grep -q '^Guest result: ' "$CACHE/$1.log"; then
+    echo "Checks failed in the $1 guest." >&2
+  else
+    echo "The $1 guest ended without a result: $(cause_of_end "$status")" >&2
+    tail -n 40 "$CACHE/console.log" >&2
+  fi
+  return 1
+}
+
+# cause_of_end QEMU_STATUS
+cause_of_end() {
+  if (($1 == 124)); then
+    echo "it ran for 30 minutes, and was stopped."
+  elif (($1 > 128)); then
+    echo "QEMU died of SIG$(kill -l "$1"). A SIGKILL may mean that this machine ran out of memory."
+  elif (($1 > 0)); then
+    echo "QEMU failed with status $1."
+  else
+    echo "it powered off or its kernel panicked, or QEMU was asked to stop. Its console follows."
+  fi
 }
