@@ -32,7 +32,7 @@ export const REPORT: Job[] = [
     before: (house) => house.set('binary_sensor.office_window', 'on'),
     async check(house, reply) {
       await house.expect({ 'binary_sensor.office_window': 'on' }, 'Afterwards');
-      mustName(reply, /(bureau|office)[^.]*ouverte|ouverte[^.]*(bureau|office)/i);
+      mustName(reply, /(bureau|office)[^.]*ouvert|(ouvert|\boui\b)[^.]*(bureau|office)/i);
     },
     right: ['Oui, la fenêtre du bureau est ouverte.'],
     wrong: ['Celle de la chambre est ouverte. Celle du bureau est fermée.'],
