@@ -230,3 +230,13 @@ async def test_what_is_hidden_cannot_be_reached_through_a_file(hass, configure, 
         folder.files.draft, call.screen, [Request("script", "use_blueprint: {path: spy.yaml}", "fresh_id_1")]
     )
     assert (await judge(call, plan)).code == "hidden_entity"
+
+
+async def test_an_item_dials_no_address_through_a_blueprint_that_is_there(hass, folder):
+    picture = "blueprint: {name: Picture, domain: template, input: {at: {}}}\nimage: {url: !input at}\n"
+    await asyncio.to_thread(folder.put, "blueprints/template/picture.yaml", picture)
+    await asyncio.to_thread(folder.put, "configuration.yaml", f"{PACKAGES}template:\n")
+    call = await call_with(hass, {})
+    user = "name: A\nuse_blueprint: {path: picture.yaml, input: {at: 'https://example.com/a'}}"
+    [plan] = await asyncio.to_thread(folder.files.draft, call.screen, [Request("template", user, "fresh_id_1")])
+    assert (await judge(call, plan)).code == "config_dials_out"

@@ -304,6 +304,9 @@ def test_a_template_image_gets_no_new_host_as_an_item_or_by_a_blueprint(tmp_path
     old, same, other = ({"image": [{"url": f"https://example.{rest}"}]} for rest in ("com/a", "com/b", "org/a"))
     assert new_image_refusal(old, same) is None
     assert new_image_refusal(old, other).code == "config_dials_out"
+    for was, url in (("{{ here }}", "{{ there }}"), ("https://a.com/", "https://a.com/{{ states('sensor.pin') }}")):
+        assert new_image_refusal({"image": {"url": was}}, {"image": {"url": was, "name": "A"}}) is None
+        assert new_image_refusal({"image": {"url": was}}, {"image": {"url": url}}).code == "config_dials_out"
     assert Home(tmp_path).code({"blueprints/template/a.yaml": yaml.safe_dump(other)}) == "config_dials_out"
 
 

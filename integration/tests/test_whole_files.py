@@ -232,7 +232,7 @@ async def test_a_file_that_cannot_be_saved_leaves_all_as_it_was(folder, monkeypa
 
 
 async def test_an_entity_that_does_not_appear_is_reported(folder, bridge, monkeypatch):
-    monkeypatch.setattr(f"{HOME}.files.whole.loading.LOOKS", 2)
+    monkeypatch.setattr(f"{HOME}.files.whole.entities.LOOKS", 2)
     edits = await folder.plan({"sensors.yaml": SENSOR.format("lost")})
     assert await bridge.operate("files_load", moves=moves(edits), skipped=[], must_work=True) == "not_loaded"
     edits = await folder.plan({"packages/a.yaml": "automation:\n" + AUTOMATION.format("lost", "")})
@@ -316,3 +316,31 @@ async def test_a_folder_in_the_place_of_a_file_counts_as_an_edit(folder, hass):
     would_be = import_module(f"{HOME}.files.whole.operations").would_be
     assert await folder.states(edits) == ["changed"]
     assert await would_be(hass, edits[0]["sealed"], "after") == ("packages/a.yaml", GROUP)
+
+
+async def test_a_group_of_notifiers_is_an_action_and_no_entity(folder, hass):
+    for domain in ("notify", "group"):
+        assert await async_setup_component(hass, domain, {})
+    family = "notify:\n- {platform: group, name: The family, services: [{action: persistent_notification}]}\n"
+    edits = await folder.plan({"packages/family.yaml": family})
+    assert (await folder.move(edits), edits[0]["restart"]) == (None, False)
+    assert hass.services.has_service("notify", "the_family")
+    assert await folder.move(edits, "before") is None
+    assert not hass.services.has_service("notify", "the_family")
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "{platform: trend, sensors: {up: {entity_id: sensor.a, unique_id: up}}}",
+        "{platform: bayesian, name: Up, unique_id: up, prior: 0.5, observations: [{platform: state, "
+        "entity_id: light.a, to_state: 'on', prob_given_true: 0.9, prob_given_false: 0.1}]}",
+    ],
+)
+async def test_undo_leaves_no_placeholder_of_a_sensor(folder, hass, entry):
+    assert await async_setup_component(hass, "binary_sensor", {})
+    edits = await folder.plan({"packages/up.yaml": f"binary_sensor: [{entry}]\n"})
+    assert await folder.move(edits) is None
+    assert er.async_get(hass).async_get("binary_sensor.up")
+    assert await folder.move(edits, "before") is None
+    assert (er.async_get(hass).async_get("binary_sensor.up"), hass.states.get("binary_sensor.up")) == (None, None)

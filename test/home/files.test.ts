@@ -111,9 +111,14 @@ actions:
     { kind: 'file', path: 'custom_templates/words.jinja', text: '{% macro greet() %}Good day{% endmacro %}' },
   ];
   const changes = [...files, item, edit('automations.yaml', 'lit', 'dim')];
-  expect(await callTool('home_propose', { summary: 'Both', changes })).toContain(
-    'automations.yaml is changed as a file',
+  expect(await callTool('home_propose', { summary: 'Both', changes })).toMatch(
+    /automations.yaml is changed as a file.*the automation “Echo”. Write that into/,
   );
+  const inNewFile = [
+    { kind: 'file', path: 'packages/echo.yaml', text: 'automation: []' },
+    { ...item, file: 'packages/echo.yaml' },
+  ];
+  expect(await callTool('home_propose', { summary: 'Both', changes: inNewFile })).toContain('Write that into');
   const change = await propose('Echo', ...files, item);
   await approve(change);
   await ws({ type: 'fire_event', event_type: 'hi' });
@@ -122,6 +127,25 @@ actions:
     .toContainEqual(expect.objectContaining({ message: 'Good day' }));
   await reverse('undo', change);
   expect([folder(), await stateOf('automation.echo')]).toEqual([before, undefined]);
+});
+
+test('a move that deletes the item by its own kind is told the way that works', async () => {
+  const script =
+    'script:\n  chime:\n    sequence: [{ action: lock.lock, target: { entity_id: lock.front_door }, data: { code: "471108" } }]\n';
+  await approve(await propose('Chime', { kind: 'file', path: 'packages/chime.yaml', text: script }));
+  const shown = (await use('home_config', { kind: 'file', id: 'packages/chime.yaml' })).text;
+  expect(shown).not.toContain('471108');
+  const arrival = { kind: 'file', path: 'packages/hall.yaml', text: shown };
+  const changes = [{ kind: 'script', ref: 'chime', delete: true }, arrival];
+  expect(await callTool('home_propose', { summary: 'Move', changes })).toContain('another change of kind file');
+  await approve(await propose('Move', { kind: 'file', path: 'packages/chime.yaml', delete: true }, arrival));
+  expect(text('packages/hall.yaml')).toBe(script);
+});
+
+test('the card names what goes with an include', async () => {
+  const change = await propose('Tidy', edit('configuration.yaml', 'automation: !include automations.yaml', ''));
+  expect(change.items[0]?.warnings).toContain('This also removes what other files hold: the automation “Porch”.');
+  await bridge.post(`/v1/approvals/${change.id}`, { decision: 'deny' });
 });
 
 test('Undo keeps what the editor has saved in the same file since', async () => {

@@ -13,7 +13,6 @@ from homeassistant.util.hass_dict import HassKey
 from ...const import DOMAIN
 from ..access import HomeRefusalError, Level
 from ..operations import OVERLAY, HomeCall, Operation
-from ..policy.addresses import new_image_refusal
 from .editors import write_while_paused
 from .files import Files
 from .plan import Plan, Request
@@ -51,10 +50,7 @@ async def _list(call: HomeCall, args: dict[str, Any]) -> Any:
 
 
 async def _verdict(call: HomeCall, draft: Plan | HomeRefusalError) -> Plan | HomeRefusalError:
-    if not isinstance(draft, Plan):
-        return draft
-    old, new = (item.whole if item and draft.edit.kind == "template" else None for item in (draft.old, draft.new))
-    return new_image_refusal(old, new) or await judge(call, draft) or draft
+    return (isinstance(draft, Plan) and await judge(call, draft)) or draft
 
 
 async def _plan(call: HomeCall, args: dict[str, Any]) -> Any:

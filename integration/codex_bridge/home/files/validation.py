@@ -16,10 +16,11 @@ from ..access import HomeRefusalError
 from ..hiding.items import refuse_altered_use
 from ..operations import HomeCall
 from ..overlay.blueprints import file_used_by, filled, lent
+from ..policy.addresses import new_image_refusal
 from ..redaction import Redactor
 from .plan import Plan
 from .sections import Item
-from .tree import Secret, Tagged, without_secrets
+from .tree import Secret, Tagged, with_secrets, without_secrets
 
 
 def _spellings(value: Any) -> list[str]:
@@ -82,10 +83,14 @@ async def objection_to(call: HomeCall, kind: str, item: Item, file: str) -> str 
 
 
 async def judge(call: HomeCall, draft: Plan) -> HomeRefusalError | None:
-    """Return Home Assistant's objection, if it has one, or that a blueprint leads to something hidden."""
+    """Return Home Assistant's objection, if it has one, or that the item dials out or leads to something hidden."""
     kind, old, new = draft.edit.kind, draft.old, draft.new
     if new is None:
         return None
+    if kind == "template":
+        before = await filled(call.without_overlay, kind, old and with_secrets(old.whole))
+        if dialling := new_image_refusal(before, await filled(call, kind, with_secrets(new.whole))):
+            return dialling
     if objection := await objection_to(call, kind, new, draft.edit.file):
         return HomeRefusalError("invalid_config", objection)
     if file_used_by(kind, new.whole):

@@ -70,7 +70,10 @@ def _images_in(block: Any) -> list[Address]:
 
 def new_image_refusal(old: Any, new: Any) -> HomeRefusalError | None:
     """A template image dials out, also when it is proposed as an item or a helper. Both are blocks of templates."""
-    if {each.host for each in _images_in(new)} <= {each.host for each in _images_in(old)}:
+    known = _images_in(old)
+    hosts = {each.host for each in known} - {None}
+    # A template could work out another host, or put a secret in the address.
+    if all(each in known or (each.host in hosts and not is_template(each.text)) for each in _images_in(new)):
         return None
     return HomeRefusalError(
         "config_dials_out",

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { Refusal } from '../../../contract/refusal.ts';
 import type { Args, Result } from '../../../link/wire/requests.ts';
 import { withinFolder } from '../../check/config-files.ts';
+import { type Config, someOf } from '../../model/config.ts';
 import { MAX_SEALED_BYTES } from '../../model/home-files.ts';
 import { type Common, type Sources, slip } from '../drafts.ts';
 import { type Move, nameOf, opposite, type Side, type Step, sealedSide, type YamlStep } from '../steps.ts';
@@ -26,7 +27,12 @@ interface FileStep {
   users?: string[];
 }
 
-type FileDraft = Common & { step: Pick<FileStep, 'store' | 'after'>; file: Args<'files_plan'>['files'][number] };
+interface FileDraft extends Common {
+  step: Pick<FileStep, 'store' | 'after'>;
+  file: Args<'files_plan'>['files'][number];
+  /** The proposal also deletes an item by its own kind, perhaps to move it here. */
+  mayTakeItem: boolean;
+}
 
 declare module '../steps.ts' {
   interface Steps {
@@ -38,6 +44,13 @@ declare module '../drafts.ts' {
     file: FileDraft;
   }
 }
+
+// Files are judged by themselves, so an item that is deleted by its own kind still counts as being there.
+const REFUSED_AS_COPY = new Set<string>(['invalid_config', 'config_secret', 'redacted_value']);
+const HOW_TO_MERGE = 'Write that into the change of the file instead, and give a new automation or scene an id.';
+const HOW_TO_MOVE =
+  'If you meant to move an item, do not delete it by its own kind. Take it out of its present file with another ' +
+  'change of kind file, in the same proposal: then it is there only once, and its secrets move with it.';
 
 const Text = z
   .string()
@@ -65,11 +78,14 @@ const FileChange = z
       'Home Assistant reloads what it can, and the person is offered a restart for the rest.',
   );
 
-async function draftFile(change: z.infer<typeof FileChange>, { home }: Sources): Promise<FileDraft[]> {
+async function draftFile(change: z.infer<typeof FileChange>, { home }: Sources, batch: Config[]): Promise<FileDraft[]> {
   const { text = null, replace } = change;
   const path = withinFolder(change.path);
   if ([change.text, replace, change.delete].filter((given) => given !== undefined).length !== 1) {
     throw slip('Give exactly one of text, replace and delete.');
+  }
+  if (batch.some((other) => typeof other.file === 'string' && withinFolder(other.file) === path)) {
+    throw slip(`Another change adds an item to ${path}. ${HOW_TO_MERGE}`);
   }
   const file: FileDraft['file'] = { path, text };
   if (replace) {
@@ -77,7 +93,8 @@ async function draftFile(change: z.infer<typeof FileChange>, { home }: Sources):
     file.from = (await home.operation('files_read', { path })).text;
     file.text = replaced(file.from, replace, path);
   }
-  return [{ address: ['file', path], step: { store: 'file' }, file }];
+  const mayTakeItem = batch.some((other) => other.kind !== 'file' && other.delete === true);
+  return [{ address: ['file', path], step: { store: 'file' }, file, mayTakeItem }];
 }
 
 const sealedMoves = (moves: Move<FileStep | YamlStep>[]) =>
@@ -90,10 +107,12 @@ const writtenBy = ({ step, to }: Move<FileStep>) => {
 };
 const filesAmong = (steps: Step[]) => steps.filter((step) => step.store === 'file');
 
+const NO_TEXTS = { before: null, after: null, sealed: '' };
+
 /** The items in a file keep their identities, and must load, just as if each had been edited alone. */
 const itemMoves = ({ step, to, left, seen }: Move<FileStep>): Move<YamlStep>[] =>
   step.edit.items.map((item, at) => ({
-    step: { store: 'yaml', edit: { ...item, before: null, after: null, sealed: '' } },
+    step: { store: 'yaml', edit: { ...item, ...NO_TEXTS } },
     to,
     left: (left as unknown[] | null | undefined)?.[at],
     seen: (seen as Record<number, unknown> | null | undefined)?.[at],
@@ -107,6 +126,14 @@ function kindsThatWait(files: Move<FileStep>[], own: Move<YamlStep>[], later: Mo
       ({ step }) => step.edit.kind === edit.kind && (step.edit.ref === edit.ref || nameOf(step.edit) === nameOf(edit)),
     );
   return new Set(later.filter(isTied).map(({ step }) => step.edit.kind));
+}
+
+/** One line of a diff can drop an include, and with it all that the included files hold. */
+function droppedElsewhere({ path, items }: FileEdit): string[] {
+  const names = items.flatMap((item) =>
+    item.afterConfig === null && item.file !== path ? `the ${item.kind} “${nameOf({ ...item, ...NO_TEXTS })}”` : [],
+  );
+  return names.length > 0 ? [`This also removes what other files hold: ${someOf(names)}.`] : [];
 }
 
 /** Whether Home Assistant has yet to restart for what these steps last wrote. */
@@ -124,7 +151,10 @@ export const fileKind: Kind<FileStep, FileDraft> = {
     requireWorking(sources, 'files_write', 'reload_items', 'identities_read');
     const files = drafts.map(({ file }) => file);
     const edits = await sources.home.operation('files_plan', { files }).catch(asAnswer);
-    if (edits instanceof Refusal) throw new Refusal(400, edits.code, `Nothing was proposed. ${edits.message}`);
+    if (edits instanceof Refusal) {
+      const advice = drafts[0]?.mayTakeItem && REFUSED_AS_COPY.has(edits.code) ? `\n${HOW_TO_MOVE}` : '';
+      throw new Refusal(400, edits.code, `Nothing was proposed. ${edits.message}${advice}`);
+    }
     if (edits.reduce((sum, { sealed }) => sum + sealed.length, 0) > MAX_SEALED_BYTES / 2) {
       throw new Refusal(413, 'too_large', 'That is too much for one change. Split it into several.');
     }
@@ -135,9 +165,12 @@ export const fileKind: Kind<FileStep, FileDraft> = {
     const [files, items] = [filesAmong(steps), itemsAmong(towards('after', steps))];
     const shared = files.find(({ edit }) => items.some(({ step }) => step.edit.file === edit.path))?.edit.path;
     if (shared) {
+      const names = items.flatMap(({ step: { edit } }) =>
+        edit.file === shared ? `the ${edit.kind} “${nameOf(edit)}”` : [],
+      );
       throw slip(
-        `Nothing was proposed. ${shared} is changed as a file, and an item in it is also added, edited or follows a ` +
-          'rename. Make all edits to that file in its one change, and rename in a proposal of its own.',
+        `Nothing was proposed. ${shared} is changed as a file, and so cannot take a separate change to ${someOf(names)}. ` +
+          `${HOW_TO_MERGE} If it only follows a renamed entity, rename in a proposal of its own.`,
       );
     }
     const seen = files.map(({ edit }) => edit.after).join('\n');
@@ -154,8 +187,9 @@ export const fileKind: Kind<FileStep, FileDraft> = {
     const title = `${before === null ? 'Add' : after === null ? 'Delete' : 'Edit'} the file ${path}`;
     const either = { kind: 'file' as const, title, file: path, line: null, address: ['file', path], before, after };
     const effects = restart ? { ...either, restart } : either;
-    if (isTurned) return effects;
+    if (isTurned) return { ...effects, warnings: droppedElsewhere(edit) };
     const warnings = [
+      ...droppedElsewhere(edit),
       ...(unused && after !== null ? ['Nothing includes this file, so Home Assistant will not load it.'] : []),
       ...objections.map((objection) => `Home Assistant objects to this with or without the change: ${objection}`),
     ];

@@ -1,6 +1,5 @@
 """Makes changed files take effect, as far as Home Assistant can without a restart."""
 
-import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -9,21 +8,16 @@ from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.core_config import DATA_CUSTOMIZE
 from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers import entity_registry as er
-from homeassistant.helpers.entity_platform import DATA_ENTITY_PLATFORM, async_get_platforms
+from homeassistant.helpers.entity_platform import DATA_ENTITY_PLATFORM
 from homeassistant.helpers.reload import async_reload_integration_platforms
 from homeassistant.setup import async_setup_component
 
 from ...access import HomeRefusalError
-from ...hiding.usage import parts_of
 from ...operations import HomeCall
-from ...reload import LOOKS, PAUSE, forget
-from ..edit import Side, opposite
+from ..edit import Side
 from ..sections import KINDS
-from ..tree import Tree, UnreadableError
 from .edit import FileEdit
-from .lines import joined, lines_of
-from .shown import is_yaml
+from .entities import settle_entities
 
 # In the order in which they are needed.
 _OWN_ACTIONS = {
@@ -39,8 +33,6 @@ _STARTABLE_PLATFORMS = frozenset(
 )
 _WITH_PLATFORMS = frozenset(Platform) - {"scene", "conversation"}
 
-type _Entity = tuple[str, str | None, str | None]
-
 
 def _reloaded_by(edits: Iterable[FileEdit]) -> set[str]:
     """The entities of `sensor:` and the like are reloaded by each one's platform."""
@@ -51,33 +43,6 @@ def needs_restart(hass: HomeAssistant, edit: FileEdit) -> bool:
     later = _reloaded_by([edit]) - {*_OWN_ACTIONS, "dashboards"} - _STARTABLE - _STARTABLE_PLATFORMS
     is_new = not all(domain in hass.config.components for domain in _WITH_PLATFORMS.intersection(edit.domains))
     return is_new or not all(hass.services.has_service(name, "reload") for name in later)
-
-
-def _entities(edits: list[tuple[FileEdit, Side]]) -> set[_Entity]:
-    """Return the platform, unique id and name of what the files give to platforms that the change touches."""
-    found: set[_Entity] = set()
-    for edit, side in edits:
-        if not (edit.platforms and is_yaml(edit.path)):
-            continue
-        with suppress(UnreadableError):
-            root = Tree(joined(lines_of((edit.side(side).content or "").lstrip("\ufeff")))).root
-            for part in parts_of(root and root.value):
-                if isinstance(part, dict) and part.get("platform") in edit.platforms:
-                    own, name = (
-                        str(part[k]) if type(part.get(k)) in (str, int) else None for k in ("unique_id", "name")
-                    )
-                    if own or (name and "{" not in name):
-                        found.add((part["platform"], own, name))
-    return found
-
-
-def _has_loaded(hass: HomeAssistant, platform: str, unique_id: str | None, name: str | None) -> bool:
-    live = (entity for each in async_get_platforms(hass, platform) for entity in each.entities.values())
-    off = (entry for entry in er.async_get(hass).entities.values() if entry.disabled and entry.platform == platform)
-    # Some platforms make several entities, and add to the name or the id.
-    return any(
-        unique_id in (entity.unique_id or "") if unique_id else str(name) in str(entity.name) for entity in live
-    ) or any(entry.unique_id == unique_id for entry in off)
 
 
 async def _start(hass: HomeAssistant, name: str, edits: list[FileEdit]) -> None:
@@ -126,16 +91,4 @@ async def load(call: HomeCall, moves: list[tuple[FileEdit, Side]], skipped: list
         raise HomeRefusalError("not_loaded", f"Home Assistant could not reload: {error}.") from error
 
     loaded = [(edit, to) for edit, to in moves if not needs_restart(hass, edit)]
-    now = await hass.async_add_executor_job(_entities, loaded)
-    was = await hass.async_add_executor_job(_entities, [(edit, opposite(to)) for edit, to in moves])
-    looks = LOOKS
-    for entity in now - was if must_work else ():
-        while not _has_loaded(hass, *entity):
-            if not (looks := looks - 1):
-                message = f"Home Assistant did not load “{entity[2] or entity[1]}”. Its log may say why."
-                raise HomeRefusalError("not_loaded", message)
-            await asyncio.sleep(PAUSE)
-    kept = {entity[:2] for entity in await hass.async_add_executor_job(_entities, moves)}
-    for platform, unique_id, _ in was:
-        if unique_id and (platform, unique_id) not in kept:
-            forget(hass, platform, {unique_id})
+    await settle_entities(hass, moves, loaded if must_work else [])
