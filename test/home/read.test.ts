@@ -58,6 +58,13 @@ test('a chat starts with a briefing, and all home tools take under 6,000 tokens'
   expect(countTokens(JSON.stringify(tools))).toBeLessThan(6000);
 });
 
+test("a new chat's first request is within 55 kB", async () => {
+  await bridge.runTurn(await bridge.newChat(), 'Good morning');
+  const raw = model.requestsFor('Good morning')[0]?.raw ?? '';
+  expect(raw).toContain('mcp__tools__home_propose');
+  expect(Buffer.byteLength(raw)).toBeLessThan(55_000);
+});
+
 test('states and action schemas', async () => {
   expect((await read('home_states', { entity_ids: ['light.kitchen', 'light.nope'] })).items).toMatchObject([
     { state: 'on', last_changed: LOCAL, attributes: { brightness: 255 } },

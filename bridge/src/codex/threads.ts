@@ -4,6 +4,7 @@ import { sandboxUnavailable } from '../sandbox/proof.ts';
 import { type AskPerson, CodexError } from './connection.ts';
 import { copyRecord } from './copy-record.ts';
 import type { Placeholders } from './placeholders.ts';
+import { PROMPT } from './prompt.ts';
 import type { Result } from './protocol.ts';
 import type { CodexRuntime } from './runtime.ts';
 import { Thread } from './thread.ts';
@@ -195,6 +196,7 @@ function paramsOf({ workspace, scratch, instructions, builtIns, skillsOff, atten
     runtimeWorkspaceRoots: [workspace, scratch],
     permissions: 'work',
     approvalPolicy: 'never' as const,
+    baseInstructions: PROMPT,
     developerInstructions: instructions,
     config: {
       // Otherwise the workspace's own .codex folder could start commands outside the sandbox.

@@ -41,7 +41,16 @@ export const Scenario = z.strictObject({
   name: z.string().trim().min(1).max(120).describe("In a householder's words"),
   start: Text.optional().describe('23:00, or a date and time. Default: now'),
   states: z
-    .record(Id, z.union([State, z.strictObject({ state: State, attributes: Values.optional() })]))
+    .record(
+      Id,
+      z.union([
+        State,
+        z.strictObject({
+          state: State.describe('Such as "on"'),
+          attributes: Values.optional().describe('Laid over its own'),
+        }),
+      ]),
+    )
     .optional()
     .describe('By entity id. They trigger nothing. Others are as now'),
   steps: z.array(ScenarioStep).max(1000).optional().describe('What happens'),

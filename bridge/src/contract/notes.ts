@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Id, Timestamp } from './common.ts';
 
-const MAX_NOTE_LENGTH = 500;
+export const MAX_NOTE_LENGTH = 500;
 
 /** A lasting fact about the home, which every chat is told. */
 export const Note = z.object({

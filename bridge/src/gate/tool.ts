@@ -45,6 +45,8 @@ export interface Tool extends ToolInfo {
   /** Further names by which a policy can address it, such as its MCP server's. */
   aliases?: string[];
   inputSchema: object;
+  /** The type of its result's text, in TypeScript with `string` left out. The model reads it after the description. */
+  gives?: string;
   /** True when its results come from beyond the home and the workspace. */
   outside?: boolean;
   /** Throws a `Refusal` to block the call; the model gets its message. */
@@ -62,6 +64,9 @@ export const textResult = (value: unknown): ToolResult => ({
 
 interface Definition<Input extends z.ZodType> extends Omit<Tool, 'inputSchema' | 'prepare'> {
   input: Input;
+  gives: string;
+  /** Rewrites arguments that are still accepted, but no longer shown. */
+  modernise?(given: Record<string, unknown>): unknown;
   prepare(input: z.infer<Input>, turn: TurnContext): Promise<PreparedCall> | PreparedCall;
 }
 
@@ -70,14 +75,24 @@ export function jsonSchemaOf(input: z.ZodType): object {
   return schema;
 }
 
+const Arguments = z.record(z.string(), z.unknown());
+
+function malformed(input: z.ZodType, error: z.ZodError): Refusal {
+  const { properties = {}, required = [] } = z.toJSONSchema(input, { io: 'input' });
+  const names = Object.keys(properties).map((name) => (required.includes(name) ? name : `${name}?`));
+  return new Refusal(400, 'invalid_arguments', `${z.prettifyError(error)}\nIt takes {${names.join(', ')}}.`);
+}
+
 /** Makes a tool whose one schema both describes its input to the model and checks it. */
-export function defineTool<Input extends z.ZodType>({ input, prepare, ...tool }: Definition<Input>): Tool {
+export function defineTool<Input extends z.ZodType>(definition: Definition<Input>): Tool {
+  const { input, prepare, modernise, ...tool } = definition;
   return {
     ...tool,
     inputSchema: jsonSchemaOf(input),
     prepare(given, turn) {
-      const parsed = input.safeParse(given ?? {});
-      if (!parsed.success) throw new Refusal(400, 'invalid_arguments', z.prettifyError(parsed.error));
+      const named = modernise && Arguments.safeParse(given).data;
+      const parsed = input.safeParse(named ? modernise(named) : (given ?? {}));
+      if (!parsed.success) throw malformed(input, parsed.error);
       return prepare(parsed.data, turn);
     },
   };

@@ -40,7 +40,12 @@ export function toolsService({ gate, catalogue, audit, screen }: Parts): McpServ
     tools(capability) {
       const turn = gate.turnOf(capability);
       const offered = turn ? catalogue.offeredTo(turn) : [];
-      return offered.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+      // Not as `outputSchema`, which a model that calls tools directly never sees.
+      return offered.map(({ name, description, gives, inputSchema }) => ({
+        name,
+        description: gives ? `${description}\nGives ${gives}` : description,
+        inputSchema,
+      }));
     },
     async call(capability, name, input, closed) {
       const turn = gate.turnOf(capability);

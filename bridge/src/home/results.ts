@@ -9,7 +9,7 @@ import type { Period } from '../figures/periods.ts';
 export const MAX_RESULT_CHARS = 16_000;
 
 /** The input that asks for a later page. Unbounded above, since zod's own bound would cost tokens in each tool. */
-export const Offset = z.number().min(0).transform(Math.floor).optional();
+export const Offset = z.number().min(0).transform(Math.floor).optional().describe('A next_offset');
 
 export interface Page<Item> {
   items: Item[];

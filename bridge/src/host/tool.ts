@@ -20,8 +20,9 @@ const Input = z.strictObject({
   command: z
     .string()
     .max(MAX_COMMAND_LENGTH)
-    .refine((text) => text.trim() && text.isWellFormed() && !text.includes('\0'), 'Not a command'),
-  seconds: z.int().min(1).max(MAX_SECONDS).default(60).describe('The time limit'),
+    .refine((text) => text.trim() && text.isWellFormed() && !text.includes('\0'), 'Not a command')
+    .describe(`Up to ${MAX_COMMAND_LENGTH} characters`),
+  seconds: z.int().min(1).max(MAX_SECONDS).default(60).describe(`The time limit. Default: 60, at most ${MAX_SECONDS}`),
 });
 
 interface Parts {
@@ -49,6 +50,7 @@ export const hostTool = ({ access, selections, commands }: Parts) =>
     description:
       'Runs a /bin/sh command as root on the machine that hosts Home Assistant, starting in /. It has no input, and ' +
       'what it leaves in the background is ended with it. Nothing can be undone, so look before you change anything.',
+    gives: 'plain text: the exit code, then the output',
     outside: true,
     input: Input,
     prepare({ command, seconds }, turn) {

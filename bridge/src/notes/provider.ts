@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Id } from '../contract/common.ts';
-import { NoteText } from '../contract/notes.ts';
+import { MAX_NOTE_LENGTH, NoteText } from '../contract/notes.ts';
 import { type ConsentRequest, defineTool, type Tool, textResult } from '../gate/tool.ts';
 import type { Notes } from './notes.ts';
 
@@ -27,15 +27,20 @@ export function memoryTools(notes: Notes): Record<'list' | 'save' | 'forget', To
     list: defineTool({
       name: 'memory_list',
       group: 'memory',
-      description: 'List the notes about this home. Your instructions hold them as they were when this turn began.',
+      description: 'List the notes about this home. Your instructions already hold them.',
+      gives: 'a line of {id,text} for each',
       input: z.strictObject({}),
       prepare: () => ({ alters: false, run: async () => textResult(listingOf(notes) || 'There are no notes.') }),
     }),
     save: defineTool({
       name: 'memory_save',
       group: 'memory',
-      description: 'Remember one lasting fact about this home for all chats. No secrets. Give id to replace a note.',
-      input: NoteText.extend({ id: Id.optional() }),
+      description: 'Remember one lasting fact about this home for all chats. No secrets.',
+      gives: '{saved}',
+      input: z.strictObject({
+        text: NoteText.shape.text.describe(`Up to ${MAX_NOTE_LENGTH} characters`),
+        id: Id.optional().describe('Of a note to replace'),
+      }),
       prepare(draft) {
         notes.check(draft);
         // A person may edit the note while the approval waits.
@@ -52,7 +57,8 @@ export function memoryTools(notes: Notes): Record<'list' | 'save' | 'forget', To
       name: 'memory_forget',
       group: 'memory',
       description: 'Delete a note about this home.',
-      input: z.strictObject({ id: Id }),
+      gives: '{deleted}',
+      input: z.strictObject({ id: Id.describe('Of the note') }),
       prepare({ id }) {
         const { text } = notes.get(id);
         return {

@@ -7,7 +7,7 @@ import type { Schedules } from './schedules.ts';
 import type { TargetParts } from './targets.ts';
 
 const Proposal = z.strictObject({
-  name: NewSchedule.shape.name,
+  name: NewSchedule.shape.name.describe('A short title'),
   prompt: NewSchedule.shape.prompt.describe('All that a run needs to know'),
   start: z.string().max(40).describe("The home's local time, as 2030-01-31T07:30"),
   rrule: z.string().max(500).optional().describe('RFC 5545. Leave out to run once'),
@@ -20,6 +20,7 @@ export function proposingTools(schedules: Schedules, { chats }: TargetParts): To
     name: 'schedule_propose',
     group: 'home_change',
     description: 'Propose that a prompt is sent to you later or regularly, with nobody watching. The user approves it.',
+    gives: '{created,when,next_at}',
     input: Proposal,
     prepare({ name, prompt, in_this_chat, ...given }, turn) {
       const timing = schedules.settle(given);

@@ -5,9 +5,14 @@ import { Name } from './kinds/fields.ts';
 import { changeSchema } from './manual.ts';
 
 export const Proposal = z.strictObject({
-  summary: z.string().trim().min(1).max(300).describe("What changes and why, in a householder's words"),
+  summary: z
+    .string()
+    .trim()
+    .min(1)
+    .max(300)
+    .describe("What changes and why, in a householder's words. Up to 300 characters"),
   // Each is checked by its kind.
-  changes: z.array(z.unknown().meta(changeSchema())).min(1).max(200),
+  changes: z.array(z.unknown().meta(changeSchema())).min(1).max(200).describe('Up to 200'),
   // Spelled out here too, the schema would pass the size at which Codex drops every description in it.
   scenarios: z
     .array(z.looseObject({}))
@@ -20,6 +25,6 @@ export const Proposal = z.strictObject({
     .min(1)
     .max(200)
     .optional()
-    .describe('What you will check or do next. Approval then resumes you. Only if work is left'),
+    .describe('What you will check or do next. Approval then resumes you. Only if work is left. Up to 200 characters'),
   replaces: Name.optional().describe('The id of a waiting proposal of this chat that this corrects'),
 });

@@ -17,6 +17,9 @@ export interface Change {
 
 const USUAL = ['automation', 'helper'];
 
+const HINTS =
+  'entity: name, area, aliases, hiding, exposure, removal. file: other YAML, blueprints. call: an action to run once approved';
+
 const ASKED = [...KINDS.flatMap(({ asked }) => asked ?? []), askedCall];
 const namesOf = ({ input }: Asked) => [...input.shape.kind._zod.values] as string[];
 const BY_NAME = new Map(ASKED.flatMap((asked) => namesOf(asked).map((name) => [name, asked])));
@@ -24,10 +27,9 @@ const isUsual = (asked: Asked) => namesOf(asked).some((name) => USUAL.includes(n
 const RARE = ASKED.filter((asked) => !isUsual(asked));
 
 export function changeSchema() {
-  const index = RARE.map((asked) => `${namesOf(asked).join(', ')}: ${asked.input.description?.split('. ')[0]}`);
-  const rare = z
-    .looseObject({ kind: z.enum(RARE.flatMap(namesOf)) })
-    .describe(`Get its fields from home_kinds first. ${index.join('; ')}`);
+  // Codex shows the description of a field, but not that of one choice among several.
+  const index = `Get the fields from home_kinds first. ${HINTS}`;
+  const rare = z.looseObject({ kind: z.enum(RARE.flatMap(namesOf)).describe(index) });
   return { anyOf: [...ASKED.filter(isUsual).map(({ input }) => input), rare].map(jsonSchemaOf) };
 }
 
@@ -37,7 +39,11 @@ export function changesIn(given: unknown[]): Change[] {
     const malformed = (why: string) => new Refusal(400, 'invalid_arguments', `changes[${index}]: ${why}`);
     const asked = isConfig(change) && BY_NAME.get(String(change.kind));
     if (!asked) throw malformed(`Give an object whose kind is one of ${[...BY_NAME.keys()].join(', ')}.`);
-    const { data, error } = asked.input.safeParse(change);
+    // `ref` is the earlier name of `id`.
+    const { ref, ...rest } = change;
+    const { data, error } = asked.input.safeParse(
+      ref !== undefined && 'id' in asked.input.shape ? { id: ref, ...rest } : change,
+    );
     if (error) throw malformed(`${z.prettifyError(error)}\nIt takes: ${JSON.stringify(jsonSchemaOf(asked.input))}`);
     return { asked, input: data };
   });
@@ -46,7 +52,8 @@ export function changesIn(given: unknown[]): Change[] {
 export const kindsTool = defineTool({
   name: 'home_kinds',
   group: 'home_change',
-  description: 'How to write kinds of change for home_propose. Gives {KIND: its JSON schema}.',
+  description: 'The JSON schemas of kinds of change for home_propose.',
+  gives: 'Record<string,object>',
   input: z.strictObject({
     kinds: z
       .array(z.enum([...BY_NAME.keys()]))

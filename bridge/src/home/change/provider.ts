@@ -14,11 +14,9 @@ import { changesIn, kindsTool } from './manual.ts';
 import type { Proposals } from './proposals.ts';
 import { controlDenied } from './sequels.ts';
 
-const DESCRIPTION = `Propose changes to how the home is set up: automations, helpers, dashboards, files, names and \
-more. Read an item before you edit it. Put all related changes in ONE \
-call: one approval covers the batch. It is validated and rehearsed, then waits up to a week for a person, who sees \
-the diff and can undo it later. Nothing has changed when this returns: say so, and do not wait. !secret, !include and \
-!env_var cannot be added.`;
+const DESCRIPTION = `Propose changes to how the home is set up. They are checked and rehearsed, then wait for the \
+user, who can undo them later. Nothing has changed when this returns; do not wait. !secret, !include and !env_var \
+cannot be added to an item.`;
 
 interface Parts {
   home: Home;
@@ -34,6 +32,8 @@ export function changeProvider({ home, files, proposals, kept, conversations, ca
     name: 'home_propose',
     group: 'home_change',
     description: DESCRIPTION,
+    gives:
+      '{proposal,status,items:{title,warnings?:string[],sensitive?:string[]}[],creates?:string[],rehearsal?:object,irreversible?:string[],restart?,[more:string]:unknown}',
     input: Proposal,
     prepare: ({ summary, changes, scenarios = [], carry_on: next, replaces }, turn) => ({
       alters: true,

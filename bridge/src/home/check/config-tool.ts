@@ -57,12 +57,12 @@ async function yamlListing({ home, files }: Sources, kind: YamlKind, snapshot: H
   return { entries: [...written.map((item) => sourceEntry(item, snapshot)), ...others], problems };
 }
 
+const isHelper = (id: string, { entities }: HomeSnapshot) =>
+  HELPER_KINDS.some((domain) => domain === domainOf(id)) || DIALOG_HELPERS.has(entities.get(id)?.platform ?? '');
+
 function helperEntries({ home, files }: Sources, snapshot: HomeSnapshot): Entry[] {
-  const isHelper = (id: string) =>
-    HELPER_KINDS.some((domain) => domain === domainOf(id)) ||
-    DIALOG_HELPERS.has(snapshot.entities.get(id)?.platform ?? '');
   return [...snapshot.states.values()]
-    .filter(({ entity_id }) => isHelper(entity_id))
+    .filter(({ entity_id }) => isHelper(entity_id, snapshot))
     .map(({ entity_id, state, attributes }) => {
       const entry = snapshot.entities.get(entity_id);
       const domain = HELPER_KINDS.find((each) => each === domainOf(entity_id));
@@ -92,21 +92,39 @@ async function listingOf(sources: Sources, kind: z.infer<typeof Kind>): Promise<
   return yamlListing(sources, kind, snapshot);
 }
 
+function kindOf(id: string | undefined, snapshot: HomeSnapshot) {
+  const own = id && snapshot.states.has(id) && YAML_KINDS.find((kind) => kind === domainOf(id));
+  if (own) return own;
+  const entry = snapshot.entities.get(id ?? '');
+  if (entry?.platform === 'template' && !entry.config_entry_id) return 'template';
+  if (id && snapshot.states.has(id) && isHelper(id, snapshot)) return 'helper';
+  const message = entry
+    ? `${id} comes from the integration ${entry.platform}. Use home_states, or look for YAML with kind "file".`
+    : `Give kind (${Kind.options.join(', ')} or file), or the entity id of an automation, script, scene or helper.`;
+  throw new Refusal(400, 'invalid_arguments', message);
+}
+
 export const configTool = (sources: Sources): ReadTool => ({
   uses: [],
   tool: defineTool({
     name: 'home_config',
     group: 'home_read',
     description:
-      "List what configures the home, filtered by query. With id (or entity id), get one: its YAML with file and line, a blueprint's inputs and users, a dashboard view's cards, or a configuration file by its path.",
+      "List what configures the home, or get one: its YAML, a blueprint's inputs and users, a dashboard's views, a view's cards.",
+    gives:
+      'Page<{id?,name?,entity_id?,[byKind:string]:unknown}>&{problems?:string[]}|{id?,source?,yaml?,text?,config?:object,missing?:string[],cut?,[byKind:string]:unknown}',
     input: z.strictObject({
-      kind: z.enum([...Kind.options, 'file']),
-      id: z.string().optional(),
-      query: z.string().optional(),
+      kind: z
+        .enum([...Kind.options, 'file'])
+        .optional()
+        .describe('Not needed with an entity id'),
+      id: z.string().optional().describe('Id, entity id or path. Omit to list'),
+      query: z.string().optional().describe('Words to match, in a list or a file'),
       offset: Offset,
     }),
-    prepare: ({ kind, id, query, offset = 0 }) =>
-      look(id ?? kind, async () => {
+    prepare: ({ kind: given, id, query, offset = 0 }) =>
+      look(id ?? given ?? '', async () => {
+        const kind = given ?? kindOf(id, await sources.home.snapshot());
         if (kind === 'file') return configFiles(sources.home, id, query, offset);
         const { entries, problems } = await listingOf(sources, kind);
         const local = <Value>(value: Value) => withLocalTimes(value, sources.home.status.time_zone);

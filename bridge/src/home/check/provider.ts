@@ -15,8 +15,8 @@ const problemsTool = (home: Home, findings: Findings): ReadTool => ({
   tool: defineTool({
     name: 'home_problems',
     group: 'home_read',
-    description:
-      'Check the whole home for failing automations, broken references, long-unavailable devices, low batteries, and dead automations (off, not loaded, or not run for 30 days).',
+    description: 'Find failing or idle automations, broken references, long-unavailable devices and low batteries.',
+    gives: 'Page<{kind,id,title,detail}>&{unchecked?:object[]}',
     input: z.strictObject({ offset: Offset }),
     prepare: ({ offset }) =>
       look('', async () => {

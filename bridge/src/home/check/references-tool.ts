@@ -105,9 +105,13 @@ export const referencesTool = (sources: Sources): ReadTool => ({
   tool: defineTool({
     name: 'home_references',
     group: 'home_read',
-    description:
-      'What uses an entity, device, area, action or blueprint, even one that is gone. For an automation, script or scene, also what it uses, and what of that is missing.',
-    input: z.strictObject({ id: z.string().trim().min(1), offset: Offset }),
+    description: 'What uses something, and what it uses.',
+    gives:
+      '{used_by:Page<{kind,id?,entity_id?,name?,source?,integration?}>,uses?:Record<string,string[]>,members?:string[],not_seen:string[],problems?:string[]}',
+    input: z.strictObject({
+      id: z.string().trim().min(1).describe('Of an entity, device, area, action or blueprint, even one that is gone'),
+      offset: Offset,
+    }),
     prepare: ({ id, offset }) => look(id, () => answerFor(sources, id, offset)),
   }),
 });

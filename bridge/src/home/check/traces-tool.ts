@@ -125,9 +125,13 @@ export const tracesTool = (home: Home, replay: Replayer): ReadTool => ({
   tool: defineTool({
     name: 'home_traces',
     group: 'home_read',
-    description:
-      'Start here to learn why an automation or script did or did not run. Lists its stored runs, and condenses the latest (or run_id) to the step that decided it.',
-    input: z.strictObject({ id: z.string().trim().describe('Its id or entity id'), run_id: z.string().optional() }),
+    description: 'Start here to learn why an automation or script did or did not run.',
+    gives:
+      '{entity_id,state,last_triggered?,trace?:{outcome,decided_by?:object,also?:unknown[],[more:string]:unknown},runs:{run_id,at,outcome,decided_by?:object}[],note?,in_history?:object,offer?,cut?}',
+    input: z.strictObject({
+      id: z.string().trim().describe('Its id or entity id'),
+      run_id: z.string().optional().describe('Default: the latest'),
+    }),
     prepare: ({ id, run_id }) =>
       look(id, async () => bounded(withLocalTimes(await tracesOf(home, replay, id, run_id), home.status.time_zone))),
   }),

@@ -7,7 +7,10 @@ import { entitiesWrittenIn } from '../model/entities.ts';
 import { isGeneric } from './risk.ts';
 
 const MAX_ENTITIES = 500;
-const Ids = z.union([z.string(), z.array(z.string())]).optional();
+const Ids = z
+  .union([z.string(), z.array(z.string())])
+  .optional()
+  .describe('Ids');
 export const Target = z.strictObject({ entity_id: Ids, device_id: Ids, area_id: Ids, floor_id: Ids, label_id: Ids });
 const TARGET_KEYS = Target.keyof().options;
 
@@ -16,9 +19,10 @@ export const CallRequest = z.strictObject({
     .string()
     .trim()
     .toLowerCase()
-    .regex(/^\w+\.\w+$/, 'Write an action like light.turn_on'),
-  target: Target.optional(),
-  data: z.looseObject({}).optional(),
+    .regex(/^\w+\.\w+$/, 'Write an action like light.turn_on')
+    .describe('As light.turn_on'),
+  target: Target.optional().describe('All in one call, up to 500 entities'),
+  data: z.looseObject({}).optional().describe('Its fields, from home_actions'),
 });
 export type CallRequest = z.infer<typeof CallRequest>;
 

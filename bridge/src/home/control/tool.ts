@@ -7,9 +7,8 @@ import { consentTo, refuseOwnAction } from './consent.ts';
 import { perform } from './perform.ts';
 import { CallRequest, resolveCall } from './targets.ts';
 
-const DESCRIPTION = `Call a Home Assistant action, only when asked to change something. A person is asked first, unless \
-they granted it. Put all targets of one action in one call. States are read back: report each outcome as it is, and \
-never say done for unavailable, not_reached, under_way or no_change_seen.`;
+const DESCRIPTION = `Run an action now. The user is asked, unless they granted it. Only the outcomes changed and \
+already_so mean done.`;
 
 export const CONTROL_TOOL = { name: 'home_call', group: 'home_control' } as const;
 
@@ -17,6 +16,7 @@ export function controlTools(home: Home): ToolProvider {
   const tool = defineTool({
     ...CONTROL_TOOL,
     description: DESCRIPTION,
+    gives: '{summary,code?,entities?:{entity_id,outcome,before?,after?,attributes?:object}[],response?:unknown}',
     input: CallRequest,
     async prepare(request, turn) {
       refuseOwnAction(request.action);

@@ -34,9 +34,12 @@ export const actionsTool = (home: Home): ReadTool => ({
   tool: defineTool({
     name: 'home_actions',
     group: 'home_read',
-    description:
-      'Find actions by domain or words. An exact name, like light.turn_on, gives its full schema. Runs nothing.',
-    input: z.strictObject({ query: z.string().max(200), offset: Offset }),
+    description: 'Find actions. Runs nothing.',
+    gives: 'Page<{action,name?,fields?:string[]}>|{action,description?,target?:object,response?:object,fields:object}',
+    input: z.strictObject({
+      query: z.string().max(200).describe('A domain or words. An exact name, as light.turn_on, gives its fields'),
+      offset: Offset,
+    }),
     prepare: ({ query, offset }) =>
       look(query, async () => {
         const domains = await home.command({ type: 'get_services' });

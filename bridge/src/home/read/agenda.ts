@@ -5,16 +5,16 @@ import { defineTool } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
 import { type Config, domainOf, isConfig, listed } from '../model/config.ts';
 import { localTime, Offset, pageOf, parseTime, periodOf, withLocalTimes } from '../results.ts';
-import { shownPeriod, Times } from './period.ts';
+import { shownPeriod, timeFields } from './period.ts';
 import { look, type ReadTool, stateOf } from './tool.ts';
 
 /** In the order of their bits in a weather entity's `supported_features`. */
 const FORECASTS = ['daily', 'hourly', 'twice_daily'] as const;
 
 const Agenda = z.strictObject({
-  entity_id: z.string(),
-  ...Times,
-  forecast: z.enum(FORECASTS).optional(),
+  entity_id: z.string().describe('A calendar, todo or weather entity'),
+  ...timeFields('now', '+7d'),
+  forecast: z.enum(FORECASTS).optional().describe('For weather'),
   offset: Offset,
 });
 
@@ -61,8 +61,8 @@ export const agendaTool = (home: Home): ReadTool => ({
   tool: defineTool({
     name: 'home_agenda',
     group: 'home_read',
-    description:
-      "A calendar's events (default: the next 7 days), a to-do list's items, or a weather entity's forecast.",
+    description: 'Calendar events, to-do items or a forecast.',
+    gives: '{now,start?,end?,forecast?,[units:string]:unknown}&Page<object>',
     // Anyone who can send an invitation can write in a calendar.
     outside: true,
     input: Agenda,

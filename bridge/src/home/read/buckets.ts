@@ -6,7 +6,7 @@ import type { Home } from '../../link/home.ts';
 import { compact } from '../results.ts';
 import { rounded } from './tool.ts';
 
-export const Step = z.enum(['5minute', 'hour', 'day', 'week', 'month']);
+export const Step = z.enum(['5minute', 'hour', 'day', 'week', 'month']).describe('Of a row');
 export const FIGURES = ['mean', 'min', 'max', 'change'] as const;
 
 const MAX_BUCKETS = 200_000;

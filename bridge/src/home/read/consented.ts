@@ -21,8 +21,9 @@ export const cameraTool = (home: Home): ReadTool => ({
   tool: defineTool({
     name: 'home_camera',
     group: 'home_read',
-    description: 'See one still from a camera. Asks the user.',
-    input: z.strictObject({ entity_id: z.string() }),
+    description: 'See one still, in content[1]. Asks the user.',
+    gives: '{entity_id,taken}',
+    input: z.strictObject({ entity_id: z.string().describe('A camera') }),
     async prepare({ entity_id }) {
       const { attributes } = stateOf(await home.snapshot(), entity_id);
       if (domainOf(entity_id) !== 'camera') throw new Refusal(400, 'invalid_arguments', `${entity_id} is no camera.`);
@@ -52,8 +53,12 @@ export const templateTool = (home: Home): ReadTool => ({
   tool: defineTool({
     name: 'home_template',
     group: 'home_read',
-    description: 'Render a Jinja template once, to test it. Asks the user, so read states with the other tools.',
-    input: z.strictObject({ template: z.string().max(10_000), variables: z.looseObject({}).optional() }),
+    description: 'Test a template. Asks the user, so read states with other tools.',
+    gives: '{result,[more:string]:unknown}',
+    input: z.strictObject({
+      template: z.string().max(10_000).describe('Jinja'),
+      variables: z.looseObject({}).optional().describe('By name'),
+    }),
     prepare: ({ template, variables }) => ({
       alters: false,
       subject: template,

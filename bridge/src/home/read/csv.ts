@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { addFile } from '../../files/write.ts';
 import { type PreparedCall, textResult } from '../../gate/tool.ts';
 import type { TurnContext } from '../../gate/turn-context.ts';
@@ -13,6 +14,8 @@ interface Export<Item> {
   pieces: AsyncIterable<Item[]> | Iterable<Item[]>;
   show(item: Item): unknown[];
 }
+
+export const Csv = z.boolean().optional().describe('Save all rows. Gives {file,columns,rows:number}');
 
 const ROWS_IN_A_PIECE = 1000;
 /** Each write is checked against the quota, which walks the workspace. */

@@ -9,8 +9,8 @@ import type { Quota } from '../../workspaces/quota.ts';
 import { energyEntries, energyIssues } from '../model/energy.ts';
 import { compact, localTime, MAX_RESULT_CHARS, Offset, pageOf } from '../results.ts';
 import { coveredBy, type Series, Step, seriesOf } from './buckets.ts';
-import { exportCall, type Table, whole } from './csv.ts';
-import { chartOf, shownPeriod, Times, timesOf } from './period.ts';
+import { Csv, exportCall, type Table, whole } from './csv.ts';
+import { chartOf, shownPeriod, timeFields, timesOf } from './period.ts';
 import { look, type ReadTool, rounded, sum } from './tool.ts';
 
 const PREFERENCES = 'energy/get_prefs';
@@ -115,14 +115,14 @@ export function energyTool(home: Home, quota: Quota): ReadTool {
   const tool = defineTool({
     name: 'home_energy',
     group: 'home_read',
-    description:
-      "The energy dashboard's figures: grid, solar, battery, gas, water, cost and the top devices, in total and per " +
-      'period. Default: the last 7 days. settings gives its sources and devices instead.',
+    description: 'The energy dashboard: grid, solar, battery, gas, water, cost and top devices.',
+    gives:
+      '{start?,end?,period?,totals?:Record<string,number>,devices?:{id,name?,part_of?,total:number,unit}[],devices_cut?,without_data?:string[],chart?:object,columns?:string[],problems?:unknown[]}&Page<unknown[]|object>',
     input: z.strictObject({
-      ...Times,
+      ...timeFields('-7d'),
       period: Step.optional(),
-      csv: z.boolean().optional(),
-      settings: z.boolean().optional(),
+      csv: Csv,
+      settings: z.boolean().optional().describe('List its sources and devices instead'),
       offset: Offset,
     }),
     prepare({ period, csv, settings, offset, ...times }, turn) {

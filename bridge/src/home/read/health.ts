@@ -145,12 +145,11 @@ export const healthTools = (home: Home): ReadTool[] => [
     tool: defineTool({
       name: 'home_health',
       group: 'home_read',
-      description:
-        'List repairs, the states of integrations, unavailable entities by hub and device, pending updates, integrations ' +
-        'to set up (discovered, or available by query), Apps, or system versions.',
+      description: 'How the installation is doing.',
+      gives: 'Page<{title?,state?,entry_id?,open?:object,[byTopic:string]:unknown}>&{buttons?}',
       input: z.strictObject({
-        topic: z.enum(Object.keys(TOPICS) as Topic[]),
-        query: z.string().max(200).optional(),
+        topic: z.enum(Object.keys(TOPICS) as Topic[]).describe('discovered and available are integrations to set up'),
+        query: z.string().max(200).optional().describe('Words to match. available needs it'),
         offset: Offset,
       }),
       prepare: ({ topic, query, offset }) => look(topic, () => topicPage(home, topic, query, offset)),
@@ -161,9 +160,10 @@ export const healthTools = (home: Home): ReadTool[] => [
     tool: defineTool({
       name: 'home_release_notes',
       group: 'home_read',
-      description: 'The release notes of an update entity.',
+      description: 'Read release notes.',
+      gives: '{id,name,installed_version?,latest_version?,release_summary?,release_url?,release_notes:string|null}',
       outside: true,
-      input: z.strictObject({ entity_id: z.string() }),
+      input: z.strictObject({ entity_id: z.string().describe('An update entity') }),
       prepare: ({ entity_id }) => look(entity_id, () => releaseNotes(home, entity_id)),
     }),
   },

@@ -9,8 +9,8 @@ import { HISTORY, historiesOf } from '../recorded.ts';
 import { compact, localTime, Offset, pageFrom, pageOf } from '../results.ts';
 import { coveredBy, seriesOf, shownFigures } from './buckets.ts';
 import { changesIn, inOrder } from './changes.ts';
-import { exportCall } from './csv.ts';
-import { chartOf, shownPeriod, Times, timesOf } from './period.ts';
+import { Csv, exportCall } from './csv.ts';
+import { chartOf, shownPeriod, timeFields, timesOf } from './period.ts';
 import { summarise } from './summarise.ts';
 import { Ids, look, type ReadTool } from './tool.ts';
 
@@ -19,9 +19,10 @@ const NOTHING = { note: 'Nothing was recorded in this period.' };
 
 const History = z.strictObject({
   entity_ids: Ids,
-  ...Times,
-  attribute: z.string().optional(),
-  view: z.enum(['summary', 'changes', 'csv']).optional(),
+  ...timeFields('-24h'),
+  attribute: z.string().optional().describe('In place of the state'),
+  view: z.enum(['summary', 'changes']).optional().describe('changes gives rows'),
+  csv: Csv,
   offset: Offset,
 });
 
@@ -41,11 +42,12 @@ export function historyTool(home: Home, quota: Quota): ReadTool {
   const tool = defineTool({
     name: 'home_history',
     group: 'home_read',
-    description:
-      'Recorded states of entities, or one attribute; usually the last 10 days are kept. Default: the last 24 hours, ' +
-      'as a summary (min, max, mean, trend, time in each state). "changes" lists each; "csv" saves all in the workspace.',
+    description: 'Recorded states, usually kept for 10 days.',
+    gives:
+      '{start,end,chart?:object,columns?:string[],note?}&Page<string[]|{entity_id,unit?,recorded_from?,changes?:number,first?:number,last?:number,mean?:number,min?:{value:number,at},max?:object,trend?:object,states?:{state,times:number,minutes:number}[],latest?:string[][],earlier_from_statistics?:object,note?,error?,cut?}>',
     input: History,
-    prepare({ entity_ids, attribute, view, offset, ...times }, turn) {
+    modernise: (given) => (given.view === 'csv' ? { ...given, view: undefined, csv: true } : given),
+    prepare({ entity_ids, attribute, view, csv, offset, ...times }, turn) {
       const zone = home.status.time_zone;
       const period = timesOf(times, '-24h', zone);
       const ids = [...new Set(entity_ids)];
@@ -71,7 +73,7 @@ export function historyTool(home: Home, quota: Quota): ReadTool {
         });
       }
 
-      if (view === 'csv') {
+      if (csv) {
         return exportCall('history', async () => ({ columns, pieces: inOrder(histories()), show }), turn, quota);
       }
       return look(ids.join(', '), async () => {

@@ -5,8 +5,8 @@ import type { Home } from '../../link/home.ts';
 import type { Result } from '../../link/wire/requests.ts';
 import type { Quota } from '../../workspaces/quota.ts';
 import { localTime, Offset, pageFrom, withLocalTimes } from '../results.ts';
-import { exportCall } from './csv.ts';
-import { shownPeriod, Times, timesOf } from './period.ts';
+import { Csv, exportCall } from './csv.ts';
+import { shownPeriod, timeFields, timesOf } from './period.ts';
 import { Ids, look, type ReadTool } from './tool.ts';
 
 const LOGBOOK = 'logbook';
@@ -25,8 +25,14 @@ export function logbookTool(home: Home, quota: Quota): ReadTool {
   const tool = defineTool({
     name: 'home_logbook',
     group: 'home_read',
-    description: 'What happened and what caused it, newest first. Default: the whole home, the last 24 hours.',
-    input: z.strictObject({ entity_ids: Ids.optional(), ...Times, csv: z.boolean().optional(), offset: Offset }),
+    description: 'What happened and what caused it, newest first.',
+    gives: '{start,end,columns:string[]}&Page<(string|null)[]>',
+    input: z.strictObject({
+      entity_ids: Ids.optional().describe('Up to 20. Default: all'),
+      ...timeFields('-24h'),
+      csv: Csv,
+      offset: Offset,
+    }),
     prepare({ entity_ids, csv, offset, ...times }, turn) {
       const zone = home.status.time_zone;
       const period = timesOf(times, '-24h', zone);

@@ -71,14 +71,15 @@ export function groupByCause(entries: LogEntry[], timeZone: string, withTracebac
   return groups.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level) || Number(b.count) - Number(a.count));
 }
 
-const Query = z.string().max(200).optional();
+const Query = z.string().max(200).optional().describe('Words to match');
 
 export const systemLogTool = (home: Home): ReadTool => ({
   uses: [SYSTEM_LOG],
   tool: defineTool({
     name: 'home_log',
     group: 'home_read',
-    description: "Home Assistant's recent errors and warnings, grouped by cause. query filters, and adds tracebacks.",
+    description: "Home Assistant's recent errors and warnings, by cause. A query adds tracebacks.",
+    gives: 'Page<{level,count:number,cause?,integrations:string[],first,last,examples?:string[],traceback?}>',
     input: z.strictObject({ query: Query, offset: Offset }),
     prepare: ({ query, offset }) =>
       look(query ?? 'everything', async () => {
@@ -97,8 +98,9 @@ export const appLogTool = (home: Home): ReadTool => ({
   tool: defineTool({
     name: 'home_app_log',
     group: 'home_read',
-    description: 'The last 2,000 log lines of an App that the briefing names, newest first. query filters.',
-    input: z.strictObject({ app: z.string(), query: Query, offset: Offset }),
+    description: "An App's last 2,000 log lines, newest first.",
+    gives: 'Page<string>',
+    input: z.strictObject({ app: z.string().describe('As the briefing names it'), query: Query, offset: Offset }),
     prepare: ({ app, query, offset }) =>
       look(app, async () => {
         const { text } = await home.operation('app_log', { slug: app });

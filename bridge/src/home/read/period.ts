@@ -2,8 +2,11 @@ import * as z from 'zod';
 import type { Period, Step } from '../../figures/periods.ts';
 import { localTime, periodOf } from '../results.ts';
 
-/** The briefing tells the model once how to write a time. */
-export const Times = { start: z.string().optional(), end: z.string().optional() };
+/** The prompt tells the model once how to write a time. */
+export const timeFields = (start: string, end = 'now') => ({
+  start: z.string().optional().describe(`Default: ${start}`),
+  end: z.string().optional().describe(`Default: ${end}`),
+});
 
 interface Given {
   start?: string | undefined;

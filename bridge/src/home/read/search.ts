@@ -8,19 +8,22 @@ import { described, deviceName, entityListing, KINDS, type Listing, listingsOf }
 import { Ids, look, type ReadTool } from './tool.ts';
 import { fold, wordsOf } from './words.ts';
 
-const Text = z.string().optional();
+const Named = z.string().optional().describe('Name or id');
 const Search = z.strictObject({
-  query: z.string().max(200).optional(),
-  kind: z.enum(KINDS).optional(),
-  domain: Text,
-  device_class: Text,
-  state: Text,
-  device: Text,
-  area: Text,
-  floor: Text,
-  label: Text,
-  category: Text,
-  only: z.enum(['orphaned', 'hidden', 'exposed_to_assist', 'exposed_to_alexa', 'exposed_to_google']).optional(),
+  query: z.string().max(200).optional().describe('Words in ids, names, areas or integrations'),
+  kind: z.enum(KINDS).optional().describe('Default: entity'),
+  domain: z.string().optional().describe('As light'),
+  device_class: z.string().optional().describe('As battery'),
+  state: z.string().optional().describe('As on'),
+  device: Named,
+  area: Named,
+  floor: Named,
+  label: Named,
+  category: Named,
+  only: z
+    .enum(['orphaned', 'hidden', 'exposed_to_assist', 'exposed_to_alexa', 'exposed_to_google'])
+    .optional()
+    .describe('Such entities'),
   offset: Offset,
 });
 type Search = z.infer<typeof Search>;
@@ -140,9 +143,9 @@ export const searchTools = (home: Home): ReadTool[] => [
     tool: defineTool({
       name: 'home_search',
       group: 'home_read',
-      description:
-        'Find entities (the default kind, with their states), devices, areas, floors, labels or categories. ' +
-        'query matches words in ids, names, areas and integrations. The other fields filter; give names or ids.',
+      description: 'Find things in the home, with their states. All filters must match.',
+      gives:
+        'Page<{id,name,state?,unit?,class?,integration?,device?,area?,floor?,labels?:string[],aliases?:string[],[more:string]:unknown}>&{note?}',
       input: Search,
       prepare: (given) => look(given.query ?? given.kind ?? 'entity', () => searchHome(home, given)),
     }),
@@ -152,7 +155,8 @@ export const searchTools = (home: Home): ReadTool[] => [
     tool: defineTool({
       name: 'home_states',
       group: 'home_read',
-      description: 'The current state, attributes and voice exposure of entities, and the time now.',
+      description: 'The state, attributes and voice exposure of entities.',
+      gives: '{now}&Page<{id,state?,last_changed?,device_id?,attributes?:object,error?,[asInSearch:string]:unknown}>',
       input: z.strictObject({ entity_ids: Ids, offset: Offset }),
       prepare: ({ entity_ids, offset }) => look(entity_ids.join(', '), () => readStates(home, entity_ids, offset)),
     }),

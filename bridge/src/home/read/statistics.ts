@@ -7,8 +7,8 @@ import type { Home } from '../../link/home.ts';
 import type { Quota } from '../../workspaces/quota.ts';
 import { compact, localTime, MAX_RESULT_CHARS, Offset, pageOf } from '../results.ts';
 import { cellsOf, coveredBy, FIGURES, type Series, Step, seriesOf, shownFigures } from './buckets.ts';
-import { exportCall, type Table, whole } from './csv.ts';
-import { chartOf, shownPeriod, Times, timesOf } from './period.ts';
+import { Csv, exportCall, type Table, whole } from './csv.ts';
+import { chartOf, shownPeriod, timeFields, timesOf } from './period.ts';
 import { Ids, look, type ReadTool } from './tool.ts';
 
 function tableOf(all: Series[], timeZone: string): Table {
@@ -27,21 +27,27 @@ export function statisticsTool(home: Home, quota: Quota): ReadTool {
   const tool = defineTool({
     name: 'home_statistics',
     group: 'home_read',
-    description:
-      'Long-term statistics of sensors, kept for years: mean, min and max, or the change of a meter, in total and ' +
-      'per period. Default: the last 7 days. csv saves all rows in the workspace. find searches for ids instead, also of ' +
-      'meters that are no entity.',
+    description: 'Statistics of sensors and meters, kept for years.',
+    gives:
+      '{start?,end?,period?,totals?:{id,unit?,mean?:number,min?:number,max?:number,change?:number}[],without_statistics?:string[],chart?:object,columns?:string[],more?}&Page<unknown[]|object>',
     input: z.strictObject({
       entity_ids: Ids.optional(),
-      find: z.string().trim().min(1).max(200).optional(),
-      ...Times,
+      query: z
+        .string()
+        .trim()
+        .min(1)
+        .max(200)
+        .optional()
+        .describe('Or search for ids, also of meters that are no entity'),
+      ...timeFields('-7d'),
       period: Step.optional(),
-      csv: z.boolean().optional(),
+      csv: Csv,
       offset: Offset,
     }),
-    prepare({ entity_ids, find, period, csv, offset, ...times }, turn) {
-      if (find && !entity_ids) return look(find, () => statisticsNamed(home, find, offset));
-      if (find || !entity_ids) throw new Refusal(400, 'invalid_arguments', 'Give either entity_ids or find.');
+    modernise: ({ find, ...given }) => ({ query: find, ...given }),
+    prepare({ entity_ids, query, period, csv, offset, ...times }, turn) {
+      if (query && !entity_ids) return look(query, () => statisticsNamed(home, query, offset));
+      if (query || !entity_ids) throw new Refusal(400, 'invalid_arguments', 'Give either entity_ids or query.');
       const zone = home.status.time_zone;
       const asked = timesOf(times, '-7d', zone);
       const step = period ?? stepFor(asked);

@@ -10,7 +10,7 @@ export interface ReadTool {
   uses: (Command | Operation)[];
 }
 
-export const Ids = z.array(z.string()).min(1).max(20);
+export const Ids = z.array(z.string()).min(1).max(20).describe('Up to 20');
 
 /** A call that only looks, and so needs no consent. */
 export const look = (subject: string, read: () => Promise<unknown>): PreparedCall => ({

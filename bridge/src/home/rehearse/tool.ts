@@ -3,15 +3,16 @@ import type { Sources } from '../model/items.ts';
 import { look } from '../read/tool.ts';
 import { Asked } from './asked.ts';
 
-const DESCRIPTION = `Run a draft or an existing automation or script in a sealed copy of Home Assistant. It touches \
-nothing and asks nobody. Give scenarios for "what if", or none to play the recorded past, which tells why something \
-did not happen even with no trace.`;
+const DESCRIPTION = `Run an automation or script in a sealed copy of the home, asking nobody. Without scenarios it \
+plays the recorded past, which tells why something did not happen even with no trace.`;
 
 export function rehearsalTools(sources: Sources): ToolProvider {
   const tool = defineTool({
     name: 'home_rehearse',
     group: 'home_read',
     description: DESCRIPTION,
+    gives:
+      '{scenarios?:{name,result,failed?:string[],calls?:string[],left_out?:string[],[more:string]:unknown}[],past?:{runs:string[],calls?:string[],decisions?:object[],[more:string]:unknown},concerns?:string[],ran_beside?:string[],note?}',
     input: Asked,
     prepare: (asked) =>
       look(asked.id ?? 'A draft', async () => {

@@ -43,12 +43,12 @@ export function replaced(
 }
 
 export async function draftYaml(change: YamlChange, sources: Sources): Promise<Draft> {
-  const { kind, ref, yaml, replace, file } = change;
+  const { kind, id: ref, yaml, replace, file } = change;
   if ([yaml, replace, change.delete].filter((given) => given !== undefined).length !== 1) {
     throw slip('Give exactly one of yaml, replace and delete.');
   }
   if (!ref) {
-    if (yaml === undefined) throw slip('Give the ref of the item.');
+    if (yaml === undefined) throw slip('Give the id of the item, or the yaml of a new one.');
     return { address: [kind, null, yaml], request: { kind, text: yaml, file } };
   }
   const { items, entityOf } = await listingOf(kind, sources);
@@ -65,7 +65,9 @@ export async function draftYaml(change: YamlChange, sources: Sources): Promise<D
   if (kind === 'template' && HASHED.test(ref) && !replace) {
     return { address: [kind, ref], request: { kind, ref, text: yaml ?? null } };
   }
-  throw slip(`No single ${kind} in the YAML files has the ref ${ref}. To create one, omit ref.`);
+  throw slip(
+    `No single ${kind} in the YAML files has the id ${ref}. List them with home_config. To create one, omit id.`,
+  );
 }
 
 export const readHelper = (target: Config, { home }: Sources) => readStored(home, { store: 'helper', target });

@@ -8,13 +8,13 @@ import { asked, type Reach } from './kind.ts';
 import { type StoredKind, stored, withVerb } from './stored.ts';
 
 const HelperChange = z.strictObject({
-  kind: z.literal('helper'),
+  kind: z.literal('helper').describe('Give config or delete'),
   entity_id: EntityId.optional().describe('Omit to create'),
   domain: Name.optional().describe('To create: input_*, counter, timer, schedule, template, group, utility_meter...'),
   config: Settings.optional().describe(
     'Settings to set; null removes one. A template sensor: {template_type:"sensor",name,state,unit_of_measurement}',
   ),
-  delete: z.literal(true).optional(),
+  delete: z.literal(true).optional().describe('Remove it'),
 });
 export type HelperChange = z.infer<typeof HelperChange>;
 

@@ -14,7 +14,7 @@ const COLORS = `primary accent disabled red pink purple deep-purple indigo blue 
   lime yellow amber orange deep-orange brown light-grey grey dark-grey blue-grey black white`.split(/\s+/);
 
 const common = {
-  ref: Name.optional().describe('Its name or id. Omit to create'),
+  id: Name.optional().describe('Its name or id. Omit to create'),
   name: Name.optional().describe('A new name. The id stays'),
   icon: z
     .string()
@@ -66,7 +66,7 @@ const INPUTS = [
 type PlaceChange = z.infer<(typeof INPUTS)[number]>;
 
 function settingsOf(change: PlaceChange, names: PlaceNames): Config {
-  const { kind, ref, scope, merge_into, delete: _, ...given }: Config = change;
+  const { kind, id, scope, merge_into, delete: _, ...given }: Config = change;
   if ('aliases' in change) given.aliases = change.aliases && [...new Set(change.aliases)].sort();
   if (change.kind !== 'area') return given;
   const placed = { floor: names.one({ registry: 'floor' }, change.floor), labels: names.labels(change.labels) };
@@ -76,7 +76,7 @@ function settingsOf(change: PlaceChange, names: PlaceNames): Config {
 function checkName(name: string, where: Where, own: Place | undefined, names: PlaceNames, { snapshot }: Sources) {
   const holder = placeNamed(where, name, snapshot);
   if (holder && holder.id !== own?.id) {
-    const advice = own ? 'Use merge_into to join them' : 'Give it as ref to change it';
+    const advice = own ? 'Use merge_into to join them' : 'Give it as id to change it';
     throw slip(`There is a ${where.registry} called “${holder.name}” already. ${advice}.`);
   }
   const claims = names.changesTo(where).filter(({ change }) => foldedName(String(change.name)) === foldedName(name));
@@ -95,23 +95,23 @@ function titleOf({ target, before, after }: StoredStep): string {
 }
 
 async function draftPlace(change: PlaceChange, sources: Sources, batch: Config[]): Promise<Draft[]> {
-  const { kind: registry, ref, name, merge_into } = change;
+  const { kind: registry, id: ref, name, merge_into } = change;
   const where: Where = { registry, ...('scope' in change && { scope: change.scope }) };
   const names = new PlaceNames(sources.snapshot, batch);
   const place = ref ? findPlace(where, ref, sources.snapshot) : undefined;
   if (ref && !place)
-    throw slip(`There is no ${registry} called ${ref}. Find it with home_search, or omit ref to create.`);
+    throw slip(`There is no ${registry} called ${ref}. Find it with home_search, or omit id to create.`);
   const settings = settingsOf(change, names);
   if (isRemoval(change)) {
     if (!place || Object.keys(settings).length > 0 || (merge_into && change.delete)) {
-      throw slip('Give delete or merge_into with ref, and with nothing else.');
+      throw slip('Give delete or merge_into with id, and with nothing else.');
     }
     const into = merge_into ? survivorOf(merge_into, where, place, names) : undefined;
     return [removalDraft({ ...where, id: place.id, ...(into && { into: into.id }) }, place.name, batch, into?.name)];
   }
   if (name) checkName(name, where, place, names, sources);
   if (!place) {
-    if (!name) throw slip(`Give the ref of the ${registry}, or the name of a new one.`);
+    if (!name) throw slip(`Give the id of the ${registry}, or the name of a new one.`);
     const draft = newPlaceDraft(where, { name, ...settings });
     return [...names.created, { ...draft, step: names.pinned(draft.step) }];
   }

@@ -43,7 +43,7 @@ export class PlaceNames {
       .filter(({ kind, scope }) => kind === where.registry && scope === where.scope)
       .map((change) => ({
         change,
-        place: change.ref ? findPlace(where, String(change.ref), this.#snapshot) : undefined,
+        place: change.id ? findPlace(where, String(change.id), this.#snapshot) : undefined,
       }));
   }
 
@@ -78,10 +78,10 @@ export class PlaceNames {
   pinned(step: StoredStep): StoredStep {
     const text = JSON.stringify([step.before, step.after]);
     const renamed: Record<string, Record<string, string>> = {};
-    for (const { kind, scope, ref, name } of this.#batch) {
+    for (const { kind, scope, id, name } of this.#batch) {
       const registry = PLACE_REGISTRIES.find((each) => each === kind);
-      if (!registry || !ref || !name) continue;
-      const place = findPlace({ registry, scope } as Where, String(ref), this.#snapshot);
+      if (!registry || !id || !name) continue;
+      const place = findPlace({ registry, scope } as Where, String(id), this.#snapshot);
       if (place && text.includes(JSON.stringify(place.name))) {
         renamed[registry] = { ...renamed[registry], [place.id]: place.name };
       }

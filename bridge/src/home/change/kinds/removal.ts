@@ -60,7 +60,7 @@ function whatGoes({ step: { target }, batch }: RemovalDraft, shown: Config, snap
   const leaving: Record<string, unknown[]> = {
     entities: moving.map(({ entity_id }) => entity_id),
     devices: moving.map(({ device_id }) => nameOfDevice(snapshot, String(device_id))),
-    areas: moving.map(({ ref }) => findPlace({ registry: 'area' }, String(ref), snapshot)?.name),
+    areas: moving.map(({ id }) => findPlace({ registry: 'area' }, String(id), snapshot)?.name),
   };
   function staying(field: string, value: unknown) {
     const gone = leaving[field];

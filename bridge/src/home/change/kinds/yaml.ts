@@ -14,15 +14,20 @@ import { asked, type Kind, requireWorking } from './kind.ts';
 const Text = z.string().max(100_000);
 
 const YamlChange = z.strictObject({
-  kind: z.enum(['automation', 'script', 'scene', 'template']),
-  ref: Name.optional().describe('Its ref or entity id. Omit to create: the id is chosen for you'),
+  kind: z.enum(['automation', 'script', 'scene', 'template']).describe('Give replace, yaml or delete'),
+  id: Name.optional().describe('Id or entity id. Omit to create'),
   replace: z
-    .array(z.strictObject({ old: Text.min(1), new: Text }))
+    .array(
+      z.strictObject({
+        old: Text.min(1).describe('Occurs exactly once in its YAML'),
+        new: Text.describe('In its place'),
+      }),
+    )
     .max(50)
     .optional()
-    .describe('Best for edits. Each old occurs exactly once in its YAML'),
+    .describe('Best for edits'),
   yaml: Text.optional().describe('The whole item, with no dash or script key in front. Keep its comments'),
-  delete: z.literal(true).optional(),
+  delete: z.literal(true).optional().describe('Remove it'),
   file: Name.optional().describe('For a new item, if not the usual file'),
 });
 export type YamlChange = z.infer<typeof YamlChange>;
