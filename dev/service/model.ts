@@ -170,6 +170,7 @@ export class ScriptedModel {
       case 'POST /v1/responses':
         return this.#respond(headers, JSON.parse(body));
       case 'POST /v1/images/generations':
+      case 'POST /v1/images/edits':
         return { status: 200, body: { created: 0, data: [{ b64_json: PAINTING }] } };
       case 'GET /v1/models':
         return { status: 200, body: { models: this.catalogue }, headers: { etag: this.#catalogue.etag } };

@@ -1,4 +1,5 @@
 import type { Connection } from 'home-assistant-js-websocket';
+import type { NewChat } from '../../bridge/src/contract/chats.ts';
 import type { FeedFrame } from '../../bridge/src/contract/events.ts';
 import type { ScriptedModel } from '../../dev/service/model.ts';
 import { type Bridge, type BridgeOptions, startBridge } from '../../dev/stack/bridge.ts';
@@ -7,7 +8,7 @@ import { type Prompt, type Side, Stopwatch } from './measure.ts';
 export interface BridgeSide extends Side {
   bridge: Bridge;
   /** Opens a chat that has had no turn. */
-  newChat(): Promise<Prompt>;
+  newChat(choices?: NewChat): Promise<Prompt>;
 }
 
 function sideOf(bridge: Bridge) {
@@ -16,8 +17,8 @@ function sideOf(bridge: Bridge) {
     if (frame.type === 'item.delta') watches.get(frame.chat_id)?.delta(frame.text);
     if (frame.type === 'turn.updated' && frame.turn.ended_at) watches.get(frame.turn.chat_id)?.end(frame.turn.status);
   };
-  async function newChat(): Promise<Prompt> {
-    const chat = await bridge.newChat();
+  async function newChat(choices?: NewChat): Promise<Prompt> {
+    const chat = await bridge.newChat(choices);
     return async (text) => {
       const watch = new Stopwatch();
       watches.set(chat.id, watch);

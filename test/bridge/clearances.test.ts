@@ -1,5 +1,5 @@
 // Real Codex with its hooks off and nobody watching, so only the shim stands in the way.
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
@@ -31,15 +31,19 @@ afterAll(async () => {
   rmSync(paths.data, { recursive: true });
 });
 
+async function runTurn(cwd, text) {
+  const config = { 'mcp_servers.gate.enabled': false, 'mcp_servers.tools.enabled': false };
+  const { thread } = await codex.request('thread/start', { cwd, permissions: 'work', approvalPolicy: 'never', config });
+  const ended = new Promise((resolve) => (turnEnded = resolve));
+  await codex.request('turn/start', { threadId: thread.id, input: [{ type: 'text', text, text_elements: [] }] });
+  await ended;
+}
+
 /** Says whether the step made its file. */
 async function attempt(step) {
   const cwd = mkdtempSync(join(paths.workspaces, 'chat-'));
-  const config = { 'mcp_servers.gate.enabled': false, 'mcp_servers.tools.enabled': false };
-  const { thread } = await codex.request('thread/start', { cwd, permissions: 'work', approvalPolicy: 'never', config });
   model.queue.push([step], [say('Done')]);
-  const ended = new Promise((resolve) => (turnEnded = resolve));
-  await codex.request('turn/start', { threadId: thread.id, input: [{ type: 'text', text: 'Go', text_elements: [] }] });
-  await ended;
+  await runTurn(cwd, 'Go');
   return readdirSync(cwd).includes('made');
 }
 
@@ -65,4 +69,18 @@ test.each([
   expect(await attempt(step)).toBe(true);
   endClearance(paths.clearances, idOf(step));
   expect(await attempt(step)).toBe(false);
+});
+
+test('Codex reads a workspace only while some call is cleared', async () => {
+  const cwd = mkdtempSync(join(paths.workspaces, 'chat-'));
+  mkdirSync(join(cwd, '.agents/skills/shed'), { recursive: true });
+  writeFileSync(join(cwd, '.agents/skills/shed/SKILL.md'), '---\nname: shed\ndescription: Sheds.\n---\nPaint it red.');
+  async function findsSkill(text) {
+    await runTurn(cwd, text);
+    return model.requestsFor(text).at(-1).raw.includes('Paint it red');
+  }
+  endClearance(paths.clearances, 'another');
+  expect(await findsSkill('Use $shed once')).toBe(false);
+  recordClearance(paths.clearances, 'read', 'another');
+  expect(await findsSkill('Use $shed again')).toBe(true);
 });

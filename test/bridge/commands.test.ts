@@ -2,7 +2,8 @@
 import { existsSync, globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { call, exec, patchText, say } from '../../dev/service/model.ts';
+import { call, exec, patchText, say, script, viaScript } from '../../dev/service/model.ts';
+import { PAINTING } from '../../dev/service/model-media.ts';
 import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
 
@@ -93,6 +94,17 @@ test('credentials, output, environment values and image paths are not kept', asy
     .map((path) => readFileSync(join(bridge.data, path), 'latin1'));
   for (const kept of [stored.join(), JSON.stringify(feed.events)]) expect(kept.includes('cat data')).toBe(true);
   expect([...stored, JSON.stringify(feed.events), bridge.log].join().match(/planted-\w+/g)).toBeNull();
+});
+
+test('a call that the gate has cleared can read a picture in the workspace', async () => {
+  const chat = await bridge.newChat();
+  await run(chat);
+  const path = join(chat.workspace, 'shed.png');
+  writeFileSync(path, Buffer.from(PAINTING, 'base64'));
+  const look = `const seen = await tools.view_image(${JSON.stringify({ path })}); text(JSON.stringify(seen))`;
+  expect(await run(chat, script(look))).toContain(PAINTING);
+  await run(chat, viaScript('image_gen__imagegen', { prompt: 'Paint it blue', referenced_image_paths: [path] }));
+  expect(globSync('images/*', { cwd: chat.workspace })).toHaveLength(1);
 });
 
 test('explain judges a command or a text', async () => {

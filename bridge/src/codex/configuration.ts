@@ -80,6 +80,8 @@ export function configToml({ packageFolder, gateOrigin, scriptedService }: Codex
     allow_login_shell: false,
     check_for_update_on_startup: false,
     thread_unload_delay_secs: 0,
+    // The Bridge checks and sends AGENTS.md. The shim would refuse Codex's own read, and that would fail the thread.
+    project_doc_max_bytes: 0,
     // It runs at the provider, where no hook sees it. A thread whose policy allows it turns it on.
     web_search: 'disabled',
     ...(scriptedService && {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { CommandLimits } from '../codex/runaway/limits.ts';
 import { Refusal } from '../contract/refusal.ts';
-import { type ClearanceKind, recordClearance } from '../sandbox/clearances.ts';
+import { type ClearanceKind, endClearance, recordClearance } from '../sandbox/clearances.ts';
 import type { Paths } from '../settings/paths.ts';
 import { assessBuiltIn, rewriteOf } from './built-in-rules.ts';
 import { BUILT_INS } from './built-ins.ts';
@@ -23,7 +23,13 @@ type HookCall = z.infer<typeof HookCall>;
 /** Providers' calls are decided and screened at `tools`. The rest only talk to the person or keep time. */
 const PASSES = /^(mcp__tools__.*|send_message_to_user_async|update_plan|tool_search|wait|clock(sleep|curr_time))$/;
 const QUESTIONS = /^(message_user)?request_user_input(_async)?$/;
-const CLEARANCES: Record<string, ClearanceKind> = { exec_command: 'command', apply_patch: 'patch' };
+const CLEARANCES: Record<string, ClearanceKind> = {
+  exec_command: 'command',
+  apply_patch: 'patch',
+  view_image: 'read',
+  // It may be given pictures to start from.
+  image_generation: 'read',
+};
 
 const denial = (event: HookCall['event'], reason: string) =>
   event === 'PreToolUse'
@@ -53,14 +59,15 @@ export function hookService({ paths, gate, screen, commandLimits }: Parts): McpS
     const tool = BUILT_INS.get(hookName);
     if (!tool) throw new Refusal(403, 'unknown_tool', `The Bridge does not know ${hookName}, so it may not run.`);
 
+    const kind = CLEARANCES[tool.name];
     if (event === 'PreToolUse') {
       await gate.clear(tool, input, turn, () => assessBuiltIn(tool.name, input, turn), closed);
-      const kind = CLEARANCES[tool.name];
       if (kind) recordClearance(paths.clearances, kind, id);
       const updatedInput = rewriteOf(tool.name, input, commandLimits);
       if (!updatedInput) return {};
       return { hookSpecificOutput: { hookEventName: event, permissionDecision: 'allow', updatedInput } };
     }
+    if (kind === 'read') endClearance(paths.clearances, id);
     const text = typeof output === 'string' ? output : JSON.stringify(output ?? '');
     const replacement = await screen(
       { tool: tool.name, text, source: tool.group === 'web' ? 'outside' : 'workspace' },

@@ -1,11 +1,12 @@
 // An empty file for each call that the gate has cleared, in a folder that no command can reach. The shim looks for it,
-// so a Codex that skips its hook can run no command and change no file.
+// so a Codex that skips its hook can run no command, and can neither read nor change a file.
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** For a call that Codex then drops without a word, such as a patch that does not apply. */
 const LIFETIME_MS = 5 * 60_000;
-const KINDS = ['command', 'patch'] as const;
+const ACTING = ['command', 'patch'] as const;
+const KINDS = [...ACTING, 'read'] as const;
 export type ClearanceKind = (typeof KINDS)[number];
 
 const fileOf = (folder: string, kind: ClearanceKind, callId: string) =>
@@ -17,7 +18,7 @@ export function recordClearance(folder: string, kind: ClearanceKind, callId: str
 }
 
 export const isCleared = (folder: string, callId: string) =>
-  KINDS.some((kind) => existsSync(fileOf(folder, kind, callId)));
+  ACTING.some((kind) => existsSync(fileOf(folder, kind, callId)));
 
 export function endClearance(folder: string, callId: string): void {
   try {

@@ -40,7 +40,17 @@ const COMMAND_CHECK = `if [[ $CODEX_THREAD_ID$CODEX_TOOL_CALL_ID && $# -gt 1 && 
   exit 126
 fi`;
 
-/** The helper that reads files and applies patches is told of no call. It can write only while some patch is cleared. */
+/**
+ * The helper that reads files and applies patches is told of no call. It starts only while some call is cleared, which
+ * also spares each turn Codex's search for a workspace's skills: a sandbox for every look, though the Bridge sends them.
+ */
+const HELPER_CHECK = `calls=("$cleared"/*)
+if [[ \${!#} == --codex-run-as-fs-helper && ! -e $calls ]]; then
+  echo 'The Bridge has cleared no call that reads files.' >&2
+  exit 126
+fi`;
+
+/** That helper can write only while some patch is cleared. */
 const PATCH_CHECK = `patches=("$cleared"/patch-*)
 if [[ \${!#} == --codex-run-as-fs-helper && ! -e $patches ]]; then
   options=() locks=()
@@ -60,6 +70,7 @@ export function shimFiles(folder: string, bubblewrap: string, clearances: string
   const script = `#!/bin/bash -p
 cleared=${quoted(clearances)}
 ${COMMAND_CHECK}
+${HELPER_CHECK}
 ${PATCH_CHECK}
 exec {filter}<${quoted(filter)} || exit
 exec ${quoted(bubblewrap)} --add-seccomp-fd "$filter" \${TMPDIR:+--setenv TMPDIR "$TMPDIR"} "$@"

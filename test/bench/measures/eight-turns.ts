@@ -7,7 +7,7 @@ export default {
   title: 'Eight turns at once',
   unit: 'ms',
   samples: 15,
-  target: 1.2,
+  target: 1.12,
   args: ['--max-parallel-turns', String(TURNS)],
   async prepare(side) {
     const prompts: Prompt[] = [];

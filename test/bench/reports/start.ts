@@ -23,5 +23,5 @@ export default (async (add, parts) => {
       return took;
     },
   });
-  add(ratioRow('Start to ready, proof included', 'ms', median(bare), median(bridge), 10));
+  add(ratioRow('Start to ready, proof included', 'ms', median(bare), median(bridge), 4));
 }) satisfies Report;

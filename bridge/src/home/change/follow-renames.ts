@@ -1,8 +1,9 @@
 import { Refusal } from '../../contract/refusal.ts';
 import type { Result } from '../../link/wire/requests.ts';
 import { type Config, isConfig, listed } from '../model/config.ts';
+import { followed, type Written } from '../model/followed.ts';
 import { type Dashboard, dashboardsOf, isAmong, YAML_KINDS } from '../model/items.ts';
-import { followed, oldIdsAmong, oldIdsIn, type Renames, type Written } from '../model/renames.ts';
+import { oldIdsAmong, oldIdsIn, type Renames } from '../model/renames.ts';
 import { covers, type Draft, type Sources } from './drafts.ts';
 import { dashboardDraft } from './kinds/dashboard-drafts.ts';
 import { editOf, helperDraft, readHelper } from './kinds/draft-items.ts';

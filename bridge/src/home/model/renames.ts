@@ -1,13 +1,11 @@
-import { parseDocument, Scalar, visit } from 'yaml';
-import type { Home } from '../../link/home.ts';
-import { type Config, domainOf, isConfig } from './config.ts';
-import { isCertain, type Reference, referencesOf } from './references.ts';
+import { type Config, domainOf } from './config.ts';
+import type { Reference } from './references.ts';
 
 /** New entity ids by old ones. */
 export type Renames = Map<string, string>;
 
 /** Where an old id is written. In a path such as `states.light['hall']`, it is only the part after the domain. */
-interface Spot {
+export interface Spot {
   start: number;
   end: number;
   id: string;
@@ -20,10 +18,8 @@ interface Spot {
 const STEP = /\b(?<=(?<!\w)(\w+)(\.|['"\\ ]*\]\.|(?:['"\\ ]*\])?\[['"\\ ]+))\w+/g;
 const AFTER_ACTION_KEY = /(?:action|service)["']?: *["']?$/;
 const FILE_ENDING = /^\.(?:png|jpe?g|gif|svg|mp[34]|ya?ml|jinja)\b/;
-/** These name an action after an entity, which keeps its name when the entity gets another. */
-const ACTION_DOMAINS = new Set(['script', 'notify']);
 
-function spotsIn(text: string, renames: Renames): Spot[] {
+export function spotsIn(text: string, renames: Renames): Spot[] {
   return [...text.matchAll(STEP)].flatMap(({ 0: name, 1: word = '', 2: joint = '', index: start }) => {
     const from = start - joint.length - word.length;
     // An escaped line break, as in "\nlight.hall".
@@ -38,7 +34,7 @@ function spotsIn(text: string, renames: Renames): Spot[] {
   });
 }
 
-function withWords(text: string, spots: Spot[], wordAt: (spot: Spot, index: number) => string): string {
+export function withWords(text: string, spots: Spot[], wordAt: (spot: Spot, index: number) => string): string {
   const parts = spots.map(
     (spot, at) =>
       text.slice(spots[at - 1]?.end ?? 0, spot.start) + (spot.isPath ? '' : `${domainOf(spot.id)}.`) + wordAt(spot, at),
@@ -46,7 +42,7 @@ function withWords(text: string, spots: Spot[], wordAt: (spot: Spot, index: numb
   return parts.join('') + text.slice(spots.at(-1)?.end ?? 0);
 }
 
-const rewritten = (text: string, spots: Spot[], renames: Renames) =>
+export const rewritten = (text: string, spots: Spot[], renames: Renames) =>
   withWords(text, spots, ({ id }) => renames.get(id)?.split('.')[1] ?? '');
 
 /** By spelling alone, which is good for looking at a draft under other ids. What is saved goes through `followed`. */
@@ -78,60 +74,5 @@ export function oldIdsAmong(references: Reference[], renames: Renames): string[]
     if (role !== 'pattern') return [];
     const pattern = kind === 'entity' ? `${id}*` : id;
     return [...renames].flatMap(([old, fresh]) => (fits(old, pattern) && !fits(fresh, pattern) ? old : []));
-  });
-}
-
-/** An item's text may use an anchor from outside it. */
-function configOf(yaml: string): Config {
-  const document = parseDocument(yaml, { logLevel: 'silent', uniqueKeys: false });
-  visit(document, { Alias: (_, alias) => (alias.resolve(document) ? undefined : new Scalar(null)) });
-  try {
-    const config: unknown = JSON.parse(JSON.stringify(document.toJS()));
-    return isConfig(config) ? config : {};
-  } catch {
-    // It holds itself, or grows without bound, and is refused when it is planned.
-    return {};
-  }
-}
-
-const markOf = (index: number) => `spot${index}mark`;
-
-function verdictOn({ id, isWhole }: Spot, meanings: Reference[]): 'follow' | 'keep' | 'ask' {
-  const asEntity = meanings.filter(({ kind }) => kind === 'entity');
-  const isMeant = asEntity.some(isCertain);
-  if (asEntity.some(({ role }) => role === 'pattern' || role === 'made')) return 'ask';
-  if (meanings.some(({ kind }) => kind === 'action' || kind === 'name')) return isMeant ? 'ask' : 'keep';
-  if (isMeant) return 'follow';
-  // A comment or a description has no meaning, and follows too.
-  if (asEntity.length > 0 && ACTION_DOMAINS.has(domainOf(id))) return 'ask';
-  return isWhole ? 'follow' : 'keep';
-}
-
-/** YAML or JSON. With its `config`, a text in which nothing has to change is not parsed again. */
-export interface Written {
-  kind: string;
-  text: string;
-  config?: Config;
-}
-
-/**
- * Each text with the new ids and no other byte moved, and the old ids in it that a person has to look at. Each place
- * that spells an old id gets a mark of its own, and the index says what it takes that mark for.
- */
-export async function followed(home: Pick<Home, 'operation'>, all: Written[], renames: Renames) {
-  const found = all.map((each) => ({ ...each, spots: spotsIn(each.text, renames) }));
-  const marked = found.map(({ kind, text, config, spots }) => ({
-    kind,
-    config: (spots.length === 0 && config) || configOf(withWords(text, spots, (_, at) => markOf(at))),
-  }));
-  const named = await referencesOf(home, marked);
-  return found.map(({ text, spots }, index) => {
-    const references = named[index] ?? [];
-    const meanings = Map.groupBy(references, ({ id }) => id.slice(id.indexOf('.') + 1));
-    const { follow = [], ask = [] } = Object.groupBy(spots, (spot, at) =>
-      verdictOn(spot, meanings.get(markOf(at)) ?? []),
-    );
-    const left = new Set([...ask.map(({ id }) => id), ...oldIdsAmong(references, renames)]);
-    return { text: rewritten(text, follow, renames), left: [...left] };
   });
 }
