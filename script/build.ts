@@ -10,6 +10,7 @@ const DIST = 'dist';
 const STAMPS = '.cache/build';
 const PROTOCOL = 'bridge/src/codex/generated';
 const PROMPTS = ['base_instructions', 'model_messages'];
+const LARGE_CHUNK = 100_000;
 const KEEP_OLD_CHUNKS_MS = 3_600_000;
 /** Fastify wants these only for JSON Schema and for `inject`. Their source would stay in memory all the same. */
 const UNUSED = {
@@ -67,9 +68,16 @@ function generateProtocol() {
   fs.rmSync(scratch, { recursive: true });
 }
 
+/** One character beyond Latin-1 doubles the memory that a chunk's source takes, and esbuild escapes none in a pattern. */
+function warnOfWideText(code: string): void {
+  const [wide] = (code.length > LARGE_CHUNK && /[\u0100-\uffff].{0,40}/.exec(code)) || [];
+  if (wide) console.error(`To save memory, write the first character of this as an escape: ${wide}`);
+}
+
 async function bundleBridge() {
   const { bundle } = await import('./bundle.ts');
   const { files, metafile } = await bundle({ 'codex-bridge': 'bridge/src/cli/entry.ts' }, DIST, UNUSED);
+  for (const { code } of files) warnOfWideText(code);
   fs.mkdirSync(DIST, { recursive: true });
   fs.writeFileSync(join(DIST, NOTICES_FILE), bundleNotices(metafile, '.', codexNotice()));
   // The entry goes last, so that it never names a chunk that is not there yet.

@@ -77,7 +77,7 @@ test('Codex reads a workspace only while some call is cleared', async () => {
   writeFileSync(join(cwd, '.agents/skills/shed/SKILL.md'), '---\nname: shed\ndescription: Sheds.\n---\nPaint it red.');
   async function findsSkill(text) {
     await runTurn(cwd, text);
-    return model.requestsFor(text).at(-1).raw.includes('Paint it red');
+    return model.requests.at(-1).raw.includes('Paint it red');
   }
   endClearance(paths.clearances, 'another');
   expect(await findsSkill('Use $shed once')).toBe(false);

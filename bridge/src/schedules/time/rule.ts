@@ -34,7 +34,7 @@ const invalid = (why: string) => new Refusal(400, 'invalid_rule', `This rule can
 
 const DTSTART = /DTSTART(?:;VALUE=DATE(?:-TIME)?|;TZID=([^:;]+))*[:=](\d{8})(?:T(\d{6})(Z)?)?(?![\dT])/;
 /** What surrounds a rule in a document, in YAML or in code: spaces, invisible marks, quotes, brackets and escapes. */
-const WRAPPING = /\\[RN]|[\s\p{Cf}"'`“”‘’[\]\\]/gu;
+const WRAPPING = /\\[RN]|[\s\p{Cf}"'`\u201c\u201d\u2018\u2019[\]\\]/gu;
 
 /** Takes away what pasting adds, and gives what a DTSTART line says apart from the rule. */
 export function readPasted(text: string) {

@@ -2,11 +2,11 @@ import type { NoteGroup } from '../../../contract/home-digest.ts';
 
 /** Fewer sentences than this read better one by one. */
 const LEAST_FOLDED = 3;
-const NAMES = /: .*|“[^”]*”|"[^"]*"|(?<!\w)'[^']*'|\b[a-z_]\w*\.\w+|\b\w*[\d_]\w*/gs;
+const NAMES = /: .*|\u201c[^\u201d]*\u201d|"[^"]*"|(?<!\w)'[^']*'|\b[a-z_]\w*\.\w+|\b\w*[\d_]\w*/gs;
 
 /** A sentence without what it names. */
 export const shapeOf = (sentence: string) =>
-  sentence.replace(NAMES, (name) => (name.startsWith(': ') ? ': …' : '…')).replace(/…\.$/, '…');
+  sentence.replace(NAMES, (name) => (name.startsWith(': ') ? ': …' : '…')).replace(/\u2026\.$/, '…');
 
 export const itemsOf = ({ notes }: NoteGroup): number[] => [...new Set(notes.flatMap(({ items }) => items))];
 
