@@ -1,5 +1,5 @@
 name: Codex Bridge
-version: 0.1.0
+version: 0.2.0
 slug: codex_bridge
 description: "OpenAI Codex inside Home Assistant: sandboxed, and asking before it acts."
 arch:

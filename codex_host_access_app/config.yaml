@@ -1,5 +1,5 @@
 name: Codex Host Access
-version: 0.1.0
+version: 0.2.0
 slug: codex_host_access
 description: "Lets Codex Bridge run commands as root on this machine. Read the documentation first."
 arch:

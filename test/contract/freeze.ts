@@ -7,7 +7,16 @@ import { startHomeAssistant } from '../../dev/stack/home-assistant.ts';
 import { stateFolder, stopWith } from '../../dev/stack/parts.ts';
 import { until } from '../../dev/stack/wait.ts';
 import { addServer, pickTools } from '../stack/mcp.ts';
-import { APPLIED, CONFIGURATION, FILES, lookAtHome, prepareHome, WAITING } from './frozen-home.ts';
+import {
+  APPLIED,
+  CONFIGURATION,
+  FILES,
+  lookAtHome,
+  lookAtTidied,
+  prepareHome,
+  TIDIED,
+  WAITING,
+} from './frozen-home.ts';
 import { FROZEN, MCP_SERVER, replaceInEntries, startWorld, WHOLE } from './frozen-world.ts';
 
 const TIME = '2026-12-01T12:00:00Z';
@@ -22,7 +31,7 @@ const LEFT_OUT = [
     (name) => `home-assistant/${name}`,
   ),
   // What a backup leaves out of Codex's home too. Its databases name the folder, and are rebuilt from its history.
-  ...['*.sqlite*', '*cache*', '.tmp', 'tmp', 'log', 'shell_snapshots', 'thread-writer-locks'].map(
+  ...['*.sqlite*', '*cache*', 'bare-*', '.tmp', 'tmp', 'log', 'shell_snapshots', 'thread-writer-locks'].map(
     (name) => `data/codex/${name}`,
   ),
 ];
@@ -77,6 +86,8 @@ async function propose(summary: string, changes: object[]): Promise<string> {
 const untouched = await lookAtHome(ha);
 const applied = await propose('Tidy the hall and the pantry', APPLIED);
 await bridge.post(`/v1/approvals/${applied}`, { decision: 'approve' });
+const tidied = { before: await lookAtTidied(ha), id: await propose('Tidy the rest', TIDIED) };
+await bridge.post(`/v1/approvals/${tidied.id}`, { decision: 'approve' });
 const waiting = await propose('Give the kitchen longer', WAITING);
 
 await bridge.post('/v1/grants', { scope: { kind: 'chat', id: chat.id }, key: 'home_entity:light.porch' });
@@ -99,9 +110,10 @@ for (const path of [
   ...['settings', 'notes', 'projects', 'chats', 'schedules', 'mcp/servers', 'search?q=tulips', 'approvals'],
   ...[`chats/${chat.id}/items`, `turns/${turn.id}`, `turns/${turn.id}/diff?path=plan.txt`],
   ...[`schedules/${schedule.id}/runs`, `projects/${project.id}/skills/${skill.id}`, `audit?chat_id=${chat.id}`],
-  ...[`home/changes/${applied}`, `home/changes/${waiting}`],
+  ...[`home/changes/${applied}`, `home/changes/${waiting}`, `home/changes/${tidied.id}`],
 ]) {
-  const { seq: _, ...answer } = await bridge.get(`/v1/${path}`);
+  // Both count on from each start.
+  const { seq: _, newest: __, ...answer } = await bridge.get(`/v1/${path}`);
   answers[`/v1/${path}`] = answer;
 }
 // A label is wording, which a later version may change.
@@ -109,7 +121,7 @@ const { items: grants } = await bridge.get<{ items: { label: string }[] }>('/v1/
 answers['/v1/grants'] = { items: grants.map(({ label: _, ...grant }) => grant) };
 await bridge.kill('SIGTERM');
 
-const ids = { chat: chat.id, turn: turn.id, schedule: schedule.id, applied, waiting };
+const ids = { chat: chat.id, turn: turn.id, schedule: schedule.id, applied, waiting, tidied };
 const record = JSON.stringify({ time: TIME, ...ids, untouched, home, answers });
 writeFileSync(join(dir, 'record.json'), record.replaceAll(bridge.workspaces, '<workspaces>'));
 copyFileSync(join(checkout, 'docs/openapi.json'), join(dir, 'openapi.json'));

@@ -1,5 +1,5 @@
 // The home that is frozen, the changes that Codex proposes to it, and how to see what they touch.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HomeAssistant } from '../../dev/stack/home-assistant.ts';
 import { setHomeOptions, withSocket } from '../../dev/stack/home-assistant-api.ts';
@@ -84,6 +84,37 @@ export function lookAtHome({ url, adminToken, config }: HomeAssistant) {
       labels: await names('config/label_registry/list'),
       coffee: await entity('switch.coffee_machine'),
       porch: await entity('light.porch'),
+    };
+  });
+}
+
+/** The kinds that came with 0.2.0. They touch nothing that `lookAtHome` sees. */
+export const TIDIED = [
+  { kind: 'file', path: 'custom_templates/greet.jinja', text: '{% macro greet() %}Hello{% endmacro %}\n' },
+  { kind: 'dashboard', dashboard: 'on-the-phone', path: '', config: { views: [{ title: 'Phone' }] } },
+  { kind: 'entity', entity_id: 'light.kitchen', aliases: ['Big light'] },
+  { kind: 'floor', name: 'Loft' },
+  { kind: 'category', scope: 'script', name: 'Garden' },
+  { kind: 'energy', edits: [{ type: 'device', config: { stat_consumption: 'utility:kettle' } }] },
+  { kind: 'call', action: 'light.turn_off', target: { entity_id: 'light.kitchen' } },
+];
+
+export function lookAtTidied({ url, adminToken, config }: HomeAssistant) {
+  return withSocket(url, adminToken, async (socket) => {
+    const send = socket.sendMessagePromise.bind(socket);
+    const each = async (field: string, message: { type: string; scope?: string }) =>
+      (await send<Record<string, string>[]>(message)).map((item) => item[field]).sort();
+    const kitchen = await send<{ aliases: unknown }>({
+      type: 'config/entity_registry/get',
+      entity_id: 'light.kitchen',
+    });
+    return {
+      hasMacro: existsSync(join(config, 'custom_templates/greet.jinja')),
+      dashboards: await each('url_path', { type: 'lovelace/dashboards/list' }),
+      aliases: kitchen.aliases,
+      floors: await each('name', { type: 'config/floor_registry/list' }),
+      categories: await each('name', { type: 'config/category_registry/list', scope: 'script' }),
+      meters: (await send<{ device_consumption: unknown }>({ type: 'energy/get_prefs' })).device_consumption,
     };
   });
 }

@@ -9,7 +9,7 @@ import { type HomeAssistant, startHomeAssistant } from '../../dev/stack/home-ass
 import { stateFolder, stopWith } from '../../dev/stack/parts.ts';
 import { until } from '../../dev/stack/wait.ts';
 import { breakingChanges } from '../contract/breaking-changes.ts';
-import { CONFIGURATION, HIDDEN, lookAtHome } from '../contract/frozen-home.ts';
+import { CONFIGURATION, HIDDEN, lookAtHome, lookAtTidied } from '../contract/frozen-home.ts';
 import { FROZEN, replaceInEntries, startWorld, WHOLE } from '../contract/frozen-world.ts';
 import { openApiText } from '../contract/openapi.ts';
 
@@ -30,7 +30,7 @@ describe.each(readdirSync(FROZEN).filter((name) => name.endsWith(WHOLE)))('%s', 
   execFileSync('tar', ['--extract', '--no-same-owner', '--file', join(FROZEN, archive), '--directory', dir]);
   const read = (name: string) =>
     JSON.parse(readFileSync(join(dir, name), 'utf8').replaceAll('<workspaces>', join(dir, 'workspaces')));
-  const { time, chat, turn, schedule, applied, waiting, untouched, home, answers } = read('record.json');
+  const { time, chat, turn, schedule, applied, waiting, tidied, untouched, home, answers } = read('record.json');
 
   let model: ScriptedModel;
   let bridge: Bridge;
@@ -114,6 +114,15 @@ describe.each(readdirSync(FROZEN).filter((name) => name.endsWith(WHOLE)))('%s', 
     expect(await bridge.post(`/v1/home/changes/${applied}/undo`, {})).toMatchObject({ status: 'undone' });
     expect(await lookAtHome(ha)).toEqual(untouched);
   });
+
+  // Release 0.1.0 had none of these kinds.
+  if (tidied) {
+    test('undoes a change to files, dashboards, registries and energy', async () => {
+      for (const [part, now] of Object.entries(await lookAtTidied(ha))) expect(now).not.toEqual(tidied.before[part]);
+      expect(await bridge.post(`/v1/home/changes/${tidied.id}/undo`, {})).toMatchObject({ status: 'undone' });
+      expect(await lookAtTidied(ha)).toEqual(tidied.before);
+    });
+  }
 
   test("undoes the turn's changes to files", async () => {
     const { workspace } = await bridge.get(`/v1/chats/${chat}`);
