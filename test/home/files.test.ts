@@ -148,6 +148,26 @@ test('the card names what goes with an include', async () => {
   await bridge.post(`/v1/approvals/${change.id}`, { decision: 'deny' });
 });
 
+test('the card tells of a mistyped entity in a group, and of who names a group that goes', async () => {
+  const groups = 'group:\n  inner:\n    entities: [light.hal] # light.old\n';
+  const change = await propose(
+    'Groups',
+    { kind: 'file', path: 'packages/inner.yaml', text: groups },
+    { kind: 'file', path: 'packages/outer.yaml', text: 'group:\n  outer:\n    entities: [group.inner, light.hall]\n' },
+  );
+  expect(change.items.map(({ warnings }) => warnings)).toEqual([
+    ['There is no entity light.hal. The nearest is light.hall.'],
+    [],
+  ]);
+  await approve(change);
+  const removal = await propose('Fewer', { kind: 'file', path: 'packages/inner.yaml', delete: true });
+  expect(removal.items[0]?.warnings).toEqual(['group.inner is still named in: packages/outer.yaml, line 3.']);
+  await bridge.post(`/v1/approvals/${removal.id}`, { decision: 'deny' });
+  const { items } = await bridge.get<HomeChange>(`/v1/home/changes/${change.id}/undo`);
+  expect(items.flatMap(({ warnings }) => warnings)).toEqual([]);
+  await reverse('undo', change);
+});
+
 test('Undo keeps what the editor has saved in the same file since', async () => {
   const original = text('automations.yaml');
   const change = await propose('Dim', edit('automations.yaml', 'lit', 'dim'));

@@ -6,6 +6,7 @@ import { isAmong } from '../../model/items.ts';
 import type { Sources } from '../drafts.ts';
 import { losesEntityId } from '../kinds/identities.ts';
 import type { Checked } from './edits.ts';
+import { endedByFiles } from './file-entities.ts';
 
 function isEnd({ step }: Checked): boolean {
   if (step.store === 'yaml') return !step.edit.afterConfig || losesEntityId(step.edit);
@@ -40,6 +41,7 @@ export async function leftBehind(
     const id = idOf(of);
     return id ? { of, ids: namesOf(id, snapshot) } : [];
   });
+  ends.push(...endedByFiles(checked, snapshot));
   if (ends.length === 0) return new Map();
   const { entries, lines } = await home.operation('entity_mentions', { entity_ids: ends.flatMap(({ ids }) => ids) });
   // What the same batch rewrites or deletes is judged by what it will say.
@@ -49,9 +51,11 @@ export async function leftBehind(
     after,
     holds: isAmong(items.filter((item) => item.kind === kind && item.ref === ref)),
   }));
+  const written = checked.flatMap(({ step }) => (step.store === 'file' ? step.edit : []));
   const staying = lines.map((place) => {
     const edit = rewritten.find(({ holds }) => holds(place));
-    return { ...place, ids: place.ids.filter((id) => !edit || edit.after?.includes(id)) };
+    const writer = edit ?? written.find(({ path }) => path === place.file);
+    return { ...place, ids: place.ids.filter((id) => !writer || writer.after?.includes(id)) };
   });
   const mentions = [
     ...staying.flatMap(({ file, line, ids }) => ids.map((id) => ({ id, place: `${file}, line ${line}` }))),

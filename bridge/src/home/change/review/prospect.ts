@@ -7,7 +7,7 @@ import { entitiesOf } from '../../model/item-entities.ts';
 import { HELPER_KINDS, type Item } from '../../model/items.ts';
 import type { Checked } from './edits.ts';
 
-const slug = (name: unknown) =>
+export const slug = (name: unknown) =>
   String(name)
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
@@ -16,8 +16,8 @@ const slug = (name: unknown) =>
     ?.join('_') ?? '';
 
 /** What could give an entity its id in a file: a name, or a key with nothing after it. */
-const namesIn = (text: string | null) =>
-  new Set(text?.matchAll(/\bname"?: *([^\n,}#]+)|^ +(\w+): *(?:$|[#{])/gm).map(([, name, key]) => name ?? key));
+export const namesIn = (text: string | null) =>
+  new Set(text?.matchAll(/\bname"?: *([^\n,}#]+)|^ *(\w+): *(?:$|[#{])/gm).map(([, name, key]) => name ?? key));
 
 /** The last parts of the entity ids that the batch will bring. */
 export function newcomersOf(checked: Checked[]): Set<string> {

@@ -13,6 +13,7 @@ import { referencesOf } from '../../model/references.ts';
 import type { Sources } from '../drafts.ts';
 import type { Checked, Edit } from './edits.ts';
 import type { FileEffects } from './file-effects.ts';
+import { namedByFiles } from './file-entities.ts';
 import { usersOfLostOptions } from './lost-options.ts';
 import { hasProposedBlueprint } from './marks.ts';
 import { newcomersOf, prospectOf } from './prospect.ts';
@@ -155,7 +156,8 @@ export async function verdictsOn(
   effects: FileEffects,
   sources: Sources,
 ): Promise<Map<Checked, Verdict>> {
-  const { subjects: checked, contents, overlay } = effects;
+  const { subjects: checked, overlay } = effects;
+  const contents = [...effects.contents, ...namedByFiles(checked)];
   const kept = edits.filter(({ after }) => after);
   if (kept.length + contents.length === 0) return new Map();
   const { items } = await allItems(sources, sources.snapshot);
