@@ -76,7 +76,7 @@ function cost({ requests, tokens, guardian_requests, guardian_tokens }: NonNulla
   const spent = (count: number, used: number) =>
     t(count === 1 ? 'chat.cost.one' : 'chat.cost.many', { count, tokens: format(used) });
   const share = guardian_requests ? t('chat.cost.guardian', { share: spent(guardian_requests, guardian_tokens) }) : '';
-  return html`<span class="cost muted">${spent(requests, tokens)} ${share}</span>`;
+  return html`<span class="cost muted"><span>${spent(requests, tokens)}</span> <span>${share}</span></span>`;
 }
 
 /** Codex starts a summary with a title in bold. */
@@ -154,7 +154,10 @@ export const itemStyles = [
       overflow-y: auto; border-radius: 20px; background: color-mix(in srgb, var(--cb-accent) 13%, transparent);
       white-space: pre-wrap; overflow-wrap: anywhere;
     }
-    .cost { font-size: 12px; }
+    .cost {
+      display: inline-flex; flex-wrap: wrap; column-gap: 4px; max-width: calc(100% - 48px);
+      font-size: 12px; line-height: 1.3; vertical-align: middle;
+    }
     .assistant { margin: 10px 0; }
     .assistant cb-copy-button { margin-block: 2px -8px; margin-inline-start: -8px; vertical-align: middle; }
     .reasoning cb-markdown {
