@@ -164,6 +164,67 @@ async def test_a_first_card_leaves_no_empty_list_behind(bridge, ask):
         assert await ask("lovelace/config", url_path="wall-tablet") == config
 
 
+def custom(name, /, **settings):
+    return {"type": f"custom:{name}", **settings}
+
+
+def addition(card, **target):
+    place = {"dashboard": "wall-tablet", "path": ["views", 0, "cards"], "view": [None, None], "index": None}
+    target = place | {"twins": {"before": 0, "after": 0}} | target
+    return {"store": "dashboard", "target": target, "before": None, "after": card}
+
+
+SCRIPTED = custom("button-card", name="[[[ return 1 ]]]")
+
+
+@pytest.mark.parametrize(
+    ("card", "code"),
+    [
+        (SCRIPTED, "config_never"),
+        (custom("apexcharts-card", series=[{"type": "line", "data_generator": "return run()"}]), "config_never"),
+        (custom("config-template-card", variables={"name": "run()"}), "config_never"),
+        (custom("flex-table-card", columns=[{"modify": "{{ location = x }}"}]), "config_never"),
+        (custom("bubble-card", styles="`+run()+`"), "config_never"),
+        (custom("button-card", name="<img src=x onerror=run()>"), "config_never"),
+        (custom("html-template-card", content="{{ states('input_text.page') }}"), "config_never"),
+        (custom("auto-entities", filter={"template": "{{ [dict(name='[' * 3)] }}"}), "config_never"),
+        ({"type": "button", "tap_action": {"action": "fire-dom-event", "mod": {"code": "run()"}}}, "config_never"),
+        ({"type": "iframe", "url": "java\tscript:run()"}, "config_never"),
+        ({"type": "iframe", "url": "https://example.com"}, "config_dials_out"),
+        ({"type": "markdown", "content": "![](//example.com/a.png)"}, "config_dials_out"),
+        ({"type": "picture-entity", "state_image": {"url_path": "https://example.com"}}, "config_dials_out"),
+        ({"type": "markdown", "content": "See [the forecast](https://example.com)"}, None),
+        ({"type": "markdown", "content": "{% set online = 90 //60 %}{{ online }}"}, None),
+        ({"type": "entities", "entities": [{"type": "weblink", "url": "https://example.com"}]}, None),
+        (custom("mushroom-template-card", primary="{{ states('sun.sun') }}", name="Hall (top)"), None),
+        (custom("mini-graph-card", line_color="var(--red)", card_mod={"style": "a { color: rgb(0,0,0) }"}), None),
+    ],
+)
+async def test_a_new_card_brings_no_code_and_no_outside_address(bridge, ask, card, code):
+    await wall(ask, one_view(CLOCK))
+    whole = await plan(bridge, {}, one_view(card))
+    assert whole == code if code else whole["after"]
+    assert await bridge.operate("dashboard_vouch", **addition(card)) == code
+    assert await bridge.operate("stored_swap", **addition(card), to="after") == code
+    assert await ask("lovelace/config", url_path="wall-tablet") == one_view(CLOCK, *([] if code else [card]))
+
+
+async def test_a_voucher_brings_back_only_what_the_dashboard_had(bridge, ask):
+    await wall(ask, one_view(CLOCK, SCRIPTED))
+    other = custom("button-card", name="[[[ return 2 ]]]")
+
+    def removal(card, **target):
+        return addition(None, **target) | {"before": card}
+
+    assert await bridge.operate("dashboard_vouch", **removal(other)) == "config_never"
+    voucher = await bridge.operate("dashboard_vouch", **removal(SCRIPTED))
+    assert await bridge.operate("stored_swap", **removal(SCRIPTED), to="after") is None
+    for step in (removal(SCRIPTED), removal(SCRIPTED, voucher="forged"), removal(other, voucher=voucher)):
+        assert await bridge.operate("stored_swap", **step, to="before") == "config_never"
+    assert await bridge.operate("stored_swap", **removal(SCRIPTED, voucher=voucher), to="before") is None
+    assert await ask("lovelace/config", url_path="wall-tablet") == one_view(CLOCK, SCRIPTED)
+
+
 async def test_a_taken_address_and_a_bad_icon_are_refused(hass, bridge, ask):
     assert await plan(bridge, {"title": "Mine"}, one_view(), dashboard="profile") == "invalid_change"
     assert await plan(bridge, {"title": "Mine", "icon": "phone"}, one_view()) == "invalid_format"

@@ -12,7 +12,13 @@ import { expectPresentable } from './axe.ts';
 import { chromiumForFile, PHONE } from './fixture.ts';
 import { baited, everyday } from './view-preview-views.ts';
 
-const stack = await homeForFile();
+const stack = await homeForFile({
+  configuration: 'lovelace:\n  dashboards:\n    shed-yaml: { mode: yaml, title: Shed, filename: shed.yaml }',
+  files: {
+    'shed.yaml': 'views:\n  - !include shed/bench.yaml\n',
+    'shed/bench.yaml': 'title: Bench\ncards:\n  - type: clock\n',
+  },
+});
 const { bridge, ha, ws, callTool, setState, stateOf } = stack;
 const open = await chromiumForFile(ha);
 const SAMPLE = 'whole-home/lovelace-ui.yaml';
@@ -24,9 +30,11 @@ async function propose(title: string, views: unknown[], edits: Record<string, ob
   await ws({ type: 'lovelace/dashboards/create', url_path: dashboard, title });
   await ws({ type: 'lovelace/config/save', url_path: dashboard, config: { views } });
   const changes = Object.entries(edits).map(([path, config]) => ({ kind: 'dashboard', dashboard, path, config }));
-  expect(await callTool('home_propose', { summary: 'Add a tile', changes: [...others, ...changes] })).toContain(
-    'waiting for approval',
-  );
+  await proposeChanges(...others, ...changes);
+}
+
+async function proposeChanges(...changes: object[]) {
+  expect(await callTool('home_propose', { summary: 'Add a tile', changes })).toContain('waiting for approval');
   onTestFinished(async () => {
     for (const { id } of (await bridge.get('/v1/approvals')).items) {
       await bridge.post(`/v1/approvals/${id}`, { decision: 'deny' });
@@ -147,6 +155,16 @@ test('a proposal shows each view with real cards and states, as on a phone and a
   expect(sent.filter((each) => each.includes('call_service'))).toEqual([]);
 });
 
+test('a dashboard in YAML is drawn with what it includes', async () => {
+  const replace = [{ old: 'cards:\n', new: `cards:\n  - ${JSON.stringify(PORCH)}\n` }];
+  await proposeChanges({ kind: 'file', path: 'shed/bench.yaml', replace });
+  const { panel, drawn, refused } = await openPreview(PHONE);
+  await drawn.locator('hui-tile-card', { hasText: 'Outside' }).waitFor();
+  await drawn.locator('hui-clock-card').waitFor();
+  await expectPresentable(panel);
+  expect(refused).toEqual([]);
+});
+
 test('nothing that a view names is fetched or run', async () => {
   let connections = 0;
   const server = createServer((_, response) => response.end()).on('connection', () => connections++);
@@ -154,7 +172,9 @@ test('nothing that a view names is fetched or run', async () => {
   onTestFinished(() => void server.close());
   const elsewhere = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   await ws({ type: 'lovelace/resources/create', res_type: 'module', url: `${elsewhere}/bait-cards.js` });
-  await propose('Traps', [], { '': { views: baited(elsewhere) } });
+  // Codex may not add all of these, but it may change a view that has them.
+  const present = baited(elsewhere).map((view) => ({ ...view, title: 'Old' }));
+  await propose('Traps', present, { '': { views: baited(elsewhere) } });
   const { panel, preview, drawn, choose, sent, refused } = await openPreview({
     ...PHONE,
     colorScheme: 'dark',

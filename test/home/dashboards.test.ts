@@ -1,7 +1,7 @@
 // Dashboards, against what Home Assistant itself lists and serves. With the samples, the home is the sample home.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, describe, expect, test } from 'vitest';
+import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
 import type { HomeChange, HomeReversal } from '../../bridge/src/contract/home-changes.ts';
 import type { Finding } from '../../bridge/src/contract/home-insight.ts';
 import type { ChangedViews } from '../../bridge/src/contract/home-views.ts';
@@ -24,7 +24,7 @@ const FILES = {
 const home = await homeForFile(
   HAS_SAMPLES ? sampleHome([IN_YAML], FILES) : { configuration: `demo:\n${IN_YAML}`, files: FILES },
 );
-const { bridge, ha, ws, callTool } = home;
+const { bridge, ha, ws, callTool, setOptions } = home;
 
 const tile = (entity: string) => ({ type: 'tile', entity });
 const [BED, KITCHEN, CEILING] = ['bed_light', 'kitchen_lights', 'ceiling_lights'].map((name) => tile(`light.${name}`));
@@ -182,6 +182,66 @@ test('cards move within and between views and sections, beside other edits and a
   await bridge.post(`/v1/home/changes/${several.id}/undo`, {});
 });
 
+test('JavaScript is refused on every route, while the person’s own follows a rename, goes and comes back', async () => {
+  await install('button.js', "customElements.define('button-card', Button);");
+  const button = (code: string) => ({ type: 'custom:button-card', name: `[[[ return ${code} ]]]` });
+  const own = button("states['light.ceiling_lights'].state");
+  await wall({ cards: [own, { type: 'iframe', url: 'https://radar.example' }] });
+  const other = button('hass.auth.data');
+  const add = { ...WALL, path: 'views/0/cards', config: other };
+  const move = { ...WALL, path: 'views/0/cards/0', move_to: 'views/0/cards' };
+  for (const changes of [[add], [{ ...add, path: 'views/0/cards/0' }], [add, move], [whole({ cards: [other] })]]) {
+    expect(await ask(...changes)).toContain('holds JavaScript');
+  }
+  const removals = [0, 1].map((at) => ({ ...WALL, path: `views/0/cards/${at}`, delete: true }));
+  const rename = { kind: 'entity', entity_id: 'light.ceiling_lights', new_entity_id: 'light.ceiling' };
+  for (const changes of [removals, [move], [rename]]) {
+    const change = await propose(...changes);
+    await thereAndBack(change);
+    await bridge.post(`/v1/home/changes/${change.id}/undo`, {});
+  }
+});
+
+test('a move and a merge can each be left out, and a save in between stops the move', async () => {
+  const areas = async () => (await ws({ type: 'config/area_registry/list' })).map(({ name }: { name: string }) => name);
+  const { area_id: nook } = await ws({ type: 'config/area_registry/create', name: 'Nook' });
+  const { area_id: den } = await ws({ type: 'config/area_registry/create', name: 'Den' });
+  const area = (id: string) => ({ type: 'area', area: id });
+  await wall({ cards: [area(nook), FRONT] });
+  const move = { ...WALL, path: 'views/0/cards/0', move_to: 'views/0/cards' };
+  const merge = { kind: 'area', ref: nook, merge_into: den };
+  const alias = { kind: 'entity', entity_id: 'light.kitchen_lights', aliases: ['Cooker'] };
+  const without = async (title: RegExp, ...changes: object[]) => {
+    const { id, items } = await propose(...changes);
+    const leave_out = items.flatMap((item, at) => (title.test(item.title) ? at : []));
+    expect(leave_out).toHaveLength(1);
+    const { body } = await bridge.request('POST', `/v1/approvals/${id}`, { decision: 'approve', leave_out });
+    const outcome = {
+      refused: !!body?.error,
+      cards: (await served()).views[0].cards,
+      nook: (await areas()).includes('Nook'),
+    };
+    if (outcome.refused) await bridge.post(`/v1/approvals/${id}`, { decision: 'deny' });
+    else await bridge.post(`/v1/home/changes/${id}/undo`, {});
+    return outcome;
+  };
+  const untouched = { cards: [area(nook), FRONT], nook: true };
+  expect(await without(/^Move/, move, alias)).toEqual({ ...untouched, refused: false });
+  expect(await without(/aliases/, move, merge, alias)).toEqual({
+    cards: [FRONT, area(den)],
+    nook: false,
+    refused: false,
+  });
+  // The move's step also carries the merge into the card, so neither goes alone.
+  expect(await without(/^Merge/, move, merge, alias)).toEqual({ ...untouched, refused: true });
+  expect(await without(/dashboard/, move, merge, alias)).toEqual({ ...untouched, refused: true });
+
+  const { id } = await propose(move);
+  await ws({ type: 'lovelace/config/save', url_path: 'wall-tablet', config: { views: [{ cards: [BED, FRONT] }] } });
+  await bridge.request('POST', `/v1/approvals/${id}`, { decision: 'approve' });
+  expect((await served()).views[0].cards).toEqual([BED, FRONT]);
+});
+
 describe('review', () => {
   test('sends back every type that the frontend lacks, with the nearest', async () => {
     const cards = [
@@ -233,7 +293,11 @@ describe('review', () => {
       target: { entity_id: 'lock.front_door' },
     };
     const added = { type: 'picture', image: 'https://pictures.example/a.png', tap_action };
-    const change = await propose({ ...WALL, path: 'views/0/cards/0', insert: true, config: added });
+    const insertion = { ...WALL, path: 'views/0/cards/0', insert: true, config: added };
+    expect(await ask(insertion)).toContain('dials out, which is switched off');
+    await setOptions({ access: 'change', dial_out: true });
+    onTestFinished(() => setOptions({ access: 'change', dial_out: false }));
+    const change = await propose(insertion);
     expect(change.items).toMatchObject([
       { addresses: [added.image], sensitive: [expect.stringMatching(/^When tapped: Operates a lock/)], views: 1 },
     ]);
@@ -318,7 +382,12 @@ describe.skipIf(!HAS_SAMPLES)('the sample home', () => {
     await furnish(home, text);
     const custom = [...new Set(text.match(/(?<=custom:)[\w-]+/g))];
     await install('all.js', custom.map((name) => `customElements.define("${name}", Card);`).join(''));
-    const change = await propose({ ...WALL, path: '', config: sample() });
+    // It has one script, which only a person may put there.
+    const replacement = { ...WALL, path: '', config: sample() };
+    expect(await ask(replacement)).toContain('holds JavaScript');
+    const [script = ''] = JSON.stringify(sample()).match(/"\[\[\[.*?\]\]\](?:\\n)?"/) ?? [];
+    await wall({ cards: [{ type: 'custom:button-card', name: JSON.parse(script) }] });
+    const change = await propose(replacement);
     const { warnings = [], addresses } = change.items[0] ?? {};
     // The author's plants, speakers and scripts are not installed here. Each warning must be of such a thing.
     const actions = await ws({ type: 'get_services' });

@@ -105,7 +105,7 @@ actions: [{action: switch.turn_on, target: {area_id: pantry}}, {action: switch.t
   const rest = [
     { kind: 'helper', entity_id: 'input_select.house_mode', config: { options: ['home', 'guests'] } },
     { kind: 'helper', domain: 'input_select', config: { name: 'Pace', options: ['slow', 'fast'] } },
-    { kind: 'entity', entity_id: 'switch.coffee_machine', area: 'Pantry', labels: ['Hot'] },
+    { kind: 'entity', entity_id: 'switch.coffee_machine', name: 'Brewer', area: 'Pantry', labels: ['Hot'] },
   ];
   expect(await warningsOf(uses('guests', 'fast'), ...rest)).toEqual([]);
   expect(await ask(uses('"off"', 'Fast'), ...rest)).toMatch(/house_mode is never.*pace is never/s);

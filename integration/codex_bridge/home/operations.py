@@ -31,6 +31,7 @@ _OPERATIONS = {
     "dashboard_read": "dashboards.whole:READ",
     "dashboard_state": "dashboards.whole:STATE",
     "dashboard_swap": "dashboards.whole:SWAP",
+    "dashboard_vouch": "stored:VOUCH",
     "dashboards_in_files": "dashboards.in_yaml:AFTER",
     "render_template": "template:RENDER_TEMPLATE",
     "snapshot": "snapshot:SNAPSHOT",

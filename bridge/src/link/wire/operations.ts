@@ -146,6 +146,8 @@ export const OPERATIONS = {
     z.object({ result: z.string(), warnings: Texts }),
   ),
   snapshot: request({ since: TextOrNull }, z.compile(SnapshotDelta)),
+  /** Refuses a part that brings code or an outside address. Gives what `target.voucher` must be, if it needs one. */
+  dashboard_vouch: request(storedStep, z.string().nullable()),
   stored_read: request(storedStep, z.union([Config, Hidden]).nullable()),
   stored_state: request(storedStep, Standing),
   stored_swap: request({ ...storedStep, to: Side }, Done),

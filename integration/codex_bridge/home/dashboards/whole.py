@@ -21,6 +21,7 @@ from ..identity.record import seal_of
 from ..operations import HomeCall, Operation
 from ..screen import Screen, masks_in, texts_in
 from .board import SETTINGS, Board, read, write
+from .guard import refuse_gains
 from .shown import shown_of
 
 type Path = list[str | int]
@@ -92,6 +93,7 @@ async def _wanted(call: HomeCall, current: Board, args: dict[str, Any]) -> Board
     if args["config"] is not None:
         given = (args["config"], args["kept"], current.config, call.screen)
         board = replace(board, config=await call.hass.async_add_executor_job(_filled, *given))
+        await call.hass.async_add_executor_job(refuse_gains, current.config, board.config, call.options.dial_out)
     if args["settings"]:
         settings = {
             name: value for name, value in ((current.settings or {}) | args["settings"]).items() if value is not None

@@ -1,9 +1,7 @@
 """The addresses that Home Assistant, or the browser of whoever looks at it, would dial."""
 
-import html
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Any, Final
@@ -12,21 +10,16 @@ from ..access import HomeRefusalError
 from ..hiding.templates import is_template
 from ..hiding.usage import listed
 from ..redaction import Redactor, with_masks
-from .allow_list import BLUEPRINT, DASHBOARD, DIALS_OUT
+from .allow_list import BLUEPRINT, DIALS_OUT
 from .change import Change
+from .drawn import drawn_in, fetched_by, is_drawn
 from .units import Unit
 from .values import Reference, leaves_of, mapping
 
 ADDRESS_KEYS: Final = ("resource", "resource_template", "state_resource", "url")
 
-# Browsers take `https:host`, `//host` and `\\host` too.
-_IN_TEXT = re.compile(
-    r"(?:\b(?:https?|wss?):(?=\S)|(?<![\w:/\\])[/\\]{2,}(?=[^\s/\\]))(?:\{\{.*?\}\}|[^\s\"')<>])*", re.I
-)
-_COMPUTED_SOURCE = re.compile(r"(?:!\[[^\]]*\]\(|\bsrc\s*=|\burl\()\s*[\"']?/?\{[{%].*", re.I)
 _ORIGIN = re.compile(r"(?:https?|tcp|wss?)://([a-z\d_.-]+|\[[\da-f:.]+\])(?::\d+)?(?=[/?#]|\Z)", re.I | re.A)
 _LOCAL_PATH = re.compile(r"/\w")
-_CODE = re.compile(r"javascript:|data:text/html|<script|\[\[\[|\$\{", re.I)
 _PICTURES = ("picture", "entity_picture", "entity_picture_template")
 _OWN_HOSTS = re.compile(r"(?:.*\.)?localhost|supervisor|hassio|homeassistant(?:\.local)?|172\.30\.3[23]\..*|[\dx.]+")
 
@@ -81,25 +74,6 @@ def new_image_refusal(old: Any, new: Any) -> HomeRefusalError | None:
     )
 
 
-def _is_drawn(unit: Unit) -> bool:
-    return unit.domain == DASHBOARD or (unit.domain, unit.names[:1]) == ("frontend", ("themes",))
-
-
-def _drawn_texts(unit: Unit) -> Iterator[tuple[Any, str]]:
-    for leaf, keys, _ in leaves_of(unit.keyed) if _is_drawn(unit) else ():
-        if isinstance(leaf, str):
-            # What CSS, HTML and the browser's parser of addresses make of it.
-            text = re.sub(r"\\([\da-fA-F]{2,6})\s?", lambda code: chr(min(int(code[1], 16), 0xD7FF)), leaf)
-            text = html.unescape(text)
-            is_prose = keys[-1:] == ("content",) or "{" in text
-            yield keys[-1:], text if is_prose else re.sub(r"[\t\r\n]", "", text)
-
-
-def code_in(unit: Unit) -> list[str]:
-    """Return the texts of a dashboard or theme that a browser or a custom card would run."""
-    return [text for _, text in _drawn_texts(unit) if _CODE.search(text)]
-
-
 def addresses_of(unit: Unit) -> list[Address]:
     own = mapping(unit.value)
     found = []
@@ -110,14 +84,10 @@ def addresses_of(unit: Unit) -> list[Address]:
             found.append(_address(host if isinstance(host, Reference) else f"tcp://{host}:{own.get('port')}"))
     if unit.domain in ("template", BLUEPRINT):
         found += _images_in(own)
-    if unit.domain not in ("automation", "script", "scene") and (unit.section or unit.is_spare) and not _is_drawn(unit):
+    if unit.domain not in ("automation", "script", "scene") and (unit.section or unit.is_spare) and not is_drawn(unit):
         pictures = (leaf for leaf, keys, _ in leaves_of(unit.keyed) if leaf and keys and keys[-1] in _PICTURES)
         found += [_address(leaf) for leaf in pictures if not _LOCAL_PATH.match(str(leaf))]
-    for key, text in _drawn_texts(unit):
-        # A link is followed only when somebody taps it.
-        if key != ("url_path",):
-            found += map(Address, (*_IN_TEXT.findall(text), *_COMPUTED_SOURCE.findall(text)))
-    return found
+    return [*found, *map(Address, fetched_by(drawn_in(unit)))]
 
 
 def new_addresses(change: Change, unit: Unit) -> list[Address]:

@@ -3,19 +3,16 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from .addresses import Address, addresses_of, code_in, new_addresses
+from .addresses import Address, addresses_of, new_addresses
 from .allow_list import ACCESS, ALLOWED, DIALS_OUT, NAMED, RUNS, Class, Rule
 from .change import Change
+from .drawn import SCRIPTED, UNCLEAR, code_in, drawn_in
 from .held_secrets import HeldSecrets
 from .units import Unit
 from .values import Reference, mapping
 
-_UNCLEAR = Rule(
-    Class.BY_HAND,
-    "the card could not show which host it dials. Start the address with http:// or https:// and a plain host, with "
-    "no user name, and put any template after the next /",
-)
-_SCRIPTED = Rule(Class.NEVER, "it holds JavaScript, such as `[[[ … ]]]`, `${…}` or a `javascript:` link")
+_UNCLEAR = Rule(Class.BY_HAND, UNCLEAR)
+_SCRIPTED = Rule(Class.NEVER, SCRIPTED)
 _FEEDS_PROGRAM = Rule(Class.NEVER, "a command that Home Assistant runs is made from its value")
 _FEEDS_ADDRESS = Rule(Class.NEVER, "its value is part of an address to which a secret is sent")
 _LOOKS = ("name", "icon")
@@ -48,7 +45,8 @@ def _only_looks_differ(change: Change, unit: Unit) -> bool:
 
 
 def _indirect(change: Change, unit: Unit, secrets: HeldSecrets) -> Rule | None:
-    if (code := {*code_in(unit)}) and code.difference(*map(code_in, change.removed_from(unit.domain))):
+    had = (code_in(drawn_in(other)) for other in change.removed_from(unit.domain))
+    if (code := code_in(drawn_in(unit))) and code.difference(*had):
         return _SCRIPTED
     if _opens_dashboard(change, unit):
         return ACCESS

@@ -16,7 +16,7 @@ from .values import file_of, plain
 
 _MOST_SHOWN = 5
 _LONGEST_TEXT = 6000
-_OPTION = (
+OPTION = (
     "An administrator can tick “Let Codex set up what dials out” under Settings > Devices & services > Codex Bridge > "
     "Configure."
 )
@@ -112,7 +112,7 @@ def refusal(change: Change, offences: list[tuple[Unit, Rule]], redactor: Redacto
             where = _file_for(change, unit)
             parts.append(f"Codex may never add, alter or remove {name} in {where}: {rule.why}. Only a person can.")
         elif rule.kind is Class.DIALS_OUT:
-            parts.append(f"{name} dials out, which is switched off. {_OPTION} {_instruction(change, unit, redactor)}")
+            parts.append(f"{name} dials out, which is switched off. {OPTION} {_instruction(change, unit, redactor)}")
         else:
             parts.append(f"Codex may not change {name}: {rule.why}. {_instruction(change, unit, redactor)}")
     if len(told) > _MOST_SHOWN:

@@ -72,6 +72,11 @@ async def _swap(call: HomeCall, step: dict[str, Any]) -> None:
         raise HomeRefusalError("not_saved", f"Home Assistant did not take the change: {error}.") from error
 
 
+async def _vouch(call: HomeCall, step: dict[str, Any]) -> str | None:
+    return await DashboardStore(call, step["target"], step["before"], step["after"]).vouch()
+
+
+VOUCH = Operation(Level.CHANGE, _STEP, _vouch, screened=False)
 READ = Operation(Level.READ, _STEP, _read)
 STATE = Operation(Level.READ, _STEP, _state, screened=False)
 SWAP = Operation(Level.CHANGE, _STEP.extend({probatio.Required("to"): probatio.In(("before", "after"))}), _swap)

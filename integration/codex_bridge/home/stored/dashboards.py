@@ -1,14 +1,24 @@
 """One view, section, card or badge. It is recognised by its content, so its neighbours may come and go."""
 
+import hashlib
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
+from cryptography.fernet import InvalidToken
 from homeassistant.components.lovelace.const import LOVELACE_DATA, ConfigNotFound
 from homeassistant.components.lovelace.dashboard import LovelaceConfig
+from homeassistant.helpers.json import json_bytes_sorted
 
 from ..access import HomeRefusalError
+from ..dashboards.guard import is_plain, refuse_gains
+from ..identity.record import seal_of
 from ..screen import texts_in
 from .store import Store, TargetGoneError, Value
+
+
+def _digest(value: Value) -> bytes:
+    return hashlib.sha256(json_bytes_sorted(value)).hexdigest().encode()
 
 
 class DashboardStore(Store):
@@ -54,7 +64,32 @@ class DashboardStore(Store):
                 return value
         return None
 
+    async def _judge(self, value: Value) -> None:
+        may_dial = self.call.options.dial_out
+        await self.hass.async_add_executor_job(refuse_gains, await self._load(), value, may_dial)
+
+    async def vouch(self) -> str | None:
+        """Judge a step. A side that is not plain gets a voucher, with which Undo and redo can write it unjudged."""
+        if await self.hass.async_add_executor_job(is_plain, [self.before, self.after]):
+            return None
+        await self._judge(self.after)
+        # A side that the dashboard really has gains it nothing.
+        if self.before not in (None, *self._owner(await self._load()).get(self.target["path"][-1], [])):
+            await self._judge(self.before)
+        return (await seal_of(self.hass)).encrypt(b" ".join(map(_digest, (self.before, self.after)))).decode()
+
+    async def _is_vouched_for(self, value: Value) -> bool:
+        with suppress(InvalidToken):
+            if voucher := self.target.get("voucher"):
+                return _digest(value) in (await seal_of(self.hass)).decrypt(str(voucher)).split()
+        return False
+
     async def write(self, current: Value, value: Value) -> None:
+        if not await self._is_vouched_for(value):
+            await self._judge(value)
+        # Judging gave others the time to save.
+        if await self.read() != current:
+            raise HomeRefusalError("stale", "That dashboard has been changed meanwhile.")
         config = deepcopy(await self._load())
         owner, key = self._owner(config), self.target["path"][-1]
         items = owner.setdefault(key, [])

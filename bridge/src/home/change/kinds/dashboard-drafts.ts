@@ -33,7 +33,7 @@ export const DashboardChange = z
   .describe(
     'Whole dashboards, views and cards. With path "", config creates or replaces a dashboard, or takes over a generated one; settings that are left out stay. ' +
       'home_config lists the installed types under kind card_type. For a phone, use a view of type sections, with a section of tile cards for each area. ' +
-      'Keep a card that holds a mask exactly as you read it. Change a dashboard in YAML with kind file',
+      'JavaScript in a card is refused. Keep a card that holds a mask exactly as you read it. Change a dashboard in YAML with kind file',
   );
 type DashboardChange = z.infer<typeof DashboardChange>;
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../../../contract/refusal.ts';
 import { type Config, listed } from '../../model/config.ts';
 import { holdsMask, type Path } from '../../model/dashboard-parts.ts';
-import { type StoredDraft, verbOf } from '../drafts.ts';
+import { type Sources, type StoredDraft, verbOf } from '../drafts.ts';
 import type { Step } from '../steps.ts';
 import { DashboardChange, type DashboardDraft, draftDashboard } from './dashboard-drafts.ts';
 import { type Rearrangement, rearranged } from './dashboard-layout.ts';
@@ -46,6 +46,13 @@ function folded(drafts: DashboardDraft[]): DashboardDraft[] {
   return [Object.assign(first, { step, settings: setter?.settings ?? {} }), ...apart];
 }
 
+async function checkedPart(draft: DashboardDraft, sources: Sources) {
+  const [step] = await stored.check([draft], sources);
+  if (!step || step instanceof Refusal) return step;
+  const voucher = await sources.home.operation('dashboard_vouch', step);
+  return voucher ? { ...step, target: { ...step.target, voucher } } : step;
+}
+
 export const dashboardKind: Omit<StoredKind, 'arrange' | 'check'> &
   Pick<Kind<Step, DashboardDraft>, 'arrange' | 'check'> = {
   ...stored,
@@ -62,7 +69,7 @@ export const dashboardKind: Omit<StoredKind, 'arrange' | 'check'> &
     const steps = [];
     for (const draft of drafts) {
       const { dashboard, settings, step } = draft;
-      if (settings === undefined) steps.push(...(await stored.check([draft], sources)));
+      if (settings === undefined) steps.push(await checkedPart(draft, sources).catch(asAnswer));
       else steps.push(await checkedWhole(dashboard, { settings, config: step.after }, sources).catch(asAnswer));
     }
     return steps;
