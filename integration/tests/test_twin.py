@@ -657,3 +657,11 @@ def test_a_rehearsal_leaves_nothing_to_the_next(twin):
     second, _ = twin.job(None, [rehearsal])
     assert first[0]["states"] == second[0]["states"] == {"automation.test": "on", "light.a": "on"}
     assert first[0]["calls"] == second[0]["calls"]
+
+
+@pytest.mark.parametrize(("passes", "ended"), [(True, "finished"), (False, "condition")])
+def test_a_run_that_takes_no_branch_has_not_run(twin, passes, ended):
+    option = {"conditions": f"{{{{ {passes} }}}}", "sequence": [say("chosen")]}
+    actions = [{"variables": {"a": 1}}, {"choose": [option]}]
+    subject = automation(triggers=[{"trigger": "event", "event_type": "go"}], actions=actions)
+    assert endings(twin.play(subject, steps=[{"after_seconds": 1, "event": "go"}])) == [ended]

@@ -49,5 +49,7 @@ describe.each(readdirSync(FROZEN).filter((name) => !name.endsWith(WHOLE)))('%s',
   test('takes a new message in an old chat', async () => {
     await bridge.signIn();
     expect(await bridge.runTurn({ id: chat }, 'And then?')).toMatchObject({ status: 'completed' });
+    const [{ raw }] = model.requestsFor('And then?').slice(-1);
+    expect(raw.match(/You are Codex, \w+ \w+/g)).toEqual(['You are Codex, a helper']);
   });
 });

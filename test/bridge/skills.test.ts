@@ -79,7 +79,7 @@ test('a switch reaches a loaded chat, outlives a restart and leaves other projec
 test('built-in skills can be named and read by a command, but not changed', async () => {
   const project = await newProject();
   const builtIn = (await bridge.get(project.skills)).items.filter(({ source }) => source === 'built_in');
-  expect(builtIn).toHaveLength(4);
+  expect(builtIn).toHaveLength(5);
   const path = `${project.skills}/${builtIn[0].id}`;
   expect((await bridge.get(path)).body).toContain('home_traces');
   expect(await codeOf('DELETE', path)).toBe('skill_read_only');

@@ -11,6 +11,8 @@ const other = (await bridge.get('/v1/models')).items.find(({ is_default }) => is
 
 const USUAL = { model: 'gpt-5.5', effort: 'high', mode: 'auto' };
 
+const expectOurPromptOnce = (raw) => expect(raw.match(/You are Codex, \w+ \w+/g)).toEqual(['You are Codex, a helper']);
+
 /** Runs a turn that tries to write, and checks it against what its chat says. */
 async function expectInForce(chat, settings) {
   const name = crypto.randomUUID();
@@ -21,6 +23,10 @@ async function expectInForce(chat, settings) {
   expect(body).toMatchObject({ model: settings.model, reasoning: { effort: settings.effort, summary: 'auto' } });
   expect(outputs[0].includes('Read-only file system')).toBe(!writes);
   expect(existsSync(join(chat.workspace, name))).toBe(writes);
+  // Codex itself repeats the prompt once after a change to a model that calls tools directly.
+  expectOurPromptOnce(
+    settings.model === USUAL.model ? raw.replace(/<model_switch>.*?You are Codex, a helper/, '') : raw,
+  );
   const manner = raw.split('<collaboration_mode># ').at(-1);
   expect(manner.startsWith('Plan')).toBe(settings.mode === 'plan');
 }
@@ -91,4 +97,14 @@ test('only eight idle threads stay loaded, and one that comes back has its conte
 
   await expectInForce(chat, USUAL);
   expect(model.requests.at(-1).raw).toContain('The boiler is in the loft');
+});
+
+test.each([other, 'gpt-5.5'])('a fork of a chat with %s has our prompt once', async (id) => {
+  const chat = await bridge.newChat({ model: id });
+  await bridge.runTurn(chat, 'Before the fork');
+  const prompt = crypto.randomUUID();
+  await bridge.runTurn(await bridge.post(`/v1/chats/${chat.id}/fork`, {}), prompt);
+  const [{ raw }] = model.requestsFor(prompt);
+  expect(raw).toContain('Before the fork');
+  expectOurPromptOnce(raw);
 });

@@ -9,7 +9,16 @@ import { say, script } from '../../dev/service/model.ts';
 import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
 
-const { bridge, model, callTool, beginTool } = await homeForFile();
+const { bridge, model, act, callTool, beginTool } = await homeForFile({
+  configuration: `automation held:
+  - id: held
+    alias: Held
+    triggers: {trigger: event, event_type: held}
+    conditions: {condition: time, after: "03:00:00", before: "03:00:01"}
+    actions: {action: light.turn_on, target: {entity_id: light.gone}}
+`,
+});
+const json = async (name: string, args: object) => JSON.parse(await callTool(name, args));
 
 await bridge.runTurn(await bridge.newChat(), 'Hello');
 const raw = model.requestsFor('Hello')[0]?.raw ?? '';
@@ -53,6 +62,33 @@ test('a malformed call is told what the tool takes, and earlier names still work
       /Rename the area.*Delete the automation/,
     );
   }
+});
+
+test('an entity id is enough to read an item, and a dead target is named', async () => {
+  expect(await json('home_config', { id: 'automation.held' })).toMatchObject({ missing: ['entity light.gone'] });
+  expect(await callTool('home_config', { id: 'light.hall' })).toContain('comes from the integration house');
+});
+
+test('each stopped run shows its values, with times as times', async () => {
+  for (const _ of [1, 2]) await act('automation.trigger', { entity_id: 'automation.held', skip_condition: false });
+  const { trace, runs } = await json('home_traces', { id: 'held' });
+  for (const { decided_by } of [trace, runs[1]]) expect(decided_by.result).toMatchObject({ after: '03:00:00' });
+});
+
+test.each(['summary', 'changes'])('an empty history says why it may be, as %s', async (view) => {
+  expect(await callTool('home_history', { entity_ids: ['light.hall'], end: '-30d', view })).toContain('may exclude');
+});
+
+test('an automation that was just made is not called dead', async () => {
+  const yaml = 'alias: Fresh\ntriggers: {trigger: event, event_type: go}\nactions: {delay: 1}';
+  const { turn, output } = await beginTool('home_propose', { summary: 'Add', changes: [{ kind: 'automation', yaml }] });
+  await output();
+  const { items } = await bridge.get('/v1/approvals');
+  await bridge.post(`/v1/approvals/${items.find(({ turn_id }) => turn_id === turn.id).id}`, { decision: 'approve' });
+  await expect.poll(() => callTool('home_search', { query: 'fresh' })).toContain('automation.fresh');
+  const problems = await callTool('home_problems');
+  expect(problems).toContain('has never run');
+  expect(problems).not.toContain('automation.fresh');
 });
 
 const HALL = { entity_ids: ['light.hall', 'sensor.bedroom_temperature', 'light.nope'] };

@@ -21,6 +21,15 @@ const SKILLS = [
 6. Tell the person what the result's \`rehearsal\` says of last week, and each concern. What is \`left_out\` was not
    tried. Nothing changes until they approve, so say "proposed", not "done".
 
+## Finish the job
+
+Get the fields of these kinds from \`home_kinds\`, and put them in the same proposal.
+
+- \`call\` runs an action once the rest has applied, such as switching on the new helper.
+- \`file\` writes a blueprint at \`blueprints/automation/FOLDER/NAME.yaml\`. Look-alike automations can then each become
+  \`use_blueprint\` with the path \`FOLDER/NAME.yaml\`. Keep their ids.
+- Give \`carry_on\` only if something can be checked or done only after approval.
+
 ## A scenario
 
 \`\`\`json
@@ -77,13 +86,16 @@ through \`home_propose\`, with a scenario of what went wrong.`,
   },
   {
     name: 'edit-home-dashboard',
-    description: 'Add or rearrange views and cards on a Home Assistant dashboard.',
+    description: 'Create a Home Assistant dashboard, or add or rearrange its views and cards.',
     body: `# Edit a dashboard
 
 1. Read the dashboard with \`home_config\`, and follow its style. Find entities with \`home_search\`.
 2. Propose the smallest change with \`home_propose\`, kind \`dashboard\`. A view of the type \`sections\` keeps its cards at
    \`views/0/sections/0/cards\`; others at \`views/0/cards\`. A list's path adds to it, and an item's path replaces the item.
-3. Leave alone any card that shows \`[redacted]\`. If the dashboard cannot be edited, give the YAML to paste instead.
+   \`home_kinds\` gives the fields. \`move_to\` moves a card.
+3. The path \`""\` creates, replaces or deletes a whole dashboard. Taking over a generated one replaces all its cards, so
+   prefer a new dashboard. Change one in YAML with the kind \`file\`.
+4. Keep a card that shows \`[redacted]\` exactly as you read it. The person sees the new view drawn before they approve.
 
 ## Choose cards
 
@@ -91,8 +103,33 @@ through \`home_propose\`, with a scenario of what went wrong.`,
 - \`tile\` suits most things, with \`features\` for brightness, position or temperature.
 - \`history-graph\` suits hours and days; \`statistics-graph\` suits weeks and meters.
 - Use \`visibility\` for what matters only sometimes, such as an open window.
-- Use a \`custom:\` card only if the home already does.
+- Use a \`custom:\` card only if \`home_config\`, kind \`card_type\`, lists it.
 - Put what is used most first, since a phone shows one column. Ask for \`confirmation\` on a tap that unlocks or opens.`,
+  },
+  {
+    name: 'tidy-home-or-edit-yaml',
+    description:
+      'Tidy names, areas, labels and dead entities in Home Assistant, or change its YAML configuration files.',
+    body: `# Tidy up, or edit a file
+
+Get the fields of every kind that you need from \`home_kinds\` at once. Make one proposal: the person can leave items out.
+
+| Job | Look with | Kind |
+| --- | --- | --- |
+| Names, ids, areas, aliases, hiding, voice exposure | \`home_search\`, \`home_states\` | \`entity\`, \`device\` |
+| Rename, merge or delete a place or a label | \`home_search\` with that kind | \`area\`, \`floor\`, \`label\`, \`category\` |
+| Remove what is dead | \`home_search\` with \`only: "orphaned"\`, then \`home_references\` | \`entity\`, \`device\` |
+| Reload, enable or disable an integration | \`home_health\` | \`integration\` |
+| Energy sources | \`home_energy\` with \`settings\` | \`energy\` |
+| YAML sensors, groups, the recorder, packages, themes | \`home_config\`, kind \`file\` | \`file\` |
+
+- Unavailable is not dead: the device may only be unplugged. An automation that seldom runs may be an alarm.
+- A list of aliases or labels replaces the old one, so include those that stay.
+- A new entity id is carried into what uses it. Do not edit those yourself.
+- Edit a file with \`replace\`, and keep lines with \`[redacted]\` or \`[hidden]\` as they are.
+- If a file change is refused, pass on the reason, and any text that the refusal gives for the person to paste.
+- Setting up an integration and signing in are for the person. \`home_health\` gives a button for that.
+- Say what the result lists as \`irreversible\`, and whether it needs a \`restart\`.`,
   },
   {
     name: 'home-energy-report',

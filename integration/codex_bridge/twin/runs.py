@@ -1,5 +1,6 @@
 """Each run of an automation or script, read from Home Assistant's own trace of it."""
 
+import re
 import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from homeassistant.core import Context, HomeAssistant
+from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers import sun
 from homeassistant.helpers.trace import trace_id_get
 from homeassistant.util import dt as dt_util
@@ -19,6 +21,7 @@ from .pipe import brief, plain
 _TRACE_BYTES = 60_000
 _FIELD_BYTES = 1500
 _REMEMBERED_CONTEXTS = 10_000
+_BRANCH = re.compile(r"./(sequence|default|then|else)/")
 _ENDINGS: dict[str | None, Ending] = {
     "finished": "finished",
     "failed_conditions": "condition",
@@ -55,6 +58,18 @@ def _failure(trace: Any) -> tuple[Ending, object] | None:
     # A wait that gives up, and a `stop`, are what the author asked for.
     is_meant = isinstance(last._error, TimeoutError) or "stop" in (last._result or {})
     return ("stopped", None) if is_meant else ("error", last._error)
+
+
+def _took_no_branch(trace: Any) -> bool:
+    """Whether a run only chose, and nothing was chosen. Home Assistant calls that finished."""
+    config = trace._config or {}
+    actions = cv.ensure_list(config.get("actions") or config.get("action") or config.get("sequence"))
+    doing = [each for each in actions if "variables" not in each]
+    return (
+        bool(doing)
+        and all("choose" in each or "if" in each for each in doing)
+        and not any(_BRANCH.search(path) for path in trace._trace or {})
+    )
 
 
 def _lean(step: Values) -> Values:
@@ -127,6 +142,8 @@ class Runs:
             self._journal.error(run.item, "run", message)
             return ending
         ending = _ENDINGS.get(trace._script_execution, "stopped")
+        if ending == "finished" and _took_no_branch(trace):
+            return "condition"
         # A run that is cut short in its last step counts as finished in its trace.
         is_replaced = (
             ending in ("finished", "stopped")

@@ -4,13 +4,16 @@ import { defineTool } from '../../gate/tool.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
 import { type Config, domainOf, isConfig } from '../model/config.ts';
 import { DIALOG_HELPERS, settingsOf } from '../model/dialog-helpers.ts';
+import { indexOf } from '../model/home-index.ts';
 import { HELPER_KINDS, type Item, itemsIn, type Sources, whereIs, YAML_KINDS, type YamlKind } from '../model/items.ts';
+import { referencesOf } from '../model/references.ts';
 import { look, type ReadTool } from '../read/tool.ts';
 import { matcher } from '../read/words.ts';
 import { bounded, compact, MAX_RESULT_CHARS, Offset, pageOf, withLocalTimes } from '../results.ts';
 import { blueprintEntries } from './blueprint-entries.ts';
 import { cardTypeEntries, dashboardEntries } from './cards/listing.ts';
 import { configFiles } from './config-files.ts';
+import { inWords, missingAmong } from './missing.ts';
 
 /** One thing to list: the row that stands for it, and the whole of it. */
 interface Entry {
@@ -35,12 +38,26 @@ function textPage(text: string, offset: number) {
   return compact({ yaml: text.slice(offset, end), cut });
 }
 
-function sourceEntry(item: Item, snapshot: HomeSnapshot): Entry {
-  const row = { id: item.ref, name: item.name, ...stateFacts(item.entity_id, snapshot), source: whereIs(item) };
-  return { row, whole: (offset) => textPage(item.text, offset) };
+/** What an item names and Home Assistant lacks. The rest of the home is read only then, since it may make that. */
+async function missingFrom(item: Item, sources: Sources, snapshot: HomeSnapshot): Promise<string[]> {
+  const { home } = sources;
+  if (!home.works('references', 'get_services', 'extract_from_target')) return [];
+  const [own = []] = await referencesOf(home, [item]);
+  if (!(await missingAmong(home, snapshot, [own]))[0]?.length) return [];
+  const { index } = await indexOf(sources, snapshot);
+  const made = index.flatMap(({ references }) => references.filter(({ role }) => role === 'made'));
+  return inWords((await missingAmong(home, snapshot, [own, made]))[0] ?? []);
 }
 
-async function yamlListing({ home, files }: Sources, kind: YamlKind, snapshot: HomeSnapshot): Promise<Listing> {
+function sourceEntry(item: Item, sources: Sources, snapshot: HomeSnapshot): Entry {
+  const row = { id: item.ref, name: item.name, ...stateFacts(item.entity_id, snapshot), source: whereIs(item) };
+  const whole = async (offset: number) =>
+    compact({ missing: await missingFrom(item, sources, snapshot), ...textPage(item.text, offset) });
+  return { row, whole };
+}
+
+async function yamlListing(sources: Sources, kind: YamlKind, snapshot: HomeSnapshot): Promise<Listing> {
+  const { home, files } = sources;
   const { items, problems } = await files.listing(kind);
   const written = itemsIn(items, snapshot);
   const found = new Set(written.map(({ entity_id }) => entity_id));
@@ -54,7 +71,7 @@ async function yamlListing({ home, files }: Sources, kind: YamlKind, snapshot: H
           ? { attributes }
           : bounded(await home.command({ type: `${kind}/config`, entity_id })),
     }));
-  return { entries: [...written.map((item) => sourceEntry(item, snapshot)), ...others], problems };
+  return { entries: [...written.map((item) => sourceEntry(item, sources, snapshot)), ...others], problems };
 }
 
 const isHelper = (id: string, { entities }: HomeSnapshot) =>

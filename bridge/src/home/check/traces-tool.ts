@@ -8,10 +8,10 @@ import { itemIdOf } from '../model/item-entities.ts';
 import { look, type ReadTool } from '../read/tool.ts';
 import { bounded, compact, withLocalTimes } from '../results.ts';
 import { newestFirst, type TraceSummary } from './runs.ts';
-import { calledBy, causesOf } from './trace/causes.ts';
-import { condense, outcomeOf, outcomeWith } from './trace/condense.ts';
+import { calledBy, causesOf, isSetback } from './trace/causes.ts';
+import { condense, describe, outcomeOf, outcomeWith } from './trace/condense.ts';
 import { statesReadBy } from './trace/readings.ts';
-import { stepsOf, type Trace } from './trace/steps.ts';
+import { type Step, stepsOf, type Trace } from './trace/steps.ts';
 
 const MAX_RUNS = 20;
 /** As many as Home Assistant keeps unless told otherwise. */
@@ -85,9 +85,16 @@ async function calledRuns(home: Home, trace: Trace): Promise<Map<string, Trace>>
   return called;
 }
 
-async function outcomeIn(home: Home, run: TraceSummary) {
-  const trace = ['finished', 'aborted'].includes(run.script_execution ?? '') && (await stored(home, run));
-  return trace ? outcomeWith(trace, causesOf(trace, await calledRuns(home, trace))[0]) : outcomeOf(run);
+/** How an earlier run ended and, if something held it back, the values that did. */
+async function outcomeIn(home: Home, snapshot: HomeSnapshot, run: TraceSummary) {
+  const trace =
+    ['finished', 'aborted', 'failed_conditions'].includes(run.script_execution ?? '') && (await stored(home, run));
+  if (!trace) return { outcome: outcomeOf(run) };
+  const called = await calledRuns(home, trace);
+  const [cause] = causesOf(trace, called);
+  const sources = { called, statesReadBy: (step: Step) => statesReadBy(home, snapshot, step) };
+  const told = cause && isSetback(cause) ? await describe(cause, sources, 300) : undefined;
+  return compact({ outcome: outcomeWith(trace, cause), decided_by: bounded(told, 1000) });
 }
 
 async function tracesOf(home: Home, replay: Replayer, id: string, runId: string | undefined) {
@@ -109,8 +116,9 @@ async function tracesOf(home: Home, replay: Replayer, id: string, runId: string 
   const listing = runs.slice(0, MAX_RUNS).map(async (run, at) => ({
     run_id: run.run_id,
     at: run.timestamp.start,
-    outcome:
-      run.run_id === run_id ? trace.outcome : at < RUNS_LOOKED_INTO ? await outcomeIn(home, run) : outcomeOf(run),
+    ...(run.run_id !== run_id && at < RUNS_LOOKED_INTO
+      ? await outcomeIn(home, snapshot, run)
+      : { outcome: run.run_id === run_id ? trace.outcome : outcomeOf(run) }),
   }));
   return {
     ...about,

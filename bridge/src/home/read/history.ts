@@ -15,7 +15,9 @@ import { summarise } from './summarise.ts';
 import { Ids, look, type ReadTool } from './tool.ts';
 
 const BEARINGS = /^(?:azimuth|course|heading|(?:wind_)?bearing|wind_direction)$/;
-const NOTHING = { note: 'Nothing was recorded in this period.' };
+const NOTHING =
+  'Nothing was recorded in this period. The recorder may exclude the entity, or the period may be before it existed ' +
+  'or older than the days that are kept. Try another period, home_statistics, or home_states for its last change.';
 
 const History = z.strictObject({
   entity_ids: Ids,
@@ -67,7 +69,7 @@ export function historyTool(home: Home, quota: Quota): ReadTool {
           return compact({
             entity_id: id,
             unit: attribute ? null : attributes?.unit_of_measurement,
-            ...(summary ?? (attributes || earlier ? NOTHING : { error: 'There is no such entity.' })),
+            ...(summary ?? (attributes || earlier ? { note: NOTHING } : { error: 'There is no such entity.' })),
             earlier_from_statistics: earlier,
           });
         });
@@ -80,7 +82,8 @@ export function historyTool(home: Home, quota: Quota): ReadTool {
         const shown = shownPeriod(period, zone);
         const head = { ...shown, ...(!attribute && { chart: chartOf(ids, shown) }) };
         if (view !== 'changes') return { ...head, ...pageOf(await summaries(), { offset }) };
-        return { ...head, columns, ...(await pageFrom(inOrder(histories()), { offset, limit: 200, show })) };
+        const page = await pageFrom(inOrder(histories()), { offset, limit: 200, show });
+        return { ...head, columns, ...page, ...(page.total === 0 && { note: NOTHING }) };
       });
     },
   });

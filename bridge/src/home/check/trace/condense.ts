@@ -71,8 +71,17 @@ function triggerOf(trace: Trace, [first]: Step[]) {
   return compact({ step, description: trace.trigger, entity_id, from: from_state?.state, to: to_state?.state });
 }
 
+/** Home Assistant writes a time or a duration as an object that names its Python class. */
+function withoutClasses<Value>(value: Value): Value {
+  const plain = (_: string, each: unknown) =>
+    isConfig(each) && '__type' in each
+      ? (each.isoformat ?? each.repr ?? ('total_seconds' in each ? `${each.total_seconds} s` : each))
+      : each;
+  return value === undefined ? value : JSON.parse(JSON.stringify(value, plain));
+}
+
 const factsOf = ({ path, result, error, template_errors, child_id }: Step) =>
-  compact({ path, result: bounded(result, 600), error, template_errors, script_run: child_id });
+  compact({ path, result: bounded(withoutClasses(result), 600), error, template_errors, script_run: child_id });
 
 /** A test with the values that it compared. Those of a test of a state are in its result. */
 async function withValues(step: Step, steps: Step[], sources: Sources) {
@@ -82,10 +91,14 @@ async function withValues(step: Step, steps: Step[], sources: Sources) {
   const isLeaf = children.length === 0 && !(result && 'params' in result);
   const states = isLeaf && !(result && 'state' in result) ? await sources.statesReadBy(step) : {};
   const read = { ...(isLeaf && variablesReadBy(step, steps)), ...states };
-  return compact({ ...factsOf(step), entity_id, read: Object.keys(read).length > 0 ? bounded(read, 1200) : null });
+  return compact({
+    ...factsOf(step),
+    entity_id,
+    read: Object.keys(read).length > 0 ? bounded(withoutClasses(read), 1200) : null,
+  });
 }
 
-async function describe({ effect, step, trace, steps, calls, times }: Cause, sources: Sources, room: number) {
+export async function describe({ effect, step, trace, steps, calls, times }: Cause, sources: Sources, room: number) {
   const tests = partsOf(step).filter(({ path }) => !isAction(path));
   const parts = tests.length === partsOf(step).length ? tests.slice(-MAX_PARTS) : [];
   const [own, ...inner] = await Promise.all([step, ...parts].map((each) => withValues(each, steps, sources)));
