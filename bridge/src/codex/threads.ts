@@ -7,11 +7,14 @@ import type { Placeholders } from './placeholders.ts';
 import { PROMPT } from './prompt.ts';
 import type { Result } from './protocol.ts';
 import type { CodexRuntime } from './runtime.ts';
-import { Thread } from './thread.ts';
+import type { Thread } from './thread.ts';
 
 const IDLE_UNLOAD_MS = 5 * 60_000;
 const MAX_IDLE_THREADS = 8;
 const HISTORY_PAGE = 100;
+
+/** It brings a parser for Bash, which the Bridge's start need not wait for. */
+const loadThread = () => import('./thread.ts');
 
 /** Everything that is fixed while a thread is loaded. A change to any of it loads the thread again. */
 export interface ThreadSetting {
@@ -76,6 +79,7 @@ export class Threads {
   }
 
   async #load(id: string | null, setting: ThreadSetting, model: string): Promise<Thread> {
+    const { Thread } = await loadThread();
     const codex = this.#runtime.connection;
     const fingerprint = JSON.stringify(setting);
     if (id) {
@@ -102,6 +106,7 @@ export class Threads {
 
   /** Copies a thread, unless Codex has no record of it. The copy's first turn loads it again, with its real setting. */
   async fork(threadId: string, place: Pick<ThreadSetting, 'workspace' | 'scratch' | 'capability'>) {
+    const { Thread } = await loadThread();
     const codex = this.#runtime.connection;
     const params = paramsOf({ ...place, instructions: '', toolset: '', builtIns: [], skillsOff: [], attended: false });
     const path = (await codex.request('thread/read', { threadId }).catch(unlessLost))?.thread.path;

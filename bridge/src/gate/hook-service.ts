@@ -3,7 +3,6 @@ import type { CommandLimits } from '../codex/runaway/limits.ts';
 import { Refusal } from '../contract/refusal.ts';
 import { type ClearanceKind, endClearance, recordClearance } from '../sandbox/clearances.ts';
 import type { Paths } from '../settings/paths.ts';
-import { assessBuiltIn, rewriteOf } from './built-in-rules.ts';
 import { BUILT_INS } from './built-ins.ts';
 import { type Gate, noLiveTurn } from './gate.ts';
 import type { McpService } from './mcp-endpoint.ts';
@@ -61,6 +60,7 @@ export function hookService({ paths, gate, screen, commandLimits }: Parts): McpS
 
     const kind = CLEARANCES[tool.name];
     if (event === 'PreToolUse') {
+      const { assessBuiltIn, rewriteOf } = await import('./built-in-rules.ts');
       await gate.clear(tool, input, turn, () => assessBuiltIn(tool.name, input, turn), closed);
       if (kind) recordClearance(paths.clearances, kind, id);
       const updatedInput = rewriteOf(tool.name, input, commandLimits);

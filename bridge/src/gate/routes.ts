@@ -9,7 +9,6 @@ import type { Server } from '../server/server.ts';
 import type { Approvals } from './approvals.ts';
 import type { Catalogue } from './catalogue.ts';
 import { IN_SANDBOX, judge } from './commands/findings.ts';
-import { readCommand } from './commands/reader.ts';
 import type { Grants } from './grants.ts';
 import type { Guardian } from './guardian/guardian.ts';
 import type { Inbox } from './inbox.ts';
@@ -69,10 +68,11 @@ export function gateRoutes(server: Server, needs: Needs): void {
   server.post(
     '/v1/gate/explain',
     { schema: { body: ExplainRequest, response: { 200: Explanation } } },
-    async ({ body }) =>
-      'command' in body
-        ? judge(readCommand(body.command, NO_WORKSPACE).findings, IN_SANDBOX)
-        : asDoubt(await scanLongText(body.text)),
+    async ({ body }) => {
+      if (!('command' in body)) return asDoubt(await scanLongText(body.text));
+      const { readCommand } = await import('./commands/reader.ts');
+      return judge(readCommand(body.command, NO_WORKSPACE).findings, IN_SANDBOX);
+    },
   );
 
   server.get('/v1/guardian', { schema: { response: { 200: GuardianCost } } }, () => guardian.cost());

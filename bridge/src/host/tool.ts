@@ -7,7 +7,6 @@ import { previewOfCommand } from '../secrets/preview.ts';
 import { redact } from '../secrets/redact.ts';
 import type { HostAccess } from './access.ts';
 import type { HostCommands } from './commands.ts';
-import { judgeOnHost } from './rules.ts';
 import type { HostSelections } from './selections.ts';
 
 const UNKNOWN_END = 'Contact with the host was lost. The command may have run, or may still run. Do not repeat it.';
@@ -53,7 +52,8 @@ export const hostTool = ({ access, selections, commands }: Parts) =>
     gives: 'plain text: the exit code, then the output',
     outside: true,
     input: Input,
-    prepare({ command, seconds }, turn) {
+    async prepare({ command, seconds }, turn) {
+      const { judgeOnHost } = await import('./rules.ts');
       const { asks } = selections.require(turn);
       const { verdict, reasons, onlyLooks } = judgeOnHost(command);
       if (verdict === 'block')
