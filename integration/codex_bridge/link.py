@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 import aiohttp
-from homeassistant.helpers.json import json_dumps
+from homeassistant.helpers.json import json_bytes
 from homeassistant.util.json import json_loads_object
 
 from .client import BridgeClient, BridgeInfo
@@ -115,4 +115,5 @@ async def _write(socket: aiohttp.ClientWebSocketResponse, outbox: asyncio.Queue[
     # The reader notices a lost connection too, and reports it.
     with suppress(ConnectionError):
         while True:
-            await socket.send_json(await outbox.get(), dumps=json_dumps)
+            # As bytes: decoding a large answer and encoding it again would hold the event loop.
+            await socket.send_frame(json_bytes(await outbox.get()), aiohttp.WSMsgType.TEXT)

@@ -149,7 +149,7 @@ async def test_a_change_cannot_hide_an_entity_from_its_own_undo(hass, link, brid
 async def test_a_large_snapshot_comes_in_parts_that_show_one_moment(hass, link, bridge):
     await link()
     for number in range(500):
-        hass.states.async_set(f"sensor.probe_{number}", "old", {"words": "a b " * 1500})
+        hass.states.async_set(f"sensor.probe_{number}", "old", {"words": "a b " * 375})
     first = await bridge.ask(operation="snapshot", args={"since": None})
     hass.states.async_set("sensor.probe_499", "new")
     second = await bridge.ask(operation="snapshot", args={"since": first["revision"]})

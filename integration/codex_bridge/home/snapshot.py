@@ -29,7 +29,8 @@ type Tables = dict[str, Mapping[str, Any]]
 _ENTITY_FIELDS = ("entity_id", "id", "unique_id", "platform", "name", "original_name", "area_id", "device_id")
 _DEVICE_FIELDS = ("id", "name", "name_by_user", "manufacturer", "model", "sw_version", "area_id", "via_device_id")
 _SHARED_FIELDS = ("labels", "config_entry_id", "disabled_by")
-_PART_BYTES = 2 * 1024 * 1024
+# Framing and sending a part holds the event loop.
+_PART_BYTES = 512 * 1024
 _ROWS_AT_ONCE = 50
 
 
