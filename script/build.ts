@@ -24,12 +24,14 @@ interface Target {
   build(): unknown;
 }
 
+const protocol: Target = {
+  inputs: ['node_modules/@openai/codex/package.json', 'script/build.ts'],
+  output: PROTOCOL,
+  build: generateProtocol,
+};
+
 const targets: Record<string, Target> = {
-  protocol: {
-    inputs: ['node_modules/@openai/codex/package.json', 'script/build.ts'],
-    output: PROTOCOL,
-    build: generateProtocol,
-  },
+  protocol,
   bridge: {
     inputs: [
       'bridge/src/**/*',
@@ -75,6 +77,8 @@ function warnOfWideText(code: string): void {
 }
 
 async function bundleBridge() {
+  // The bundle holds the catalogue of models, which is generated with the protocol.
+  await buildIfStale('protocol', protocol);
   const { bundle } = await import('./bundle.ts');
   const { files, metafile } = await bundle({ 'codex-bridge': 'bridge/src/cli/entry.ts' }, DIST, UNUSED);
   for (const { code } of files) warnOfWideText(code);
