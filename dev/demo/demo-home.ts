@@ -95,7 +95,7 @@ const energy: Conversation = function* () {
 const oneEntity: Conversation = function* (prompt) {
   const id = ENTITY_ID.exec(prompt)?.[0];
   const history = yield [use('home_history', { entity_ids: [id] })];
-  return `This is the last day of \`${id}\`. A real model would go on from here; my script ends.\n\n${chart(history.chart)}`;
+  return `This is the last day of \`${id}\`. A real model would go on from here; my script ends.\n\n${chart(history.chart)}\n\n${HOME_HINT}`;
 };
 
 const TOPICS: [RegExp, Conversation][] = [

@@ -22,6 +22,8 @@ Runs Home Assistant, the Bridge and Codex on loopback, until Ctrl+C or SIGTERM.
   --model URL  use a scripted service that is already running
   --chatgpt    use OpenAI's real service; you sign in from the panel`;
 
+const DEMO_HINT = 'The model is scripted. Log in and ask: Why does the hall light not come on?';
+
 type Options = ReturnType<typeof readOptions>;
 type HomeAssistant = Awaited<ReturnType<typeof startHomeAssistant>>;
 
@@ -71,7 +73,7 @@ function forPeople({ chatgpt }: Options, bridge: Bridge, ha?: HomeAssistant): st
     ? { Open: `${ha.url}/codex`, Username: ha.login.username, Password: ha.login.password }
     : { Bridge: bridge.url, 'Token file': bridge.tokenFile };
   return [
-    `\nCodex Bridge is ready. ${chatgpt ? 'Sign in with ChatGPT in the panel.' : 'The model is scripted: ask why the hall light does not come on.'}\n`,
+    `\nCodex Bridge is ready. ${chatgpt ? 'Sign in with ChatGPT in the panel.' : DEMO_HINT}\n`,
     ...Object.entries({ ...rows, Workspaces: bridge.workspaces }).map(([name, text]) => `  ${name.padEnd(12)}${text}`),
     '\nPress Ctrl+C to stop.',
   ].join('\n');
