@@ -231,3 +231,63 @@ async def test_a_helper_comes_back_with_its_value_and_entity_id(hass, bridge, ho
     await swap("after")
     assert await bridge.operate("identities_keep", kind="input_boolean", heirs=heirs, loaded=True) == []
     assert hass.states.get("input_boolean.visitor").state == "on"
+
+
+async def test_a_helper_gets_no_picture_from_another_site(bridge, home):
+    config = {"template_type": "sensor", "name": "A", "state": "1", "picture": "https://example.com/a"}
+    assert "config_dials_out" in str(await bridge.operate("helper_check", domain="template", config=config))
+
+
+NUMBER = ("input_number", {"min": 0, "max": 99}, {"max": 9}, "set_value", "value")
+SELECT = ("input_select", {"options": ["a", "b", "c"]}, {"options": ["a", "b"]}, "select_option", "option")
+
+
+@pytest.mark.parametrize(
+    ("helper", "value", "since", "expected"),
+    [
+        (NUMBER, 42, None, "42.0"),
+        (NUMBER, 42, "restart", "42.0"),
+        (NUMBER, 42, "failure", "42.0"),
+        (NUMBER, 42, 5, "5.0"),
+        (NUMBER, 42, 9, "9.0"),
+        (("input_number", {"min": 0, "max": 99, "initial": 1}, None, "set_value", "value"), 42, None, "42.0"),
+        (SELECT, "c", "restart", "c"),
+        (SELECT, "c", "a", "a"),
+        (("input_text", {"max": 20}, {"max": 3}, "set_value", "value"), "a long text", None, "a long text"),
+        (("counter", {"initial": 0}, {"minimum": 0}, "set_value", "value"), -7, None, "-7"),
+    ],
+)
+async def test_undo_puts_back_a_value_that_nobody_has_set_since(hass, bridge, home, helper, value, since, expected):
+    domain, settings, edit, action, field = helper
+    entity_id, target = f"{domain}.level", {"domain": domain, "id": "level"}
+
+    async def checked(config):
+        return (await bridge.operate("helper_check", domain=domain, config={"name": "Level"} | config))["config"]
+
+    async def swap(before, after):
+        step = {"store": "helper", "target": target, "before": before, "after": after}
+        assert await bridge.operate("stored_swap", **step, to="after") is None
+        await hass.async_block_till_done()
+
+    async def move(before, after, earlier):
+        noted = await bridge.operate("values_note", helpers=[entity_id], earlier=earlier)
+        await swap(before, after)
+        return await bridge.operate("values_settle", noted=noted)
+
+    wide, narrow = await checked(settings), edit and await checked(settings | edit)
+    await swap(None, wide)
+    await hass.services.async_call(domain, action, {"entity_id": entity_id, field: value}, blocking=True)
+    had = hass.states.get(entity_id).state
+    unsettled = await bridge.operate("values_note", helpers=[entity_id, "counter.absent"], earlier=None)
+    earlier = await move(wide, narrow, None)
+    assert not hass.states.is_state(entity_id, had)
+    if since == "restart":
+        await swap(narrow, None)
+        await swap(None, narrow)
+    elif since == "failure":
+        earlier = unsettled
+    elif since is not None:
+        await hass.services.async_call(domain, action, {"entity_id": entity_id, field: since}, blocking=True)
+    await move(narrow, wide, earlier)
+    assert hass.states.get(entity_id).state == expected
+    await swap(wide, None)

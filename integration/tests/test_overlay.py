@@ -240,3 +240,25 @@ async def test_an_item_dials_no_address_through_a_blueprint_that_is_there(hass, 
     user = "name: A\nuse_blueprint: {path: picture.yaml, input: {at: 'https://example.com/a'}}"
     [plan] = await asyncio.to_thread(folder.files.draft, call.screen, [Request("template", user, "fresh_id_1")])
     assert (await judge(call, plan)).code == "config_dials_out"
+
+
+@pytest.mark.parametrize(
+    ("was", "picture", "code"),
+    [
+        ("", "picture: 'https://example.com/{{ 1 }}'", "config_dials_out"),
+        ("", "picture: '//example.com/a'", "config_dials_out"),
+        ("", "picture: '{{ states(\"sensor.a\") }}'", "config_dials_out"),
+        ("", "attributes: {entity_picture: 'https://example.com/a'}", "config_dials_out"),
+        ("picture: 'https://example.com/a'", "picture: 'https://example.com/b'", "config_dials_out"),
+        ("picture: 'https://example.com/a'", "picture: 'https://example.com/a'", None),
+        ("", "attributes: '{{ dict(entity_picture=1) }}'", "config_dials_out"),
+        ("", "picture: '/local/{{ 1 }}.png'", None),
+    ],
+)
+async def test_an_item_gets_no_new_picture_from_another_site(hass, folder, was, picture, code):
+    old = f"template:\n  - sensor:\n      - unique_id: a\n        state: '1'\n        {was}\n"
+    await asyncio.to_thread(folder.put, "configuration.yaml", f"{PACKAGES}{old}")
+    call = await call_with(hass, {})
+    request = Request("template", f"unique_id: a\nstate: '2'\n{picture}", "fresh_id_1", ref="a")
+    [plan] = await asyncio.to_thread(folder.files.draft, call.screen, [request])
+    assert getattr(await judge(call, plan), "code", None) == code

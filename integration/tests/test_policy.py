@@ -11,7 +11,7 @@ from policy_home import MAIN, PACKAGE, PACKAGES, Home
 from codex_bridge.home.access import HomeOptions, HomeRefusalError
 from codex_bridge.home.hiding.scope import Hiding
 from codex_bridge.home.policy import allow_list, may_read
-from codex_bridge.home.policy.addresses import new_image_refusal
+from codex_bridge.home.policy.addresses import new_address_refusal
 from codex_bridge.home.policy.configuration import Configuration
 
 SHELL = "shell_command:\n  tidy: echo tidy\n"
@@ -302,11 +302,11 @@ def test_an_unclear_address_that_was_there_is_shown_as_a_template(tmp_path):
 
 def test_a_template_image_gets_no_new_host_as_an_item_or_by_a_blueprint(tmp_path):
     old, same, other = ({"image": [{"url": f"https://example.{rest}"}]} for rest in ("com/a", "com/b", "org/a"))
-    assert new_image_refusal(old, same) is None
-    assert new_image_refusal(old, other).code == "config_dials_out"
+    assert new_address_refusal(old, same) is None
+    assert new_address_refusal(old, other).code == "config_dials_out"
     for was, url in (("{{ here }}", "{{ there }}"), ("https://a.com/", "https://a.com/{{ states('sensor.pin') }}")):
-        assert new_image_refusal({"image": {"url": was}}, {"image": {"url": was, "name": "A"}}) is None
-        assert new_image_refusal({"image": {"url": was}}, {"image": {"url": url}}).code == "config_dials_out"
+        assert new_address_refusal({"image": {"url": was}}, {"image": {"url": was, "name": "A"}}) is None
+        assert new_address_refusal({"image": {"url": was}}, {"image": {"url": url}}).code == "config_dials_out"
     assert Home(tmp_path).code({"blueprints/template/a.yaml": yaml.safe_dump(other)}) == "config_dials_out"
 
 

@@ -368,3 +368,31 @@ test.skipIf(!existsSync(SAMPLE))(
     expect(await entities()).toEqual(before);
   },
 );
+
+test('Undo puts back the values that a change clamped, and the card names a count that it cannot', async () => {
+  const path = 'packages/limits.yaml';
+  const text =
+    'input_number:\n  filed: {min: 0, max: 99}\n  written: {min: 0, max: 98}\ncounter:\n  laps: {maximum: 97}\n';
+  const config = { name: 'Stored', min: 0, max: 99 };
+  await approve(await propose({ kind: 'file', path, text }, { kind: 'helper', domain: 'input_number', config }));
+  const lower = (entity_id: string) => ({ kind: 'helper', entity_id, config: { max: 9 } });
+  const inFile = (old: string) => ({ kind: 'file', path, replace: [{ old, new: '9' }] });
+  const changes = {
+    'input_number.stored': lower('input_number.stored'),
+    'input_number.written': lower('input_number.written'),
+    'input_number.filed': inFile('99'),
+  };
+  for (const [entity_id, change] of Object.entries(changes)) {
+    const value = async () => (await entitiesIn(home, (id) => id === entity_id))[entity_id]?.state;
+    await act('input_number.set_value', { entity_id, value: 42 });
+    const id = await propose(change);
+    await approve(id);
+    for (const way of ['undo', 'redo', 'undo'] as const) {
+      expect(await value()).toBe(way === 'undo' ? '9.0' : '42.0');
+      await reverse(way, id);
+    }
+    expect(await value()).toBe('42.0');
+  }
+  const { items } = await bridge.get<HomeChange>(`/v1/home/changes/${await propose(inFile('97'))}`);
+  expect(items[0]?.irreversible).toContain('the count of “laps”');
+}, 120_000);

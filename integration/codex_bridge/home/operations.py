@@ -76,6 +76,8 @@ _OPERATIONS = {
     "stored_swap": "stored:SWAP",
     "stores_flush": "flush:FLUSH",
     "test_condition": "condition:TEST_CONDITION",
+    "values_note": "identity.values:NOTE",
+    "values_settle": "identity.values:SETTLE",
     "yaml_list": "files.operations:LIST",
     "yaml_plan": "files.operations:PLAN",
     "yaml_revive": "files.operations:REVIVE",

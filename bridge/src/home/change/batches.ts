@@ -106,6 +106,7 @@ export class Batches {
     const losses: string[] = [];
     let reached = 0;
     try {
+      if (await mover.noteValues(journal.moves)) this.#write(id, way, journal);
       for (const round of mover.rounds(journal.moves)) {
         reached += round.moves.length;
         if (reached > (journal.written ?? 0)) {
@@ -116,6 +117,7 @@ export class Batches {
         // Undo may well bring back something that never loaded.
         losses.push(...(await round.confirm(round.moves, way !== 'undo')));
       }
+      await mover.settleValues(journal.moves);
       await mover.flush();
     } catch (err) {
       if (!(err instanceof Refusal)) log.error({ err }, 'A change to the home failed');

@@ -46,6 +46,25 @@ export class Mover {
     });
   }
 
+  /** Call before a batch moves. True if there is something new to keep. What an interrupted run noted stands. */
+  async noteValues(moves: Move[]): Promise<boolean> {
+    let isNew = false;
+    for (const move of moves) {
+      const helpers = move.values ? [] : (this.#kindOf(move.step).helpersOf?.(move.step) ?? []);
+      if (helpers.length === 0) continue;
+      move.values = await this.#reach.home.operation('values_note', { helpers, earlier: move.valuesSeen ?? null });
+      isNew = true;
+    }
+    return isNew;
+  }
+
+  /** Call once a batch has loaded. Each helper that nobody has set since gets back the value that it had on this side. */
+  async settleValues(moves: Move[]): Promise<void> {
+    for (const move of moves) {
+      if (move.values) move.values = await this.#reach.home.operation('values_settle', { noted: move.values });
+    }
+  }
+
   isShared(step: Step): boolean {
     return this.#kindOf(step).isShared === true;
   }

@@ -90,6 +90,8 @@ interface Progress {
   at?: Side | undefined;
   /** What its kind noted as it left the other side. */
   seen?: unknown;
+  /** The values of its helpers, as its last move sealed them. */
+  valuesSeen?: string | undefined;
   /** In place of the proposed one, once it was moved over somebody's edit. */
   step?: Step | undefined;
 }
@@ -163,8 +165,13 @@ export class Records {
     const progress = this.#progress(id);
     return this.stepsOf(id).flatMap((proposed, index) => {
       if (leftOut.includes(index)) return [];
-      const { at = status === 'applied' ? 'after' : 'before', seen, step = proposed } = progress[index] ?? {};
-      return [{ index, title: titles[index] ?? '', step, at, seen }];
+      const {
+        at = status === 'applied' ? 'after' : 'before',
+        seen,
+        valuesSeen,
+        step = proposed,
+      } = progress[index] ?? {};
+      return [{ index, title: titles[index] ?? '', step, at, seen, valuesSeen }];
     });
   }
 
@@ -172,8 +179,13 @@ export class Records {
   settle(id: string, status: Status, problem: Problem | null, from: Side, moved: Move[]): void {
     const [steps, known] = [this.stepsOf(id), this.#progress(id)];
     const progress = steps.map((_, index): Progress => ({ at: from, ...known[index] }));
-    for (const { index = -1, step, to, left } of moved) {
-      progress[index] = { at: to, seen: left, step: isDeepStrictEqual(step, steps[index]) ? undefined : step };
+    for (const { index = -1, step, to, left, values } of moved) {
+      progress[index] = {
+        at: to,
+        seen: left,
+        valuesSeen: values,
+        step: isDeepStrictEqual(step, steps[index]) ? undefined : step,
+      };
     }
     this.#end(id, status, problem, moved.some(({ index }) => index === undefined) ? [] : progress);
   }

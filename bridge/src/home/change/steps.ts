@@ -32,6 +32,10 @@ export interface Move<S = Step> {
   left?: unknown;
   /** What it noted when the step last left the side that it now moves to. */
   seen?: unknown;
+  /** The values of its helpers, sealed: as this move began, and once its batch is done, as it left them. */
+  values?: string | undefined;
+  /** Those of the move that this one reverses. */
+  valuesSeen?: string | undefined;
   /** Set when it puts back what a failed batch did. */
   isTakeBack?: boolean;
 }

@@ -21,7 +21,15 @@ export async function takeBack(journal: Journal, failure: Problem, mover: Mover,
   const { moves, written = 0, reached = moves.length } = journal;
   const forward = moves.slice(0, reached);
   const back = forward
-    .map(({ step, to, left }): Move => ({ step, to: opposite(to), seen: left, isTakeBack: true }))
+    .map(
+      ({ step, to, left, values }): Move => ({
+        step,
+        to: opposite(to),
+        seen: left,
+        valuesSeen: values,
+        isTakeBack: true,
+      }),
+    )
     .reverse();
   const [troubles, losses] = [new Set<string>(), [] as string[]];
   let hadWritten = written > 0;
@@ -41,6 +49,7 @@ export async function takeBack(journal: Journal, failure: Problem, mover: Mover,
       ),
     )) ?? [];
 
+  await attempt(mover.noteValues(back));
   for (const round of mover.rounds(back)) {
     const states = await standings(round.moves);
     // What somebody else has changed meanwhile is theirs.
@@ -51,6 +60,7 @@ export async function takeBack(journal: Journal, failure: Problem, mover: Mover,
     losses.push(...((await attempt(round.confirm(restored, false))) ?? []));
   }
 
+  await attempt(mover.settleValues(back));
   await attempt(mover.flush());
   const states = await standings(forward);
   const stayed = forward.filter(({ step, to }, at) => {

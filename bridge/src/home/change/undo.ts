@@ -129,8 +129,8 @@ export class HomeUndoer {
     }
     const moves: (Move & { title: string })[] = [];
     const edited: string[] = [];
-    for (const { index, title, step, seen, state } of await this.standing(id, from)) {
-      const move = { index, title, step, seen, to: opposite(from) };
+    for (const { index, title, step, seen, valuesSeen, state } of await this.standing(id, from)) {
+      const move = { index, title, step, seen, valuesSeen, to: opposite(from) };
       if (mover.canLeave(from, step, state)) {
         moves.push(move);
         continue;

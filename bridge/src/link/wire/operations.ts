@@ -126,6 +126,10 @@ export const OPERATIONS = {
   identities_read: request({ kind: z.string(), items: z.array(Made) }, z.array(TextOrNull)),
   /** For each sealed identity, its entity id if another entity has that now. */
   identities_taken: request({ identities: Texts }, z.array(TextOrNull)),
+  /** Seals the values of helpers, each `domain.id`, and those of `earlier` that nobody has set since. */
+  values_note: request({ helpers: Texts, earlier: TextOrNull }, z.string()),
+  /** Puts those earlier values back, and adds what each helper holds now. */
+  values_settle: request({ noted: z.string() }, z.string()),
   logbook: request(
     { entity_ids: Texts.optional(), ...period, newest_first: z.boolean() },
     z.object({ entries: z.array(LogbookEntry), rest: z.object(period).nullable() }),

@@ -16,7 +16,7 @@ from ..access import HomeRefusalError
 from ..hiding.items import refuse_altered_use
 from ..operations import HomeCall
 from ..overlay.blueprints import file_used_by, filled, lent
-from ..policy.addresses import new_image_refusal
+from ..policy.addresses import new_address_refusal
 from ..redaction import Redactor
 from .plan import Plan
 from .sections import Item
@@ -89,7 +89,7 @@ async def judge(call: HomeCall, draft: Plan) -> HomeRefusalError | None:
         return None
     if kind == "template":
         before = await filled(call.without_overlay, kind, old and with_secrets(old.whole))
-        if dialling := new_image_refusal(before, await filled(call, kind, with_secrets(new.whole))):
+        if dialling := new_address_refusal(before, await filled(call, kind, with_secrets(new.whole))):
             return dialling
     if objection := await objection_to(call, kind, new, draft.edit.file):
         return HomeRefusalError("invalid_config", objection)

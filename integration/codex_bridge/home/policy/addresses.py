@@ -61,8 +61,23 @@ def _images_in(block: Any) -> list[Address]:
     return [_address(image["url"]) for image in listed(mapping(block).get("image")) if "url" in mapping(image)]
 
 
-def new_image_refusal(old: Any, new: Any) -> HomeRefusalError | None:
-    """A template image dials out, also when it is proposed as an item or a helper. Both are blocks of templates."""
+def _pictures_in(value: Any) -> list[Address]:
+    """Return those that may be on another site."""
+    keyed = ((keys[-1], leaf) for leaf, keys, _ in leaves_of(value) if leaf and keys)
+    # One template for all attributes could give an `entity_picture`.
+    pictures = (leaf for key, leaf in keyed if key in _PICTURES or (key == "attributes" and is_template(str(leaf))))
+    return [_address(leaf) for leaf in pictures if not _LOCAL_PATH.match(str(leaf))]
+
+
+def new_address_refusal(old: Any, new: Any) -> HomeRefusalError | None:
+    """An image or a picture dials out, also when it is proposed as an item or a helper. Both are template blocks."""
+    if Counter(_pictures_in(new)) - Counter(_pictures_in(old)):
+        return HomeRefusalError(
+            "config_dials_out",
+            "A picture that may be on another site dials out. Use a path such as /local/a.png, or propose it under "
+            "`template:` with kind file and its host written out, so that the card shows its address. Give "
+            "`attributes` one by one, since a single template for all of them could hold a picture.",
+        )
     known = _images_in(old)
     hosts = {each.host for each in known} - {None}
     # A template could work out another host, or put a secret in the address.
@@ -85,8 +100,7 @@ def addresses_of(unit: Unit) -> list[Address]:
     if unit.domain in ("template", BLUEPRINT):
         found += _images_in(own)
     if unit.domain not in ("automation", "script", "scene") and (unit.section or unit.is_spare) and not is_drawn(unit):
-        pictures = (leaf for leaf, keys, _ in leaves_of(unit.keyed) if leaf and keys and keys[-1] in _PICTURES)
-        found += [_address(leaf) for leaf in pictures if not _LOCAL_PATH.match(str(leaf))]
+        found += _pictures_in(unit.keyed)
     return [*found, *map(Address, fetched_by(drawn_in(unit)))]
 
 

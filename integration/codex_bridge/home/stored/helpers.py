@@ -19,7 +19,7 @@ from homeassistant.util.ulid import ulid_now
 from ..access import HomeRefusalError
 from ..hiding.items import refuse_use
 from ..operations import HomeCall
-from ..policy.addresses import new_image_refusal
+from ..policy.addresses import new_address_refusal
 from .store import Store, Value
 
 _INPUTS = ("boolean", "button", "datetime", "number", "select", "text")
@@ -92,7 +92,7 @@ async def check_helper(call: HomeCall, args: dict[str, Any]) -> dict[str, Any]:
     domain, config = args["domain"], args["config"]
     refuse_use(call.screen.hiding, config)
     others = [dict(entry.options) for entry in call.hass.config_entries.async_entries("template")]
-    if domain == "template" and (refusal := new_image_refusal({"image": others}, {"image": config})):
+    if domain == "template" and (refusal := new_address_refusal({"image": others}, {"image": config})):
         raise refusal
     try:
         if domain in ENTRY_HELPERS:

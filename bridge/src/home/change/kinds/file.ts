@@ -8,6 +8,7 @@ import { MAX_SEALED_BYTES } from '../../model/home-files.ts';
 import { type Common, type Sources, slip } from '../drafts.ts';
 import { type Move, nameOf, opposite, type Side, type Step, sealedSide, type YamlStep } from '../steps.ts';
 import { refuseBreaking, unseenUsers } from './file-users.ts';
+import { countsLost, helpersAmong } from './helper-values.ts';
 import { asAnswer, asked, type Kind, type Reach, requireWorking } from './kind.ts';
 import { yamlKind } from './yaml.ts';
 
@@ -183,7 +184,8 @@ export const fileKind: Kind<FileStep, FileDraft> = {
   },
 
   describe({ edit, isTurned, objections = [] }) {
-    const { path, before, after, restart, addresses, irreversible, sensitive, unused } = edit;
+    const { path, before, after, restart, addresses, sensitive, unused } = edit;
+    const irreversible = [...edit.irreversible, ...countsLost(edit.items)];
     const title = `${before === null ? 'Add' : after === null ? 'Delete' : 'Edit'} the file ${path}`;
     const either = { kind: 'file' as const, title, file: path, line: null, address: ['file', path], before, after };
     const effects = restart ? { ...either, restart } : either;
@@ -213,6 +215,7 @@ export const fileKind: Kind<FileStep, FileDraft> = {
     isTurned: !step.isTurned,
   }),
 
+  helpersOf: ({ edit }) => helpersAmong(edit.items),
   fileOf: (step) => ({ path: step.edit.path, sealed: step.edit.sealed, side: sealedSide(step, 'after') }),
 
   async compare(steps, expected, { home }) {

@@ -3,6 +3,7 @@ import type { StoredStep } from '../../model/stored.ts';
 import { verbOf } from '../drafts.ts';
 import { type Move, opposite } from '../steps.ts';
 import { EntityId, Name, Settings } from './fields.ts';
+import { helpersAmong } from './helper-values.ts';
 import { heirOf, lossesIn } from './identities.ts';
 import { asked, type Reach } from './kind.ts';
 import { type StoredKind, stored, withVerb } from './stored.ts';
@@ -34,6 +35,7 @@ export const helperKind: StoredKind = {
     const { draftHelper } = await import('./draft-items.ts');
     return [await draftHelper(change, sources)];
   }),
+  helpersOf: ({ target }) => helpersAmong([{ kind: target.domain, ref: target.id }]),
   describe(step, title, snapshot) {
     const { domain, id } = step.target;
     const entry = snapshot.entities.values().find((each) => each.platform === domain && each.unique_id === id);

@@ -40,6 +40,8 @@ export interface Kind<S extends Step = Step, D extends Draft = Draft> {
   fileOf?(step: S): { path: string; sealed: string; side: Side };
   /** The YAML item that a step changes. */
   itemOf?(step: S): ItemEdit;
+  /** The helpers, each `domain.id`, whose values a step may clamp or reset. */
+  helpersOf?(step: S): string[];
   /** The drafts that carry these into whatever names them. Those that are `asked` for are changed in place. */
   follow?(drafts: D[], asked: Draft[], sources: Sources): Promise<Draft[]>;
   /** Puts a batch's drafts in the order in which they must be applied. */

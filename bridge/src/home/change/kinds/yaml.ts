@@ -8,6 +8,7 @@ import { HELPER_KINDS } from '../../model/items.ts';
 import { verbOf, type YamlDraft } from '../drafts.ts';
 import { type Move, nameOf, opposite, type Side, sealedSide, type YamlStep } from '../steps.ts';
 import { Name } from './fields.ts';
+import { countsLost, helpersAmong } from './helper-values.ts';
 import { departedIn, heirsOf, identitiesOf, identityWarnings, lossesIn, madeOn } from './identities.ts';
 import { asked, type Kind, requireWorking } from './kind.ts';
 
@@ -59,6 +60,7 @@ export const yamlKind: Kind<YamlStep, YamlDraft> = {
   }),
 
   itemOf: ({ edit }) => edit,
+  helpersOf: ({ edit }) => helpersAmong([edit]),
 
   async check(drafts, sources) {
     requireWorking(sources, 'yaml_write', 'reload_items', 'identities_read');
@@ -72,14 +74,27 @@ export const yamlKind: Kind<YamlStep, YamlDraft> = {
     });
   },
 
-  describe({ edit }, _title, snapshot) {
+  describe({ edit, isTurned }, _title, snapshot) {
     const { file, line, before, after, beforeConfig, afterConfig } = edit;
     const kind = (HELPER_KINDS.some((each) => each === edit.kind) ? 'helper' : edit.kind) as ChangedItem['kind'];
     const title = `${verbOf(beforeConfig, afterConfig)} the ${kind} “${nameOf(edit)}”`;
     const id = madeOn(edit, 'before')[0]?.id;
     const entityId = id ? registeredEntityOf(edit.kind, id, snapshot) : undefined;
     const warnings = identityWarnings(edit, entityId, snapshot);
-    return { kind, title, file, line, before, after, address: [edit.kind, edit.ref], entityId, warnings };
+    const [irreversible] = isTurned ? [] : countsLost([edit]);
+    const address = [edit.kind, edit.ref];
+    return {
+      kind,
+      title,
+      file,
+      line,
+      before,
+      after,
+      address,
+      entityId,
+      warnings,
+      ...(irreversible && { irreversible }),
+    };
   },
 
   turned: ({ store, edit, isTurned }) => ({
