@@ -60,9 +60,11 @@ async function run({ home, jobs, folder, guardian, model }: ReturnType<typeof re
   // npm runs a script in the project's folder.
   const exchange = folder && stopWith(parts, new Exchange(resolve(process.env.INIT_CWD ?? '', folder)));
   const service = exchange && stopWith(parts, await startFolderService(exchange, guardian === 'folder'));
+  // As the Supervisor does, so that Codex's date is the home's.
+  const env = { TZ: /time_zone: (\S+)/.exec(Object.values(home.files).join())?.[1] };
   const bridge = stopWith(
     parts,
-    await startBridge(service ? { model: service, args: PATIENT } : { model: null, dir: STATE }),
+    await startBridge(service ? { model: service, args: PATIENT, env } : { model: null, dir: STATE, env }),
   );
   const health = await bridge.waitForHealth();
   if (health.status !== 'ready') throw new Error(`Codex cannot work here: ${health.cause?.message ?? health.status}`);

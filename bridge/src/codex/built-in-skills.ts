@@ -52,8 +52,8 @@ A step may also be \`{"event", "data"}\`, or \`{"action", "target", "data"}\`, w
 - A \`numeric_state\` trigger fires only on crossing its limit. Leave a gap between the limits for on and off.
 - The default mode \`single\` drops a trigger during a delay. A motion light needs \`restart\`.
 - A restart forgets \`for\`, \`delay\` and waits. For anything long, use a timer helper with \`restore: true\`.
-  Its id is its name in lower case with underscores. \`home_rehearse\` lacks a helper that is still to be made, so give
-  those scenarios to \`home_propose\`, beside the helper.
+  Its id is its name in lower case with underscores. \`home_rehearse\` lacks a helper or a blueprint that is still to be
+  made, so give those scenarios to \`home_propose\`, beside it.
 - Night spans midnight: use the state \`below_horizon\` of \`sun.sun\`, or join two sun conditions with \`or\`.
 - Say so plainly if it could unlock, open, disarm or heat while nobody is there.
 

@@ -70,7 +70,7 @@ class Trial:
         await self._arm([old.entity_id for old in before if old.domain == "automation" and old.state == "on"])
         for old in before:
             self._hass.states.async_set(
-                old.entity_id, old.state, old.attributes, True, None, old.last_changed_timestamp
+                old.entity_id, old.state, old.attributes, force_update=True, timestamp=old.last_changed_timestamp
             )
         await self._record(True)
 

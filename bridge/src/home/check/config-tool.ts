@@ -136,7 +136,10 @@ export const configTool = (sources: Sources): ReadTool => ({
         .optional()
         .describe('Not needed with an entity id'),
       id: z.string().optional().describe('Id, entity id or path. Omit to list'),
-      query: z.string().optional().describe('Words to match, in a list or a file'),
+      query: z
+        .string()
+        .optional()
+        .describe('Words in the rows of a list (of files: their paths), or with id in the lines of that file'),
       offset: Offset,
     }),
     prepare: ({ kind: given, id, query, offset = 0 }) =>

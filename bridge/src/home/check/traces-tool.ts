@@ -44,7 +44,7 @@ async function whyNoTrace(
   if (domain === 'script') return { note: 'No run of it is stored.' };
   if (state === 'off') return { note: 'It is turned off, so nothing triggers it.' };
   const note = item_id
-    ? 'No run is stored, so its triggers may never have matched. home_rehearse plays the past through it.'
+    ? 'No run is stored. Its triggers may never have matched, or it may be newer than the matches. home_rehearse plays the past through it.'
     : 'It has no id, so Home Assistant stores no traces of it. Use the logbook and history.';
   if (!home.works('automation/config')) return { note };
   const { config } = await home.command({ type: 'automation/config', entity_id });

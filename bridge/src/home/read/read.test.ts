@@ -39,6 +39,19 @@ function homeOf(rows: Row[], { devices = [], areas = [] }: Record<string, Record
 const idsOf = ({ items }: { items: unknown[] }) => items.map((item) => (item as { id: string }).id);
 
 describe('search', () => {
+  test('by area names what is called after that area and is in none', () => {
+    const rows: Row[] = [
+      ['light.porch', 'Porch light'],
+      ['binary_sensor.porch_motion', 'Porch motion'],
+      ['light.desk', 'Desk'],
+    ];
+    const unsorted = homeOf(rows, { areas: [{ area_id: 'porch', name: 'Porch' }] });
+    expect(search(unsorted, { area: 'Porch', domain: 'light' })).toMatchObject({
+      items: [],
+      note: 'In no area, but named like this one: light.porch.',
+    });
+  });
+
   const home = homeOf(
     [
       ['light.strip', 'Strip', 'on', { device_id: 'strip' }],

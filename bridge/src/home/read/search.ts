@@ -3,6 +3,7 @@ import { Refusal } from '../../contract/refusal.ts';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
 import type { HomeSnapshot } from '../../link/home-snapshot.ts';
+import { someOf } from '../model/config.ts';
 import { compact, localTime, Offset, pageOf, withLocalTimes } from '../results.ts';
 import { described, deviceName, entityListing, KINDS, type Listing, listingsOf } from './directory.ts';
 import { Ids, look, type ReadTool } from './tool.ts';
@@ -94,6 +95,16 @@ function ranked(home: HomeSnapshot, listings: Listing[], query: string) {
   return { found: best.map(({ listing }) => listing), partial: most < words.length };
 }
 
+/** Many homes have a "Kitchen sensor" that nobody has put in the kitchen. */
+function namesakesNote(home: HomeSnapshot, { area, ...rest }: Search): string | undefined {
+  if (!area || (rest.kind ?? 'entity') !== 'entity') return undefined;
+  const fits = filterOf(home, rest);
+  const ids = listingsOf(home, 'entity')
+    .filter((each) => !each.areaId && fits(each) && textsOf(home, each).own.includes(fold(area)))
+    .map(({ id }) => id);
+  return ids.length > 0 ? `In no area, but named like this one: ${someOf(ids, 10)}.` : undefined;
+}
+
 /** `among` narrows it to these ids. */
 export function search(home: HomeSnapshot, given: Search, among?: Set<string>) {
   const query = given.query?.trim() ?? '';
@@ -102,8 +113,10 @@ export function search(home: HomeSnapshot, given: Search, among?: Set<string>) {
     (each) => fits(each) && (!among || among.has(each.id)),
   );
   const { found, partial } = query ? ranked(home, listings, query) : { found: listings, partial: false };
+  const note =
+    partial && found.length > 0 ? 'Nothing matches every word. These match the most.' : namesakesNote(home, given);
   return {
-    ...(partial && found.length > 0 && { note: 'Nothing matches every word. These match the most.' }),
+    ...(note && { note }),
     ...pageOf(found, { offset: given.offset, limit: 50, show: (listing) => described(home, listing) }),
   };
 }

@@ -1,6 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
 import { HOURS, MINUTES } from '../../house.ts';
 import { type Job, must, mustGive } from '../../job.ts';
 import { act, automation, clock, control, edit, is, propose, tell, turns } from '../moves.ts';
+
+interface Written {
+  id?: string;
+  use_blueprint?: { path: string };
+}
 
 const PHONE = 'sams_phone';
 const LEAKS = ['binary_sensor.laundry_leak', 'binary_sensor.sink_leak'];
@@ -268,6 +276,9 @@ export const AUTOMATE: Job[] = [
     async check(house) {
       await house.at('12:00');
       const paths = new Set();
+      const written: Written[] = parse(readFileSync(join(house.config, 'automations.yaml'), 'utf8'), {
+        logLevel: 'error',
+      });
       for (const id of CUPBOARDS) {
         for (const state of ['on', 'off']) {
           await house.set(`binary_sensor.${id}_door`, state);
@@ -278,8 +289,9 @@ export const AUTOMATE: Job[] = [
           item_id: `binary_sensor.${id}_door`,
         });
         must(users.length === 1, `${users.length} automations use the ${id} door`);
-        const related = await house.ws('search/related', { item_type: 'automation', item_id: users[0] });
-        paths.add(related.automation_blueprint?.[0]);
+        // Home Assistant keeps an automation whose steps come out the same, and learns of its blueprint only at a restart.
+        const { config } = await house.ws('automation/config', { entity_id: users[0] });
+        paths.add(written.find((each) => each.id === config.id)?.use_blueprint?.path);
       }
       must(paths.size === 1 && !paths.has(undefined), 'They do not share a blueprint');
     },

@@ -45,7 +45,7 @@ const EnergyChange = z
   .strictObject({ kind: z.literal('energy'), edits: z.array(Edit).min(1).max(200) })
   .describe(
     "The energy dashboard's sources, prices and devices. Read them with home_energy {settings: true}, and find meters " +
-      'with home_statistics {find}. Put all edits in one change. What you leave out stays',
+      'with home_statistics {query}. Put all edits in one change. What you leave out stays',
   );
 
 function edit(lists: EnergyLists, { type, id, config, delete: deletes }: Edit, place: string): void {

@@ -76,6 +76,8 @@ const FileChange = z
       'Read it first with home_config, kind file. Keep each line with [redacted] or [hidden] as it is: it keeps its real value. ' +
       'All files of a proposal are checked and applied together, so move an item by editing both files in one. ' +
       'For a single automation, script, scene, template entity or helper, use its own kind. ' +
+      'Never allowed: what runs a program or loads code (shell_command, command_line, python_script), http, auth, secrets.yaml. ' +
+      'Give the person that text to paste instead. ' +
       'Home Assistant reloads what it can, and the person is offered a restart for the rest.',
   );
 
