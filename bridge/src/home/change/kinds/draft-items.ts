@@ -104,7 +104,10 @@ export async function draftHelper(change: HelperChange, sources: Sources): Promi
   const entry = sources.snapshot.entities.get(entityId);
   const kind = HELPER_KINDS.find((each) => each === entry?.platform);
   const id = kind ? entry?.unique_id : entry?.config_entry_id;
-  if (!entry || !id) throw slip(`${entityId} is not a helper. A template entity in YAML has the kind "template".`);
+  if (!entry || !id) {
+    const other = 'In YAML, a template entity has the kind "template", and any other sensor or group the kind "file"';
+    throw slip(`${entityId} is not a helper. ${other}: home_references on an entity that it uses finds the file.`);
+  }
   const target = { domain: entry.platform, id };
   const before = await readHelper(target, sources);
   if (before) {
