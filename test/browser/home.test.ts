@@ -44,6 +44,12 @@ test('the demo finds why the hall light stays off, mends it with one approval, a
   await panel.root.locator('cb-diff .added', { hasText: 'below: 15' }).waitFor();
   await panel.text(/automations\.yaml, line \d+/).waitFor();
   await panel.text(/2 of my 2 scenarios passed/).waitFor();
+  // The card is taller than the chat, and opens at its top.
+  await panel.button('Go to the latest message').waitFor();
+  const chat = await panel.root.locator('cb-transcript').boundingBox();
+  const card = await panel.root.locator('cb-proposed-change').boundingBox();
+  expect(card?.height).toBeGreaterThan(chat?.height ?? Infinity);
+  expect(card?.y).toBeGreaterThanOrEqual(chat?.y ?? Infinity);
   await chip(panel, /\d steps/)
     .last()
     .click();

@@ -15,6 +15,7 @@ import { t } from '../../strings/index.ts';
 import { WaitingCard } from '../inbox/waiting-card.ts';
 import { changeReview, changeReviewStyles, decisionBar } from './change-review.ts';
 import { leavingOut } from './leaving-out.ts';
+import { openAtTop } from './open-at-top.ts';
 import { rehearsalOf, reminderOf } from './rehearsal/rehearsal.ts';
 import { viewPreview } from './view-preview/index.ts';
 
@@ -40,6 +41,11 @@ class ProposedChange extends LitElement {
   @state() private wish: string | undefined;
   readonly #change = fetched(this, () => fetchHomeChange(this.session.api, this.entry.id));
   readonly #deciding = new Action(this);
+
+  constructor() {
+    super();
+    openAtTop(this, () => ({ chats: this.session.chats, chatId: this.entry.chat_id }));
+  }
 
   override render() {
     return whenLoaded(this.#change, (change) => {
@@ -123,6 +129,7 @@ class ProposedChange extends LitElement {
     ...WaitingCard.styles,
     changeReviewStyles,
     css`
+      :host { scroll-margin-top: 8px; }
       .reminder { display: flex; flex-basis: 100%; order: -1; gap: 6px; font-weight: 500; }
       .reminder .icon { color: var(--cb-warning); }
       .wish { display: grid; flex-basis: 100%; gap: 4px; }
