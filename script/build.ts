@@ -9,6 +9,7 @@ import { bundleNotices, codexNotice, NOTICES_FILE } from './notices.ts';
 const DIST = 'dist';
 const STAMPS = '.cache/build';
 const PROTOCOL = 'bridge/src/codex/generated';
+const CODEX = 'node_modules/@openai/codex/bin/codex.js';
 const PROMPTS = ['base_instructions', 'model_messages'];
 const LARGE_CHUNK = 100_000;
 const KEEP_OLD_CHUNKS_MS = 3_600_000;
@@ -57,8 +58,8 @@ function generateProtocol() {
   const types = join(scratch, 'types');
   // A home of its own keeps the developer's Codex configuration out of the build.
   const env = { ...process.env, CODEX_HOME: fs.realpathSync(scratch) };
-  execFileSync('node_modules/.bin/codex', ['app-server', 'generate-ts', '--experimental', '--out', types], { env });
-  const printed = execFileSync('node_modules/.bin/codex', ['debug', 'models', '--bundled'], {
+  execFileSync(process.execPath, [CODEX, 'app-server', 'generate-ts', '--experimental', '--out', types], { env });
+  const printed = execFileSync(process.execPath, [CODEX, 'debug', 'models', '--bundled'], {
     env,
     maxBuffer: Infinity,
   });
