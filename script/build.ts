@@ -9,8 +9,6 @@ import { bundleNotices, codexNotice, NOTICES_FILE } from './notices.ts';
 const DIST = 'dist';
 const STAMPS = '.cache/build';
 const PROTOCOL = 'bridge/src/codex/generated';
-const CODEX = 'node_modules/@openai/codex/bin/codex.js';
-const PROMPTS = ['base_instructions', 'model_messages'];
 const LARGE_CHUNK = 100_000;
 const KEEP_OLD_CHUNKS_MS = 3_600_000;
 /** Fastify wants these only for JSON Schema and for `inject`. Their source would stay in memory all the same. */
@@ -25,14 +23,8 @@ interface Target {
   build(): unknown;
 }
 
-const protocol: Target = {
-  inputs: ['node_modules/@openai/codex/package.json', 'script/build.ts'],
-  output: PROTOCOL,
-  build: generateProtocol,
-};
-
 const targets: Record<string, Target> = {
-  protocol,
+  protocol: { inputs: ['node_modules/@openai/codex/package.json'], output: PROTOCOL, build: generateProtocol },
   bridge: {
     inputs: [
       'bridge/src/**/*',
@@ -58,14 +50,7 @@ function generateProtocol() {
   const types = join(scratch, 'types');
   // A home of its own keeps the developer's Codex configuration out of the build.
   const env = { ...process.env, CODEX_HOME: fs.realpathSync(scratch) };
-  execFileSync(process.execPath, [CODEX, 'app-server', 'generate-ts', '--experimental', '--out', types], { env });
-  const printed = execFileSync(process.execPath, [CODEX, 'debug', 'models', '--bundled'], {
-    env,
-    maxBuffer: Infinity,
-  });
-  // Without their prompts, which are nearly all of their size.
-  const models = JSON.parse(String(printed), (key, value) => (PROMPTS.includes(key) ? undefined : value));
-  fs.writeFileSync(join(types, 'bundled-models.json'), JSON.stringify(models));
+  execFileSync('node_modules/.bin/codex', ['app-server', 'generate-ts', '--experimental', '--out', types], { env });
   fs.rmSync(PROTOCOL, { recursive: true, force: true });
   fs.cpSync(types, PROTOCOL, { recursive: true });
   fs.rmSync(scratch, { recursive: true });
@@ -78,8 +63,6 @@ function warnOfWideText(code: string): void {
 }
 
 async function bundleBridge() {
-  // The bundle holds the catalogue of models, which is generated with the protocol.
-  await buildIfStale('protocol', protocol);
   const { bundle } = await import('./bundle.ts');
   const { files, metafile } = await bundle({ 'codex-bridge': 'bridge/src/cli/entry.ts' }, DIST, UNUSED);
   for (const { code } of files) warnOfWideText(code);

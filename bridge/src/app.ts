@@ -124,7 +124,7 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
   const setting = { packageFolder, gateOrigin: endpoint.origin, scriptedService, appStart };
   const runtime = new CodexRuntime({ paths, setting, feed, log, askPerson: (params) => threads.ask(params) });
   const threads: Threads = new Threads(runtime, new Placeholders(backups));
-  const oneOffs = new OneOffThreads(runtime, paths.codexHome);
+  const oneOffs = new OneOffThreads(runtime, paths, packageFolder);
   const commandLimits = new CommandLimits(settings, paths.workspaces, options.commandMemoryBytes);
   const watchdog = new Watchdog({ runtime, limits: commandLimits, log });
 

@@ -36,7 +36,7 @@ const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.or
 const feed = new Feed();
 const runtime = new CodexRuntime({ paths, setting, feed, log, askPerson: askNobody });
 const source = {
-  classifier: new OneOffThreads(runtime, paths.codexHome),
+  classifier: new OneOffThreads(runtime, paths, setting.packageFolder),
   models: new Models(new CodexAccountApi(runtime), feed),
 };
 runtime.start();

@@ -1,4 +1,5 @@
 import type { Refusal } from '../contract/refusal.ts';
+import type { Paths } from '../settings/paths.ts';
 import { bareCatalogue } from './bare-model.ts';
 import { codexGone } from './connection.ts';
 import type { Notification, v2 } from './protocol.ts';
@@ -96,12 +97,12 @@ interface Listener {
 export class OneOffThreads {
   readonly #runtime: CodexRuntime;
   readonly #listeners = new Map<string, Listener>();
-  readonly #codexHome: string;
+  readonly #bareCatalogue: (model: string) => Promise<string | undefined>;
   readonly #bareCatalogues = new Map<string, string | undefined>();
 
-  constructor(runtime: CodexRuntime, codexHome: string) {
+  constructor(runtime: CodexRuntime, paths: Paths, packageFolder: string) {
     this.#runtime = runtime;
-    this.#codexHome = codexHome;
+    this.#bareCatalogue = (model) => bareCatalogue(paths, packageFolder, model);
     runtime.on('ready', () => this.#bareCatalogues.clear());
     runtime.on('notification', (notification) => {
       const { threadId = '' } = notification.params as { threadId?: string };
@@ -115,7 +116,7 @@ export class OneOffThreads {
   async #bareModel({ model, tools }: OneOff) {
     if (tools) return {};
     const known = this.#bareCatalogues;
-    if (!known.get(model)) known.set(model, await bareCatalogue(this.#codexHome, model));
+    if (!known.has(model)) known.set(model, await this.#bareCatalogue(model));
     const path = known.get(model);
     // With no tools to add to, Codex's incremental way would send the instructions twice.
     return path ? { model_catalog_json: path, 'features.incremental_tools': false } : {};
