@@ -51,6 +51,8 @@ async def hass(tmp_path_factory):
         patch.setattr(f"custom_components.{DOMAIN}.sidebar.BUNDLE_FOLDER", bundles)
         yield hass
     await hass.async_stop()
+    # The next file's Home Assistant runs on this loop, which stopping has closed to other threads.
+    del hass.loop._shutdown_run_callback_threadsafe
 
 
 @pytest.fixture(autouse=True)

@@ -108,6 +108,8 @@ async def in_real_time(hass, configure, heard, homes, tick):
         named = data.get("home") or data.get("entity_id", [action])[0]
         if (name := named.rpartition(".")[2]) in starts:
             calls[name].append(brief((at - starts[name]) / tick, action, data))
+    # The automations go first, since a script cannot be unloaded while one of them starts it.
+    await configure(**config)
     await configure()
     return calls
 

@@ -15,7 +15,8 @@ const SKILLS = [
 3. Check each action's fields with \`home_actions\`.
 4. Run your draft with \`home_rehearse\`. Write the scenarios from what the person asked for, not from your YAML: the
    usual case, one in which nothing should happen, and one that is awkward, such as a second trigger during a delay.
-   Give each the states and the time of day that it depends on.
+   Give each the states and the time of day that it depends on. Skip this run if the draft needs a new helper or
+   blueprint, which only \`home_propose\` can rehearse.
 5. Propose it with \`home_propose\`, with those scenarios and any helper that it needs. To edit, use \`replace\`, which
    keeps comments. If a scenario fails, mend the automation; change an expectation only if it was wrong.
 6. Tell the person what the result's \`rehearsal\` says of last week, and each concern. What is \`left_out\` was not
@@ -52,8 +53,7 @@ A step may also be \`{"event", "data"}\`, or \`{"action", "target", "data"}\`, w
 - A \`numeric_state\` trigger fires only on crossing its limit. Leave a gap between the limits for on and off.
 - The default mode \`single\` drops a trigger during a delay. A motion light needs \`restart\`.
 - A restart forgets \`for\`, \`delay\` and waits. For anything long, use a timer helper with \`restore: true\`.
-  Its id is its name in lower case with underscores. \`home_rehearse\` lacks a helper or a blueprint that is still to be
-  made, so give those scenarios to \`home_propose\`, beside it.
+  Its id is its name in lower case with underscores.
 - Night spans midnight: use the state \`below_horizon\` of \`sun.sun\`, or join two sun conditions with \`or\`.
 - Say so plainly if it could unlock, open, disarm or heat while nobody is there.
 

@@ -117,7 +117,7 @@ function kindOf(id: string | undefined, snapshot: HomeSnapshot) {
   if (id && snapshot.states.has(id) && isHelper(id, snapshot)) return 'helper';
   const message = entry
     ? `${id} comes from the integration ${entry.platform}. Use home_states, or look for YAML with kind "file".`
-    : `Give kind (${Kind.options.join(', ')} or file), or the entity id of an automation, script, scene or helper.`;
+    : `Give kind (${Kind.options.join(', ')} or file), or the entity id of an automation, script, scene or helper. A group or sensor in YAML is in a file.`;
   throw new Refusal(400, 'invalid_arguments', message);
 }
 

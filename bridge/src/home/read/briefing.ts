@@ -42,7 +42,7 @@ export function briefingOf(home: HomeSnapshot, { access, app_logs, broken }: Ter
   ];
   const { temperature, length } = config.unit_system;
   return [
-    `You are inside this Home Assistant: ${config.version}, time zone ${config.time_zone}, language ${config.language}, ` +
+    `You are inside this Home Assistant: ${config.version}, time zone ${config.time_zone} (go by this one), language ${config.language}, ` +
       `units ${temperature} and ${length}, currency ${config.currency}.`,
     access === 'read' ? 'You may only read this home. The user can allow more in the options of the integration.' : [],
     `At the time of this briefing it had ${states.size} entities and ${devices.size} devices.`,
