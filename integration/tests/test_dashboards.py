@@ -13,7 +13,9 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
 from support import hide
 
+from codex_bridge.home.access import HomeRefusalError
 from codex_bridge.home.dashboards.built_in import types_in
+from codex_bridge.home.dashboards.guard import refuse_gains
 
 CLOCK = {"type": "clock"}
 CAMERA = {"type": "iframe", "url": "http://cam.local/?token=abcdef123456"}
@@ -207,6 +209,13 @@ async def test_a_new_card_brings_no_code_and_no_outside_address(bridge, ask, car
     assert await bridge.operate("dashboard_vouch", **addition(card)) == code
     assert await bridge.operate("stored_swap", **addition(card), to="after") == code
     assert await ask("lovelace/config", url_path="wall-tablet") == one_view(CLOCK, *([] if code else [card]))
+
+
+def test_with_leave_to_dial_out_a_card_still_names_its_host():
+    refuse_gains({}, one_view({"type": "iframe", "url": "https://example.com"}), may_dial=True)
+    with pytest.raises(HomeRefusalError) as refused:
+        refuse_gains({}, one_view({"type": "markdown", "content": "![](https://{{ states('sun.sun') }}/a.png)"}), True)
+    assert refused.value.code == "config_by_hand"
 
 
 async def test_a_voucher_brings_back_only_what_the_dashboard_had(bridge, ask):

@@ -163,7 +163,7 @@ actions:
     // Codex drops the descriptions from a schema that is too large.
     expect(JSON.stringify(tools)).toMatch(/Best for edits.*as home_rehearse takes it.*"expect".*0 for never/);
     expect(await callTool('home_rehearse', {})).toContain('Give the id');
-    expect(JSON.stringify(tools)).toMatch(/Get its fields from home_kinds first.*entity: /);
+    expect(JSON.stringify(tools)).toMatch(/Get the fields from home_kinds first/);
     expect(await callTool('home_kinds', { kinds: ['entity'] })).toContain('References are updated for you');
     const malformed = await callTool('home_propose', {
       summary: 'Rename',

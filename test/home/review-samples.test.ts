@@ -8,10 +8,11 @@ import { furnish, load, read, SAMPLES, type Stack, sampleHome, within } from './
 
 const home = existsSync(SAMPLES) && (await homeForFile(sampleHome(['template: []'])));
 
-/** The rehearsal would refuse these two: one is a real fault, and the copy lacks the other's attribute. */
+/** The rehearsal would refuse these: two are real faults, one only in January, and the copy lacks the last's attribute. */
 const mended = (templates: string) =>
   templates
     .replaceAll('is_state_attr("sensor.home_nearest_device"', 'is_state("sensor.home_nearest_device"')
+    .replace('start_of_month.replace(month=now().month-1)', '(start_of_month - timedelta(days=1)).replace(day=1)')
     .replace('100 * state_attr("switch.adaptive_lighting', 'state_attr("switch.adaptive_lighting');
 
 function items(): { kind: string; config: Record<string, unknown>; from: string }[] {
