@@ -11,6 +11,9 @@ interface Catalogue {
   models: { slug: string }[];
 }
 
+/** The asker's patience is running meanwhile. */
+const LISTING_MS = 5000;
+
 const BARE = {
   tool_mode: 'direct',
   apply_patch_tool_type: null,
@@ -28,7 +31,12 @@ const fetched = (codexHome: string): Promise<Catalogue> =>
 
 /** What this Codex was built with, and uses until OpenAI says otherwise. The command neither signs in nor dials. */
 async function bundled({ codexTemp }: Paths, packageFolder: string): Promise<Catalogue> {
-  const options = { cwd: codexTemp, env: { CODEX_HOME: codexTemp }, maxBuffer: Number.POSITIVE_INFINITY };
+  const options = {
+    cwd: codexTemp,
+    env: { CODEX_HOME: codexTemp },
+    timeout: LISTING_MS,
+    maxBuffer: Number.POSITIVE_INFINITY,
+  };
   const codex = join(packageFolder, 'bin/codex');
   return JSON.parse((await promisify(execFile)(codex, ['debug', 'models', '--bundled'], options)).stdout);
 }

@@ -116,7 +116,12 @@ export class OneOffThreads {
   async #bareModel({ model, tools }: OneOff) {
     if (tools) return {};
     const known = this.#bareCatalogues;
-    if (!known.has(model)) known.set(model, await this.#bareCatalogue(model));
+    // It only saves tokens, so a full disk must not cost the answer. The next question tries again.
+    if (!known.has(model))
+      await this.#bareCatalogue(model).then(
+        (path) => known.set(model, path),
+        () => {},
+      );
     const path = known.get(model);
     // With no tools to add to, Codex's incremental way would send the instructions twice.
     return path ? { model_catalog_json: path, 'features.incremental_tools': false } : {};

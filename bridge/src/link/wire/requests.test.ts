@@ -32,6 +32,16 @@ test('a mask may stand where a number or a record was', () => {
 test("one integration's odd value does not cost the whole answer", () => {
   const actions = { odd: { act: { description: 5, fields: null, target: [] } } };
   expect(checked('get_services', actions)).toBe(actions);
-  const entries = [{ domain: 'odd', title: 7, state: 'loaded', source: 'user', disabled_by: null }];
+  const entries = [
+    {
+      entry_id: 'a',
+      supports_options: false,
+      domain: 'odd',
+      title: 7,
+      state: 'loaded',
+      source: 'user',
+      disabled_by: null,
+    },
+  ];
   expect(checked('config_entries/get', entries)).toBe(entries);
 });
