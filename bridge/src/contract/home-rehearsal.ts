@@ -30,7 +30,7 @@ export const Behaviour = z.object({
   /** Its place in the change's `items`. Null for one that the change does not edit, but affects. */
   item: z.number().nullable(),
   name: z.string(),
-  /** Such as "Last week this would have run 12 times instead of 41, and never by day." */
+  /** Such as "Last week this would have run 12 times instead of 41, and never while the sun was up." */
   headline: z.string(),
   /** What it would have done otherwise, and what stopped its other runs. */
   details: z.array(z.string()),

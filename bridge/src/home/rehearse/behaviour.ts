@@ -13,7 +13,7 @@ const NEARLY_A_WEEK = 6.9 * 86_400;
 const LEAST_FOR_HABIT = 3;
 const STARTED: Run['ended'][] = [...ENDINGS.ran, ...ENDINGS.failed];
 
-/** Such as ", and never by day", if that is news. */
+/** Such as ", and never while the sun was up", if that is news. */
 function habitOf(key: string, before: Played | null, after: Played): string {
   const runsIn = (played: Played | null) =>
     played?.runs.filter(({ item, ended }) => item === key && STARTED.includes(ended)) ?? [];
@@ -24,7 +24,7 @@ function habitOf(key: string, before: Played | null, after: Played): string {
     return isNews && now.every(({ sun_up }) => sun_up !== isDay);
   });
   if (shunned === undefined || after.seconds < 86_400) return '';
-  return shunned ? ', and never by day' : ', and never at night';
+  return shunned ? ', and never while the sun was up' : ', and only while the sun was up';
 }
 
 interface Sides {

@@ -198,7 +198,13 @@ describe('the past', () => {
       week(12, () => false),
       cast,
     );
-    expect(behaviour.headline).toBe('Last week this would have run 12 times instead of 41, and never by day.');
+    expect(behaviour.headline).toBe(
+      'Last week this would have run 12 times instead of 41, and never while the sun was up.',
+    );
+    const sunlit = week(3, () => true);
+    expect(behaviourOf(ours, null, sunlit, cast).behaviour.headline).toMatch(
+      /3 times, and only while the sun was up\.$/,
+    );
     expect(behaviour.timeline?.after?.ran).toEqual([...Array(12).fill(1), ...Array(156).fill(0)]);
     expect(
       behaviourOf(ours, week(2, Boolean, { brightness: 9 }), week(2, Boolean, { brightness: 5 }), cast).behaviour,
