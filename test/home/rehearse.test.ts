@@ -372,6 +372,14 @@ describe('a kept scenario', () => {
   }, 120_000);
 });
 
+test('a proposal with nothing to rehearse goes on, and says that its scenarios were not run', async () => {
+  const scenarios = [{ name: 'On', expect: [{ action: 'light.turn_on' }] }];
+  const change = await propose([{ kind: 'entity', entity_id: 'light.hall', name: 'Hallway' }], scenarios);
+  await decide(change, 'deny');
+  expect(JSON.parse(change.output).scenarios_not_run).toContain('neither run nor kept');
+  expect(change.rehearsal).toBeNull();
+});
+
 test('read access and a read-only chat are enough', async () => {
   await setOptions({ access: 'read' });
   const chat = await bridge.newChat({ model: 'gpt-5.5', mode: 'read' });

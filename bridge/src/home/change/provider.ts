@@ -54,7 +54,7 @@ export function changeProvider({ home, files, proposals, kept, conversations, ca
         const sources = { home, files, snapshot: await home.snapshot() };
         const batch = await plan(asked, sources);
         const { calls, creates, needs } = await wholeOf(asked, batch, sources);
-        const { rehearsal, replays, keepings } = await rehearsed(batch, scenarios, sources, kept);
+        const { rehearsal, replays, keepings, scenariosNotRun } = await rehearsed(batch, scenarios, sources, kept);
         const views = await viewsAfter(batch.checked, sources);
         const drawn = Map.groupBy(views?.items ?? [], ({ item }) => item);
         const planned = batch.planned.map(({ step, item }, place) => ({
@@ -73,6 +73,7 @@ export function changeProvider({ home, files, proposals, kept, conversations, ca
           ...(creates.length > 0 && { creates }),
           ...(resumption && { carry_on: carryOn ? 'Approval resumes you. End your turn now.' : resumption }),
           ...(rehearsal && { rehearsal: rehearsalTold(rehearsal) }),
+          ...(scenariosNotRun && { scenarios_not_run: scenariosNotRun }),
         });
       },
     }),

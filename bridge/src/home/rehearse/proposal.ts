@@ -28,6 +28,7 @@ const MOST_BEHAVIOURS = 20;
 const MOST_GAPS = 20;
 const MOST_ERRORS = 10;
 const DRAFT_SCRIPT = 'script.draft';
+const NOTHING_TO_RUN = 'Nothing in these changes can be rehearsed, so the scenarios were neither run nor kept.';
 
 interface Parts extends Sources {
   snapshot: HomeSnapshot;
@@ -39,6 +40,8 @@ export interface Rehearsed {
   /** By place in the change. */
   replays: Map<number, Replay>;
   keepings: Keeping[];
+  /** For the model alone: why its scenarios were set aside. */
+  scenariosNotRun?: string;
 }
 
 const notRehearsed = (why: string): ChangeRehearsal => ({
@@ -169,12 +172,8 @@ function asRehearsed(scenarios: Scenario[], all: Edited[], { states }: HomeSnaps
 export async function rehearseProposal(all: Edited[], scenarios: Scenario[], parts: Parts): Promise<Rehearsed> {
   const { snapshot, kept } = parts;
   const given = asRehearsed(scenarios, all, snapshot);
-  const proposed = given.map((scenario): Trial => ({ scenario: scheduled(scenario, snapshot.config.time_zone) }));
   const hasKept = ({ addresses }: Edited) => kept.of(addresses.before).length > 0;
   const altered = all.filter((item) => behavesOtherwise(item) || (given.length > 0 && !item.follows));
-  if (given.length > 0 && altered.length === 0) {
-    throw new Refusal(400, 'invalid_scenario', 'Nothing in these changes can be rehearsed. Leave out the scenarios.');
-  }
   const unplayed = (why: string | null, owners = new Map<Scenario, Player<Edited>[]>()): Rehearsed => ({
     rehearsal: why ? notRehearsed(why) : null,
     replays: new Map(
@@ -182,6 +181,8 @@ export async function rehearseProposal(all: Edited[], scenarios: Scenario[], par
     ),
     keepings: keepingsOf(all, owners, kept, snapshot),
   });
+  if (given.length > 0 && altered.length === 0) return { ...unplayed(null), scenariosNotRun: NOTHING_TO_RUN };
+  const proposed = given.map((scenario): Trial => ({ scenario: scheduled(scenario, snapshot.config.time_zone) }));
   const unrecorded = altered.some(({ kind, after }) => kind === 'automation' && after)
     ? `${NO_RECORD} No scenario came with it.`
     : null;
