@@ -15,7 +15,7 @@ import { concernsIn } from './concerns.ts';
 import { configOf } from './draft.ts';
 import { altersCourse, gapsTold, subjectsGaps } from './gaps.ts';
 import { judged } from './judge.ts';
-import { play, type Side, type Version } from './play.ts';
+import { playWhatCan, type Side, type Version } from './play.ts';
 import { calling, entitiesIn, type Scheduled, scheduled } from './schedule.ts';
 
 const slip = (message: string) => new Refusal(400, 'invalid_arguments', message);
@@ -108,7 +108,8 @@ export async function answer(asked: Asked, sources: Sources) {
   const past = scenarios.length === 0 || asked.start || asked.end ? periodOf(asked, time_zone) : null;
   const cast = await castOf([item], sources, snapshot);
   const sides: Side[] = past && item.before && item.after !== item.before ? ['after', 'before'] : ['after'];
-  const [after = { scenarios: [], past: null }, before] = await play(sources.home, cast, { sides, scenarios, past });
+  const { versions, pastFailure } = await playWhatCan(sources.home, cast, { sides, scenarios, past });
+  const [after = { scenarios: [], past: null }, before] = versions;
   const told = scenarios.flatMap((scenario, at) =>
     after.scenarios.slice(at, at + 1).map((played) => scenarioTold(scenario, played, cast)),
   );
@@ -120,6 +121,7 @@ export async function answer(asked: Asked, sources: Sources) {
         : undefined,
       scenarios: await Promise.all(told),
       past: after.past && (await pastTold(before, after.past, cast, sources)),
+      past_not_played: pastFailure,
       concerns: concernsIn(
         before,
         after,

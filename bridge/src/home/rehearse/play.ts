@@ -1,3 +1,4 @@
+import { Refusal } from '../../contract/refusal.ts';
 import { DAY_MS } from '../../figures/clock.ts';
 import type { Period } from '../../figures/periods.ts';
 import type { Home } from '../../link/home.ts';
@@ -44,11 +45,17 @@ function withLateConditions(played: Played): Played {
   return { ...played, runs, counts: { ...played.counts, endings } };
 }
 
+interface Plan {
+  sides: Side[];
+  scenarios: Scheduled[];
+  past: Period | null;
+}
+
 /** Gives one version for each of `sides`. */
 export async function play(
   home: Pick<Home, 'operation'>,
   { subjects, neighbours }: Cast,
-  asked: { sides: Side[]; scenarios: Scheduled[]; past: Period | null },
+  asked: Plan,
 ): Promise<Version[]> {
   const versions = asked.sides.map((side) => ({ items: itemsOn(side, subjects), is_present: side === 'before' }));
   const job = { items: itemsOn('before', neighbours), versions, scenarios: asked.scenarios.map(forTwin) };
@@ -57,6 +64,22 @@ export async function play(
     scenarios: scenarios.map(withLateConditions),
     past: past && withLateConditions(past),
   }));
+}
+
+/** The past can fail by itself, as for its size or the recorder. The scenarios are then played without it. */
+export async function playWhatCan(
+  home: Pick<Home, 'operation'>,
+  cast: Cast,
+  asked: Plan,
+): Promise<{ versions: Version[]; pastFailure?: string }> {
+  try {
+    return { versions: await play(home, cast, asked) };
+  } catch (error) {
+    const mayBePast = error instanceof Refusal && error.code !== 'hidden_entity' && asked.past;
+    if (!mayBePast || asked.scenarios.length === 0) throw error;
+    const versions = await play(home, cast, { ...asked, past: null });
+    return { versions, pastFailure: `The past could not be played, only the scenarios. ${error.message}` };
+  }
 }
 
 export const countOf = ({ counts }: Played, key: string, endings?: Run['ended'][]): number =>

@@ -18,7 +18,7 @@ import { errorsIn } from './errors.ts';
 import { gapsTold, isLackingAnyway, subjectsGaps } from './gaps.ts';
 import { judged } from './judge.ts';
 import type { Keeping, KeptScenarios } from './kept.ts';
-import { countOf, lastWeek, play, playsOf, type Side, type Version } from './play.ts';
+import { countOf, lastWeek, playsOf, playWhatCan, type Side, type Version } from './play.ts';
 import { calling, scheduled } from './schedule.ts';
 import { keepingsOf, keptTrials, ownersOf, resultsOf, type Trial } from './trials.ts';
 import { NO_RECORD, replayOf, untold } from './triggered.ts';
@@ -144,12 +144,13 @@ async function attempt({ home, overlay }: Parts, cast: Cast, trials: Trial[]) {
   const sides: Side[] = hasOld ? ['after', 'before'] : ['after'];
   const scenarios = trials.map(({ scenario }) => scenario);
   try {
-    const [after, before] = await play(foreseen(home, overlay), cast, {
+    const { versions, pastFailure } = await playWhatCan(foreseen(home, overlay), cast, {
       sides,
       scenarios,
       past: isPastTelling(cast) ? lastWeek() : null,
     });
-    return { before, after };
+    const [after, before] = versions;
+    return { before, after, pastFailure };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (error.code === 'hidden_entity' && trials.some(({ owner }) => !owner)) throw error;
@@ -199,17 +200,19 @@ export async function rehearseProposal(all: Edited[], scenarios: Scenario[], par
   const trials = [...proposed, ...old];
   if (trials.length === 0 && !isPastTelling(cast)) return unplayed(unrecorded);
 
-  const { before, after, why = null } = await attempt(parts, cast, trials);
+  const { before, after, pastFailure, why = null } = await attempt(parts, cast, trials);
   const owners = new Map(given.map((scenario, at) => [scenario, ownersOf(scenario, after?.scenarios[at], cast)]));
   if (!after) return unplayed(why, owners);
   const { past } = after;
   const automations = cast.subjects.filter(({ item }) => item.kind === 'automation');
+  const notes = notesOn(cast, altered.length - chosen.length, skipped);
+  const untoldOf = ({ item }: Player) => untold((hasPast(item) && pastFailure) || NO_RECORD);
   return {
-    rehearsal: await reportOn(trials, before, after, cast, notesOn(cast, altered.length - chosen.length, skipped)),
+    rehearsal: await reportOn(trials, before, after, cast, pastFailure ? [pastFailure, ...notes] : notes),
     replays: new Map(
       automations.map((player) => [
         player.item.place,
-        past && hasPast(player.item) ? replayOf(player, before?.past ?? null, past, cast) : untold(NO_RECORD),
+        past && hasPast(player.item) ? replayOf(player, before?.past ?? null, past, cast) : untoldOf(player),
       ]),
     ),
     keepings: keepingsOf(all, owners, kept, snapshot),

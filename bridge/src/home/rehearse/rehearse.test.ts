@@ -4,6 +4,7 @@ import { Refusal } from '../../contract/refusal.ts';
 import type { HomeSnapshot } from '../../link/home.ts';
 import type { Played } from '../../link/wire/rehearsal.ts';
 import { accountOf } from './account.ts';
+import { answer } from './answer.ts';
 import { behaviourOf } from './behaviour.ts';
 import type { Cast, Player } from './cast.ts';
 import { concernsIn } from './concerns.ts';
@@ -290,5 +291,42 @@ describe('a proposal without the twin', () => {
     const script = { ...item, kind: 'script', ref: 'air' };
     const { keepings } = await rehearseProposal([script], [{ ...scenario, steps }], parts as never);
     expect(keepings).toMatchObject([{ scenarios: [{ scenario: { steps: [step] } }] }]);
+  });
+});
+
+describe('when the past cannot be played', () => {
+  const WHY = 'The past could not be played, only the scenarios. The recorder is busy.';
+  const config = { triggers: [{ trigger: 'state', entity_id: 'sensor.lux' }] };
+  const addresses = { before: [], after: ['automation ours'] };
+  const item = { ...ours.item, before: null, after: config, place: 0, follows: false, addresses };
+  const operation = async (name: string, { subjects = [], scenarios = [], past = null }) => {
+    if (name !== 'rehearse') return subjects.map(() => []);
+    if (past) throw new Refusal(409, 'not_rehearsed', 'The recorder is busy.');
+    return [{ scenarios: scenarios.map(() => played({ runs: [run(1, 0)] })), past: null }];
+  };
+  const parts = {
+    home: { operation, snapshot: async () => snapshot },
+    files: { listing: async () => ({ items: [], problems: [] }) },
+    kept: { of: () => [] },
+    snapshot,
+  } as never;
+  const quiet = { name: 'Quiet', expect: [{ action: 'light.turn_on', times: 0 }] };
+
+  test('a proposal has its scenarios’ results, and names the failure', async () => {
+    const { rehearsal, replays } = await rehearseProposal([item], [quiet], parts);
+    expect(rehearsal).toMatchObject({ not_rehearsed: null, scenarios: [{ result: 'passed' }], left_out: [WHY] });
+    expect(replays.get(0)).toMatchObject({ after: null, skipped: [WHY] });
+  });
+
+  test('a scenario that fails still stops the proposal', async () => {
+    const scenario = { name: 'On', expect: [{ action: 'light.turn_on' }] };
+    await expect(rehearseProposal([item], [scenario], parts)).rejects.toMatchObject({ code: 'rehearsal_failed' });
+  });
+
+  test('the tool gives the scenarios, and fails if it has none', async () => {
+    const asked = { yaml: JSON.stringify(config), start: '-1d' };
+    const told = await answer({ ...asked, scenarios: [quiet] }, parts);
+    expect(told).toMatchObject({ scenarios: [{ result: 'passed' }], past_not_played: WHY });
+    await expect(answer(asked, parts)).rejects.toThrow('The recorder is busy.');
   });
 });

@@ -12,7 +12,7 @@ export function rehearsalTools(sources: Sources): ToolProvider {
     group: 'home_read',
     description: DESCRIPTION,
     gives:
-      '{scenarios?:{name,result,failed?:string[],calls?:string[],left_out?:string[],[more:string]:unknown}[],past?:{runs:string[],calls?:string[],decisions?:object[],[more:string]:unknown},concerns?:string[],ran_beside?:string[],note?}',
+      '{scenarios?:{name,result,failed?:string[],calls?:string[],left_out?:string[],[more:string]:unknown}[],past?:{runs:string[],calls?:string[],decisions?:object[],[more:string]:unknown},past_not_played?,concerns?:string[],ran_beside?:string[],note?}',
     input: Asked,
     prepare: (asked) =>
       look(asked.id ?? 'A draft', async () => {
