@@ -380,6 +380,12 @@ test('a proposal with nothing to rehearse goes on, and says that its scenarios w
   expect(change.rehearsal).toBeNull();
 });
 
+test('ran_beside is explained, and lists an automation on the same light even if it never fired', async () => {
+  const yaml = JSON.stringify(own('lamp', when(DOOR), [call('light.turn_on', 'light.bedroom')]));
+  expect((await tool({ yaml, scenarios: [{ name: 'Idle', seconds: 1 }] })).ran_beside).toContain('automation.saver');
+  expect(model.requests.some(({ raw }) => raw.includes('ran_beside lists the other automations'))).toBe(true);
+});
+
 test('read access and a read-only chat are enough', async () => {
   await setOptions({ access: 'read' });
   const chat = await bridge.newChat({ model: 'gpt-5.5', mode: 'read' });

@@ -4,7 +4,8 @@ import { look } from '../read/tool.ts';
 import { Asked } from './asked.ts';
 
 const DESCRIPTION = `Run an automation or script in a sealed copy of the home, asking nobody. Without scenarios it \
-plays the recorded past, which tells why something did not happen even with no trace.`;
+plays the recorded past, which tells why something did not happen even with no trace. ran_beside lists the other \
+automations that were on in the copy, as they share its entities.`;
 
 export function rehearsalTools(sources: Sources): ToolProvider {
   const tool = defineTool({
