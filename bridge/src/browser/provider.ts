@@ -38,6 +38,11 @@ const Name = z
   .default('page')
   .describe('Of the file: up to 60 letters, digits, spaces and dashes');
 const TAKES_TEXT = ['field', 'list', 'textbox', 'combobox'];
+/** What a tool gives, where that is not just the page. */
+const RESULTS: Record<string, string> = {
+  screenshot: 'where it was saved, then what is on the screen. The picture is in content[1]',
+  save_pdf: 'where it was saved',
+};
 
 async function settledReport(tab: Tab, onScreen = false) {
   await tab.navigation.settle();
@@ -58,7 +63,7 @@ export function openBrowser({ workers, consent, houseAddresses, quota, transcrip
       name: `browser_${name}`,
       group: 'browser',
       description,
-      gives: name === 'save_pdf' ? 'plain text: the path' : 'plain text: the page',
+      gives: `plain text: ${RESULTS[name] ?? 'the page'}`,
       input,
       outside: true,
       async prepare(given, turn) {

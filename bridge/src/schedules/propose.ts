@@ -10,7 +10,7 @@ const Proposal = z.strictObject({
   name: NewSchedule.shape.name.describe('A short title'),
   prompt: NewSchedule.shape.prompt.describe('All that a run needs to know'),
   start: z.string().max(40).describe("The home's local time, as 2030-01-31T07:30"),
-  rrule: z.string().max(500).optional().describe('RFC 5545. Leave out to run once'),
+  rrule: z.string().max(500).optional().describe('RFC 5545, as FREQ=WEEKLY;BYDAY=MO. Leave out to run once'),
   in_this_chat: z.boolean().optional().describe('Otherwise each run gets a new chat'),
 });
 

@@ -17,7 +17,7 @@ export const Proposal = z.strictObject({
   scenarios: z
     .array(z.looseObject({}))
     .optional()
-    .describe('What it must do and must not, each as home_rehearse takes it. They stay with the item')
+    .describe('What it must do and must not, each as home_rehearse takes it. Up to 10. They stay with the item')
     .pipe(Scenarios.optional() as z.ZodType<Scenario[] | undefined, Config[] | undefined>),
   carry_on: z
     .string()

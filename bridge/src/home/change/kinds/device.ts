@@ -11,7 +11,7 @@ import { differences, type StoredKind, settingTitle, stored } from './stored.ts'
 const DeviceChange = z
   .strictObject({
     kind: z.literal('device'),
-    device_id: Name,
+    device_id: Name.describe('From home_search with the kind device'),
     ...Placement.shape,
     delete: z.literal(true).optional().describe('Only an orphan (home_search, only: orphaned). Its entities go too'),
   })

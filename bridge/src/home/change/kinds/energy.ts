@@ -34,15 +34,18 @@ stat_consumption, included_in_stat (the device whose meter counts this one too).
 entity_energy_price, number_energy_price`;
 
 const Edit = z.strictObject({
-  type: z.enum(ENERGY_TYPES),
+  type: z.enum(ENERGY_TYPES).describe('Of the source or device'),
   id: Name.optional().describe('Of the source or device to edit or delete. Leave out to add one'),
   config: Settings.optional().describe(`Only the fields to set; null clears one. ${FIELDS}`),
-  delete: z.literal(true).optional(),
+  delete: z.literal(true).optional().describe('Remove the one with this id'),
 });
 type Edit = z.infer<typeof Edit>;
 
 const EnergyChange = z
-  .strictObject({ kind: z.literal('energy'), edits: z.array(Edit).min(1).max(200) })
+  .strictObject({
+    kind: z.literal('energy'),
+    edits: z.array(Edit).min(1).max(200).describe('One for each source or device'),
+  })
   .describe(
     "The energy dashboard's sources, prices and devices. Read them with home_energy {settings: true}, and find meters " +
       'with home_statistics {query}. Put all edits in one change. What you leave out stays',

@@ -16,19 +16,19 @@ const Switch = z.boolean().optional();
 const EntityChange = z
   .strictObject({
     kind: z.literal('entity'),
-    entity_id: EntityId,
+    entity_id: EntityId.describe('As it is now'),
     new_entity_id: EntityId.optional().describe('References are updated for you'),
     ...Placement.shape,
     category: Name.nullable()
       .optional()
       .describe('Of an automation, script, scene or helper. A missing one is created'),
-    icon: Name.nullable().optional(),
+    icon: Name.nullable().optional().describe('Such as mdi:lamp. null brings back its original icon'),
     aliases: Aliases.describe('The whole list of other names for voice assistants. Its own name stays'),
     enabled: Switch.describe('Also the way to disable an automation'),
     hidden: Switch.describe('From generated dashboards, and from actions on its area or device'),
     exposed_to_assist: Switch.describe("To Home Assistant's own voice assistant"),
-    exposed_to_alexa: Switch,
-    exposed_to_google: Switch,
+    exposed_to_alexa: Switch.describe('To Amazon Alexa'),
+    exposed_to_google: Switch.describe('To Google Assistant'),
     delete: z.literal(true).optional().describe('Only an orphan (home_search, only: orphaned)'),
   })
   .describe('Its id, name, area, labels, aliases, enabled, hidden, voice exposure, removal');

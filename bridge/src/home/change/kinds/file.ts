@@ -63,11 +63,16 @@ const FileChange = z
     kind: z.literal('file'),
     path: z.string().min(1).max(300).describe('Within the configuration folder, such as packages/heating.yaml'),
     replace: z
-      .array(z.strictObject({ old: Text.min(1), new: Text }))
+      .array(
+        z.strictObject({
+          old: Text.min(1).describe('Occurs exactly once in the text that home_config shows'),
+          new: Text.describe('In its place'),
+        }),
+      )
       .min(1)
       .max(100)
       .optional()
-      .describe('Best for edits. Each old occurs exactly once in the text that home_config shows'),
+      .describe('Best for edits'),
     text: Text.optional().describe('The whole file, to create or replace it. Keep its comments'),
     delete: z.literal(true).optional().describe('Deletes the file'),
   })

@@ -37,7 +37,7 @@ const IntegrationChange = z
   .strictObject({
     kind: z.literal('integration'),
     entry_id: Name.describe('From home_health {topic: "integrations"}'),
-    do: z.enum(['reload', 'enable', 'disable']),
+    do: z.enum(['reload', 'enable', 'disable']).describe('What to do with it'),
   })
   .describe(
     'Reload, enable or disable one. Setting one up, signing in again and its options are for the person: home_health ' +

@@ -20,7 +20,8 @@ const common = {
     .string()
     .regex(/^[\w-]+:[\w-]+$/, 'Give an icon such as mdi:sofa')
     .nullable()
-    .optional(),
+    .optional()
+    .describe('Such as mdi:sofa. null removes it'),
   merge_into: Name.optional().describe('Moves its members to that one, and deletes it. Its users are updated for you'),
   delete: z.literal(true).optional().describe('Its members stay, without it'),
 };
@@ -51,8 +52,9 @@ const INPUTS = [
       color: z
         .union([z.enum(COLORS), z.string().regex(/^#[\da-fA-F]{6}$/)])
         .nullable()
-        .optional(),
-      description: z.string().trim().min(1).max(1000).nullable().optional(),
+        .optional()
+        .describe('A name or #rrggbb. null removes it'),
+      description: z.string().trim().min(1).max(1000).nullable().optional().describe('What it is for. null removes it'),
     })
     .describe('Rename, merge, delete. To give one to something, change the entity, device or area'),
   z

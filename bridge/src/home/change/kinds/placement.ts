@@ -12,7 +12,7 @@ export const Labels = z.array(Name).max(50).optional().describe('The whole list,
 export const Aliases = z.array(Name).max(50).optional();
 
 export const Placement = z.strictObject({
-  name: Name.nullable().optional(),
+  name: Name.nullable().optional().describe('What people see. null brings back its original name'),
   area: Name.nullable().optional().describe('Name. A missing one is created'),
   labels: Labels,
 });
