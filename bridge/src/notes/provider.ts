@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Id } from '../contract/common.ts';
 import { MAX_NOTE_LENGTH, NoteText } from '../contract/notes.ts';
+import { Refusal } from '../contract/refusal.ts';
 import { type ConsentRequest, defineTool, type Tool, textResult } from '../gate/tool.ts';
 import type { Notes } from './notes.ts';
 
@@ -23,6 +24,12 @@ const consentTo = (title: string, text: string): ConsentRequest => ({
 });
 
 export function memoryTools(notes: Notes): Record<'list' | 'save' | 'forget', Tool> {
+  function textOf(id: string): string {
+    const note = notes.list().find((each) => each.id === id);
+    if (!note) throw new Refusal(404, 'not_found', 'There is no such note. memory_list gives their ids.');
+    return note.text;
+  }
+
   return {
     list: defineTool({
       name: 'memory_list',
@@ -42,9 +49,9 @@ export function memoryTools(notes: Notes): Record<'list' | 'save' | 'forget', To
         id: Id.optional().describe('Of a note to replace'),
       }),
       prepare(draft) {
-        notes.check(draft);
         // A person may edit the note while the approval waits.
-        const base_text = draft.id && notes.get(draft.id).text;
+        const base_text = draft.id && textOf(draft.id);
+        notes.check(draft);
         const shown = draft.id ? `Before: ${base_text}\nAfter: ${draft.text}` : draft.text;
         return {
           alters: true,
@@ -60,7 +67,7 @@ export function memoryTools(notes: Notes): Record<'list' | 'save' | 'forget', To
       gives: '{deleted}',
       input: z.strictObject({ id: Id.describe('Of the note') }),
       prepare({ id }) {
-        const { text } = notes.get(id);
+        const text = textOf(id);
         return {
           alters: true,
           subject: id,

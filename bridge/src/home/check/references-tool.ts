@@ -97,7 +97,11 @@ async function answerFor(sources: Sources, id: string, offset: number | undefine
     'Apps',
     ...(seesAll ? [] : ['settings of integrations', 'other YAML']),
   ];
-  return compact({ used_by: page, uses: named, members, not_seen: unseen, problems });
+  // An empty answer for a name or a misspelt id would read as "safe to delete".
+  const { states, entities, devices, areas, floors, labels } = snapshot;
+  const isKnown = own || usedBy.length || [states, entities, devices, areas, floors, labels].some((all) => all.has(id));
+  const note = isKnown ? null : 'No entity, device or area has this id. If you mean one, find its id with home_search.';
+  return compact({ used_by: page, uses: named, members, not_seen: unseen, problems, note });
 }
 
 export const referencesTool = (sources: Sources): ReadTool => ({
@@ -107,7 +111,7 @@ export const referencesTool = (sources: Sources): ReadTool => ({
     group: 'home_read',
     description: 'What uses something, and what it uses.',
     gives:
-      '{used_by:Page<{kind,id?,entity_id?,name?,source?,integration?}>,uses?:Record<string,string[]>,members?:string[],not_seen:string[],problems?:string[]}',
+      '{used_by:Page<{kind,id?,entity_id?,name?,source?,integration?}>,uses?:Record<string,string[]>,members?:string[],not_seen:string[],problems?:string[],note?}',
     input: z.strictObject({
       id: z.string().trim().min(1).describe('Of an entity, device, area, action or blueprint, even one that is gone'),
       offset: Offset,

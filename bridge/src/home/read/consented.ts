@@ -26,7 +26,13 @@ export const cameraTool = (home: Home): ReadTool => ({
     input: z.strictObject({ entity_id: z.string().describe('A camera') }),
     async prepare({ entity_id }) {
       const { attributes } = stateOf(await home.snapshot(), entity_id);
-      if (domainOf(entity_id) !== 'camera') throw new Refusal(400, 'invalid_arguments', `${entity_id} is no camera.`);
+      if (domainOf(entity_id) !== 'camera') {
+        throw new Refusal(
+          400,
+          'invalid_arguments',
+          `${entity_id} is no camera. Use home_search with the domain "camera".`,
+        );
+      }
       const grant = `home_camera:${entity_id}`;
       return {
         alters: false,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Refusal } from '../../contract/refusal.ts';
 import { defineTool } from '../../gate/tool.ts';
 import type { Home } from '../../link/home.ts';
 import type { HomeSnapshot } from '../../link/home-snapshot.ts';
@@ -112,6 +113,9 @@ async function updates(home: Home) {
 }
 
 async function releaseNotes(home: Home, entity_id: string) {
+  if (domainOf(entity_id) !== 'update') {
+    throw new Refusal(400, 'invalid_arguments', 'Give an update entity. Use home_health with the topic "updates".');
+  }
   const snapshot = await home.snapshot();
   const hasNotes = (stateOf(snapshot, entity_id).attributes.supported_features ?? 0) & RELEASE_NOTES;
   const notes = hasNotes ? await home.command({ type: 'update/release_notes', entity_id }) : {};
