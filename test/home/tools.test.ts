@@ -3,14 +3,40 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { PAGE_TYPE } from '../../bridge/src/codex/prompt.ts';
 import { say, script } from '../../dev/service/model.ts';
 import { until } from '../../dev/stack/wait.ts';
 import { homeForFile } from '../stack/fixture.ts';
+import { TestHost } from '../stack/host.ts';
+import { hostConsent } from '../stack/host-consent.ts';
+import { startSupervisor } from '../stack/supervisor.ts';
 
+// The options form offers only installed Apps, and the stand-in Supervisor lists none.
+const TICK = `async def async_setup(hass, config):
+    async def app_log(call):
+        (entry,) = hass.config_entries.async_entries("codex_bridge")
+        hass.config_entries.async_update_entry(entry, options={**entry.options, "app_logs": ["zigbee"]})
+        await hass.config_entries.async_reload(entry.entry_id)
+
+    hass.services.async_register("tick", "app_log", app_log)
+    return True
+`;
+
+const supervisor = await startSupervisor();
+const host = new TestHost(supervisor);
+afterAll(() => Promise.all([host.stop(), supervisor.stop()]));
 const { bridge, model, act, callTool, beginTool } = await homeForFile({
-  configuration: `automation held:
+  args: ['--enable-browser'],
+  env: supervisor.coreEnv,
+  files: {
+    'custom_components/tick/__init__.py': TICK,
+    'custom_components/tick/manifest.json': JSON.stringify({ domain: 'tick', name: 'Tick', version: '1' }),
+  },
+  configuration: `tick:
+template router:
+  - update: {name: Router, installed_version: "1", latest_version: "2"}
+automation held:
   - id: held
     alias: Held
     triggers: {trigger: event, event_type: held}
@@ -20,15 +46,77 @@ const { bridge, model, act, callTool, beginTool } = await homeForFile({
 });
 const json = async (name: string, args: object) => JSON.parse(await callTool(name, args));
 
-await bridge.runTurn(await bridge.newChat(), 'Hello');
-const raw = model.requestsFor('Hello')[0]?.raw ?? '';
-const declared: string = JSON.parse(raw).input[0].tools[0].tools[0].description;
+await act('tick.app_log');
+await until('the App log', async () => (await bridge.get('/v1/home')).app_logs.length > 0);
+await host.start();
+const consent = hostConsent(bridge);
+await consent.offer(host.announced);
+await consent.pair();
+await consent.acknowledge();
+
+/** Of a chat with every feature on. */
+async function firstRequest(prompt: string, choices = {}) {
+  const chat = await bridge.newChat(choices);
+  await consent.select(chat);
+  await bridge.runTurn(chat, prompt);
+  return JSON.parse(model.requestsFor(prompt)[0]?.raw ?? '');
+}
+
+const declared: string = (await firstRequest('Hello')).input[0].tools[0].tools[0].description;
 const sections = new Map(
   [...declared.matchAll(/^### `mcp__tools__(\w+)`\n(.*?)\n```$/gms)].map(([, name = '', text = '']) => [name, text]),
 );
 
-test('every argument has a type and a description where the model reads it, and every result a shape', () => {
-  expect(sections.size).toBeGreaterThan(20);
+interface Schema {
+  type?: string;
+  const?: unknown;
+  description?: string;
+  properties?: Record<string, Schema>;
+  items?: Schema;
+  anyOf?: Schema[];
+}
+
+/** The fields, at any depth, that lack a type or a description. A kind's own name needs none. */
+function unexplained({ properties = {}, items, anyOf = [] }: Schema, path: string): string[] {
+  const own = Object.entries(properties).flatMap(([name, field]) => {
+    const isExplained = (field.type || field.anyOf) && (field.description || (name === 'kind' && field.const));
+    return [...(isExplained ? [] : [`${path}.${name}`]), ...unexplained(field, `${path}.${name}`)];
+  });
+  return [...own, ...[...anyOf, ...(items ? [items] : [])].flatMap((inner) => unexplained(inner, path))];
+}
+
+test('the request holds every tool that the Bridge provides', async () => {
+  const { items } = await bridge.get('/v1/tools');
+  const provided = items.map(({ name }) => name).filter((name) => /^(home|memory|schedule|browser|host)_/.test(name));
+  expect(provided).toEqual(expect.arrayContaining(['home_app_log', 'browser_type', 'host_command']));
+  expect([...sections.keys()].toSorted()).toEqual(provided.toSorted());
+});
+
+test('a model that calls tools directly is told of every argument and result', async () => {
+  const request = await firstRequest('Direct', { model: 'gpt-5.5' });
+  const { tools } = request.tools.find(({ name }) => name === 'mcp__tools');
+  expect(tools.map(({ name }) => name)).toEqual([...sections.keys()]);
+  expect(tools.flatMap(({ name, parameters }) => unexplained(parameters, name))).toEqual([]);
+  for (const { name, description } of tools) expect.soft(description, name).toMatch(/^Gives \S/m);
+});
+
+test.each(['home_camera', 'browser_screenshot'])(
+  '%s says where its picture is, which a script must pass on',
+  (name) => {
+    expect(sections.get(name)).toContain('content[1]');
+  },
+);
+
+test('every field of every kind of change has a type and a description', async () => {
+  const kinds = JSON.parse(
+    `[${/kinds: Array<(.*)>/.exec(sections.get('home_kinds') ?? '')?.[1]?.replaceAll('|', ',')}]`,
+  );
+  const schemas = Object.entries<Schema>(await json('home_kinds', { kinds }));
+  expect(kinds).toContain('energy');
+  expect(schemas.flatMap(([kind, schema]) => unexplained(schema, kind))).toEqual([]);
+});
+
+test('a model that writes scripts is told of every argument and result', () => {
   for (const [name, text] of sections) {
     const [about, declaration = ''] = text.split('```ts');
     expect.soft(about, name).toMatch(/^Gives \S/m);
@@ -62,6 +150,20 @@ test('a malformed call is told what the tool takes, and earlier names still work
       /Rename the area.*Delete the automation/,
     );
   }
+});
+
+test.each([
+  ['home_release_notes', { entity_id: 'light.hall' }, 'home_health with the topic "updates"'],
+  ['home_camera', { entity_id: 'light.hall' }, 'home_search with the domain "camera"'],
+  ['home_references', { id: 'Living Room' }, 'find its id with home_search'],
+  ['memory_forget', { id: 'gone' }, 'memory_list'],
+  ['memory_save', { id: 'gone', text: 'The cat is called Tom' }, 'memory_list'],
+])('%s says how to find the right id', async (name, args, advice) => {
+  expect(await callTool(name, args)).toContain(advice);
+});
+
+test.each(['sensor.bedroom_temperature', 'living_room'])('the id %s is not doubted', async (id) => {
+  expect(await json('home_references', { id })).not.toHaveProperty('note');
 });
 
 test('an entity id is enough to read an item, and a dead target is named', async () => {
@@ -105,10 +207,15 @@ const CALLS: Record<string, object[]> = {
   home_energy: [{}, { settings: true }],
   home_actions: each('query', 'light light.turn_on'),
   home_log: [{}],
-  home_health: each('topic', 'repairs integrations unavailable updates'),
-  home_config: [...each('kind', 'automation helper dashboard file'), { id: MOTION }],
+  home_app_log: [{ app: 'zigbee' }],
+  home_release_notes: [{ entity_id: 'update.router' }],
+  home_health: each('topic', 'repairs integrations unavailable updates discovered system'),
+  home_config: [
+    ...each('kind', 'automation script scene template helper blueprint dashboard card_type file'),
+    { id: MOTION },
+  ],
   home_problems: [{}],
-  home_references: [{ id: 'light.hall' }, { id: MOTION }],
+  home_references: [{ id: 'light.hall' }, { id: MOTION }, { id: 'Hall light' }],
   home_traces: [{ id: MOTION }],
   home_rehearse: [{ id: MOTION, scenarios: [SCENARIO], start: '-1h' }],
   home_kinds: [{ kinds: ['entity'] }],

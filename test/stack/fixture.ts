@@ -31,11 +31,15 @@ interface HomeChoices {
   files?: Record<string, string>;
   /** YAML to append to configuration.yaml. */
   configuration?: string;
+  /** Added to Home Assistant's environment. */
+  env?: NodeJS.ProcessEnv;
+  /** More arguments for the Bridge's `serve`. */
+  args?: string[];
 }
 
 /** Like `bridgeForFile`, and linked to a real Home Assistant that holds the house. */
-export async function homeForFile({ access = 'change', ...choices }: HomeChoices = {}) {
-  const { model, bridge } = await bridgeForFile();
+export async function homeForFile({ access = 'change', args = [], ...choices }: HomeChoices = {}) {
+  const { model, bridge } = await bridgeForFile({ args });
   const parts = new AsyncDisposableStack();
   afterAll(() => parts.disposeAsync());
   const dir = stateFolder(parts);

@@ -53,6 +53,7 @@ export async function startSupervisor() {
   server.get<{ Params: { slug: string } }>('/addons/:slug/info', ({ params }) =>
     ok(appInfo(params.slug === 'self' ? SLUG : params.slug)),
   );
+  server.get('/addons/:slug/logs', () => 'Starting\nConnected\n');
   const url = await server.listen({ host: '127.0.0.1', port: 0 });
 
   return Object.assign(state, {
