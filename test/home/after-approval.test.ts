@@ -182,6 +182,39 @@ describe('a call', () => {
     expect(await stateOf('counter.runs')).toBe('2');
   });
 
+  test('on a helper that Undo deletes is not for good, unless it may set something off', async () => {
+    const lastingIn = async (...changes: object[]) => {
+      const { id } = await propose(changes);
+      await decide(id, { decision: 'deny' });
+      return (await changeOf(id)).items.flatMap(({ title, irreversible }) => (irreversible ? title : []));
+    };
+    const away = 'input_boolean.away';
+    const made = [helper('input_boolean', 'Away'), run('input_boolean.turn_on', away)];
+    const onlyIf = {
+      alias: 'Only if away',
+      triggers: [{ trigger: 'event', event_type: 'knock' }],
+      conditions: [{ condition: 'state', entity_id: away, state: 'on' }],
+      actions: [{ delay: 1 }],
+    };
+    const follower = whenOn('Away: porch on', away, 'light.turn_on', 'light.porch');
+    const mirror = helper('template', 'Gone', { template_type: 'binary_sensor', state: `{{ states('${away}') }}` });
+    expect(await lastingIn(...made, follower)).toEqual(['Turn on: Away']);
+    expect(await lastingIn(...made, mirror)).toEqual(['Turn on: Away']);
+    expect(await lastingIn(...made, run('light.turn_on', 'light.porch'))).toEqual([expect.stringMatching(/porch/i)]);
+
+    const { id, result } = await propose([...made, { kind: 'automation', yaml: JSON.stringify(onlyIf) }]);
+    expect(result.irreversible).toBeUndefined();
+    await approve(id);
+    expect(await stateOf(away)).toBe('on');
+    expect((await bridge.get(`/v1/home/changes/${id}/undo`)).calls).toEqual([]);
+    const left = await propose([follower]);
+    await approve(left.id);
+    await reverse('undo', id);
+    expect(await stateOf(away)).toBeUndefined();
+    expect(await lastingIn(...made)).toEqual(['Turn on: Away']);
+    await reverse('undo', left.id);
+  });
+
   test('may name what a new file defines, and cannot stay without it', async () => {
     const text = 'input_boolean:\n  packed:\ngroup:\n  bundle:\n    entities: []\n';
     const { id, result } = await propose([

@@ -81,7 +81,7 @@ export class HomeUndoer {
       return irreversible ? { ...item, irreversible } : item;
     });
     const untouched = calls.filter(({ item, state }) =>
-      way === 'undo' ? state !== 'not_run' : !leftOut.includes(item),
+      way === 'undo' ? state !== 'not_run' && proposed[item]?.irreversible : !leftOut.includes(item),
     );
     return {
       hash: hashOf(moves),

@@ -18,8 +18,10 @@ import type { Step } from '../steps.ts';
 import { expectedOfFiles, foreseenActions, foreseenHome } from './foreseen.ts';
 import { askedCall, type CallChange } from './input.ts';
 import { type PlannedCall, reachOf } from './run.ts';
+import { undoneWith } from './undone.ts';
 
 const MAX_CALLS = 20;
+const LASTING = 'An action runs once, and Undo does not take back what it does.';
 
 interface Batch {
   steps: Step[];
@@ -31,8 +33,7 @@ interface Batch {
 function itemOf(title: string, shown: object, sensitive: string[], warnings: string[]): ChangedItem {
   const lines = stringify(shown, { lineWidth: 0, aliasDuplicateObjects: false }).trimEnd().split('\n');
   const diff = [`@@ -0,0 +1,${lines.length} @@`, ...lines.map((line) => `+${line}`)].join('\n');
-  const irreversible = 'An action runs once, and Undo does not take back what it does.';
-  return { kind: 'call', title, file: null, line: null, diff, sensitive, warnings, irreversible, replay: null };
+  return { kind: 'call', title, file: null, line: null, diff, sensitive, warnings, replay: null };
 }
 
 function refuseAbsent(ids: string[], { described, newcomers }: Batch): void {
@@ -79,6 +80,7 @@ export async function planCalls(changes: Change[], given: Batch, sources: Source
   const batch = { ...given, newcomers };
   const snapshot = foreseenHome(now, newcomers, steps, described);
   const actions = foreseenActions(present, newcomers);
+  const isUndone = undoneWith(batch, sources);
 
   /** It is judged in the old entity ids, which the home knows, and shown and run in the new ones. */
   async function planCall({ action, target, data }: CallChange) {
@@ -100,9 +102,10 @@ export async function planCalls(changes: Change[], given: Batch, sources: Source
     };
     // A switch that is named like a door is worth a word too.
     const sensitive = reasons.length > 0 ? reasons : sensitiveIn(request, snapshot);
+    const item = itemOf(title, shown, sensitive, doubtsOf(direct, batch, now));
     return {
       planned,
-      item: itemOf(title, shown, sensitive, doubtsOf(direct, batch, now)),
+      item: (await isUndone(call)) ? item : { ...item, irreversible: LASTING },
       names: [...renamed(direct), ...planned.reach, ...idsWrittenIn(shown)],
     };
   }
