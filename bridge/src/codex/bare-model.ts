@@ -11,8 +11,7 @@ interface Catalogue {
   models: { slug: string }[];
 }
 
-/** The asker's patience is running meanwhile. */
-const LISTING_MS = 5000;
+const LISTING_MS = 120_000;
 
 const BARE = {
   tool_mode: 'direct',

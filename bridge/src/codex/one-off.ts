@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Refusal } from '../contract/refusal.ts';
 import type { Paths } from '../settings/paths.ts';
 import { bareCatalogue } from './bare-model.ts';
@@ -93,12 +94,15 @@ interface Listener {
   gone(): void;
 }
 
+/** The asker's patience is running meanwhile. A listing that takes longer serves the next question. */
+const CATALOGUE_WAIT_MS = 5000;
+
 /** Puts one question to a model, on a thread that has no shell and no files, and leaves no record. */
 export class OneOffThreads {
   readonly #runtime: CodexRuntime;
   readonly #listeners = new Map<string, Listener>();
   readonly #bareCatalogue: (model: string) => Promise<string | undefined>;
-  readonly #bareCatalogues = new Map<string, string | undefined>();
+  readonly #bareCatalogues = new Map<string, Promise<string | undefined>>();
 
   constructor(runtime: CodexRuntime, paths: Paths, packageFolder: string) {
     this.#runtime = runtime;
@@ -116,13 +120,10 @@ export class OneOffThreads {
   async #bareModel({ model, tools }: OneOff) {
     if (tools) return {};
     const known = this.#bareCatalogues;
-    // It only saves tokens, so a full disk must not cost the answer. The next question tries again.
-    if (!known.has(model))
-      await this.#bareCatalogue(model).then(
-        (path) => known.set(model, path),
-        () => {},
-      );
-    const path = known.get(model);
+    // It only saves tokens, so neither a full disk nor a slow listing may cost the answer.
+    const made = known.get(model) ?? this.#bareCatalogue(model).catch(() => void known.delete(model));
+    known.set(model, made);
+    const path = await Promise.race([made, sleep(CATALOGUE_WAIT_MS, undefined, { ref: false })]);
     // With no tools to add to, Codex's incremental way would send the instructions twice.
     return path ? { model_catalog_json: path, 'features.incremental_tools': false } : {};
   }
