@@ -23,7 +23,7 @@ const NEIGHBOURS = {
   link: ['server'],
   audit: ['server'],
 };
-const TOP = '^bridge/src/(?:cli/|app\\.ts$)';
+const TOP = '^bridge/src/(?:cli/|(?:app|ground|start)\\.ts$)';
 const TESTS = '\\.test\\.ts$';
 
 const inside = (folders) => `^bridge/src/(${folders.join('|')})/`;

@@ -14,31 +14,27 @@ import { chatsSchema } from './chats/schema.ts';
 import { searchSchema } from './chats/transcript/search.ts';
 import { contextSchema } from './chats/turn/context-meter.ts';
 import { checkupFeature } from './checkup/index.ts';
-import { APP_GATE_PORT } from './codex/image.ts';
-import { installedCodexFolder } from './codex/launch.ts';
+import { type Candidate, letProofGoOn } from './codex/candidate.ts';
 import { OneOffThreads } from './codex/one-off.ts';
 import { Placeholders } from './codex/placeholders.ts';
 import { CommandLimits } from './codex/runaway/limits.ts';
 import { Watchdog } from './codex/runaway/watchdog.ts';
 import { CodexRuntime } from './codex/runtime.ts';
 import { Threads } from './codex/threads.ts';
-import type { SettingsPatch } from './contract/system.ts';
 import { entitiesFeature } from './entities/index.ts';
 import { Feed } from './events/feed.ts';
 import { extensionsFeature } from './extensions/index.ts';
-import type { Allowed, Contributed, Contribution } from './feature/feature.ts';
+import type { Contributed, Contribution } from './feature/feature.ts';
 import { gathered } from './feature/feature.ts';
 import { FeatureList } from './feature/list.ts';
 import { privateFolder } from './files/private.ts';
 import { grantsSchema } from './gate/grants.ts';
 import { guardianSchema } from './gate/guardian/guardian.ts';
 import { openGate } from './gate/index.ts';
-import type { McpService } from './gate/mcp-endpoint.ts';
-import { serveMcp } from './gate/mcp-endpoint.ts';
 import type { TurnContext } from './gate/turn-context.ts';
+import type { Ground } from './ground.ts';
 import { homeFeature } from './home/index.ts';
 import { hostFeature } from './host/index.ts';
-import type { Supervisor } from './link/discovery.ts';
 import { announce } from './link/discovery.ts';
 import { Home } from './link/home.ts';
 import { HouseAddresses, houseAddressesSchema } from './link/house-addresses.ts';
@@ -46,20 +42,15 @@ import { linkRoutes } from './link/routes.ts';
 import { mcpFeature } from './mcp/index.ts';
 import { notesFeature } from './notes/index.ts';
 import { phonesFeature } from './phones/index.ts';
-import type { AppStart } from './sandbox/start-record.ts';
 import { schedulesFeature } from './schedules/index.ts';
-import type { ServerOptions } from './server/server.ts';
 import { createServer, guardRoutes } from './server/server.ts';
-import { APP, preparePaths } from './settings/paths.ts';
 import { instanceId, SettingsStore, settingsSchema } from './settings/settings.ts';
-import { loadToken } from './settings/token.ts';
+import { VERSION } from './settings/version.ts';
 import { BackupGuard } from './store/backup-guard.ts';
-import { lockData } from './store/lock.ts';
 import type { Schema } from './store/migrate.ts';
 import { inMigrationOrder, openDatabase, refuseEmptied } from './store/migrate.ts';
 import { Restore, restoreSchema } from './store/restore.ts';
 import { adoptSnapshot, emptySpool, sweepSnapshots } from './store/snapshot.ts';
-import { StateFiles } from './store/state-files.ts';
 import { SteadyCopy } from './store/steady-copy.ts';
 import { systemFeature } from './system/index.ts';
 import { unattendedFeature } from './unattended/index.ts';
@@ -70,38 +61,15 @@ import { openWorkspaces } from './workspaces/index.ts';
 import { projectsSchema } from './workspaces/projects.ts';
 import { uploadsSchema } from './workspaces/uploads.ts';
 
-export interface BridgeOptions extends ServerOptions {
-  data: string;
-  workspaces: string | undefined;
-  host: string;
-  port: number;
-  settings: SettingsPatch;
-  features: Allowed;
-  /** The folder of the stdio MCP packages, outside the App. */
-  mcpPackages?: string | undefined;
-  /** In place of a quarter of the machine's. */
-  commandMemoryBytes?: number | undefined;
-  /** In place of half a minute. */
-  guardianWaitMs?: number | undefined;
-  scriptedService: string | undefined;
-  /** Set in the App. */
-  appStart?: AppStart;
-  /** Set in the App, and by `serve --supervisor`. */
-  supervisor?: Supervisor | undefined;
-}
-
 /** What every feature can count on, lowest floor first. */
-async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, contributed: Contributed) {
-  const paths = preparePaths(options.data, options.workspaces);
-  opened.defer(lockData(paths.lock));
-  const stateFiles = new StateFiles(paths.data);
+function openCore(ground: Ground, opened: AsyncDisposableStack, contributed: Contributed) {
+  const { options, paths, stateFiles, endpoint, setting } = ground;
   adoptSnapshot(stateFiles, SCHEMAS, (copy) => reachesHead(paths.data, copy));
   if (stateFiles.marked) refuseEmptied(paths.database);
   const steady = new SteadyCopy(stateFiles);
   const db = openDatabase(paths.database, SCHEMAS, () => steady.beforeWrite());
   opened.defer(() => db.close());
   opened.defer(() => steady.release());
-  const token = await loadToken(paths.token);
 
   const server = createServer(options);
   const { log } = server;
@@ -116,15 +84,9 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
   const home = new Home(feed);
   const houseAddresses = new HouseAddresses(db);
 
-  // Codex needs the gate's address, and the gate's guardian needs Codex. Nothing is awaited between the two.
-  const { scriptedService, appStart } = options;
-  const endpoint = await serveMcp(() => mcpServices, appStart ? APP_GATE_PORT : 0, log);
-  opened.defer(endpoint.close);
-  const packageFolder = appStart ? APP.codex : installedCodexFolder();
-  const setting = { packageFolder, gateOrigin: endpoint.origin, scriptedService, appStart };
   const runtime = new CodexRuntime({ paths, setting, feed, log, askPerson: (params) => threads.ask(params) });
   const threads: Threads = new Threads(runtime, new Placeholders(backups));
-  const oneOffs = new OneOffThreads(runtime, paths, packageFolder);
+  const oneOffs = new OneOffThreads(runtime, paths, setting.packageFolder);
   const commandLimits = new CommandLimits(settings, paths.workspaces, options.commandMemoryBytes);
   const watchdog = new Watchdog({ runtime, limits: commandLimits, log });
 
@@ -148,7 +110,7 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
     beforeWrite,
   });
   const { gate, catalogue, grants, approvals, questions, inbox, guardian, checkMessage, checkInstructions } = gating;
-  const mcpServices: Record<string, McpService> = gating.mcpServices;
+  endpoint.serve(gating.mcpServices, log);
 
   const chatting = openChats({
     db,
@@ -201,7 +163,7 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
   };
   const gives = {
     allowed: options.features,
-    appStart,
+    appStart: options.appStart,
     packagesFolder: options.mcpPackages,
     workerKinds: (): Promise<WorkerKind[]> => FEATURES.workerKinds(options.features),
     contributed,
@@ -244,11 +206,11 @@ async function openCore(options: BridgeOptions, opened: AsyncDisposableStack, co
     removal,
     organiser,
   };
-  return { server, token, stateFiles, search, contribution, gives };
+  return { server, search, contribution, gives };
 }
 
 /** They open in this order and close in the reverse. It is also the order of their tools and instructions. */
-export const FEATURES = new FeatureList<Awaited<ReturnType<typeof openCore>>['gives']>()
+export const FEATURES = new FeatureList<ReturnType<typeof openCore>['gives']>()
   .with(systemFeature)
   .with(extensionsFeature)
   .with(notesFeature)
@@ -282,33 +244,34 @@ export const SCHEMAS: Schema[] = inMigrationOrder([
   ...FEATURES.schemas,
 ]);
 
-/** Builds the core and the features. No stored work is taken up yet, and Codex is not started. */
-export async function openBridge(options: BridgeOptions, opened: AsyncDisposableStack) {
+/** Builds the core and the features. No stored work is taken up yet, and Codex is not in service. */
+export async function openBridge(ground: Ground, opened: AsyncDisposableStack) {
   const contributed: Contributed = gathered(() => contributions);
-  const { server, token, stateFiles, search, contribution, gives: core } = await openCore(options, opened, contributed);
+  const { server, search, contribution, gives: core } = openCore(ground, opened, contributed);
   const contributions: Contribution[] = [contribution, ...(await FEATURES.open(core, opened))];
   opened.defer(() => search.close());
 
   async function addRoutes(): Promise<void> {
-    await guardRoutes(server, token);
+    await guardRoutes(server, ground.token);
     for (const routes of contributed('routes')) routes(server);
   }
-  return { server, token, stateFiles, core, contributions, addRoutes };
+  return { server, core, contributions, addRoutes };
 }
 
-/** What started last stops first. */
-export async function startBridge(options: BridgeOptions) {
-  await using started = new AsyncDisposableStack();
-  const { server, token, stateFiles, core, contributions, addRoutes } = await openBridge(options, started);
-  const { log, paths, restore, checkpoints, queue, runtime } = core;
+/** Takes up stored work, puts Codex in service, and gives the address at which the Bridge listens. */
+export async function runBridge(ground: Ground, started: AsyncDisposableStack, candidate: Candidate | undefined) {
+  const { options, token, stateFiles } = ground;
+  const { server, core, contributions, addRoutes } = await openBridge(ground, started);
+  const { log, restore, checkpoints, queue, runtime } = core;
 
   restore.start(stateFiles, () => queue.dropRestored());
+  stateFiles.recordOpenedBy(VERSION);
   started.defer(sweepSnapshots(stateFiles));
   await checkpoints.recover();
   for (const { recover } of contributions) recover?.();
   queue.start();
   emptySpool(stateFiles);
-  runtime.start();
+  runtime.start(candidate);
   started.defer(() => runtime.stop());
   started.defer(() => queue.close());
   for (const { start } of contributions) {
@@ -316,11 +279,10 @@ export async function startBridge(options: BridgeOptions) {
     if (stop) started.defer(stop);
   }
 
+  await letProofGoOn();
   await addRoutes();
   started.defer(() => server.close());
   const url = await server.listen({ host: options.host, port: options.port });
   if (options.supervisor) started.defer(announce(options.supervisor, { port: Number(new URL(url).port), token }, log));
-
-  const running = started.move();
-  return { url, tokenFile: paths.token, stop: () => running.disposeAsync() };
+  return url;
 }

@@ -17,7 +17,7 @@ import { Consent } from '../../bridge/src/gate/consent.ts';
 import { Gate } from '../../bridge/src/gate/gate.ts';
 import { Grants, grantsSchema } from '../../bridge/src/gate/grants.ts';
 import { hookService } from '../../bridge/src/gate/hook-service.ts';
-import { serveMcp } from '../../bridge/src/gate/mcp-endpoint.ts';
+import { openMcpEndpoint } from '../../bridge/src/gate/mcp-endpoint.ts';
 import { toolsService } from '../../bridge/src/gate/tools-service.ts';
 import { preparePaths } from '../../bridge/src/settings/paths.ts';
 import { SettingsStore, settingsSchema } from '../../bridge/src/settings/settings.ts';
@@ -51,7 +51,8 @@ const gate = new Gate({
 const commandLimits = new CommandLimits(settings, paths.workspaces);
 const parts = { paths, gate, catalogue, audit, commandLimits, screen: async () => undefined };
 const services = { gate: hookService(parts), tools: toolsService(parts) };
-const endpoint = await serveMcp(() => services, 0, log);
+const endpoint = await openMcpEndpoint(0);
+endpoint.serve(services, log);
 await saveSignIn(model, paths.codexHome);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService: model.url };
 const runtime = new CodexRuntime({ paths, setting, feed, log, askPerson: askNobody });

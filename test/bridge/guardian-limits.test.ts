@@ -19,7 +19,7 @@ import { Guardian, guardianSchema } from '../../bridge/src/gate/guardian/guardia
 import { HarmlessTexts } from '../../bridge/src/gate/guardian/harmless.ts';
 import { messageCheck } from '../../bridge/src/gate/guardian/message-check.ts';
 import { Reviewer } from '../../bridge/src/gate/guardian/review.ts';
-import { serveMcp } from '../../bridge/src/gate/mcp-endpoint.ts';
+import { openMcpEndpoint } from '../../bridge/src/gate/mcp-endpoint.ts';
 import { preparePaths } from '../../bridge/src/settings/paths.ts';
 import { openDatabase } from '../../bridge/src/store/migrate.ts';
 import { exec, hold, patch, patchText, say, startModel, viaScript } from '../../dev/service/model.ts';
@@ -30,7 +30,8 @@ const paths = preparePaths(mkdtempSync(join(tmpdir(), 'guardian-')), undefined);
 const db = openDatabase(paths.database, [guardianSchema]);
 const model = await startModel();
 const service = { tools: vi.fn(() => []), call: vi.fn() };
-const endpoint = await serveMcp(() => ({ gate: service, tools: service }), 0, log);
+const endpoint = await openMcpEndpoint(0);
+endpoint.serve({ gate: service, tools: service }, log);
 await saveSignIn(model, paths.codexHome);
 const setting = { packageFolder: installedCodexFolder(), gateOrigin: endpoint.origin, scriptedService: model.url };
 const feed = new Feed();

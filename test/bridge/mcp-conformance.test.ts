@@ -2,7 +2,7 @@
 // elicitation), and for what its own endpoint does not offer, which includes answering any request with an Origin.
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import type { McpServer } from '../../bridge/src/contract/mcp.ts';
-import { serveMcp } from '../../bridge/src/gate/mcp-endpoint.ts';
+import { openMcpEndpoint } from '../../bridge/src/gate/mcp-endpoint.ts';
 import { clientScenarios, runConformance, type Scenario, toLocal } from '../stack/conformance.ts';
 import { signInSteps } from '../stack/mcp-sign-in.ts';
 import { networkForFile } from '../stack/network-mcp.ts';
@@ -78,7 +78,8 @@ describe('as a client', () => {
 
 test.each(['server-initialize', 'ping', 'tools-list'])('as the server that Codex sees: %s', async (name) => {
   const tools = () => [{ name: 'lamp', description: 'A lamp', inputSchema: { type: 'object' } }];
-  const endpoint = await serveMcp(() => ({ tools: { tools, call: async () => ({ content: [] }) } }), 0, console);
+  const endpoint = await openMcpEndpoint(0);
+  endpoint.serve({ tools: { tools, call: async () => ({ content: [] }) } }, console);
   onTestFinished(endpoint.close);
   expect(await runConformance('server', '--url', `${endpoint.origin}/tools`, '--scenario', name)).toMatch(ALL_PASSED);
 });

@@ -5,7 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { FastifySchema } from 'fastify';
 import type * as z from 'zod';
-import { type BridgeOptions, openBridge } from '../../bridge/src/app.ts';
+import { openBridge } from '../../bridge/src/app.ts';
+import { type BridgeOptions, openGround } from '../../bridge/src/ground.ts';
 import type { Server } from '../../bridge/src/server/server.ts';
 
 export interface Route {
@@ -32,7 +33,7 @@ export async function idleServer(prepare: (server: Server) => unknown): Promise<
     logLevel: 'silent',
     tls: undefined,
   };
-  const { server, addRoutes } = await openBridge(options, opened);
+  const { server, addRoutes } = await openBridge(await openGround(options, opened), opened);
   await prepare(server);
   await addRoutes();
   await server.ready();

@@ -1,7 +1,8 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { VERSION } from '../../bridge/src/settings/version.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
 
 const { model, bridge } = await bridgeForFile({ settle: false });
@@ -62,6 +63,31 @@ test.each([
   expect((await fetch(`${bridge.url}/link/info`)).status).toBe(401);
   expect(await bridge.kill('SIGTERM')).toBe(0);
   expect(bridge.log).toContain(`The Bridge cannot start. ${DATABASE}`);
+});
+
+test.each([
+  ['a newer version has run here', (marker: string) => writeFileSync(marker, 'Last opened by 99.0.0.\n')],
+  ['it comes from a backup', (marker: string) => rmSync(marker)],
+])('Codex is not started on data that is too new, when %s', async (_when, alter) => {
+  await using _database = await damage('bridge.sqlite', () => sql("INSERT INTO schema_versions VALUES ('future', 1)"));
+  // Each start of Codex begins by writing this afresh.
+  await using _settings = await damage('codex/config.toml', (file) => writeFileSync(file, 'of = "a newer Codex"'));
+  const marker = join(bridge.data, 'not-from-backup');
+  const own = readFileSync(marker, 'utf8');
+  onTestFinished(() => writeFileSync(marker, own));
+  alter(marker);
+  await bridge.restart();
+  expect((await bridge.request('GET', '/v1/health')).body.error.code).toBe('data_too_new');
+});
+
+test("data that another version opened last is noted as this one's", async () => {
+  await bridge.kill('SIGTERM');
+  const marker = join(bridge.data, 'not-from-backup');
+  writeFileSync(marker, 'Left by 0.1.0.\n');
+  await bridge.restart();
+  await bridge.waitForHealth('ready');
+  expect(readFileSync(marker, 'utf8')).toContain(`Last opened by ${VERSION}.`);
+  expect((await bridge.get('/v1/restore')).restored_at).toBeNull();
 });
 
 test('a damaged token is left as it is, and named in the log', async () => {

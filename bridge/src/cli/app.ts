@@ -2,12 +2,11 @@
 
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { FEATURES } from '../app.ts';
 import { imageFiles, proveImage, writeImageFiles } from '../codex/image.ts';
 import { Refusal } from '../contract/refusal.ts';
+import type { Allowed } from '../feature/feature.ts';
 import { newStart, recordProofs } from '../sandbox/start-record.ts';
 import { APP } from '../settings/paths.ts';
-import { workerProofs } from '../workers/index.ts';
 import { readAppOptions } from './app-options.ts';
 import { parseFlags, ScriptedService } from './flags.ts';
 import { claimVolume, repairOwnership } from './ownership.ts';
@@ -38,10 +37,7 @@ export async function app(args: string[]): Promise<void> {
     stdio_mcp: options.enable_stdio_mcp,
     browser: options.enable_browser,
   };
-  await recordProofs(appStart, {
-    image: proveImage,
-    ...(await workerProofs(await FEATURES.workerKinds(features), APP_USER)),
-  });
+  await recordProofs(appStart, { image: proveImage, ...(await proofsOfWorkers(features)) });
   dropRoot();
 
   await serveUntilSignalled({
@@ -57,6 +53,13 @@ export async function app(args: string[]): Promise<void> {
     appStart,
     ...(token && { supervisor: { url: flags.supervisor, token } }),
   });
+}
+
+/** With every option off there is no worker, and the features can load while Codex starts. */
+async function proofsOfWorkers(features: Allowed) {
+  if (!Object.values(features).includes(true)) return {};
+  const [{ FEATURES }, { workerProofs }] = await Promise.all([import('../app.ts'), import('../workers/index.ts')]);
+  return workerProofs(await FEATURES.workerKinds(features), APP_USER);
 }
 
 export function prepareImage(args: string[]): void {

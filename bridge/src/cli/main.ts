@@ -1,8 +1,6 @@
 import { Refusal } from '../contract/refusal.ts';
 import { VERSION } from '../settings/version.ts';
 import { app, prepareImage } from './app.ts';
-import { audit } from './audit.ts';
-import { backup } from './backup.ts';
 import { usageError } from './flags.ts';
 import { serve } from './serve.ts';
 
@@ -43,8 +41,8 @@ async function main([command, ...args]: string[]): Promise<void> {
   else if (command === 'serve') await serve(args);
   else if (command === 'app') await app(args);
   else if (command === 'prepare-image') prepareImage(args);
-  else if (command === 'audit') await audit(args);
-  else if (command === 'backup') backup(args);
+  else if (command === 'audit') await (await import('./audit.ts')).audit(args);
+  else if (command === 'backup') (await import('./backup.ts')).backup(args);
   else throw usageError(command ? `There is no command called ${command}.` : 'Name a command.');
 }
 

@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { type BridgeOptions, startBridge } from '../app.ts';
 import { Settings } from '../contract/system.ts';
+import type { BridgeOptions } from '../ground.ts';
 import { MIB } from '../sandbox/limits.ts';
+import { startBridge } from '../start.ts';
 import { endStartUp } from './engine.ts';
 import { LogLevel, parseFlags, ScriptedService, Switch, usageError } from './flags.ts';
-import { type Listening, standBy } from './standby.ts';
+import type { Listening } from './standby.ts';
 
 export const DEFAULT_PORT = 8766;
 
@@ -69,7 +70,9 @@ export async function serveUntilSignalled(options: BridgeOptions): Promise<void>
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopping.abort());
   const listening: Listening = ({ url, tokenFile }) => console.log(JSON.stringify({ url, token_file: tokenFile }));
   while (!stopping.signal.aborted) {
-    const bridge = await startBridge(options).catch((error) => standBy(error, options, stopping.signal, listening));
+    const bridge = await startBridge(options).catch(async (error) =>
+      (await import('./standby.ts')).standBy(error, options, stopping.signal, listening),
+    );
     if (!bridge) continue;
     endStartUp();
     listening(bridge);

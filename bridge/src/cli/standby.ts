@@ -1,9 +1,9 @@
 // A Bridge that exits can tell nobody why, and the Supervisor's watchdog soon gives up on it.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { BridgeOptions } from '../app.ts';
 import { Refusal, refusalOfStorage } from '../contract/refusal.ts';
 import { freeBytes } from '../files/disk.ts';
+import type { BridgeOptions } from '../ground.ts';
 import { admit, tokenCheck } from '../server/access.ts';
 import { sendError } from '../server/errors.ts';
 import { createServer } from '../server/server.ts';

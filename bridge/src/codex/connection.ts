@@ -58,14 +58,14 @@ export class Connection {
   readonly closed: Promise<string>;
   /** Why the Bridge ended this Codex, if it was for not being trusted. */
   refusal: Refusal | undefined;
+  owner: Owner;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #pending = new Map<unknown, PromiseWithResolvers<unknown>>();
-  readonly #owner: Owner;
   #lastId = 0;
   #alive = true;
 
   constructor({ command: [program = '', ...args], env, cwd }: Launch, owner: Owner) {
-    this.#owner = owner;
+    this.owner = owner;
     // Its own process group keeps a terminal's Ctrl-C from reaching Codex before the Bridge has stopped its turns.
     this.#child = spawn(program, args, { env, cwd, detached: true });
     const { stdin, stdout, stderr } = this.#child;
@@ -104,9 +104,9 @@ export class Connection {
   /** A Codex that does not answer in time is frozen, and is killed so that a new one can start. */
   async request<M extends Method>(method: M, params: Params<M>, timeoutMs = REQUEST_TIMEOUT_MS): Promise<Result<M>> {
     if (!WORK.includes(method)) return this.#exchange(method, params, timeoutMs);
-    await this.#owner.beforeWork();
+    await this.owner.beforeWork();
     const result = await this.#exchange(method, params, timeoutMs);
-    await this.#owner.beforeWork();
+    await this.owner.beforeWork();
     if (this.refusal) throw this.refusal;
     return result;
   }
@@ -153,7 +153,7 @@ export class Connection {
 
   async #ask(id: number | string, params: v2.ToolRequestUserInputParams): Promise<void> {
     // A question that could not be shown is one that nobody answered.
-    const result = await this.#owner.askPerson(params)?.catch(() => undefined);
+    const result = await this.owner.askPerson(params)?.catch(() => undefined);
     this.send({ id, result: result ?? { answers: {} } });
   }
 
@@ -171,7 +171,7 @@ export class Connection {
         this.#pending.get(id)?.reject(NO_SPACE.test(error.message) ? diskFull() : new CodexError(error.message));
       else this.#pending.get(id)?.resolve(result);
     } else if (id === undefined) {
-      this.#owner.notify(message as Notification);
+      this.owner.notify(message as Notification);
     } else if (method === 'item/tool/requestUserInput') {
       void this.#ask(id, message.params as v2.ToolRequestUserInputParams);
     } else {

@@ -1,4 +1,4 @@
-import { lstatSync, renameSync, rmSync } from 'node:fs';
+import { lstatSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
@@ -33,10 +33,12 @@ export function confinementFiles(paths: Paths, setting: CodexSetting): Generated
   ];
 }
 
+/** Not synced, since every start writes them afresh. */
 function writeConfinement(paths: Paths, setting: CodexSetting): void {
   for (const { path, content, executable } of confinementFiles(paths, setting)) {
     privateFolder(dirname(path));
-    replacePrivateFile(path, content, executable ? 0o700 : 0o600);
+    rmSync(path, { force: true });
+    writeFileSync(path, content, { mode: executable ? 0o700 : 0o600, flag: 'wx' });
   }
 }
 

@@ -1,27 +1,22 @@
 import { EventEmitter } from 'node:events';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Problem } from '../contract/common.ts';
 import type { Log } from '../contract/log.ts';
 import { problemOf, Refusal } from '../contract/refusal.ts';
 import type { Health } from '../contract/system.ts';
 import type { Feed } from '../events/feed.ts';
-import { killOrphanedSandboxes } from '../sandbox/orphans.ts';
 import { sandboxUnavailable } from '../sandbox/proof.ts';
 import { installationOf } from '../settings/installation.ts';
 import type { Paths } from '../settings/paths.ts';
 import { VERSION } from '../settings/version.ts';
 import { nextDelay } from './back-off.ts';
+import { type Candidate, startCandidate } from './candidate.ts';
 import type { CodexSetting } from './configuration.ts';
-import { type AskPerson, Connection, codexGone } from './connection.ts';
+import { type AskPerson, type Connection, codexGone } from './connection.ts';
 import { watchHeartbeat } from './heartbeat.ts';
-import { initialize } from './initialize.ts';
-import { prepareLaunch } from './launch.ts';
-import { forgetPolicy, policyNotLoaded } from './policy.ts';
+import { forgetPolicy } from './policy.ts';
 import type { Notification } from './protocol.ts';
 import { signOutAlone } from './sign-out.ts';
-import { discardTraceLog } from './trace-log.ts';
-import { verifyCodex } from './verify.ts';
 import { Watch } from './watch.ts';
 
 const STATUS_OF_CAUSE: Record<string, Health['status']> = {
@@ -45,6 +40,7 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
   readonly #stopping = new AbortController();
   #health: Health;
   #connection: Connection | undefined;
+  #early: Candidate | undefined;
   #watch: Watch | undefined;
   /** A sign-out that waits for the moment between two starts of Codex. */
   #signingOut: PromiseWithResolvers<void> | undefined;
@@ -70,7 +66,9 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
     throw cause ? new Refusal(503, cause.code, cause.message) : codexGone();
   }
 
-  start(): void {
+  /** `early` is a Codex that was started before this runtime existed. */
+  start(early?: Candidate): void {
+    this.#early = early;
     this.#supervision = this.#supervise();
   }
 
@@ -136,26 +134,17 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
 
   async #runOnce(): Promise<void> {
     const { paths, setting, log, askPerson } = this.#parts;
-    const codex = new Connection(prepareLaunch(paths, setting), {
+    const early = this.#early;
+    this.#early = undefined;
+    const { codex, proven } = early ?? startCandidate(paths, setting);
+    codex.owner = {
       notify: (notification) => this.#forward(notification),
       askPerson,
       beforeWork: () => this.#watch?.look(),
-    });
+    };
     this.#connection = codex;
     this.#watch = undefined;
-    try {
-      await initialize(codex);
-      discardTraceLog(paths.codexHome);
-      await verifyCodex(codex, paths, setting);
-      killOrphanedSandboxes([paths.scratch, join(paths.proof, 'run'), paths.codexRequirements]);
-    } catch (error) {
-      codex.kill();
-      const lastWords = await codex.closed;
-      if (!(error instanceof Refusal && error.code === 'codex_unavailable')) throw error;
-      throw lastWords.startsWith('bwrap')
-        ? sandboxUnavailable(lastWords)
-        : (policyNotLoaded(lastWords) ?? new Error(lastWords || 'it gave no reason.'));
-    }
+    await proven;
     this.#watch = new Watch(codex, paths, setting, (error) => this.#refuse(codex, error));
     watchHeartbeat(codex, () => {
       log.warn({}, 'Codex no longer answers, and is being ended');

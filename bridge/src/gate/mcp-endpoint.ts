@@ -30,19 +30,23 @@ export interface McpService {
 }
 
 /**
- * Serves each service at `/<name>` on loopback. Codex is the only client and needs a few stateless methods,
- * which is too little to justify the memory of an MCP library.
+ * Listens on loopback. Codex is the only client and needs a few stateless methods, which is too little to justify the
+ * memory of an MCP library.
  */
-export async function serveMcp(services: () => Record<string, McpService>, port: number, log: Log) {
-  const server = process.getBuiltinModule('node:http').createServer((request, response) => {
-    handle(services(), request, response).catch((err) => {
-      log.error({ err }, 'The gate failed, so a tool call was blocked');
-      response.writeHead(500).end();
-    });
-  });
+export async function openMcpEndpoint(port: number) {
+  const server = process.getBuiltinModule('node:http').createServer();
   await once(server.listen(port, '127.0.0.1'), 'listening');
   return {
     origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    /** Serves each service at `/<name>`. Codex needs the address for its start, but asks only once it has a thread. */
+    serve(services: Record<string, McpService>, log: Log) {
+      server.on('request', (request, response) => {
+        handle(services, request, response).catch((err) => {
+          log.error({ err }, 'The gate failed, so a tool call was blocked');
+          response.writeHead(500).end();
+        });
+      });
+    },
     close() {
       server.close();
       server.closeAllConnections();

@@ -1,7 +1,8 @@
-import { closeSync, existsSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const MARKER_TEXT = 'Backups leave this file out. Without it, the Bridge knows that it was restored.\n';
+const markerOf = (version: string) => `${MARKER_TEXT}Last opened by ${version}.\n`;
 
 /** The places in the data folder that a backup concerns. */
 export class StateFiles {
@@ -25,6 +26,20 @@ export class StateFiles {
 
   get marked(): boolean {
     return existsSync(this.#marker);
+  }
+
+  get isNew(): boolean {
+    return !existsSync(this.database) && !existsSync(this.snapshot);
+  }
+
+  /** False after a restore, and once another version has run here. */
+  wasLastOpenedBy(version: string): boolean {
+    return this.marked && readFileSync(this.#marker, 'utf8') === markerOf(version);
+  }
+
+  /** Call after `mark`, and before this version's Codex touches data of another. */
+  recordOpenedBy(version: string): void {
+    if (!this.wasLastOpenedBy(version)) writeFileSync(this.#marker, markerOf(version), { flush: true });
   }
 
   /** Synced, because a marker lost in a power cut would look like a restore. */
