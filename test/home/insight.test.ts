@@ -169,7 +169,6 @@ describe('insight', () => {
     });
     expect(detailsOf('dead_automation')).toMatchObject({
       'automation.kitchen_light_off_when_empty': 'turned off',
-      'automation.never': 'has never run',
       'automation.invalid': 'could not be loaded',
     });
   });

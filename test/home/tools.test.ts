@@ -42,6 +42,9 @@ automation held:
     triggers: {trigger: event, event_type: held}
     conditions: {condition: time, after: "03:00:00", before: "03:00:01"}
     actions: {action: light.turn_on, target: {entity_id: light.gone}}
+  - alias: Ageless
+    triggers: {trigger: event, event_type: ageless}
+    actions: {delay: 1}
 `,
 });
 const json = async (name: string, args: object) => JSON.parse(await callTool(name, args));
@@ -182,15 +185,15 @@ test.each(['summary', 'changes'])('an empty history says why it may be, as %s', 
 });
 
 test('an automation that was just made is not called dead', async () => {
-  const yaml = 'alias: Fresh\ntriggers: {trigger: event, event_type: go}\nactions: {delay: 1}';
+  const yaml = 'id: fresh\nalias: Fresh\ntriggers: {trigger: event, event_type: go}\nactions: {delay: 1}';
   const { turn, output } = await beginTool('home_propose', { summary: 'Add', changes: [{ kind: 'automation', yaml }] });
   await output();
   const { items } = await bridge.get('/v1/approvals');
   await bridge.post(`/v1/approvals/${items.find(({ turn_id }) => turn_id === turn.id).id}`, { decision: 'approve' });
   await expect.poll(() => callTool('home_search', { query: 'fresh' })).toContain('automation.fresh');
-  const problems = await callTool('home_problems');
-  expect(problems).toContain('has never run');
-  expect(problems).not.toContain('automation.fresh');
+  const idle = (await json('home_problems', {})).items.filter(({ detail }) => detail === 'has never run');
+  // Without an id it has no registry entry, which would say how old it is.
+  expect(idle).toMatchObject([{ id: 'automation.ageless' }]);
 });
 
 const HALL = { entity_ids: ['light.hall', 'sensor.bedroom_temperature', 'light.nope'] };

@@ -83,7 +83,8 @@ def _row(entry: Any) -> Any:
         case State():
             return entry.as_dict()
         case er.RegistryEntry():
-            return _pick(entry, *_ENTITY_FIELDS, *_SHARED_FIELDS, "entity_category", "hidden_by") | {
+            age = ("created_at",) if entry.domain == "automation" else ()
+            return _pick(entry, *_ENTITY_FIELDS, *_SHARED_FIELDS, *age, "entity_category", "hidden_by") | {
                 "device_class": entry.device_class or entry.original_device_class,
                 "aliases": [alias for alias in entry.aliases if isinstance(alias, str)],
                 "categories": list(entry.categories.values()),

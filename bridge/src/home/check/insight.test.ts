@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Home, HomeSnapshot } from '../../link/home.ts';
-import { unavailableDevices } from './problems.ts';
+import { deadAutomations, unavailableDevices } from './problems.ts';
 import { sensitiveIn } from './sensitive.ts';
 
 const DAY = 86_400_000;
@@ -74,4 +74,17 @@ test('a device counts as long unavailable across a restart, but not after a blip
   const home = { works: () => true, operation: async () => history } as unknown as Home;
   const found = await unavailableDevices(home, snapshot, now);
   expect(found.map(({ subject }) => subject)).toEqual(['light.long', 'light.restarted']);
+});
+
+test('an automation has never run only if it is a month old, or of unknown age', () => {
+  const aged = (days: number) => ({ state: 'on', created_at: new Date(Date.now() - days * DAY).toISOString() });
+  const snapshot = snapshotOf({
+    'automation.new': aged(29),
+    'automation.old': aged(31),
+    'automation.without_id': { state: 'on' },
+  });
+  expect(deadAutomations(snapshot)).toMatchObject([
+    { id: 'automation.old', detail: 'has never run' },
+    { id: 'automation.without_id', detail: 'has never run' },
+  ]);
 });

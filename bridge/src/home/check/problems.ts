@@ -5,7 +5,6 @@ import type { Home, HomeSnapshot } from '../../link/home.ts';
 import { domainOf, someOf } from '../model/config.ts';
 import { nameOf, nameOfDevice } from '../model/entities.ts';
 import { type Indexed, indexOf } from '../model/home-index.ts';
-import { madeAt } from '../model/item-ids.ts';
 import type { Sources } from '../model/items.ts';
 import { HISTORY, historiesOf, type Pieces } from '../recorded.ts';
 import { clip, localTime } from '../results.ts';
@@ -155,10 +154,14 @@ export function lowBatteries(snapshot: HomeSnapshot): Finding[] {
 
 /** Automations that do nothing. That may be as meant, so only the model is told. */
 export function deadAutomations(snapshot: HomeSnapshot, now = Date.now()) {
-  function reasonOf({ state, attributes: { restored, id, last_triggered: last } }: HassEntity): string | undefined {
+  function reasonOf({
+    entity_id,
+    state,
+    attributes: { restored, last_triggered: last },
+  }: HassEntity): string | undefined {
     if (state === 'unavailable') return restored ? 'its configuration is gone' : 'could not be loaded';
     if (state === 'off') return 'turned off';
-    const isNew = Math.abs(now - madeAt(id)) < QUIET_DAYS * DAY_MS;
+    const isNew = now - Date.parse(snapshot.entities.get(entity_id)?.created_at ?? '') < QUIET_DAYS * DAY_MS;
     if (!last) return isNew ? undefined : 'has never run';
     if (now - Date.parse(last) < QUIET_DAYS * DAY_MS) return undefined;
     return `has not run since ${localTime(last, snapshot.config.time_zone)}`;

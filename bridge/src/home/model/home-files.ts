@@ -1,7 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Home } from '../../link/home.ts';
 import type { Args, Result } from '../../link/wire/requests.ts';
-import { newItemId } from './item-ids.ts';
 import { withNamesakesPaired } from './namesakes.ts';
 
 /** Helpers are listed here only when they are written in YAML. */
@@ -18,7 +18,7 @@ type Listing = Omit<Result<'yaml_list'>, 'total' | 'items'> & { items: SourceIte
 /** A batch is written by one request, which must fit the link. */
 export const MAX_SEALED_BYTES = 7 * 1024 * 1024;
 
-const withNewId = (request: ItemRequest) => ({ ...request, new_id: newItemId() });
+const withNewId = (request: ItemRequest) => ({ ...request, new_id: randomUUID().replaceAll('-', '') });
 
 /** Items in Home Assistant's YAML files. The integration cuts them out and in. */
 export class HomeFiles {

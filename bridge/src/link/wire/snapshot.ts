@@ -33,6 +33,8 @@ const EntityEntry = z.object({
   hidden_by: TextOrNull,
   /** The ids of its categories. */
   categories: Texts,
+  /** Only of an automation. */
+  created_at: z.string().optional(),
 });
 export type EntityEntry = z.infer<typeof EntityEntry>;
 
