@@ -113,7 +113,9 @@ test('a hidden meter and a hidden calendar give no figure and no event', async (
     await ws({ type: 'config/entity_registry/update', entity_id, labels: ['unseen'] });
   }
   expect(await visibility(cost)).toBe('hidden');
-  expect(await ask('home_energy', {})).toContain('not set up');
+  const refusal = await ask('home_energy', {});
+  expect(refusal).toContain('not set up');
+  expect(refusal).not.toContain(meter);
   expect(await ask('home_statistics', { entity_ids: [meter] })).toContain('hidden from Codex');
   expect(await ask('home_statistics', { entity_ids: [cost], csv: true })).toContain('hidden from Codex');
   expect(await ask('home_agenda', { entity_id: calendar })).toContain('There is no entity');

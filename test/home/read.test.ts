@@ -27,6 +27,9 @@ template:
         installed_version: "1.0"
         latest_version: "1.1"
         release_summary: Fixes the Wi-Fi
+  - sensor:
+      - {name: Kiln, state: "5", device_class: energy, state_class: total_increasing, unit_of_measurement: kWh}
+      - {name: Forecast, state: "5", device_class: energy, unit_of_measurement: kWh}
 `;
 const LOCAL = expect.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\+05:45$/);
 
@@ -113,6 +116,10 @@ test('an energy report has whole days of the home, a chart, and needs no approva
     totals: [{ unit: 'kWh', change: 36 }],
     without_statistics: ['light.hall'],
   });
+});
+
+test.each([{}, { settings: true }])('home_energy %j names the meters that the dashboard lacks', async (args) => {
+  expect((await read('home_energy', args)).other_meters).toMatch(/home_statistics: sensor\.kiln\.$/);
 });
 
 test('log errors are grouped by cause', async () => {

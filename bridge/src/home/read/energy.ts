@@ -10,6 +10,7 @@ import { energyEntries, energyIssues } from '../model/energy.ts';
 import { compact, localTime, MAX_RESULT_CHARS, Offset, pageOf } from '../results.ts';
 import { coveredBy, type Series, Step, seriesOf } from './buckets.ts';
 import { Csv, exportCall, type Table, whole } from './csv.ts';
+import { otherMeters } from './other-meters.ts';
 import { chartOf, shownPeriod, timeFields, timesOf } from './period.ts';
 import { look, type ReadTool, rounded, sum } from './tool.ts';
 
@@ -99,16 +100,18 @@ async function dashboardOf(home: Home) {
     preferences?.device_consumption_gas,
   ];
   const devices = lists.flatMap((list) => list ?? []).filter((device) => isShown(device.stat_consumption));
-  if (meters.length || devices.length) return { meters, devices };
-  const message = 'The energy dashboard is not set up. Search for device_class "energy", then use home_statistics.';
-  throw new Refusal(404, 'energy_not_set_up', message);
+  const others = await otherMeters(home, preferences);
+  if (meters.length || devices.length) return { meters, devices, others };
+  const advice = others ?? 'Search for meters with the query of home_statistics.';
+  throw new Refusal(404, 'energy_not_set_up', `The energy dashboard is not set up. ${advice}`);
 }
 
 async function settingsOf(home: Home, offset: number | undefined) {
   const entries = energyEntries(await home.operation('energy_read', {}));
   const rows = entries.map(({ type, id, stored }) => compact({ type, id, ...stored }));
   const problems = (await energyIssues(home, {})).slice(0, MAX_PROBLEMS);
-  return { ...pageOf(rows, { offset, maxChars: MAX_RESULT_CHARS - 5000 }), ...compact({ problems }) };
+  const other_meters = await otherMeters(home, entries);
+  return { ...pageOf(rows, { offset, maxChars: MAX_RESULT_CHARS - 6000 }), ...compact({ problems, other_meters }) };
 }
 
 export function energyTool(home: Home, quota: Quota): ReadTool {
@@ -117,7 +120,7 @@ export function energyTool(home: Home, quota: Quota): ReadTool {
     group: 'home_read',
     description: 'The energy dashboard: grid, solar, battery, gas, water, cost and top devices.',
     gives:
-      '{start?,end?,period?,totals?:Record<string,number>,devices?:{id,name?,part_of?,total:number,unit}[],devices_cut?,without_data?:string[],chart?:object,columns?:string[],problems?:unknown[]}&Page<unknown[]|object>',
+      '{start?,end?,period?,totals?:Record<string,number>,devices?:{id,name?,part_of?,total:number,unit}[],devices_cut?,without_data?:string[],other_meters?,chart?:object,columns?:string[],problems?:unknown[]}&Page<unknown[]|object>',
     input: z.strictObject({
       ...timeFields('-7d'),
       period: Step.optional(),
@@ -132,9 +135,9 @@ export function energyTool(home: Home, quota: Quota): ReadTool {
       const step = period ?? stepFor(asked);
 
       async function read() {
-        const { meters, devices } = await dashboardOf(home);
+        const { meters, devices, others } = await dashboardOf(home);
         const ids = [...new Set([...meters.map(({ id }) => id), ...devices.map((each) => each.stat_consumption)])];
-        return { meters, devices, ids, all: await seriesOf(home, ids, asked, step, true) };
+        return { meters, devices, others, ids, all: await seriesOf(home, ids, asked, step, true) };
       }
 
       async function everything() {
@@ -145,7 +148,7 @@ export function energyTool(home: Home, quota: Quota): ReadTool {
 
       if (csv) return exportCall('energy', everything, turn, quota);
       return look('energy', async () => {
-        const { meters, devices, ids, all } = await read();
+        const { meters, devices, others, ids, all } = await read();
         const flows = flowsOf(meters, all);
         const measured = new Map(all.filter(({ buckets }) => buckets.length).map((series) => [series.id, series]));
         const used = devices.flatMap(({ stat_consumption: id, name, included_in_stat: part_of }) => {
@@ -168,6 +171,7 @@ export function energyTool(home: Home, quota: Quota): ReadTool {
             devices: used.slice(0, MAX_DEVICES),
             devices_cut: used.length > MAX_DEVICES ? `${used.length - MAX_DEVICES} smaller ones are in the csv.` : null,
             without_data: ids.filter((id) => !measured.has(id)),
+            other_meters: others,
             chart: chartOf(
               charted.slice(0, MAX_CHARTED).map(({ id }) => id),
               covered,
@@ -175,7 +179,7 @@ export function energyTool(home: Home, quota: Quota): ReadTool {
             ),
           }),
           columns,
-          ...pageOf(rows, { offset, maxChars: MAX_RESULT_CHARS - 5000 }),
+          ...pageOf(rows, { offset, maxChars: MAX_RESULT_CHARS - 6000 }),
         };
       });
     },
