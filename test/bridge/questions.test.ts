@@ -53,6 +53,14 @@ test('a question asked in passing is answered by a new message', async () => {
   expect(await listed('questions', chat)).toEqual([]);
 });
 
+test('a question asked in passing is in the chat already, as the model is told', async () => {
+  const chat = await bridge.newChat();
+  await play(chat, [call('request_user_input_async', PASSING)]);
+  const shown = (await bridge.items(chat)).filter(({ kind, text }) => kind === 'assistant' && /Which light/.test(text));
+  expect(shown).toHaveLength(1);
+  expect(model.requests.some(({ raw }) => raw.includes('already sees a question that you asked'))).toBe(true);
+});
+
 test('a later message clears a question asked in passing', async () => {
   const chat = await bridge.newChat();
   await play(chat, [call('request_user_input_async', PASSING)]);
