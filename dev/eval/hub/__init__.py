@@ -3,6 +3,7 @@
 import logging
 from datetime import timedelta
 
+from homeassistant.components.notify import BaseNotificationService
 from homeassistant.helpers import area_registry as ar
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers import device_registry as dr
@@ -21,8 +22,10 @@ async def async_setup(hass, config):
     """Lay out the rooms at the first start."""
     plan = await hass.async_add_executor_job(load_json, hass.config.path("hub.json"))
     hass.data["hub"] = plan, Trial(hass)
-    for phone in plan["phones"]:
-        hass.services.async_register("notify", phone, _deliver)
+    for name in plan["phones"]:
+        phone = _Phone()
+        await phone.async_setup(hass, name, name)
+        await phone.async_register_services()
     if not hass.config_entries.async_entries("hub"):
         areas = ar.async_get(hass)
         for level, (name, rooms) in enumerate(plan["floors"].items()):
@@ -33,8 +36,9 @@ async def async_setup(hass, config):
     return True
 
 
-async def _deliver(call):
-    """The call itself is what a check looks for."""
+class _Phone(BaseNotificationService):
+    async def async_send_message(self, message, **options):
+        """The call itself is what a check looks for."""
 
 
 async def async_setup_entry(hass, entry):
