@@ -9,6 +9,7 @@ from homeassistant.helpers import area_registry as ar
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.recorder import get_instance
 
 CONFIG_SCHEMA = cv.empty_config_schema("crowd")
 
@@ -83,6 +84,8 @@ async def async_setup(hass, config):
 
     async def fill(call):
         _fill(hass)
+        # Recording all these takes many seconds, and would be timed as if the Bridge had caused it.
+        await get_instance(hass).async_block_till_done()
         stalls.tick()
 
     async def report(call):
