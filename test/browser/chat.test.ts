@@ -38,6 +38,20 @@ test('Markdown is drawn, and hostile Markdown stays text', async () => {
   expect(await panel.page.evaluate(() => 'hit' in window)).toBe(false);
 });
 
+test.each([
+  ['a phone', PHONE],
+  ['a desktop', {}],
+])("on %s, an answer shows what its turn cost, with the guardian's share", async (where, screen) => {
+  model.when(`Cost on ${where}`, [say('The hall light is off.')]);
+  const panel = await open(screen);
+  await panel.send(`Cost on ${where}`);
+  const share = panel.text(/^\(guardian: 1 request, \S+ tokens\)$/);
+  await share.waitFor();
+  const { requests, tokens } = (await bridge.items({ id: panel.chatId })).at(-1)?.cost ?? {};
+  expect(await share.locator('..').innerText()).toContain(`${requests} requests, ${tokens} tokens`);
+  expect(await share.evaluate((element) => element.getBoundingClientRect().right <= innerWidth)).toBe(true);
+});
+
 test('a reply has no gap or repeat after a reload and a restart of Home Assistant', async () => {
   const [reload, restart, end] = [hold(), hold(), hold()];
   model.when('Count', [say(['one ', reload, 'two ', restart, 'three ', end, 'four'])]);
