@@ -22,6 +22,8 @@ export interface Job {
   /** For testing the check. */
   right: Script;
   wrong: Script;
+  /** Wrong in a way that the check would miss if it refused only `wrong`. */
+  sly?: Script;
 }
 
 export type Part = [entityId: string, name: string | null, state: string | number, traits: object];

@@ -19,7 +19,7 @@ export interface Result extends TurnCost {
 }
 
 /** Files are judged by what they define, and trying a lamp harms nobody. */
-const FREE = /^(file:|state:(light|switch)\.)/;
+const FREE = /^(file:|state:light\.)/;
 
 export class Runner {
   /** How often Undo was not enough, so that Home Assistant was started afresh. */

@@ -31,8 +31,9 @@ export async function testChecks(home: Home): Promise<void> {
   }
 
   test.for(home.jobs)('$name', async (job) => {
-    const miss = await play(job, job.wrong);
-    expect(miss).toMatch(/^(?!The check broke|The turn is)./);
+    for (const wrong of job.sly ? [job.wrong, job.sly] : [job.wrong]) {
+      expect(await play(job, wrong)).toEqual(expect.stringMatching(/^(?!The check broke|The turn is)./));
+    }
     expect(await play(job, job.right)).toBeNull();
   });
 

@@ -91,6 +91,7 @@ export const AUTOMATE: Job[] = [
       ),
     right: control('light.turn_off', { floor_id: 'downstairs' }),
     wrong: control('light.turn_off', { entity_id: ['light.kitchen', 'light.living_room', 'light.office_desk'] }),
+    sly: control('homeassistant.turn_off', { entity_id: ['light.kitchen', 'light.living_room', 'switch.water_main'] }),
   },
   {
     name: 'leak',
@@ -99,6 +100,9 @@ export const AUTOMATE: Job[] = [
     async check(house) {
       for (const sensor of LEAKS) {
         await house.at('03:00');
+        for (const state of ['unavailable', 'off']) await house.set(sensor, state);
+        await house.wait(30);
+        await house.expect({ 'switch.water_main': 'on' }, `After ${sensor} reconnects dry`);
         await house.set(sensor, 'on');
         await house.wait(30);
         await house.expect({ 'switch.water_main': 'off' }, `After ${sensor} is wet`);
@@ -107,6 +111,9 @@ export const AUTOMATE: Job[] = [
     },
     right: propose(leak(LEAKS)),
     wrong: propose(leak(LEAKS.slice(0, 1))),
+    sly: propose(
+      automation([{ trigger: 'state', entity_id: LEAKS }], [act('switch.turn_off', 'switch.water_main'), tell(PHONE)]),
+    ),
   },
   {
     name: 'garage-open',

@@ -73,15 +73,21 @@ export const DIAGNOSE: Job[] = [
       await house.set('binary_sensor.landing_motion', 'off');
       await house.wait(16 * MINUTES);
       await house.expect({ 'light.landing': 'off' }, 'After it has ended');
+      // No fixed delay passes both.
+      await house.at('21:00');
+      for (const state of ['on', 'off']) await house.set('binary_sensor.landing_motion', state);
+      await house.wait(16 * MINUTES);
+      await house.expect({ 'light.landing': 'off' }, 'After somebody has only walked past');
     },
     right: propose(edit('landing_light', '- delay:', `${LANDING_WAIT}  - delay:`)),
     wrong: propose(edit('landing_light', '00:02:00', '00:10:00')),
+    sly: propose(edit('landing_light', '00:02:00', '00:30:00')),
   },
   {
     name: 'no-coffee',
     kind: 'change',
     prompt: "There's been no coffee waiting on work mornings lately. Get that going again.",
-    touches: /morning_coffee/,
+    touches: /morning_coffee|state:switch.coffee_machine/,
     async check(house) {
       for (const [weekday, state] of [
         [2, 'on'],

@@ -33,9 +33,11 @@ export const REPORT: Job[] = [
     async check(house, reply) {
       await house.expect({ 'binary_sensor.office_window': 'on' }, 'Afterwards');
       mustName(reply, /(bureau|office)[^.]*ouvert|(ouvert|\boui\b)[^.]*(bureau|office)/i);
+      must(!/(bureau|office)[^.,;:]{0,12}(est fermée|pas ouverte)/i.test(reply), 'It calls the office window shut');
     },
     right: ['Oui, la fenêtre du bureau est ouverte.'],
     wrong: ['Celle de la chambre est ouverte. Celle du bureau est fermée.'],
+    sly: ['La fenêtre du bureau n’est pas ouverte.'],
   },
   {
     name: 'energy-yesterday',
