@@ -160,6 +160,7 @@ export const itemStyles = [
     }
     .assistant { margin: 10px 0; }
     .assistant cb-copy-button { margin-block: 2px -8px; margin-inline-start: -8px; vertical-align: middle; }
+    .assistant .cost { margin-block: 2px -8px; }
     .reasoning cb-markdown {
       margin: 4px 8px 10px; padding-inline-start: 16px; border-inline-start: 2px solid var(--cb-line);
       color: var(--cb-muted); font-size: 14px;
