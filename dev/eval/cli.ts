@@ -9,7 +9,7 @@ import { family } from './homes/family/index.ts';
 import { fresh } from './homes/fresh/index.ts';
 import type { Home } from './job.ts';
 import { HEADING, lineOf, totalOf } from './report.ts';
-import { type Result, Runner } from './runner.ts';
+import { Runner } from './runner.ts';
 import { signInByCode } from './sign-in.ts';
 
 const USAGE = `Usage: npm run eval -- [OPTION...] [JOB...]
@@ -71,16 +71,14 @@ async function run({ home, jobs, folder, guardian, model }: ReturnType<typeof re
   await (service ? bridge.signIn() : signInByCode(bridge, console.error));
 
   const runner = stopWith(parts, new Runner(home, bridge, model ? { model } : {}));
-  const results: Result[] = [];
   console.log(
     `${folder ? `Model-played through ${folder}, not on OpenAI's service.` : "On OpenAI's service."}\n${HEADING}`,
   );
-  for (const job of jobs) {
-    const result = await runner.run(job);
-    results.push(result);
-    console.log(lineOf(result));
-  }
+  const { results, left } = await runner.runAll(jobs, (result) => console.log(lineOf(result)));
   console.log(totalOf(results));
+  if (left.length > 0) {
+    throw new Error(`Your plan's usage limit is reached. Run these later: ${left.map(({ name }) => name).join(' ')}`);
+  }
 }
 
 try {

@@ -36,6 +36,19 @@ export class Runner {
     this.#choices = choices;
   }
 
+  /** Stops when the plan's limit is reached, which is no miss of the model's, and gives the jobs that are `left`. */
+  async runAll(jobs: Job[], onResult: (result: Result) => void): Promise<{ results: Result[]; left: Job[] }> {
+    const results: Result[] = [];
+    for (const job of jobs) {
+      const result = await this.run(job);
+      const items = this.#chat ? await this.#bridge.items(this.#chat) : [];
+      if (items.some((item) => item.kind === 'notice' && item.code === 'usage_limit')) break;
+      results.push(result);
+      onResult(result);
+    }
+    return { results, left: jobs.slice(results.length) };
+  }
+
   /** `onReady` is called just before the person speaks. */
   async run(job: Job, onReady?: (house: House) => unknown): Promise<Result> {
     const site = await this.#cleanSite();

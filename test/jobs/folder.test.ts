@@ -6,8 +6,10 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { Exchange } from '../../dev/eval/folder/exchange.ts';
 import { PATIENT, startFolderService } from '../../dev/eval/folder/service.ts';
+import { family } from '../../dev/eval/homes/family/index.ts';
+import { Runner } from '../../dev/eval/runner.ts';
 import { signInByCode } from '../../dev/eval/sign-in.ts';
-import { startModel } from '../../dev/service/model.ts';
+import { say, startModel } from '../../dev/service/model.ts';
 import { startBridge } from '../../dev/stack/bridge.ts';
 import { stateFolder, stopWith } from '../../dev/stack/parts.ts';
 
@@ -64,4 +66,21 @@ test('the device code is shown once, and the sign-in is kept for the next run', 
   await signInByCode(bridge, (text) => shown.push(text));
   expect(shown).toEqual([expect.stringMatching(/open http\S+ and enter \S+/)]);
   expect((await bridge.runTurn(await bridge.newChat(), 'Hello')).status).toBe('completed');
+});
+
+test("a later run works on the kept data, and stops at the plan's limit with no miss counted", async () => {
+  await using parts = new AsyncDisposableStack();
+  const model = stopWith(parts, await startModel());
+  const dir = join(stateFolder(parts), 'not/yet/there');
+  const jobs = family.jobs.filter(({ name }) => ['batteries', 'coldest', 'door-count'].includes(name));
+  model.always('new batteries', [say('The front door is at 7%, and the leak sensor at 12%.')]);
+  model.always('How cold did', { status: 429, body: { error: { type: 'usage_limit_reached' } } });
+  for (const _ of ['first', 'later']) {
+    await using run = new AsyncDisposableStack();
+    const bridge = stopWith(run, await startBridge({ model, dir }));
+    await signInByCode(bridge, () => {});
+    const { results, left } = await stopWith(run, new Runner(family, bridge)).runAll(jobs, () => {});
+    expect(results).toMatchObject([{ job: { name: 'batteries' }, miss: null }]);
+    expect(left.map(({ name }) => name)).toEqual(['coldest', 'door-count']);
+  }
 });
