@@ -23,7 +23,7 @@ export const security = {
   'guardian.help':
     'A second, small model looks for tricks in messages and in what Codex reads. It uses your ChatGPT plan.',
   'guardian.all': 'Every message',
-  'guardian.all_help': 'Recommended. Each message costs one small request, and waits for it.',
+  'guardian.all_help': 'Recommended. Each message waits for one small request, and one more usually follows.',
   'guardian.unattended': 'Unattended work only',
   'guardian.unattended_help': 'Only work that runs while nobody is watching.',
   'guardian.off': 'Off',
