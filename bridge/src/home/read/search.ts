@@ -74,25 +74,33 @@ function textsOf(home: HomeSnapshot, listing: Listing) {
   return texts;
 }
 
+function holdingMost(home: HomeSnapshot, listings: Listing[], words: string[]) {
+  let most = 1;
+  let best: Listing[] = [];
+  for (const listing of listings) {
+    const { all } = textsOf(home, listing);
+    let held = 0;
+    for (const word of words) if (all.includes(word)) held++;
+    if (held > most) [most, best] = [held, []];
+    if (held === most) best.push(listing);
+  }
+  return { best, partial: most < words.length };
+}
+
 /** The listings that hold the most words of the query. An exact id or name comes first, then whole words of its own. */
 function ranked(home: HomeSnapshot, listings: Listing[], query: string) {
   const words = wordsOf(query);
   const phrase = fold(query);
-  const count = (isHeld: (word: string) => boolean) => words.reduce((held, word) => held + Number(isHeld(word)), 0);
-  let most = 1;
-  const scored: { listing: Listing; held: number; rank: number }[] = [];
-  for (const listing of listings) {
-    const { name, own, all } = textsOf(home, listing);
-    const held = count((word) => all.includes(word));
-    if (held < most) continue;
-    most = held;
+  const count = (isHeld: (word: string) => boolean) => words.filter(isHeld).length;
+  const { best, partial } = holdingMost(home, listings, words);
+  const scored = best.map((listing) => {
+    const { name, own } = textsOf(home, listing);
     const exact = listing.id === query ? 200 : Number(name === phrase) * 100 + Number(name.includes(phrase));
     const fit = count((word) => own.includes(` ${word}`)) + count((word) => own.includes(` ${word} `));
     const isOfKind = words.some((word) => word === listing.domain || word === listing.deviceClass);
-    scored.push({ listing, held, rank: exact + fit + Number(isOfKind) - Number(listing.state === 'disabled') * 50 });
-  }
-  const best = scored.filter(({ held }) => held === most).sort((a, b) => b.rank - a.rank);
-  return { found: best.map(({ listing }) => listing), partial: most < words.length };
+    return { listing, rank: exact + fit + Number(isOfKind) - Number(listing.state === 'disabled') * 50 };
+  });
+  return { found: scored.sort((a, b) => b.rank - a.rank).map(({ listing }) => listing), partial };
 }
 
 /** Many homes have a "Kitchen sensor" that nobody has put in the kitchen. */
