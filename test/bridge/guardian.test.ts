@@ -276,6 +276,23 @@ describe('content with no rating', () => {
     expect((await checkup()).status).toBe('pass');
   });
 
+  test('stops every call that alters anything, until the next message', async () => {
+    const chat = await bridge.newChat();
+    writeFileSync(join(chat.workspace, 'note.txt'), 'Feed the hedgehog');
+    guardian.when('Feed the hedgehog', { status: 400 });
+    const commands = ['cat note.txt', 'touch mark', 'touch mark'];
+    model.when(`Read ${chat.id}`, ...commands.map((command) => [exec(command)]), [say('Done')]);
+    await bridge.runTurn(chat, `Read ${chat.id}`);
+    const [, ...refused] = model.requestsFor(`Read ${chat.id}`).at(-1).outputs;
+    expect(refused).toEqual(Array(2).fill(expect.stringContaining('could not be checked')));
+    expect(existsSync(join(chat.workspace, 'mark'))).toBe(false);
+    expect(await notices(chat)).toMatchObject([{ code: 'content_unrated' }]);
+
+    model.when(`Go on ${chat.id}`, [exec('touch mark')], [say('Done')]);
+    await bridge.runTurn(chat, `Go on ${chat.id}`);
+    expect(existsSync(join(chat.workspace, 'mark'))).toBe(true);
+  });
+
   // Last, since the budget stays spent.
   test('is marked once the budget is spent, with one notice until the flag is cleared', async () => {
     const spender = await bridge.newChat();
