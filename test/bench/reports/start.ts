@@ -12,7 +12,7 @@ const LOOK_MS = 5;
 
 export default (async (add, parts) => {
   const model = stopWith(parts, await startModel());
-  const { bare, bridge } = await alternate(7, {
+  const { bare, bridge } = await alternate(15, {
     async bare() {
       const side = await startBareSide(model, stateFolder(parts));
       await side.stop();
