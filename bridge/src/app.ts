@@ -271,7 +271,6 @@ export async function runBridge(ground: Ground, started: AsyncDisposableStack, c
   for (const { recover } of contributions) recover?.();
   queue.start();
   emptySpool(stateFiles);
-  runtime.start(candidate);
   started.defer(() => runtime.stop());
   started.defer(() => queue.close());
   for (const { start } of contributions) {
@@ -283,6 +282,8 @@ export async function runBridge(ground: Ground, started: AsyncDisposableStack, c
   await addRoutes();
   started.defer(() => server.close());
   const url = await server.listen({ host: options.host, port: options.port });
+  // Last, since a Codex that is proven already takes up queued messages at once.
+  runtime.start(candidate);
   if (options.supervisor) started.defer(announce(options.supervisor, { port: Number(new URL(url).port), token }, log));
   return url;
 }
