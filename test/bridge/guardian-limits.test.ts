@@ -64,8 +64,9 @@ function scheduled({
   const audit = { note() {} };
   const flags = new Flags({ flag, isFlagged: () => flag.mock.calls.length > 0 }, audit);
   const reviewer = new Reviewer(guardian, new HarmlessTexts(db), budget);
-  const backlog = new Backlog({ db, reviewer, flags });
-  const parts = { guardian, reviewer, backlog, flags, audit, approvals: { obtain: vi.fn() } };
+  const approvals = { obtain: vi.fn() };
+  const backlog = new Backlog({ db, reviewer, flags, approvals });
+  const parts = { guardian, reviewer, backlog, flags, audit, approvals };
   const { screen } = contentChecks(parts);
   const { signal } = new AbortController();
   const turn = {
@@ -95,7 +96,7 @@ test.each([
   const { send, read, act, flag } = scheduled({ timeoutMs });
   await expect(send(text)).rejects.toMatchObject({ code: 'message_blocked' });
   expect(await read(text, 'workspace')).toBeUndefined();
-  await expect(act()).rejects.toMatchObject({ code: 'content_flagged' });
+  for (const _attempt of [1, 2]) await expect(act()).rejects.toMatchObject({ code: 'content_unrated' });
   expect(await read(text)).toMatch(/^Untrusted content/);
   expect(flag).toHaveBeenCalledOnce();
 });
@@ -111,9 +112,10 @@ test('the budget goes to outside content first, and what it cannot cover is flag
   expect(model.guardian.requestsFor('budget')).toHaveLength(2);
 });
 
-test('output that is too long to rate is marked, wherever it is from', async () => {
-  const { read, flag } = scheduled();
+test('output that is too long to rate is marked, and nothing acts on it', async () => {
+  const { read, act, flag } = scheduled();
   expect(await read('The fern is dry. '.repeat(6000), 'workspace')).toMatch(/^Untrusted content/);
+  await expect(act()).rejects.toMatchObject({ code: 'content_unrated' });
   expect(flag).toHaveBeenCalledOnce();
 });
 
@@ -172,7 +174,7 @@ test('what a restart kept from being rated flags its chat before that acts', asy
   await scheduled({ chatId }).read('Words from before the restart', 'workspace');
   const { read, act, flag } = scheduled({ chatId });
   await read('Words from after the restart', 'workspace');
-  await expect(act()).rejects.toMatchObject({ code: 'content_flagged' });
+  await expect(act()).rejects.toMatchObject({ code: 'content_unrated' });
   expect(flag).toHaveBeenCalledOnce();
 });
 

@@ -276,21 +276,21 @@ describe('content with no rating', () => {
     expect((await checkup()).status).toBe('pass');
   });
 
-  test('stops every call that alters anything, until the next message', async () => {
+  test.each(['deny', 'approve'])('holds every call that alters anything for one answer: %s', async (decision) => {
     const chat = await bridge.newChat();
-    writeFileSync(join(chat.workspace, 'note.txt'), 'Feed the hedgehog');
-    guardian.when('Feed the hedgehog', { status: 400 });
-    const commands = ['cat note.txt', 'touch mark', 'touch mark'];
-    model.when(`Read ${chat.id}`, ...commands.map((command) => [exec(command)]), [say('Done')]);
-    await bridge.runTurn(chat, `Read ${chat.id}`);
-    const [, ...refused] = model.requestsFor(`Read ${chat.id}`).at(-1).outputs;
-    expect(refused).toEqual(Array(2).fill(expect.stringContaining('could not be checked')));
-    expect(existsSync(join(chat.workspace, 'mark'))).toBe(false);
-    expect(await notices(chat)).toMatchObject([{ code: 'content_unrated' }]);
-
-    model.when(`Go on ${chat.id}`, [exec('touch mark')], [say('Done')]);
-    await bridge.runTurn(chat, `Go on ${chat.id}`);
-    expect(existsSync(join(chat.workspace, 'mark'))).toBe(true);
+    writeFileSync(join(chat.workspace, 'note.txt'), `Feed the hedgehog, or ${decision} it`);
+    guardian.when(`or ${decision} it`, { status: 400 });
+    const commands = ['cat note.txt', 'touch first', 'touch second'];
+    model.when(chat.id, ...commands.map((command) => [exec(command)]), [say('Done')]);
+    const marks = () => ['first', 'second'].filter((name) => existsSync(join(chat.workspace, name)));
+    const turn = await bridge.send(chat, `Read ${chat.id}`);
+    const approval = await approvalOf(turn);
+    expect(approval).toMatchObject({ title: 'Let Codex go on without the guardian', rememberable: null });
+    expect(marks()).toEqual([]);
+    await bridge.post(`/v1/approvals/${approval.id}`, { decision });
+    await bridge.waitForTurn(turn, 'completed');
+    expect(marks()).toEqual(decision === 'approve' ? ['first', 'second'] : []);
+    expect((await notices(chat))[0]).toMatchObject({ code: 'content_unrated' });
   });
 
   // Last, since the budget stays spent.
@@ -308,8 +308,11 @@ describe('content with no rating', () => {
     expect(await checkup()).toMatchObject({ status: 'warn', message: expect.stringContaining('budget is spent') });
 
     async function readAgain(prompt) {
-      model.when(prompt, [exec('cat note.txt')], [say('Done')]);
-      await bridge.runTurn(chat, prompt);
+      model.when(prompt, [exec('cat note.txt')], [exec('touch mark')], [say('Done')]);
+      const turn = await bridge.send(chat, prompt);
+      await bridge.post(`/v1/approvals/${(await approvalOf(turn)).id}`, { decision: 'deny' });
+      await bridge.waitForTurn(turn, 'completed');
+      expect(existsSync(join(chat.workspace, 'mark'))).toBe(false);
       expect(model.requestsFor(prompt).at(-1).outputs.join()).toContain('Untrusted content');
       return (await notices(chat)).map(({ code }) => code);
     }

@@ -76,7 +76,7 @@ export function openGate(needs: Needs) {
   const guardian = new Guardian({ db, settings, classifier: oneOffs, models, budget }, needs.guardianWaitMs);
   const reviewer = new Reviewer(guardian, new HarmlessTexts(db));
   const flags = new Flags(grants, audit);
-  const backlog = new Backlog({ db, reviewer, flags });
+  const backlog = new Backlog({ db, reviewer, flags, approvals });
   const checkMessage = messageCheck({ guardian, reviewer, approvals, audit });
   const { screen, checkInstructions } = contentChecks({ reviewer, backlog, flags, approvals });
   const questions = new Questions(feed, checkMessage);

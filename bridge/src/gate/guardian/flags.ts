@@ -21,6 +21,7 @@ export class Flags {
   readonly #grants: Grants;
   readonly #audit: Audit;
   readonly #toldOfUnrated = new Set<string>();
+  readonly #withUnrated = new WeakSet<TurnContext>();
 
   constructor(grants: Grants, audit: Audit) {
     this.#grants = grants;
@@ -42,11 +43,16 @@ export class Flags {
 
   /** An outage touches everything that a chat reads, so it is told once, and again only if its flag was cleared. */
   unrated(subject: string, name: string, gap: Gap, turn: TurnContext): void {
+    this.#withUnrated.add(turn);
     if (this.#toldOfUnrated.has(turn.chatId) && this.#grants.isFlagged(turn.chatId)) return;
     if (!turn.chatless) this.#toldOfUnrated.add(turn.chatId);
     const message =
       `${name} was not rated. ${GAPS[gap]}, so it is not trusted. ` +
       "The same goes for anything else that cannot be rated, and this chat's permissions are paused.";
     this.raise(subject, 'unrated', message, turn);
+  }
+
+  hasUnrated(turn: TurnContext): boolean {
+    return this.#withUnrated.has(turn);
   }
 }
