@@ -134,7 +134,7 @@ export const configTool = (sources: Sources): ReadTool => ({
       kind: z
         .enum([...Kind.options, 'file'])
         .optional()
-        .describe('Not needed with an entity id'),
+        .describe('Optional with an entity id, unless of a YAML group or sensor'),
       id: z.string().optional().describe('Id, entity id or path. Omit to list'),
       query: z
         .string()

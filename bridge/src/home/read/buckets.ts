@@ -6,7 +6,9 @@ import type { Home } from '../../link/home.ts';
 import { compact } from '../results.ts';
 import { rounded } from './tool.ts';
 
-export const Step = z.enum(['5minute', 'hour', 'day', 'week', 'month']).describe('Of a row');
+export const Step = z
+  .enum(['5minute', 'hour', 'day', 'week', 'month'])
+  .describe('Of a row; the first and last may be partial');
 export const FIGURES = ['mean', 'min', 'max', 'change'] as const;
 
 const MAX_BUCKETS = 200_000;
