@@ -62,7 +62,7 @@ import { projectsSchema } from './workspaces/projects.ts';
 import { uploadsSchema } from './workspaces/uploads.ts';
 
 /** What every feature can count on, lowest floor first. */
-function openCore(ground: Ground, opened: AsyncDisposableStack, contributed: Contributed) {
+async function openCore(ground: Ground, opened: AsyncDisposableStack, contributed: Contributed) {
   const { options, paths, stateFiles, endpoint, setting } = ground;
   adoptSnapshot(stateFiles, SCHEMAS, (copy) => reachesHead(paths.data, copy));
   if (stateFiles.marked) refuseEmptied(paths.database);
@@ -72,6 +72,7 @@ function openCore(ground: Ground, opened: AsyncDisposableStack, contributed: Con
   opened.defer(() => steady.release());
 
   const server = createServer(options);
+  await letProofGoOn();
   const { log } = server;
   const backups = new BackupGuard(stateFiles, log);
   opened.defer(() => backups.catchUp());
@@ -210,7 +211,7 @@ function openCore(ground: Ground, opened: AsyncDisposableStack, contributed: Con
 }
 
 /** They open in this order and close in the reverse. It is also the order of their tools and instructions. */
-export const FEATURES = new FeatureList<ReturnType<typeof openCore>['gives']>()
+export const FEATURES = new FeatureList<Awaited<ReturnType<typeof openCore>>['gives']>()
   .with(systemFeature)
   .with(extensionsFeature)
   .with(notesFeature)
@@ -247,7 +248,7 @@ export const SCHEMAS: Schema[] = inMigrationOrder([
 /** Builds the core and the features. No stored work is taken up yet, and Codex is not in service. */
 export async function openBridge(ground: Ground, opened: AsyncDisposableStack) {
   const contributed: Contributed = gathered(() => contributions);
-  const { server, search, contribution, gives: core } = openCore(ground, opened, contributed);
+  const { server, search, contribution, gives: core } = await openCore(ground, opened, contributed);
   const contributions: Contribution[] = [contribution, ...(await FEATURES.open(core, opened))];
   opened.defer(() => search.close());
 

@@ -86,9 +86,14 @@ function malformed(input: z.ZodType, error: z.ZodError): Refusal {
 /** Makes a tool whose one schema both describes its input to the model and checks it. */
 export function defineTool<Input extends z.ZodType>(definition: Definition<Input>): Tool {
   const { input, prepare, modernise, ...tool } = definition;
+  let schema: object | undefined;
   return {
     ...tool,
-    inputSchema: jsonSchemaOf(input),
+    // Made on first use, to keep it out of the start.
+    get inputSchema() {
+      schema ??= jsonSchemaOf(input);
+      return schema;
+    },
     prepare(given, turn) {
       const named = modernise && Arguments.safeParse(given).data;
       const parsed = input.safeParse(named ? modernise(named) : (given ?? {}));

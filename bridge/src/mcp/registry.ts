@@ -1,5 +1,5 @@
 // The saved servers. A file of their own, not the database, where a deleted credential would linger in free pages.
-import { globSync, lstatSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { Id, Timestamp } from '../contract/common.ts';
@@ -107,8 +107,10 @@ export class Registry {
 
   /** A write that a power cut ended leaves a draft, with credentials that removal would miss. */
   dropDrafts(): void {
-    const cwd = dirname(this.#file);
-    for (const draft of globSync(`${basename(this.#file)}.*-*`, { cwd })) rmSync(join(cwd, draft), { force: true });
+    const folder = dirname(this.#file);
+    const prefix = `${basename(this.#file)}.`;
+    const drafts = readdirSync(folder).filter((name) => name.startsWith(prefix) && name.includes('-', prefix.length));
+    for (const draft of drafts) rmSync(join(folder, draft), { force: true });
   }
 
   /** Keeps the damaged file beside the new one. */
