@@ -122,6 +122,17 @@ export class HomeChanges {
   async checkGadget(ha: HomeAssistant): Promise<void> {
     const isRight = ({ loaded }: Seen) => loaded.includes(`${GADGET} smoke`) === this.isGadgetOn;
     const what = `the integration to be ${this.isGadgetOn ? 'on' : 'off'}, as the changes have left it`;
-    await eventually('lost', what, () => lookAt(ha).then(isRight, () => false));
+    await eventually('lost', what, () => lookAt(ha).then(isRight, () => false)).catch(async (error) => {
+      error.message += `. Home Assistant has ${JSON.stringify(await this.#recordsOfGadget(ha))}`;
+      throw error;
+    });
+  }
+
+  #recordsOfGadget({ url, adminToken }: HomeAssistant) {
+    const asked = [
+      { type: 'config_entries/get_single', entry_id: this.#entryId },
+      { type: 'config/entity_registry/get', entity_id: `binary_sensor.${GADGET.toLowerCase()}_smoke` },
+    ];
+    return withSocket(url, adminToken, (socket) => Promise.all(asked.map((each) => socket.sendMessagePromise(each))));
   }
 }

@@ -77,9 +77,10 @@ const failing = (failure: Failure, share: number): Kind => ({
 });
 
 export const KINDS: Record<string, Kind> = {
-  kill_bridge: { share: 14, strike: (rig) => rig.killBridge() },
-  kill_codex: { share: 14, strike: (rig) => signalCodex(rig, 'SIGKILL').then(renewPatience) },
+  kill_bridge: { share: 13, strike: (rig) => rig.killBridge() },
+  kill_codex: { share: 13, strike: (rig) => signalCodex(rig, 'SIGKILL').then(renewPatience) },
   kill_home: { share: 2, strike: (rig) => rig.killHome() },
+  kill_both: { share: 2, strike: (rig) => Promise.all([rig.killBridge(), rig.killHome()]) },
   freeze_codex: { share: 2, alone: true, strike: freezeCodex },
   cut_link: { share: 10, strike: ({ wire }, dice) => wire.cut(dice.pick(['home', 'bridge']), dice.below(1000)) },
   stall_subscriber: { share: 8, strike: stallSubscriber },

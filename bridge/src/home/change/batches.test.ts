@@ -29,6 +29,8 @@ function proposed(afterwards: Parameters<Proposals['add']>[4] = {}) {
   db.exec(homeChangesSchema.migrations.join(';'));
   const records = new Records(db, new Feed());
   const sides: Record<string, 'before' | 'after' | 'changed'> = { a: 'before', b: 'before', c: 'before' };
+  /** What Home Assistant has on its disk. */
+  const saved = { ...sides };
 
   const resume = vi.fn(() => null);
 
@@ -38,6 +40,7 @@ function proposed(afterwards: Parameters<Proposals['add']>[4] = {}) {
       ...stored,
       store: 'helper',
       compare: async (steps) => steps.map((step) => sides[nameOf(step)] ?? 'changed'),
+      note: async (moves) => moves.map(() => ({})),
       async apply(moves) {
         for (const { step, to } of moves) {
           await onMove(nameOf(step), to);
@@ -47,7 +50,8 @@ function proposed(afterwards: Parameters<Proposals['add']>[4] = {}) {
         }
       },
     };
-    const mover = new Mover({ home: { operation: async () => null } } as unknown as Reach, () => kind);
+    const operation = async (name: string) => name === 'stores_flush' && Object.assign(saved, sides);
+    const mover = new Mover({ home: { operation } } as unknown as Reach, () => kind);
     const quiet = () => {};
     const parts = { records, mover, audit: { record: quiet, note: quiet } };
     const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
@@ -73,7 +77,7 @@ function proposed(afterwards: Parameters<Proposals['add']>[4] = {}) {
   const approve = (bridge = start(), actor = PERSON) => bridge.proposals.decide(id, { decision: 'approve' }, actor);
   const crashBefore = (last: string) =>
     new Promise<void>((crashed) => approve(start((name) => name === last && new Promise(() => crashed()))));
-  return { id, resume, records, sides, start, approve, crashBefore, status: () => records.get(id).status };
+  return { id, resume, records, sides, saved, start, approve, crashBefore, status: () => records.get(id).status };
 }
 
 const AFTERWARDS = {
@@ -119,6 +123,14 @@ test.each(NAMES)('a batch that crashed before step %s is completed', async (name
   expect(status()).toBe('applying');
   await start().batches.recover();
   expect([status(), sides]).toEqual(['applied', { a: 'after', b: 'after', c: 'after' }]);
+});
+
+test.each(NAMES)('so is one whose unsaved steps Home Assistant lost in the same crash, before %s', async (name) => {
+  const { sides, saved, start, crashBefore, status } = proposed();
+  await crashBefore(name);
+  Object.assign(sides, saved);
+  await start().batches.recover();
+  expect([status(), saved]).toEqual(['applied', { a: 'after', b: 'after', c: 'after' }]);
 });
 
 test('one that cannot be completed is rolled back, around what was edited meanwhile', async () => {

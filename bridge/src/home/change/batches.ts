@@ -110,7 +110,11 @@ export class Batches {
       for (const round of mover.rounds(journal.moves)) {
         reached += round.moves.length;
         if (reached > (journal.written ?? 0)) {
-          if (await this.#note(round)) this.#write(id, way, journal);
+          if (await this.#note(round)) {
+            // A resumed run skips what the journal calls written, so Home Assistant must have saved that.
+            if (journal.written) await mover.flush();
+            this.#write(id, way, journal);
+          }
           await round.apply(round.moves);
           journal.written = reached;
         }
