@@ -1,4 +1,7 @@
 // What both Codex and the features stand on. It loads quickly, so that Codex can start while the features load.
+import { mkdtempDisposableSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { CodexSetting } from './codex/configuration.ts';
 import { APP_GATE_PORT } from './codex/image.ts';
 import { installedCodexFolder } from './codex/launch.ts';
@@ -43,6 +46,7 @@ export async function openGround(options: BridgeOptions, opened: AsyncDisposable
   const endpoint = await openMcpEndpoint(appStart ? APP_GATE_PORT : 0);
   opened.defer(endpoint.close);
   const packageFolder = appStart ? APP.codex : installedCodexFolder();
-  const setting: CodexSetting = { packageFolder, gateOrigin: endpoint.origin, scriptedService, appStart };
+  const fleeting = opened.use(mkdtempDisposableSync(join(tmpdir(), 'codex-bridge-'))).path;
+  const setting: CodexSetting = { packageFolder, gateOrigin: endpoint.origin, scriptedService, appStart, fleeting };
   return { options, paths, stateFiles: new StateFiles(paths.data), token, endpoint, setting };
 }

@@ -38,6 +38,8 @@ export class Bridge extends BridgeClient {
   readonly dir: string;
   readonly data: string;
   readonly workspaces: string;
+  /** Its `TMPDIR`, where a killed Bridge leaves a folder. */
+  readonly temporary = mkdtempSync(join(tmpdir(), 'codex-bridge-tmp-'));
   pid = 0;
   tokenFile = '';
   /** The latest of what the Bridge wrote to stderr, across restarts. */
@@ -74,6 +76,7 @@ export class Bridge extends BridgeClient {
 
   async stop(): Promise<void> {
     await this.kill('SIGTERM');
+    rmSync(this.temporary, { recursive: true, force: true });
     if (!this.#options.dir) rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }
 
@@ -94,7 +97,7 @@ export class Bridge extends BridgeClient {
       ...args,
     ];
     const child = spawn(program, command, {
-      env: { ...process.env, ...network?.env, ...env },
+      env: { ...process.env, TMPDIR: this.temporary, ...network?.env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
     });
     this.#child = child;

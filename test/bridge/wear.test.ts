@@ -1,7 +1,9 @@
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { exec, say } from '../../dev/service/model.ts';
+import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
 
 const { model, bridge } = await bridgeForFile();
@@ -22,4 +24,13 @@ test("a turn adds no trace rows, and its command's output outlives a restart", a
   await bridge.restart();
   const command = (await bridge.items(chat)).find(({ kind }) => kind === 'command');
   expect(JSON.stringify(await bridge.get(`/v1/items/${command.id}/output`))).toMatch(/42s.*No such file/);
+});
+
+test("Codex's list of models, which it keeps rewriting, lies in the temporary folder until the Bridge stops", async () => {
+  const cache = join(bridge.data, 'codex/models_cache.json');
+  await until('the list', () => existsSync(cache) && readFileSync(cache, 'utf8').includes('gpt-5.5'));
+  const target = realpathSync(cache);
+  expect(target).toContain(`${realpathSync(bridge.temporary)}/`);
+  await bridge.kill('SIGTERM');
+  expect(existsSync(target)).toBe(false);
 });

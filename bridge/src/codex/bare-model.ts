@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { replacePrivateFile } from '../files/private.ts';
 import type { Paths } from '../settings/paths.ts';
+import { MODEL_CACHE } from './configuration.ts';
 
 interface Catalogue {
   models: { slug: string }[];
@@ -24,7 +25,7 @@ const BARE = {
 
 /** What OpenAI last told Codex. It is missing until then, and may be half written. */
 const fetched = (codexHome: string): Promise<Catalogue> =>
-  readFile(join(codexHome, 'models_cache.json'), 'utf8')
+  readFile(join(codexHome, MODEL_CACHE), 'utf8')
     .then(JSON.parse)
     .catch(() => ({ models: [] }));
 

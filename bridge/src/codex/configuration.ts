@@ -5,6 +5,7 @@ import type { AppStart } from '../sandbox/start-record.ts';
 /** A hook may wait for a person for this long. */
 const HOOK_TIMEOUT_SECONDS = 86_400;
 
+export const MODEL_CACHE = 'models_cache.json';
 export const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin';
 /** The Supervisor gives the home's time zone only as a variable. */
 export const TIME_ZONE: Record<string, string> = process.env.TZ ? { TZ: process.env.TZ } : {};
@@ -18,6 +19,8 @@ export interface CodexSetting {
   scriptedService: string | undefined;
   /** Set in the App, whose image supplies what confines Codex. */
   appStart?: AppStart | undefined;
+  /** A private folder in the system's temporary one, which in the App is memory. */
+  fleeting?: string;
 }
 
 export const FEATURES_OFF = {

@@ -1,4 +1,4 @@
-import { lstatSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../contract/refusal.ts';
@@ -10,7 +10,14 @@ import { type GeneratedFile, shimFiles } from '../sandbox/shim.ts';
 import { requireProof } from '../sandbox/start-record.ts';
 import { APP, type Paths } from '../settings/paths.ts';
 import { builtInSkillFiles } from './built-in-skills.ts';
-import { type CodexSetting, configToml, requirementsToml, SYSTEM_PATH, TIME_ZONE } from './configuration.ts';
+import {
+  type CodexSetting,
+  configToml,
+  MODEL_CACHE,
+  requirementsToml,
+  SYSTEM_PATH,
+  TIME_ZONE,
+} from './configuration.ts';
 import type { Launch } from './connection.ts';
 
 /** Finds the native package that npm installed beside the Bridge. */
@@ -52,6 +59,13 @@ function blockImageFolder({ codexHome }: Paths): void {
   replacePrivateFile(folder, '');
 }
 
+/** Codex rewrites its list of models, some 700 kB, every few minutes even when idle. That would wear an SD card. */
+function divertModelCache({ codexHome }: Paths, { fleeting }: CodexSetting): void {
+  const cache = join(codexHome, MODEL_CACHE);
+  rmSync(cache, { force: true });
+  if (fleeting) symlinkSync(join(fleeting, MODEL_CACHE), cache);
+}
+
 /** Writes Codex's configuration, and says how to start it with nothing of the Bridge's own environment. */
 export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
   const { packageFolder, scriptedService, appStart } = setting;
@@ -60,6 +74,7 @@ export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
   rmSync(paths.clearances, { recursive: true, force: true });
   privateFolder(paths.clearances);
   blockImageFolder(paths);
+  divertModelCache(paths, setting);
   const shimFolder = appStart ? APP.shim : paths.codexShim;
   replacePrivateFile(join(paths.codexHome, 'config.toml'), configToml(setting, shimFolder));
   // Commands and scripts inherit both. In the App a command has no /proc in which to raise its own score.

@@ -1,3 +1,4 @@
+import { mkdtempDisposableSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stateFolder, stopWith } from '../../../dev/stack/parts.ts';
 import { startBareSide } from '../bare-side.ts';
@@ -19,7 +20,9 @@ async function idleAfterChat(side: Side): Promise<() => number> {
 
 // Other reports may run meanwhile: the kernel counts by process, and these only sleep.
 export default (async (add, parts) => {
-  const { model, bridge, socket } = await startLinked(parts);
+  // The App's /tmp is memory too.
+  const TMPDIR = parts.use(mkdtempDisposableSync('/dev/shm/codex-bridge-')).path;
+  const { model, bridge, socket } = await startLinked(parts, { bridge: { env: { TMPDIR } } });
   const bare = await idleAfterChat(stopWith(parts, await startBareSide(model, stateFolder(parts))));
   const written = await idleAfterChat(await throughHomeAssistant(bridge, socket));
   async function wait() {
