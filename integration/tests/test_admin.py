@@ -12,6 +12,7 @@ from homeassistant.components.recorder import get_instance
 from homeassistant.components.recorder.statistics import async_import_statistics
 from homeassistant.config_entries import ConfigEntry, ConfigEntryDisabler, ConfigEntryState
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.storage import Store
 from homeassistant.setup import async_setup_component
 from support import action, hide, until
 
@@ -246,3 +247,20 @@ async def test_what_home_assistant_would_save_later_is_on_disk_after_a_flush(has
     assert not (await asyncio.to_thread(saved))[0]
     assert await bridge.operate("stores_flush") is None
     assert await asyncio.to_thread(saved) == [True] * 3
+
+
+async def test_a_flush_waits_for_a_save_that_home_assistant_has_begun(hass, bridge, home, monkeypatch):
+    store, begun, disk = Store(hass, 1, "core.slow"), asyncio.Event(), asyncio.Event()
+    write = store._io.async_write
+
+    async def write_slowly(*args):
+        begun.set()
+        await disk.wait()
+        await write(*args)
+
+    monkeypatch.setattr(store._io, "async_write", write_slowly)
+    store.async_delay_save(lambda: {"name": "fresh"})
+    await begun.wait()
+    hass.loop.call_later(0.5, disk.set)
+    assert await bridge.operate("stores_flush") is None
+    assert await asyncio.to_thread(Path(store.path).exists)

@@ -1,5 +1,6 @@
 """Home Assistant saves its stores up to a minute late. A crash within that time would lose part of a change."""
 
+import asyncio
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,9 +25,17 @@ def _unsaved(hass: HomeAssistant) -> Iterator[Store[Any]]:
                 yield store
 
 
+def _saves_under_way() -> list[asyncio.Task[Any]]:
+    """A store stops waiting for the last write as soon as its own save begins, which on an SD card can take long."""
+    saving = Store._async_callback_delayed_write.__code__
+    return [task for task in asyncio.all_tasks() if getattr(task.get_coro(), "cr_code", None) is saving]
+
+
 async def _flush(call: HomeCall, _args: dict[str, Any]) -> None:
     for store in list(_unsaved(call.hass)):
         await store._async_handle_write_data()  # type: ignore[no-untyped-call]
+    if saves := _saves_under_way():
+        await asyncio.wait(saves)
 
 
 FLUSH = Operation(Level.CHANGE, probatio.Schema({}), _flush)
