@@ -2,9 +2,10 @@
 import { mkdtempDisposableSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { CodexSetting } from './codex/configuration.ts';
+import { type CodexSetting, tokenEndpoints } from './codex/configuration.ts';
 import { APP_GATE_PORT } from './codex/image.ts';
 import { installedCodexFolder } from './codex/launch.ts';
+import { openRenewalRelay } from './codex/renewal-relay.ts';
 import type { SettingsPatch } from './contract/system.ts';
 import type { Allowed } from './feature/feature.ts';
 import { openMcpEndpoint } from './gate/mcp-endpoint.ts';
@@ -45,8 +46,18 @@ export async function openGround(options: BridgeOptions, opened: AsyncDisposable
   const token = await loadToken(paths.token);
   const endpoint = await openMcpEndpoint(appStart ? APP_GATE_PORT : 0);
   opened.defer(endpoint.close);
+  const stateFiles = new StateFiles(paths.data);
+  const relay = await openRenewalRelay(tokenEndpoints(scriptedService).renew, stateFiles.signIn);
+  opened.defer(relay.close);
   const packageFolder = appStart ? APP.codex : installedCodexFolder();
   const fleeting = opened.use(mkdtempDisposableSync(join(tmpdir(), 'codex-bridge-'))).path;
-  const setting: CodexSetting = { packageFolder, gateOrigin: endpoint.origin, scriptedService, appStart, fleeting };
-  return { options, paths, stateFiles: new StateFiles(paths.data), token, endpoint, setting };
+  const setting: CodexSetting = {
+    packageFolder,
+    gateOrigin: endpoint.origin,
+    renewalRelay: relay.url,
+    scriptedService,
+    appStart,
+    fleeting,
+  };
+  return { options, paths, stateFiles, token, endpoint, setting };
 }

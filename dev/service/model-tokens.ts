@@ -17,6 +17,8 @@ function claimsOf(token: string) {
 export class ScriptedTokens {
   /** Every pair handed out, oldest first. */
   readonly issued: Pair[] = [];
+  /** Awaited once a renewal has spent its refresh token, and before its answer goes out. */
+  beforeAnswer: (() => unknown) | undefined;
   readonly #refusals = new Map<string, HttpReply>();
 
   /** Ends the access tokens that are out now. A socket that is already open stays usable. */
@@ -36,13 +38,14 @@ export class ScriptedTokens {
   }
 
   /** Serves the token endpoint. A refresh token is good once. */
-  exchange(refreshToken: string | undefined, issue: () => HttpReply): HttpReply {
+  async exchange(refreshToken: string | undefined, issue: () => HttpReply): Promise<HttpReply> {
     const reply = this.#refusals.get(refreshToken ?? '') ?? issue();
     if (reply.status !== 200) return reply;
-    this.issued.push(reply.body as Pair);
     if (refreshToken) {
       this.#refusals.set(refreshToken, refusal('refresh_token_reused', 'Your refresh token has already been used.'));
+      await this.beforeAnswer?.();
     }
+    this.issued.push(reply.body as Pair);
     return reply;
   }
 

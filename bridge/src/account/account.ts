@@ -30,7 +30,7 @@ interface Login {
   expiry: NodeJS.Timeout;
 }
 
-/** The ChatGPT sign-in. Codex keeps the credentials; the Bridge knows only whose they are. */
+/** The ChatGPT sign-in. Codex keeps the credentials; this knows only whose they are. */
 export class ChatGptAccount {
   readonly #api: CodexAccountApi;
   readonly #feed: Feed;

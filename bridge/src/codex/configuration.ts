@@ -17,10 +17,18 @@ export interface CodexSetting {
   gateOrigin: string;
   /** Stands in for OpenAI in the demo and in tests. */
   scriptedService: string | undefined;
+  /** Where Codex renews its sign-in. A Codex that has none to keep needs no relay. */
+  renewalRelay?: string;
   /** Set in the App, whose image supplies what confines Codex. */
   appStart?: AppStart | undefined;
   /** A private folder in the system's temporary one, which in the App is memory. */
   fleeting?: string;
+}
+
+/** OpenAI's endpoints for a sign-in's tokens, as the pinned Codex has them. */
+export function tokenEndpoints(scriptedService: string | undefined) {
+  const issuer = scriptedService ?? 'https://auth.openai.com';
+  return { renew: `${issuer}/oauth/token`, revoke: `${issuer}/oauth/revoke` };
 }
 
 export const FEATURES_OFF = {

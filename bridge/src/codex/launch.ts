@@ -17,6 +17,7 @@ import {
   requirementsToml,
   SYSTEM_PATH,
   TIME_ZONE,
+  tokenEndpoints,
 } from './configuration.ts';
 import type { Launch } from './connection.ts';
 
@@ -80,6 +81,7 @@ export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
   // Commands and scripts inherit both. In the App a command has no /proc in which to raise its own score.
   const codex = [...FIRST_TO_GO, ...underLimits(), join(packageFolder, 'bin/codex'), 'app-server', '--strict-config'];
   const codexPath = `${shimFolder}:${SYSTEM_PATH}`;
+  const { renew, revoke } = tokenEndpoints(scriptedService);
   return {
     command: appStart ? codex : withPrivateEtc(paths.codexRequirements, codexPath, codex),
     cwd: paths.codexTemp,
@@ -91,11 +93,10 @@ export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
       CODEX_HOME: paths.codexHome,
       ...TIME_ZONE,
       [CANARY_VARIABLE]: '1',
-      ...(scriptedService && {
-        CODEX_APP_SERVER_LOGIN_ISSUER: scriptedService,
-        CODEX_REFRESH_TOKEN_URL_OVERRIDE: `${scriptedService}/oauth/token`,
-        CODEX_REVOKE_TOKEN_URL_OVERRIDE: `${scriptedService}/oauth/revoke`,
-      }),
+      CODEX_REFRESH_TOKEN_URL_OVERRIDE: setting.renewalRelay ?? renew,
+      // Otherwise Codex would look for it beside the relay.
+      CODEX_REVOKE_TOKEN_URL_OVERRIDE: revoke,
+      ...(scriptedService && { CODEX_APP_SERVER_LOGIN_ISSUER: scriptedService }),
     },
   };
 }

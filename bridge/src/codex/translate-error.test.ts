@@ -44,6 +44,16 @@ test.each([
   expect(problemOfTurn(errorOf(`stream disconnected before completion: ${reason}`, 'other')).code).toBe(code);
 });
 
+test.each([
+  ['502 Bad Gateway', 'provider_unreachable'],
+  ['503 Service Unavailable', 'provider_error'],
+  ['429 Too Many Requests', 'provider_busy'],
+  ['403 Forbidden', 'provider_refused'],
+])('a renewal of the sign-in that meets %s is %s', (status, code) => {
+  const problem = problemOfTurn(errorOf(`Failed to refresh token: ${status}`, 'other'));
+  expect(problem).toEqual({ code, message: expect.not.stringContaining('[redacted]') });
+});
+
 test('spent credits are not said to reset', () => {
   const message = 'Your workspace is out of credits. Add credits to continue.';
   expect(problemOfTurn(errorOf(message, 'usageLimitExceeded'))).toEqual({ code: 'usage_limit', message });

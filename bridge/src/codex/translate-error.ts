@@ -14,6 +14,8 @@ const NO_RESET = /out of credits|spend cap|^Quota exceeded|^To use Codex/;
 /** Codex gives a broken stream no kind, and begins alike when it is OpenAI that ended the response. */
 const CUT_OFF =
   /^stream disconnected before completion: (error sending request|Transport error|IO error|idle timeout|stream closed|websocket|failed to (send|lookup))/i;
+/** A renewal of the sign-in that may work later has no kind either. The relay answers 502 when OpenAI gave no answer. */
+const RENEWAL_FAILED = /^Failed to refresh token: (\d{3})\b/;
 
 const signedOut: Problem = { code: 'signed_out', message: 'ChatGPT no longer accepts the sign-in. Sign in again.' };
 const busy: Problem = {
@@ -84,15 +86,17 @@ function refused(status: number, reason: string): Problem {
 export function problemOfTurn(error: v2.TurnError | null): Problem {
   const info = error?.codexErrorInfo ?? 'other';
   const [kind = '', details] = typeof info === 'string' ? [info] : (Object.entries(info)[0] ?? []);
-  const status = (details as { httpStatusCode?: number | null } | undefined)?.httpStatusCode ?? 0;
   const message = error?.message ?? '';
+  const renewalStatus = Number(message.match(RENEWAL_FAILED)?.[1] ?? 0);
+  if (renewalStatus === 502) return unreachable;
+  const status = (details as { httpStatusCode?: number | null } | undefined)?.httpStatusCode ?? renewalStatus;
   const reason = reasonIn(message);
   const answer = LEAD.test(message) ? reason : '';
   if (status === 401) return signedOut;
   if (status === 429) return busy;
   if (status >= 500) return quoting(providerFault, answer);
   if (MODEL_REFUSED.test(reason)) return noModel;
-  if (status >= 400) return refused(status, reason);
+  if (status >= 400) return refused(status, renewalStatus ? '' : reason);
   if (kind === 'usageLimitExceeded' && NO_RESET.test(reason)) return { code: 'usage_limit', message: reason };
   if (CUT_OFF.test(message)) return unreachable;
   const unnamed: Problem = {

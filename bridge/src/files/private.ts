@@ -5,12 +5,13 @@ import {
   fsyncSync,
   mkdirSync,
   openSync,
+  readdirSync,
   realpathSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 
 /** Makes a folder that only the Bridge's user can enter, and returns its canonical path. */
 export function privateFolder(path: string): string {
@@ -34,4 +35,12 @@ export function replacePrivateFile(path: string, content: string | Buffer, mode 
   } finally {
     closeSync(folder);
   }
+}
+
+/** A replacement that a power cut ended leaves a draft, with credentials that removing them from the file would miss. */
+export function dropDrafts(path: string): void {
+  const folder = dirname(path);
+  const prefix = `${basename(path)}.`;
+  const drafts = readdirSync(folder).filter((name) => name.startsWith(prefix) && name.includes('-', prefix.length));
+  for (const draft of drafts) rmSync(join(folder, draft), { force: true });
 }

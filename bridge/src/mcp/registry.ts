@@ -1,12 +1,12 @@
 // The saved servers. A file of their own, not the database, where a deleted credential would linger in free pages.
-import { lstatSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { lstatSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod';
 import { Id, Timestamp } from '../contract/common.ts';
 import { McpCredential, McpReach, McpToolDefinition } from '../contract/mcp.ts';
 import { McpRevisionId } from '../contract/mcp-packages.ts';
 import { notFound, Refusal } from '../contract/refusal.ts';
-import { replacePrivateFile } from '../files/private.ts';
+import { dropDrafts, replacePrivateFile } from '../files/private.ts';
 import type { Hold } from '../store/restore.ts';
 import { OAuthGrant } from './oauth/grant.ts';
 
@@ -105,12 +105,8 @@ export class Registry {
     return removed;
   }
 
-  /** A write that a power cut ended leaves a draft, with credentials that removal would miss. */
   dropDrafts(): void {
-    const folder = dirname(this.#file);
-    const prefix = `${basename(this.#file)}.`;
-    const drafts = readdirSync(folder).filter((name) => name.startsWith(prefix) && name.includes('-', prefix.length));
-    for (const draft of drafts) rmSync(join(folder, draft), { force: true });
+    dropDrafts(this.#file);
   }
 
   /** Keeps the damaged file beside the new one. */
