@@ -249,8 +249,8 @@ async def test_what_home_assistant_would_save_later_is_on_disk_after_a_flush(has
     assert await asyncio.to_thread(saved) == [True] * 3
 
 
-async def test_a_flush_waits_for_a_save_that_home_assistant_has_begun(hass, bridge, home, monkeypatch):
-    store, begun, disk = Store(hass, 1, "core.slow"), asyncio.Event(), asyncio.Event()
+async def begin_slow_save(hass, monkeypatch, key):
+    store, begun, disk = Store(hass, 1, key), asyncio.Event(), asyncio.Event()
     write = store._io.async_write
 
     async def write_slowly(*args):
@@ -261,6 +261,20 @@ async def test_a_flush_waits_for_a_save_that_home_assistant_has_begun(hass, brid
     monkeypatch.setattr(store._io, "async_write", write_slowly)
     store.async_delay_save(lambda: {"name": "fresh"})
     await begun.wait()
+    return Path(store.path), disk
+
+
+async def test_a_flush_waits_for_a_save_that_home_assistant_has_begun(hass, bridge, home, monkeypatch):
+    file, disk = await begin_slow_save(hass, monkeypatch, "core.slow")
     hass.loop.call_later(0.5, disk.set)
     assert await bridge.operate("stores_flush") is None
-    assert await asyncio.to_thread(Path(store.path).exists)
+    assert await asyncio.to_thread(file.exists)
+
+
+async def test_a_flush_does_not_wait_for_another_integrations_save(hass, bridge, home, monkeypatch):
+    file, disk = await begin_slow_save(hass, monkeypatch, "gadget.slow")
+    try:
+        assert await bridge.operate("stores_flush") is None
+        assert not await asyncio.to_thread(file.exists)
+    finally:
+        disk.set()

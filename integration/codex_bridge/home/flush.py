@@ -25,16 +25,19 @@ def _unsaved(hass: HomeAssistant) -> Iterator[Store[Any]]:
                 yield store
 
 
-def _saves_under_way() -> list[asyncio.Task[Any]]:
+def _saves_under_way() -> Iterator[asyncio.Task[Any]]:
     """A store stops waiting for the last write as soon as its own save begins, which on an SD card can take long."""
     saving = Store._async_callback_delayed_write.__code__
-    return [task for task in asyncio.all_tasks() if getattr(task.get_coro(), "cr_code", None) is saving]
+    for task in asyncio.all_tasks():
+        frame = getattr(task.get_coro(), "cr_frame", None)
+        if frame and frame.f_code is saving and frame.f_locals["self"].key.startswith(_OURS):
+            yield task
 
 
 async def _flush(call: HomeCall, _args: dict[str, Any]) -> None:
     for store in list(_unsaved(call.hass)):
         await store._async_handle_write_data()  # type: ignore[no-untyped-call]
-    if saves := _saves_under_way():
+    if saves := list(_saves_under_way()):
         await asyncio.wait(saves)
 
 
