@@ -22,6 +22,7 @@ allowed_approval_policies = ["on-request", "never"]
 allowed_sandbox_modes = ["read-only", "workspace-write"]
 allowed_web_search_modes = ["cached"]
 enforce_residency = "us"
+application.network.enabled = false
 features = { hooks = true, memories = false }
 mcp_servers.docs.identity.url = "http://127.0.0.1:9/docs"
 rules.prefix_rules = [{ pattern = [{ token = "shutdown" }], decision = "forbidden" }]`,
@@ -126,6 +127,12 @@ test.each([
   await signInUnder(policy);
   expect((await refused()).message).toContain(name);
   await expectNoTurn();
+});
+
+test('a policy that limits the hosts which Codex may reach is refused by name, and sign-out ends that', async () => {
+  await signInUnder({ requirements: 'application.network.domains."chatgpt.com" = "allow"' });
+  expect((await refused()).message).toContain('application.network');
+  await signOut();
 });
 
 test('a harmless policy keeps working, also after a restart and a renewed token', async () => {

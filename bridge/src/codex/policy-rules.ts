@@ -41,7 +41,9 @@ const REQUIREMENTS: Rule = {
   ...each(['allowed_approvals_reviewers', 'guardian_policy_config', 'guardian_extra_policy'], any),
   // These only narrow what is on offer.
   ...each(['allowed_login_methods', 'allowed_chatgpt_workspaces', 'allowed_model_providers'], any),
-  ...each(['application', 'enforce_residency', 'models'], any),
+  ...each(['enforce_residency', 'models'], any),
+  // A list of the hosts that Codex may reach shuts out the gate, and it is on unless it says otherwise.
+  application: { storage: any, network: (network) => isTable(network) && network.enabled === false },
   // Where stored pages are not allowed, Codex falls back to a search that opens any address.
   allowed_web_search_modes: (modes) =>
     Array.isArray(modes) && (modes.includes('cached') || modes.every(is('disabled'))),
