@@ -51,6 +51,7 @@ backup_exclude:
   - "*_codex_bridge/bridge/codex-shim"
   - "*_codex_bridge/bridge/codex-temp"
   - "*_codex_bridge/bridge/codex/AGENTS.override.md.*"
+  - "*_codex_bridge/bridge/codex/auth.json.*"
   - "*_codex_bridge/bridge/codex/config.toml.*"
   - "*_codex_bridge/bridge/codex/*.sqlite*"
   - "*_codex_bridge/bridge/codex/*cache*"

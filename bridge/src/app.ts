@@ -74,6 +74,7 @@ async function openCore(ground: Ground, opened: AsyncDisposableStack, contribute
   const server = createServer(options);
   await letProofGoOn();
   const { log } = server;
+  setting.renewalRelay?.logTo(log);
   const backups = new BackupGuard(stateFiles, log);
   opened.defer(() => backups.catchUp());
   const feed = new Feed((send) => db.afterCommit(send));

@@ -37,6 +37,15 @@ export interface BridgeOptions extends ServerOptions {
   supervisor?: Supervisor | undefined;
 }
 
+/** It only spares the disk, so the Bridge also runs where the temporary folder is missing or read-only. */
+function fleetingFolder() {
+  try {
+    return mkdtempDisposableSync(join(tmpdir(), 'codex-bridge-'));
+  } catch {
+    return undefined;
+  }
+}
+
 export type Ground = Awaited<ReturnType<typeof openGround>>;
 
 export async function openGround(options: BridgeOptions, opened: AsyncDisposableStack) {
@@ -47,14 +56,14 @@ export async function openGround(options: BridgeOptions, opened: AsyncDisposable
   const endpoint = await openMcpEndpoint(appStart ? APP_GATE_PORT : 0);
   opened.defer(endpoint.close);
   const stateFiles = new StateFiles(paths.data);
-  const relay = await openRenewalRelay(tokenEndpoints(scriptedService).renew, stateFiles.signIn);
-  opened.defer(relay.close);
+  const renewalRelay = await openRenewalRelay(tokenEndpoints(scriptedService).renew, stateFiles.signIn);
+  opened.defer(renewalRelay.close);
   const packageFolder = appStart ? APP.codex : installedCodexFolder();
-  const fleeting = opened.use(mkdtempDisposableSync(join(tmpdir(), 'codex-bridge-'))).path;
+  const fleeting = opened.use(fleetingFolder())?.path;
   const setting: CodexSetting = {
     packageFolder,
     gateOrigin: endpoint.origin,
-    renewalRelay: relay.url,
+    renewalRelay,
     scriptedService,
     appStart,
     fleeting,

@@ -34,7 +34,9 @@ async function startWithExpiredSignIn(hostOptions?: HostOptions) {
   mkdirSync(join(dir, 'data/codex'), { recursive: true });
   const tokens = { ...EXPIRED, account_id: 'account' };
   writeFileSync(file, JSON.stringify({ auth_mode: 'chatgpt', tokens, last_refresh: new Date().toISOString() }));
-  const bridge = stopWith(parts, await startBridge({ model: null, network, dir }));
+  // So that the network's authority is known only as one of the machine's.
+  const env = { NODE_EXTRA_CA_CERTS: undefined };
+  const bridge = stopWith(parts, await startBridge({ model: null, network, dir, env }));
   return { bridge, host, requests, savedTokens: () => JSON.parse(readFileSync(file, 'utf8')).tokens };
 }
 

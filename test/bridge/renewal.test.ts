@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test, vi } from 'vitest';
 import { until } from '../../dev/stack/wait.ts';
 import { bridgeForFile } from '../stack/fixture.ts';
-import { findProcess } from '../stack/processes.ts';
+import { findProcess, isRunning } from '../stack/processes.ts';
 
 const { model, bridge } = await bridgeForFile();
 
@@ -77,7 +77,7 @@ test('a Bridge that is stopped during a renewal saves it first', async () => {
   const { release } = await heldRenewal();
   const pid = codexPid();
   const exited = bridge.kill('SIGTERM');
-  await until('Codex to end', () => !existsSync(`/proc/${pid}`));
+  await until('Codex to end', () => !isRunning(pid));
   release();
   expect(await exited).toBe(0);
   const saved = savedToken();
@@ -86,23 +86,16 @@ test('a Bridge that is stopped during a renewal saves it first', async () => {
   await expectRenewable();
 });
 
-test('signing out during a renewal is final', async () => {
+test('signing out revokes the tokens of a renewal that Codex hung up on, and is final', async () => {
   const release = await abandonedRenewal();
+  const issued = model.tokens.issued.length;
+  setTimeout(release, 500);
   await bridge.post('/v1/account/logout');
-  release();
+  const { access_token } = await until('the renewal', () => model.tokens.issued[issued]);
+  expect(model.tokens.check({ authorization: `Bearer ${access_token}` })?.body.error.code).toBe('token_revoked');
   await bridge.restart();
   expect(existsSync(signInFile)).toBe(false);
   expect((await bridge.waitForAccount()).status).toBe('signed_out');
-});
-
-test('signing out revokes the tokens that Codex never heard of', async () => {
-  const release = await abandonedRenewal();
-  const spent = savedToken();
-  release();
-  await until('the renewal to be saved', () => savedToken() !== spent);
-  await bridge.post('/v1/account/logout');
-  const { access_token } = model.tokens.issued.at(-1);
-  expect(model.tokens.check({ authorization: `Bearer ${access_token}` })?.body.error.code).toBe('token_revoked');
 });
 
 test('a renewal that gets no answer costs the turn, but not the sign-in', async () => {
@@ -110,6 +103,7 @@ test('a renewal that gets no answer costs the turn, but not the sign-in', async 
   model.tokens.expire();
   const turn = await bridge.runTurn(await bridge.newChat(), 'While OpenAI is away');
   expect(turn).toMatchObject({ status: 'failed', error: { code: 'provider_unreachable' } });
+  expect(bridge.log).toMatch(/ECONNRESET.*renew the sign-in/);
   expect((await bridge.waitForAccount()).status).toBe('signed_in');
   vi.restoreAllMocks();
   await expectRenewable();

@@ -49,6 +49,13 @@ test.each([
   expect(error.message).not.toMatch(/^\s+at /m);
 });
 
+test('works without a temporary folder', async () => {
+  const other = await startBridge({ model, env: { TMPDIR: join(bridge.dir, 'missing') } });
+  onTestFinished(() => other.stop());
+  await other.signIn();
+  expect((await other.runTurn(await other.newChat(), 'Without one')).status).toBe('completed');
+});
+
 test('the help and the manual name every flag', () => {
   const help = execFileSync(join(ROOT, 'script/codex-bridge'), ['--help'], { encoding: 'utf8' });
   for (const text of [help, read('docs/guide/install.md')]) {

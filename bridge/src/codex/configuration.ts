@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import type { AppStart } from '../sandbox/start-record.ts';
+import type { RenewalRelay } from './renewal-relay.ts';
 
 /** A hook may wait for a person for this long. */
 const HOOK_TIMEOUT_SECONDS = 86_400;
@@ -18,11 +19,11 @@ export interface CodexSetting {
   /** Stands in for OpenAI in the demo and in tests. */
   scriptedService: string | undefined;
   /** Where Codex renews its sign-in. A Codex that has none to keep needs no relay. */
-  renewalRelay?: string;
+  renewalRelay?: RenewalRelay;
   /** Set in the App, whose image supplies what confines Codex. */
   appStart?: AppStart | undefined;
   /** A private folder in the system's temporary one, which in the App is memory. */
-  fleeting?: string;
+  fleeting?: string | undefined;
 }
 
 /** OpenAI's endpoints for a sign-in's tokens, as the pinned Codex has them. */

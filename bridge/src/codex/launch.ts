@@ -93,7 +93,7 @@ export function prepareLaunch(paths: Paths, setting: CodexSetting): Launch {
       CODEX_HOME: paths.codexHome,
       ...TIME_ZONE,
       [CANARY_VARIABLE]: '1',
-      CODEX_REFRESH_TOKEN_URL_OVERRIDE: setting.renewalRelay ?? renew,
+      CODEX_REFRESH_TOKEN_URL_OVERRIDE: setting.renewalRelay?.url ?? renew,
       // Otherwise Codex would look for it beside the relay.
       CODEX_REVOKE_TOKEN_URL_OVERRIDE: revoke,
       ...(scriptedService && { CODEX_APP_SERVER_LOGIN_ISSUER: scriptedService }),

@@ -80,6 +80,14 @@ test('a renewal brings back no sign-in that was removed', async () => {
   expect(existsSync(file)).toBe(false);
 });
 
+test('once settled, the newest tokens are in the file and are given to nobody', async () => {
+  const { relay, renew, saved } = await relayTo(issue(2), [401, 'reused']);
+  await renew('r1');
+  await relay.settle();
+  expect(saved().tokens.refresh_token).toBe('r2');
+  expect(await renew('r1')).toEqual([401, 'reused']);
+});
+
 test('the port and a spent token are not enough to get the new ones', async () => {
   const { relay, renew } = await relayTo(issue(2));
   await renew('r1');

@@ -7,6 +7,7 @@ import type { IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Log } from '../contract/log.ts';
 import { dropDrafts, replacePrivateFile } from '../files/private.ts';
 
 const TOKENS = ['id_token', 'access_token', 'refresh_token'] as const;
@@ -14,7 +15,7 @@ const TIMEOUT_MS = 60_000;
 /** Codex gets this long to save an answer itself, since it drops one if the file has changed meanwhile. */
 const SAVE_AFTER_MS = 2000;
 /** With the rest of a stop, this fits into the 30 s that the Supervisor allows. */
-const STOP_WAIT_MS = 10_000;
+const SETTLE_WAIT_MS = 10_000;
 /** Node's own is too short for a slow link, and would pass over the only address that works. */
 const ADDRESS_TIMEOUT_MS = 3000;
 
@@ -32,7 +33,10 @@ const UNREACHABLE: Answer = { status: 502, headers: {}, body: '' };
 async function forward(url: URL, sent: Headers, body: Buffer, signal: AbortSignal): Promise<Answer> {
   const { request } = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http');
   const headers = { ...sent, host: url.host, 'accept-encoding': 'identity' };
-  const connection = { agent: false, rejectUnauthorized: true, autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS };
+  const { getCACertificates } = process.getBuiltinModule('node:tls');
+  // Codex trusts the machine's authorities, so a sign-in that it made must be renewable with them.
+  const ca = [...getCACertificates('default'), ...getCACertificates('system')];
+  const connection = { agent: false, ca, rejectUnauthorized: true, autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS };
   const reply = await new Promise<IncomingMessage>((resolve, reject) => {
     request(url, { method: 'POST', headers, signal, ...connection }, resolve)
       .on('error', reject)
@@ -61,6 +65,8 @@ function save(signInFile: string, spent: string, issued: Tokens): void {
   }
 }
 
+export type RenewalRelay = Awaited<ReturnType<typeof openRenewalRelay>>;
+
 /** Listens on loopback for Codex's renewals, at an address that only Codex is told. */
 export async function openRenewalRelay(tokenUrl: string, signInFile: string) {
   dropDrafts(signInFile);
@@ -71,10 +77,14 @@ export async function openRenewalRelay(tokenUrl: string, signInFile: string) {
   let last: { spent: string; issued: Tokens } | undefined;
   const saveLast = () => last && save(signInFile, last.spent, last.issued);
   let saving: NodeJS.Timeout | undefined;
+  let log: Log | undefined;
 
   async function renew(token: string, headers: Headers, body: Buffer): Promise<Answer> {
     const signal = AbortSignal.any([closing.signal, AbortSignal.timeout(TIMEOUT_MS)]);
-    const answer = await forward(new URL(tokenUrl), headers, body, signal).catch(() => UNREACHABLE);
+    const answer = await forward(new URL(tokenUrl), headers, body, signal).catch(({ code }) => {
+      log?.warn({ code }, 'OpenAI could not be reached to renew the sign-in');
+      return UNREACHABLE;
+    });
     const issued = tokensIn(answer);
     if (!issued?.refresh_token || issued.refresh_token === token) {
       // Nothing was spent, so asking again must reach OpenAI.
@@ -97,6 +107,15 @@ export async function openRenewalRelay(tokenUrl: string, signInFile: string) {
     return renewal;
   }
 
+  /** Leaves the newest tokens in the file, and none here. A sign-out then revokes them, and no late save undoes it. */
+  async function settle(): Promise<void> {
+    await Promise.race([Promise.all(renewals.values()), sleep(SETTLE_WAIT_MS, undefined, { ref: false })]);
+    clearTimeout(saving);
+    saveLast();
+    if (last) renewals.delete(last.spent);
+    last = undefined;
+  }
+
   const server = process.getBuiltinModule('node:http').createServer((request, response) => {
     answerTo(request)
       .then(({ status, headers, body }) => response.writeHead(status, headers).end(body))
@@ -105,13 +124,16 @@ export async function openRenewalRelay(tokenUrl: string, signInFile: string) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${path}`,
+    settle,
+    /** The log is opened after Codex has started. */
+    logTo(opened: Log) {
+      log = opened;
+    },
     async close() {
       server.close();
       server.closeAllConnections();
-      await Promise.race([Promise.all(renewals.values()), sleep(STOP_WAIT_MS, undefined, { ref: false })]);
+      await settle();
       closing.abort();
-      clearTimeout(saving);
-      saveLast();
     },
   };
 }

@@ -79,6 +79,7 @@ export class CodexRuntime extends EventEmitter<{ notification: [Notification]; r
 
   /** Works in any health, since the account's own policy may be what keeps Codex from running. */
   async signOut(): Promise<void> {
+    await this.#parts.setting.renewalRelay?.settle();
     if (this.#stopping.signal.aborted) throw codexGone();
     try {
       await this.connection.request('account/logout', undefined);
