@@ -18,9 +18,14 @@ const actor = { id: null, name: 'Home Assistant', attended: false };
 const described = ({ name, control }: Terms['assist'][number]) =>
   `${name}, ${control ? 'controlling what is exposed to Assist' : 'with no tools'}`;
 
+const lastTerms = (db: Database) => new LastSeen<Terms>(db, 'home');
+
+/** What the integration last allowed, also before a restart. */
+export const lastHomeAccess = (db: Database) => (lastTerms(db).state ?? CLOSED).access;
+
 /** Gives a listener that audits what is given and ended in the integration's settings. */
 export function auditHomeAccess(db: Database, audit: Audit): (status: HomeStatus) => void {
-  const seen = new LastSeen<Terms>(db, 'home');
+  const seen = lastTerms(db);
   const note = (action: AuditAction, subject: string) => audit.note({ actor, action, subject });
   return ({ connected, access, app_logs, assist }) => {
     if (!connected) return;

@@ -10,15 +10,21 @@ export class LastSeen<State> {
     this.#name = name;
   }
 
+  get state(): State | undefined {
+    const name = this.#name;
+    const row = this.#db.get<{ state: string }>('SELECT state FROM audit_last_seen WHERE name = :name', { name });
+    return row && JSON.parse(row.state);
+  }
+
   /** Stores `state`, and gives the one before. An unchanged state writes nothing. */
   swap(state: State): State | undefined {
-    const [name, json] = [this.#name, JSON.stringify(state)];
-    const row = this.#db.get<{ state: string }>('SELECT state FROM audit_last_seen WHERE name = :name', { name });
+    const [name, json, before] = [this.#name, JSON.stringify(state), this.state];
     try {
-      if (row?.state !== json) this.#db.run('REPLACE INTO audit_last_seen VALUES (:name, :json)', { name, json });
+      if (JSON.stringify(before) !== json)
+        this.#db.run('REPLACE INTO audit_last_seen VALUES (:name, :json)', { name, json });
     } catch {
       // A full disk must not stop a sign-out. The change is audited again later.
     }
-    return row && JSON.parse(row.state);
+    return before;
   }
 }

@@ -1,5 +1,5 @@
 import type { Audit } from '../audit/audit.ts';
-import { auditHomeAccess } from '../audit/home-access.ts';
+import { auditHomeAccess, lastHomeAccess } from '../audit/home-access.ts';
 import type { Log } from '../contract/log.ts';
 import type { Feed } from '../events/feed.ts';
 import type { Feature } from '../feature/feature.ts';
@@ -8,6 +8,7 @@ import type { Home } from '../link/home.ts';
 import type { Database } from '../store/database.ts';
 import type { Quota } from '../workspaces/quota.ts';
 import { HOME_WORDS } from './audit-words.ts';
+import { awaitHome } from './awaited.ts';
 import { Batches } from './change/batches.ts';
 import { type ChatParts, Conversations } from './change/conversations.ts';
 import { Mover } from './change/mover.ts';
@@ -95,6 +96,7 @@ export const homeFeature: Feature<Needs> = {
           },
         },
       ],
+      turnChecks: [awaitHome(home, () => lastHomeAccess(db) !== 'off')],
       instructions: [briefing, proposalNews(records)],
       start() {
         // A batch that a fault interrupted comes to rest later.
