@@ -85,6 +85,14 @@ def foretold(twin, home):
     return end, until(end, exact)
 
 
+async def end_scripts(hass):
+    """An unload stops a script too, but raises if a run is still listed straight afterwards."""
+    async with asyncio.timeout(60):
+        while running := [state.entity_id for state in hass.states.async_all("script") if state.state == "on"]:
+            await hass.services.async_call("script", "turn_off", {"entity_id": running}, blocking=True)
+            await asyncio.sleep(0.01)
+
+
 async def in_real_time(hass, configure, heard, homes, tick):
     for home in homes:
         for entity_id in (home.door, home.level):
@@ -110,6 +118,7 @@ async def in_real_time(hass, configure, heard, homes, tick):
             calls[name].append(brief((at - starts[name]) / tick, action, data))
     # The automations go first, since a script cannot be unloaded while one of them starts it.
     await configure(**config)
+    await end_scripts(hass)
     await configure()
     return calls
 
